@@ -1,0 +1,20 @@
+# The REST routes. They stand here, not in annotations, so that the .proto files need no googleapis.
+type: google.api.Service
+config_version: 3
+http:
+  rules:
+    - selector: umpire.v1.DecisionService.ResolveOwnership
+      post: /v1/ownership:resolve
+      body: "*"
+    - selector: umpire.v1.DecisionService.CalculateRemedyActions
+      post: /v1/remedies:calculate
+      body: "*"
+    - selector: umpire.v1.DecisionService.SplitReplicas
+      post: /v1/replicas:split
+      body: "*"
+    - selector: umpire.v1.DecisionService.MergePlacement
+      post: /v1/placement:merge
+      body: "*"
+    - selector: umpire.v1.DecisionService.UpdateConditions
+      post: /v1/conditions:update
+      body: "*"
