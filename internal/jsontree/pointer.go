@@ -1,0 +1,62 @@
+package jsontree
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+)
+
+// Pointer is an RFC 6901 JSON Pointer, as its tokens.
+type Pointer []string
+
+var (
+	unescaper = strings.NewReplacer("~1", "/", "~0", "~")
+	escaper   = strings.NewReplacer("~", "~0", "/", "~1")
+)
+
+// ParsePointer reads a pointer such as /metadata/labels/a~1b.
+func ParsePointer(text string) (Pointer, error) {
+	if text == "" {
+		return nil, nil
+	}
+	if text[0] != '/' {
+		return nil, errors.New("must start with /")
+	}
+	tokens := strings.Split(text[1:], "/")
+	for i, token := range tokens {
+		if tildes := strings.Count(token, "~"); tildes > 0 {
+			if tildes != strings.Count(token, "~0")+strings.Count(token, "~1") {
+				return nil, errors.New("must write ~ as ~0 and a / within a key as ~1")
+			}
+			tokens[i] = unescaper.Replace(token)
+		}
+	}
+	return tokens, nil
+}
+
+func (p Pointer) String() string {
+	var out strings.Builder
+	for _, token := range p {
+		out.WriteByte('/')
+		out.WriteString(escaper.Replace(token))
+	}
+	return out.String()
+}
+
+// Inserts reports whether an add at the pointer looks like an insertion into an array.
+func (p Pointer) Inserts() bool {
+	if len(p) == 0 {
+		return false
+	}
+	_, numeric := arrayIndex(p[len(p)-1])
+	return numeric || p[len(p)-1] == "-"
+}
+
+// arrayIndex reads an index as RFC 6901 allows it: digits, with no sign or leading zero.
+func arrayIndex(token string) (int, bool) {
+	if token == "" || token[0] < '0' || token[0] > '9' || token[0] == '0' && len(token) > 1 {
+		return 0, false
+	}
+	i, err := strconv.Atoi(token)
+	return i, err == nil
+}

@@ -1,0 +1,27 @@
+// Package version says which build of umpire is running.
+package version
+
+import (
+	"runtime/debug"
+	"sync"
+)
+
+const module = "github.com/umpire/umpire"
+
+// stamped is set by the linker in release builds.
+var stamped string
+
+// String is the release, the module version that Go recorded, or "dev".
+var String = sync.OnceValue(func() string {
+	if stamped != "" {
+		return stamped
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Version != "" && m.Version != "(devel)" {
+				return m.Version
+			}
+		}
+	}
+	return "dev"
+})

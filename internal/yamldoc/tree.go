@@ -1,0 +1,118 @@
+package yamldoc
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	yamlnode "go.yaml.in/yaml/v3"
+
+	"github.com/umpire/umpire/internal/prose"
+)
+
+// tree parses the document a second time, with positions. Few documents need it.
+func (d *Document) tree() *yamlnode.Node {
+	if d.root == nil {
+		d.root = &yamlnode.Node{}
+		if yamlnode.Unmarshal(d.text, d.root) == nil && len(d.root.Content) > 0 {
+			d.root = d.root.Content[0]
+		}
+	}
+	return d.root
+}
+
+// Line is the first line of the document's content.
+func (d *Document) Line() int {
+	number := d.line
+	for line := range bytes.Lines(d.text) {
+		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+			break
+		}
+		number++
+	}
+	return number
+}
+
+// LineOf is the line of the field at a path such as targets[2].name, or of the
+// nearest field that holds it.
+func (d *Document) LineOf(path string) int {
+	line := d.Line()
+	if path == "" {
+		return line
+	}
+	node := d.tree()
+	for _, token := range strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
+		at, value := child(node, strings.Trim(token, `"`))
+		if value == nil {
+			break
+		}
+		node, line = value, d.line+at.Line-1
+	}
+	return line
+}
+
+// child returns the node that names a container's child, and the child.
+func child(n *yamlnode.Node, token string) (at, value *yamlnode.Node) {
+	if n.Kind == yamlnode.AliasNode {
+		n = n.Alias
+	}
+	if i, err := strconv.Atoi(token); err == nil && n.Kind == yamlnode.SequenceNode && i >= 0 && i < len(n.Content) {
+		return n.Content[i], n.Content[i]
+	}
+	for i := 0; n.Kind == yamlnode.MappingNode && i+1 < len(n.Content); i += 2 {
+		if n.Content[i].Value == token {
+			at, value = n.Content[i], n.Content[i+1]
+		}
+	}
+	return at, value
+}
+
+func (d *Document) findRepeats(n *yamlnode.Node) {
+	seen := map[string]bool{}
+	for i, c := range n.Content {
+		if n.Kind == yamlnode.MappingNode && i%2 == 0 && c.Value != "<<" {
+			if seen[c.Value] {
+				d.Repeats = append(d.Repeats, Error{d.line + c.Line - 1, fmt.Sprintf("the key %s is given twice", prose.Quote(c.Value))})
+			}
+			seen[c.Value] = true
+		}
+		d.findRepeats(c)
+	}
+}
+
+var anchor = regexp.MustCompile(`(^|[\s\[{,:])&[\w-]`)
+
+// checkAliases refuses a document whose aliases expand it out of all proportion.
+// The parser's own guard counts nodes, so it misses a long string that is repeated.
+func (d *Document) checkAliases() *Error {
+	const factor, allowance = 20, 64 << 10
+	if bytes.IndexByte(d.text, '*') < 0 || bytes.IndexByte(d.text, '&') < 0 || !anchor.Match(d.text) {
+		return nil
+	}
+	most := factor*len(d.text) + allowance
+	sizes := map[*yamlnode.Node]int{}
+	var size func(*yamlnode.Node) int
+	size = func(n *yamlnode.Node) int {
+		if n.Kind == yamlnode.AliasNode {
+			if known, done := sizes[n.Alias]; done {
+				return known
+			}
+			return most + 1 // an alias inside its own anchor
+		}
+		total := 1 + len(n.Value)
+		for _, c := range n.Content {
+			total = min(total+size(c), most+1)
+		}
+		if n.Anchor != "" {
+			sizes[n] = total
+		}
+		return total
+	}
+	expanded := size(d.tree())
+	if d.root = nil; expanded > most {
+		return &Error{d.Line(), fmt.Sprintf("its aliases (*name) expand this document to more than %d times its size", factor)}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+// Package service answers umpire's decisions in process. It has no state and needs
+// no configuration; package server puts it on the network.
+//
+// A refusal is an error that carries a gRPC status. No call modifies its request,
+// but a reply may share memory with it.
+package service
+
+import (
+	"cmp"
+	"context"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/umpire/umpire/internal/refusal"
+	"github.com/umpire/umpire/internal/wire"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/conditions"
+	"github.com/umpire/umpire/service/ownership"
+	"github.com/umpire/umpire/service/placement"
+	"github.com/umpire/umpire/service/remedy"
+	"github.com/umpire/umpire/service/replicas"
+)
+
+// Service implements umpire.v1.DecisionService. It is safe for concurrent use.
+type Service struct {
+	umpirev1.UnimplementedDecisionServiceServer
+	limits Limits
+}
+
+// Option changes a default of New.
+type Option func(*Service)
+
+// WithLimits replaces the default limits with the fields that are not zero.
+func WithLimits(l Limits) Option {
+	return func(s *Service) {
+		d := s.limits
+		s.limits = Limits{
+			Items: cmp.Or(l.Items, d.Items), NameBytes: cmp.Or(l.NameBytes, d.NameBytes), Depth: cmp.Or(l.Depth, d.Depth),
+			RenderBytes: cmp.Or(l.RenderBytes, d.RenderBytes), RemedyTests: cmp.Or(l.RemedyTests, d.RemedyTests),
+		}
+	}
+}
+
+// New returns a Service.
+func New(options ...Option) *Service {
+	s := &Service{limits: DefaultLimits()}
+	for _, option := range options {
+		option(s)
+	}
+	return s
+}
+
+// ResolveOwnership decides who owns a resource.
+func (s *Service) ResolveOwnership(_ context.Context, req *umpirev1.ResolveOwnershipRequest) (*umpirev1.ResolveOwnershipResponse, error) {
+	return decide(s, req, ownership.Resolve)
+}
+
+// CalculateRemedyActions decides which remedies apply to each cluster.
+func (s *Service) CalculateRemedyActions(ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
+	return decide(s, req, func(req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
+		if err := s.limits.checkRemedies(req); err != nil {
+			return nil, err
+		}
+		if req.GetNow() == nil {
+			req = &umpirev1.CalculateRemedyActionsRequest{
+				Explain: req.GetExplain(), Remedies: req.GetRemedies(), Clusters: req.GetClusters(), Now: timestamppb.Now(),
+			}
+		}
+		return remedy.Calculate(ctx, req)
+	})
+}
+
+// SplitReplicas decides how many replicas go where.
+func (s *Service) SplitReplicas(_ context.Context, req *umpirev1.SplitReplicasRequest) (*umpirev1.SplitReplicasResponse, error) {
+	return decide(s, req, replicas.Split)
+}
+
+// MergePlacement decides where a federated object goes and what each cluster receives.
+func (s *Service) MergePlacement(ctx context.Context, req *umpirev1.MergePlacementRequest) (*umpirev1.MergePlacementResponse, error) {
+	return decide(s, req, func(req *umpirev1.MergePlacementRequest) (*umpirev1.MergePlacementResponse, error) {
+		return placement.Merge(ctx, req, placement.Limits{RenderBytes: s.limits.RenderBytes, Depth: s.limits.Depth})
+	})
+}
+
+// UpdateConditions sets and removes status conditions.
+func (s *Service) UpdateConditions(_ context.Context, req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
+	return decide(s, req, func(req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
+		if req.GetNow() == nil {
+			req = &umpirev1.UpdateConditionsRequest{
+				Explain: req.GetExplain(), Conditions: req.GetConditions(), Set: req.GetSet(), Remove: req.GetRemove(), Now: timestamppb.Now(),
+			}
+		}
+		return conditions.Update(req)
+	})
+}
+
+// decide puts the checks that all decisions share in front of one.
+func decide[Message any, Request interface {
+	*Message
+	proto.Message
+}, Reply any](s *Service, req Request, decision func(Request) (*Reply, error)) (*Reply, error) {
+	if req == nil {
+		req = new(Message)
+	}
+	unread := wire.Inspect(req, wire.Bounds{Items: s.limits.Items, TextBytes: s.limits.NameBytes})
+	if unread != nil && refusal.From(unread).Code != codes.InvalidArgument {
+		return nil, unread
+	}
+	reply, err := decision(req)
+	switch {
+	case unread != nil:
+		return nil, refusal.Join(unread, err)
+	case err != nil:
+		return nil, refusal.From(err)
+	}
+	return reply, nil
+}
