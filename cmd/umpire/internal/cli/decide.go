@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+
+	"github.com/umpire/umpire/cmd/umpire/internal/view"
+	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/refusal"
+	"github.com/umpire/umpire/service"
+)
+
+const groupDecide = "decide"
+
+func decisionCommands() []*cobra.Command {
+	return []*cobra.Command{
+		newDecision(kinds.Ownership, "Decide who owns a resource", `
+holder: {kind: ClusterProfile, name: base, tier: 100}
+claims:
+- {kind: ClusterProfile, name: hotfix, tier: 50}`),
+		newDecision(kinds.Remedy, "Decide which remedies apply to each cluster", `
+remedies:
+- name: dns
+  actions: [TrafficControl]
+  decisionMatches:
+    anyOf: [{conditionType: DNSReady, operator: Equal, conditionStatus: "False"}]
+clusters:
+- {name: east, conditions: [{type: DNSReady, status: "False"}]}`),
+		newDecision(kinds.Split, "Decide how many replicas go where", `
+replicas: 10
+even: {}
+targets: [{name: east, replicas: 50%}, {name: west}, {name: north}]`),
+		newDecision(kinds.Placement, "Decide where an object goes and what each cluster receives", `
+spec:
+  template: {kind: Deployment, metadata: {name: web}, spec: {replicas: 1}}
+setPlacements: [{controller: scheduler, clusters: [east, west]}]
+setOverrides:
+- {controller: scheduler, clusters: [{cluster: east, patches: [{path: /spec/replicas, value: 4}]}]}
+render: true`),
+		newDecision(kinds.Conditions, "Set and remove status conditions", `
+conditions: [{type: Ready, status: "False", reason: Starting}]
+set: [{type: Ready, status: "True", reason: Running}]`),
+	}
+}
+
+type decideOptions struct {
+	kind         *kinds.Kind
+	file, output string
+	explain      bool
+	remote       remote
+}
+
+func newDecision(kind *kinds.Kind, short, example string) *cobra.Command {
+	o := &decideOptions{kind: kind}
+	cmd := &cobra.Command{
+		Use: kind.Name + " -f FILE", Short: short, GroupID: groupDecide, Args: noArguments,
+		Long: short + ".\n\nThe file holds one " + kind.RPC() + ` request, as YAML or JSON.
+Exit status: 0 decided, 1 the fleet cannot satisfy the request, 2 bad usage or input.`,
+		// Not indented, so that it can be pasted: a here-document ends only at the margin.
+		Example: fmt.Sprintf("umpire %s --explain -f - <<'EOF'%s\nEOF", kind.Name, example),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	cmd.Flags().StringVarP(&o.file, "file", "f", "", "the request; - for standard input")
+	cobra.CheckErr(cmd.MarkFlagFilename("file", "yaml", "yml", "json"))
+	addChoice(cmd, &o.output, "output", "o", "how to print the reply", "table", "json", "yaml")
+	cmd.Flags().BoolVar(&o.explain, "explain", false, "say why")
+	o.remote.addFlags(cmd, "", "decide on the server at this gRPC address, not in process")
+	return cmd
+}
+
+func noArguments(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unexpected argument %q; give a file with -f, and see `%s --help`", args[0], cmd.CommandPath())
+	}
+	return nil
+}
+
+func (o *decideOptions) run(cmd *cobra.Command) error {
+	source, err := readRequest(cmd, o.file)
+	if err != nil {
+		return err
+	}
+	req := o.kind.NewRequest()
+	if unread := source.decode(req); unread != nil {
+		_, err := o.kind.Decide(cmd.Context(), service.New(), req)
+		return source.refused(refusal.Join(unread, err))
+	}
+	if o.explain {
+		kinds.SetExplain(req, true)
+	}
+	defer o.remote.close()
+	reply, err := o.decide(cmd.Context(), req)
+	if err != nil {
+		return source.refused(err)
+	}
+	out := view.New(cmd.OutOrStdout())
+	if o.output != "table" {
+		return out.Message(reply, o.output)
+	}
+	out.Decision(req, reply)
+	return out.Flush()
+}
+
+func (o *decideOptions) decide(ctx context.Context, req kinds.Request) (kinds.Reply, error) {
+	if o.remote.address == "" {
+		return o.kind.Decide(ctx, service.New(), req)
+	}
+	reply := o.kind.NewReply()
+	return reply, o.remote.call(ctx, o.kind.Method, req, reply)
+}
+
+// refused words a refusal for the terminal, with the line of each bad field.
+func (s requestSource) refused(err error) error {
+	refused := refusal.From(err)
+	if refused.Code == codes.FailedPrecondition {
+		return &exit{exitProblem, view.Safe(refused.Message)}
+	}
+	if len(refused.Fields) == 0 {
+		return &exit{exitUsage, view.Safe(refused.Message)}
+	}
+	lines := []string{"the request is invalid"}
+	for _, field := range refused.Fields {
+		lines = append(lines, view.Safe(fmt.Sprintf("  %s:%d: %s", s.name, s.document.LineOf(field.Path), field)))
+	}
+	return &exit{exitUsage, strings.Join(lines, "\n")}
+}

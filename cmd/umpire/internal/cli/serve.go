@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/umpire/umpire/server"
+)
+
+type serveOptions struct {
+	config              server.Config
+	logLevel, logFormat string
+}
+
+func newServe() *cobra.Command {
+	o := &serveOptions{config: server.DefaultConfig()}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the decisions over gRPC and REST",
+		Long: `Serve the decisions over gRPC and REST until SIGTERM or Ctrl-C, which lets calls in flight finish.
+
+Every flag can also be set by a variable: --grpc-addr by UMPIRE_GRPC_ADDR, and so on.`,
+		Example: "  umpire serve",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := o.listen(cmd)
+			if err != nil {
+				return err
+			}
+			return s.Run(cmd.Context())
+		},
+	}
+	o.addFlags(cmd)
+	return cmd
+}
+
+func (o *serveOptions) addFlags(cmd *cobra.Command) {
+	f, c := cmd.Flags(), &o.config
+	f.SortFlags = false
+	f.StringVar(&c.GRPCAddr, "grpc-addr", c.GRPCAddr, "where to serve gRPC")
+	f.StringVar(&c.HTTPAddr, "http-addr", c.HTTPAddr, "where to serve REST, health and metrics")
+	addChoice(cmd, &o.logLevel, "log-level", "", "the least that is logged", "info", "debug", "warn", "error")
+	addChoice(cmd, &o.logFormat, "log-format", "", "how logs are written to standard error", "json", "console")
+	f.Var((*span)(&c.ShutdownTimeout), "shutdown-timeout", "how long a stop may take")
+	addLimitFlags(f, &c.Limits)
+}
+
+func addLimitFlags(f *pflag.FlagSet, l *server.Limits) {
+	f.Var((*span)(&l.CallTimeout), "call-timeout", "the longest that a decision may take")
+	f.Var((*size)(&l.RequestBytes), "max-request-bytes", "the largest decision request")
+	f.Var((*count)(&l.Decision.Items), "max-items", "the most entries in any list of a request")
+	f.Var((*size)(&l.Decision.NameBytes), "max-name-bytes", "the longest name, key, subject or path")
+	f.Var((*count)(&l.Decision.Depth), "max-depth", "how deep a template or value may nest")
+	f.Var((*size)(&l.Decision.RenderBytes), "max-render-bytes", "the most that one request renders for all clusters")
+	f.Var((*count)(&l.Decision.RemedyTests), "max-remedy-tests", "the most clusters × size of remedies in one request")
+}
+
+// listen opens the server's ports and says where they are.
+func (o *serveOptions) listen(cmd *cobra.Command) (*server.Server, error) {
+	logger, err := o.newLogger(cmd.ErrOrStderr())
+	if err != nil {
+		return nil, err
+	}
+	o.config.Logger = logger
+	s, err := server.New(cmd.Context(), o.config)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "umpire is listening\n  gRPC  %s\n  HTTP  http://%s\n", s.GRPCAddr(), s.HTTPAddr())
+	return s, nil
+}
+
+func (o *serveOptions) newLogger(out io.Writer) (*zap.Logger, error) {
+	level, err := zapcore.ParseLevel(o.logLevel)
+	if err != nil {
+		return nil, err
+	}
+	format := zap.NewProductionEncoderConfig()
+	format.EncodeTime = zapcore.RFC3339NanoTimeEncoder
+	encoder := zapcore.NewJSONEncoder(format)
+	if o.logFormat == "console" {
+		encoder = zapcore.NewConsoleEncoder(format)
+	}
+	core := zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(out)), level)
+	if level > zapcore.DebugLevel {
+		// A line costs more than a decision, so a busy server logs a sample.
+		const firstEachSecond, thenOneIn = 10, 1000
+		core = zapcore.NewSamplerWithOptions(core, time.Second, firstEachSecond, thenOneIn)
+	}
+	return zap.New(core), nil
+}

@@ -1,0 +1,140 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"go.uber.org/zap"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/refusal"
+)
+
+// call is one RPC on its way through the chain.
+type call struct {
+	method *method
+	link   link
+	// request is empty until the chain has received it.
+	request proto.Message
+	// unread names the fields that could not be decoded; request holds the others.
+	unread error
+}
+
+// link is a call's connection to its caller, over either transport.
+type link interface {
+	transport() transport
+	// read returns the request's bytes, or a refusal if they pass the limit.
+	read(limit sizeLimit) ([]byte, error)
+	decode(data []byte, into proto.Message) error
+}
+
+type transport int
+
+const (
+	overGRPC transport = iota
+	overREST
+	transports
+)
+
+func (t transport) String() string { return [...]string{"grpc", "rest"}[t] }
+
+type handler func(context.Context, *call) (proto.Message, error)
+
+// observe counts and logs every call, and gives every error its status.
+func (s *Server) observe(next handler) handler {
+	return func(ctx context.Context, c *call) (proto.Message, error) {
+		start := time.Now()
+		reply, err := next(ctx, c)
+		elapsed := time.Since(start)
+		code := codes.OK
+		if err != nil {
+			refused := refusal.From(err)
+			code, reply, err = refused.Code, nil, refused
+		}
+		c.method.metrics.called(c.link.transport(), code, elapsed)
+		if c.method.kind != nil {
+			answer, _ := reply.(kinds.Reply)
+			c.method.metrics.decided(answer, code)
+		}
+		s.logCall(c, code, elapsed, err)
+		return reply, err
+	}
+}
+
+// logCall logs no part of a request but its subject, since the rest may be secret.
+func (s *Server) logCall(c *call, code codes.Code, elapsed time.Duration, err error) {
+	level, message := zap.InfoLevel, "call answered"
+	if serverFault(code) {
+		level, message = zap.ErrorLevel, "call failed"
+	} else if err != nil {
+		message = "call refused"
+	}
+	entry := s.log.Check(level, message)
+	if entry == nil {
+		return
+	}
+	fields := []zap.Field{
+		zap.String("method", c.method.name()), zap.Stringer("transport", c.link.transport()),
+		zap.Stringer("code", code), zap.Duration("duration", elapsed),
+	}
+	if req, ok := c.request.(kinds.Request); ok && req.GetSubject() != "" {
+		fields = append(fields, zap.String("subject", prose.Clip(req.GetSubject())))
+	}
+	if serverFault(code) {
+		fields = append(fields, zap.Error(err))
+	} else if err != nil {
+		fields = append(fields, zap.String("reason", refusal.From(err).Reason))
+	}
+	entry.Write(fields...)
+}
+
+func serverFault(code codes.Code) bool {
+	return code == codes.Internal || code == codes.Unknown || code == codes.DataLoss
+}
+
+// contain turns a panic into the failure of one call.
+func (s *Server) contain(next handler) handler {
+	return func(ctx context.Context, c *call) (reply proto.Message, err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				s.log.Error("panic", zap.String("method", c.method.name()), zap.Any("cause", cause), zap.Stack("stack"))
+				reply, err = nil, &refusal.Error{Code: codes.Internal, Reason: refusal.ReasonInternal, Message: "the server failed on this request; its log has the cause"}
+			}
+		}()
+		return next(ctx, c)
+	}
+}
+
+// receive reads and decodes the request, under the method's deadline.
+func (*Server) receive(next handler) handler {
+	return func(ctx context.Context, c *call) (proto.Message, error) {
+		ctx, cancel := context.WithTimeout(ctx, c.method.timeout)
+		defer cancel()
+		data, err := c.link.read(c.method.size)
+		if err != nil {
+			return nil, err
+		}
+		c.unread = c.link.decode(data, c.request)
+		return next(ctx, c)
+	}
+}
+
+// invoke ends the chain. A decision runs even on a request that was only partly
+// readable, so that its caller learns of every bad field at once.
+func invoke(ctx context.Context, c *call) (proto.Message, error) {
+	if c.unread == nil {
+		return c.method.handle(ctx, c)
+	}
+	if c.method.kind == nil {
+		return nil, c.unread
+	}
+	_, err := c.method.handle(ctx, c)
+	return nil, refusal.Join(c.unread, err)
+}
+
+func (l sizeLimit) exceeded() error {
+	return refusal.Limit(l.name, int64(l.bytes), "the request is too large")
+}

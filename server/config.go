@@ -1,0 +1,47 @@
+package server
+
+import (
+	"cmp"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/umpire/umpire/service"
+)
+
+// Config sets up a Server. A zero field takes the value that DefaultConfig gives it.
+type Config struct {
+	// GRPCAddr and HTTPAddr are the host:port pairs to listen on. Port 0 picks a free one.
+	GRPCAddr, HTTPAddr string
+	// Logger receives structured logs. The default discards them.
+	Logger *zap.Logger
+	// ShutdownTimeout bounds a stop, from going unready to the last flush.
+	ShutdownTimeout time.Duration
+	// Limits bounds what callers can ask for.
+	Limits Limits
+}
+
+// Limits bounds what callers can ask for.
+type Limits struct {
+	// Decision bounds the work of one decision.
+	Decision service.Limits
+	// RequestBytes is the largest decision request, as sent.
+	RequestBytes int
+	// CallTimeout is the deadline of a decision whose caller sets none, or a later one.
+	CallTimeout time.Duration
+}
+
+// DefaultConfig returns the settings of `umpire serve` with no flags.
+func DefaultConfig() Config { return Config{}.withDefaults() }
+
+func (c Config) withDefaults() Config {
+	c.GRPCAddr = cmp.Or(c.GRPCAddr, "127.0.0.1:7600")
+	c.HTTPAddr = cmp.Or(c.HTTPAddr, "127.0.0.1:7601")
+	c.Logger = cmp.Or(c.Logger, zap.NewNop())
+	c.ShutdownTimeout = cmp.Or(c.ShutdownTimeout, 20*time.Second)
+	l := &c.Limits
+	l.Decision = cmp.Or(l.Decision, service.DefaultLimits())
+	l.RequestBytes = cmp.Or(l.RequestBytes, 4<<20)
+	l.CallTimeout = cmp.Or(l.CallTimeout, 10*time.Second)
+	return c
+}

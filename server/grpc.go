@@ -1,0 +1,97 @@
+package server
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/encoding"
+	protocodec "google.golang.org/grpc/encoding/proto"
+	healthpb "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/reflection"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/wire"
+)
+
+func (s *Server) newGRPC() *grpc.Server {
+	largest := 0
+	for _, m := range s.methods {
+		largest = max(largest, m.size.bytes)
+	}
+	server := grpc.NewServer(
+		grpc.ForceServerCodecV2(codec{encoding.GetCodecV2(protocodec.Name)}),
+		grpc.MaxRecvMsgSize(largest),
+		// The client pings every 30 s; the default policy would disconnect it.
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 10 * time.Second, PermitWithoutStream: true}),
+	)
+	for _, service := range s.services() {
+		server.RegisterService(service, nil)
+		s.health.SetServingStatus(service.ServiceName, healthpb.HealthCheckResponse_SERVING)
+	}
+	healthpb.RegisterHealthServer(server, s.health)
+	reflection.Register(server)
+	return server
+}
+
+// services describes the methods to gRPC. Each is registered as a stream, which
+// is the same on the wire, because a unary handler is called only after its whole
+// request is read and decoded, and the chain must see a call before that.
+func (s *Server) services() map[string]*grpc.ServiceDesc {
+	services := map[string]*grpc.ServiceDesc{}
+	for _, name := range slices.Sorted(maps.Keys(s.methods)) {
+		m, service := s.methods[name], path.Dir(name)[1:]
+		if services[service] == nil {
+			services[service] = &grpc.ServiceDesc{ServiceName: service}
+		}
+		services[service].Streams = append(services[service].Streams, grpc.StreamDesc{
+			StreamName: m.name(),
+			Handler:    func(_ any, stream grpc.ServerStream) error { return s.serveGRPC(m, stream) },
+		})
+	}
+	return services
+}
+
+func (s *Server) serveGRPC(m *method, stream grpc.ServerStream) error {
+	reply, err := s.chain(stream.Context(), &call{method: m, link: grpcLink{stream}, request: m.newRequest()})
+	if err != nil {
+		return err
+	}
+	return stream.SendMsg(reply)
+}
+
+type grpcLink struct{ stream grpc.ServerStream }
+
+func (grpcLink) transport() transport { return overGRPC }
+
+func (l grpcLink) read(limit sizeLimit) ([]byte, error) {
+	var data frame
+	if err := l.stream.RecvMsg(&data); err != nil {
+		return nil, err
+	}
+	if len(data) > limit.bytes {
+		return nil, limit.exceeded()
+	}
+	return data, nil
+}
+
+func (grpcLink) decode(data []byte, into proto.Message) error { return wire.Decode(data, into) }
+
+// frame is a message that is not decoded yet.
+type frame []byte
+
+// codec hands a request over undecoded. gRPC would answer a malformed one itself,
+// as INTERNAL and outside the chain.
+type codec struct{ encoding.CodecV2 }
+
+func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
+	if f, ok := v.(*frame); ok {
+		*f = data.Materialize()
+		return nil
+	}
+	return c.CodecV2.Unmarshal(data, v)
+}

@@ -1,0 +1,55 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/kinds"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// method is an RPC, as both transports know it.
+type method struct {
+	fullName string
+	// kind is nil unless the method is one of the five decisions.
+	kind       *kinds.Kind
+	size       sizeLimit
+	timeout    time.Duration
+	newRequest func() proto.Message
+	handle     handler
+	metrics    *methodMetrics
+}
+
+// sizeLimit is the largest request of a method, and the flag that sets it.
+type sizeLimit struct {
+	name  string
+	bytes int
+}
+
+func (m *method) name() string { return path.Base(m.fullName) }
+
+func (s *Server) add(m *method) {
+	m.metrics = s.metrics.forMethod(m)
+	s.methods[m.fullName] = m
+}
+
+func (s *Server) addDecisions(decider umpirev1.DecisionServiceServer) {
+	for _, kind := range kinds.All {
+		s.add(&method{
+			fullName: kind.Method, kind: kind,
+			size: sizeLimit{"max-request-bytes", s.config.Limits.RequestBytes}, timeout: s.config.Limits.CallTimeout,
+			newRequest: func() proto.Message { return kind.NewRequest() },
+			handle: func(ctx context.Context, c *call) (proto.Message, error) {
+				req, ok := c.request.(kinds.Request)
+				if !ok {
+					return nil, fmt.Errorf("%T is not a decision's request", c.request)
+				}
+				return kind.Decide(ctx, decider, req)
+			},
+		})
+	}
+}

@@ -1,0 +1,98 @@
+// Package server puts umpire's decisions on the network: gRPC on one port, and
+// REST, health and metrics on another. Both transports feed one chain of
+// middleware, so a call is treated the same however it arrives.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health"
+
+	"github.com/umpire/umpire/internal/version"
+	"github.com/umpire/umpire/service"
+)
+
+// Server is a listening umpire server.
+type Server struct {
+	config  Config
+	log     *zap.Logger
+	metrics *metrics
+	methods map[string]*method
+	chain   handler
+
+	grpc         *grpc.Server
+	http         *http.Server
+	grpcListener net.Listener
+	httpListener net.Listener
+	health       *health.Server
+	ready        atomic.Bool
+}
+
+// New opens both ports. Call Run next: it serves them, and releases them when it returns.
+func New(ctx context.Context, config Config) (_ *Server, err error) {
+	config = config.withDefaults()
+	s := &Server{config: config, log: config.Logger, metrics: newMetrics(), methods: map[string]*method{}, health: health.NewServer()}
+	defer func() {
+		if err != nil {
+			s.release()
+		}
+	}()
+	s.addDecisions(service.New(service.WithLimits(config.Limits.Decision)))
+	s.chain = s.observe(s.contain(s.receive(invoke)))
+	s.grpc = s.newGRPC()
+	if s.http, err = s.newHTTP(ctx); err != nil {
+		return nil, err
+	}
+	var listen net.ListenConfig
+	if s.grpcListener, err = listen.Listen(ctx, "tcp", config.GRPCAddr); err != nil {
+		return nil, fmt.Errorf("gRPC address: %w", err)
+	}
+	if s.httpListener, err = listen.Listen(ctx, "tcp", config.HTTPAddr); err != nil {
+		return nil, fmt.Errorf("HTTP address: %w", err)
+	}
+	return s, nil
+}
+
+// GRPCAddr is the host:port that gRPC is served on.
+func (s *Server) GRPCAddr() string { return s.grpcListener.Addr().String() }
+
+// HTTPAddr is the host:port that HTTP is served on.
+func (s *Server) HTTPAddr() string { return s.httpListener.Addr().String() }
+
+// Run serves until ctx ends or a listener fails, then lets calls in flight finish.
+func (s *Server) Run(ctx context.Context) error {
+	defer s.release()
+	ended := make(chan error, 2)
+	go func() { ended <- s.grpc.Serve(s.grpcListener) }()
+	go func() { ended <- s.http.Serve(s.httpListener) }()
+	s.ready.Store(true)
+	s.log.Info("serving", zap.String("grpc", s.GRPCAddr()), zap.String("http", s.HTTPAddr()), zap.String("version", version.String()))
+
+	var failure error
+	running := cap(ended)
+	select {
+	case <-ctx.Done():
+	case failure = <-ended:
+		running--
+	}
+	err := s.stop(context.WithoutCancel(ctx))
+	for range running {
+		<-ended
+	}
+	return errors.Join(failure, err)
+}
+
+func (s *Server) release() {
+	for _, listener := range []net.Listener{s.grpcListener, s.httpListener} {
+		if listener != nil {
+			_ = listener.Close() // already closed after a stop
+		}
+	}
+}
