@@ -12,7 +12,8 @@ import (
 
 const (
 	longestQuote = 80
-	longestList  = 8
+	// LongestList is the most items that List names.
+	LongestList = 8
 )
 
 // Count writes a number with its regular noun: "1 replica", "2 replicas".
@@ -30,8 +31,8 @@ func List(items []string) string {
 		return "none"
 	case n == 1:
 		return items[0]
-	case n > longestList:
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:longestList-1], ", "), n-longestList+1)
+	case n > LongestList:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:LongestList-1], ", "), n-LongestList+1)
 	default:
 		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
 	}

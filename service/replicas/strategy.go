@@ -11,22 +11,48 @@ type strategy struct {
 	// check adds the bad fields that only this strategy minds. It may be nil.
 	check func(*job, *refusal.Fields)
 	split func(*job) error
+	// proportional says that it aims at shares by weight, as balanced does.
+	proportional bool
 }
 
 var (
-	even     = strategy{"even", fCurrent | fReplicas, checkEven, splitEven}
-	fill     = strategy{"fill", fMin | fMax, nil, splitFill}
-	adaptive = strategy{"adaptive", fCurrent | fMin | fMax | fReady | fReserved | fUnschedulable | fRecovering, nil, splitAdaptive}
+	balanced = strategy{
+		name: "balanced", reads: fCurrent | fReplicas | fMin | fMax | fWeight | fCapacity | fLimit | fTier,
+		check: checkBalanced, split: splitBalanced, proportional: true,
+	}
+	even     = strategy{name: "even", reads: fCurrent | fReplicas, check: checkEven, split: splitEven, proportional: true}
+	fill     = strategy{name: "fill", reads: fMin | fMax, split: splitFill}
+	adaptive = strategy{name: "adaptive", reads: fCurrent | fMin | fMax | fReady | fReserved | fUnschedulable | fRecovering, split: splitAdaptive}
+
+	duplicate     = strategy{name: "duplicate", split: splitDuplicate}
+	staticWeight  = strategy{name: "staticWeight", reads: fWeight, split: splitStaticWeight, proportional: true}
+	dynamicWeight = strategy{name: "dynamicWeight", reads: fCurrent | fCapacity | fTier, check: checkDynamic, split: splitDynamic}
+	aggregated    = strategy{name: "aggregated", reads: fCurrent | fCapacity | fTier, check: checkDynamic, split: splitDynamic}
+
+	preference = strategy{name: "preference", reads: fCurrent | fWeight | fMin | fMax | fCapacity | fLimit, split: splitPreference, proportional: true}
 )
 
 func strategyOf(req *umpirev1.SplitReplicasRequest) *strategy {
 	switch req.GetStrategy().(type) {
 	case *umpirev1.SplitReplicasRequest_Even:
 		return &even
+	case *umpirev1.SplitReplicasRequest_Fill:
+		return &fill
 	case *umpirev1.SplitReplicasRequest_Adaptive:
 		return &adaptive
+	case *umpirev1.SplitReplicasRequest_Duplicate:
+		return &duplicate
+	case *umpirev1.SplitReplicasRequest_StaticWeight:
+		return &staticWeight
+	case *umpirev1.SplitReplicasRequest_DynamicWeight:
+		return &dynamicWeight
+	case *umpirev1.SplitReplicasRequest_Aggregated:
+		return &aggregated
+	case *umpirev1.SplitReplicasRequest_Preference:
+		return &preference
+	default:
+		return &balanced
 	}
-	return &fill
 }
 
 // fieldSet is a set of a target's fields, in the order of fieldNames.

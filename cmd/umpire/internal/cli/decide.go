@@ -11,6 +11,7 @@ import (
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
 	"github.com/umpire/umpire/internal/kinds"
 	"github.com/umpire/umpire/internal/refusal"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service"
 )
 
@@ -32,8 +33,10 @@ clusters:
 - {name: east, conditions: [{type: DNSReady, status: "False"}]}`),
 		newDecision(kinds.Split, "Decide how many replicas go where", `
 replicas: 10
-even: {}
-targets: [{name: east, replicas: 50%}, {name: west}, {name: north}]`),
+targets:
+- {name: east, weight: 2, capacity: 4}
+- {name: west}
+- {name: north, min: 20%}`),
 		newDecision(kinds.Placement, "Decide where an object goes and what each cluster receives", `
 spec:
   template: {kind: Deployment, metadata: {name: web}, spec: {replicas: 1}}
@@ -51,6 +54,7 @@ type decideOptions struct {
 	kind         *kinds.Kind
 	file, output string
 	explain      bool
+	compare      bool
 	remote       remote
 }
 
@@ -68,6 +72,9 @@ Exit status: 0 decided, 1 the fleet cannot satisfy the request, 2 bad usage or i
 	cobra.CheckErr(cmd.MarkFlagFilename("file", "yaml", "yml", "json"))
 	addChoice(cmd, &o.output, "output", "o", "how to print the reply", "table", "json", "yaml")
 	cmd.Flags().BoolVar(&o.explain, "explain", false, "say why")
+	if kind == kinds.Split {
+		cmd.Flags().BoolVar(&o.compare, "compare", false, "show every strategy that can take the request, side by side")
+	}
 	o.remote.addFlags(cmd, "", "decide on the server at this gRPC address, not in process")
 	return cmd
 }
@@ -93,6 +100,9 @@ func (o *decideOptions) run(cmd *cobra.Command) error {
 		kinds.SetExplain(req, true)
 	}
 	defer o.remote.close()
+	if split, ok := req.(*umpirev1.SplitReplicasRequest); ok && o.compare {
+		return o.runCompare(cmd, source, split)
+	}
 	reply, err := o.decide(cmd.Context(), req)
 	if err != nil {
 		return source.refused(err)

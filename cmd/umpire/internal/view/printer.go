@@ -138,6 +138,10 @@ func (p *Printer) Message(m proto.Message, format string) error {
 	if err != nil {
 		return err
 	}
+	return p.data(text, format)
+}
+
+func (p *Printer) data(text []byte, format string) (err error) {
 	if format == "yaml" {
 		text, err = yaml.JSONToYAML(text)
 	} else {

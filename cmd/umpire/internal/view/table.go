@@ -67,6 +67,13 @@ func (t *table) widths() []int {
 	return widths
 }
 
+func (t *table) fits(width int) bool {
+	for _, w := range t.widths() {
+		width -= w + len(gutter)
+	}
+	return width+len(gutter) >= 0
+}
+
 func (p *Printer) table(t *table) {
 	if len(t.rows) == 0 {
 		return
