@@ -1,7 +1,11 @@
 TOOLS := bin/tools
 GATEWAY := proto/umpire/v1/gateway
 
-.PHONY: build run test generate lint verify clean
+# The property tests' seed, and how many inputs each tries.
+SEED ?= 1
+CHECKS ?= 500
+
+.PHONY: build run test e2e generate lint verify clean
 
 build: ## Build bin/umpire
 	go build -o bin/umpire ./cmd/umpire
@@ -10,7 +14,10 @@ run: build ## Serve on 127.0.0.1:7600 (gRPC) and :7601 (HTTP)
 	bin/umpire serve
 
 test: ## Run the tests that need only Go
-	go test ./...
+	RAPID_SEED=$(SEED) RAPID_CHECKS=$(CHECKS) go test ./...
+
+e2e: ## Run the tests that need other programs; see .ci/install
+	go test -tags e2e -count 1 ./test/e2e/...
 
 generate: $(TOOLS)/.buf $(TOOLS)/.gen ## Regenerate code from proto/
 	$(TOOLS)/buf generate

@@ -33,7 +33,7 @@ func (s *Server) newGRPC() *grpc.Server {
 		server.RegisterService(service, nil)
 		s.health.SetServingStatus(service.ServiceName, healthpb.HealthCheckResponse_SERVING)
 	}
-	healthpb.RegisterHealthServer(server, s.health)
+	healthpb.RegisterHealthServer(server, healthService{s.health, s.draining})
 	reflection.Register(server)
 	return server
 }

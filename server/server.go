@@ -33,12 +33,16 @@ type Server struct {
 	httpListener net.Listener
 	health       *health.Server
 	ready        atomic.Bool
+	// draining ends when open streams must close.
+	draining context.Context
+	drain    context.CancelFunc
 }
 
 // New opens both ports. Call Run next: it serves them, and releases them when it returns.
 func New(ctx context.Context, config Config) (_ *Server, err error) {
 	config = config.withDefaults()
 	s := &Server{config: config, log: config.Logger, metrics: newMetrics(), methods: map[string]*method{}, health: health.NewServer()}
+	s.draining, s.drain = context.WithCancel(context.Background())
 	defer func() {
 		if err != nil {
 			s.release()
@@ -57,6 +61,7 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 	if s.httpListener, err = listen.Listen(ctx, "tcp", config.HTTPAddr); err != nil {
 		return nil, fmt.Errorf("HTTP address: %w", err)
 	}
+	s.ready.Store(true)
 	return s, nil
 }
 
@@ -72,7 +77,7 @@ func (s *Server) Run(ctx context.Context) error {
 	ended := make(chan error, 2)
 	go func() { ended <- s.grpc.Serve(s.grpcListener) }()
 	go func() { ended <- s.http.Serve(s.httpListener) }()
-	s.ready.Store(true)
+
 	s.log.Info("serving", zap.String("grpc", s.GRPCAddr()), zap.String("http", s.HTTPAddr()), zap.String("version", version.String()))
 
 	var failure error
@@ -90,6 +95,7 @@ func (s *Server) Run(ctx context.Context) error {
 }
 
 func (s *Server) release() {
+	s.drain()
 	for _, listener := range []net.Listener{s.grpcListener, s.httpListener} {
 		if listener != nil {
 			_ = listener.Close() // already closed after a stop

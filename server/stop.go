@@ -12,6 +12,7 @@ func (s *Server) stop(ctx context.Context) error {
 	defer cancel()
 	s.ready.Store(false)
 	s.health.Shutdown()
+	s.drain()
 
 	drained := make(chan struct{})
 	go func() {

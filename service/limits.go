@@ -49,8 +49,7 @@ func (l Limits) checkRemedies(req *umpirev1.CalculateRemedyActionsRequest) error
 		clusters += int64(1 + len(c.GetName())/(8*bytesPerTest))
 	}
 	if tests := size * clusters; tests > int64(l.RemedyTests) {
-		return refusal.Limit("max-remedy-tests", int64(l.RemedyTests), "%d remedies against %d clusters take %d tests",
-			len(req.GetRemedies()), len(req.GetClusters()), tests)
+		return refusal.Limit("max-remedy-tests", int64(l.RemedyTests), "the remedies take %d tests against %d clusters", tests, len(req.GetClusters()))
 	}
 	return nil
 }

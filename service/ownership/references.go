@@ -12,10 +12,10 @@ import (
 func (c *contest) references(results []*umpirev1.ClaimResult) (refs []*umpirev1.OwnerReference, changed bool) {
 	before := c.req.GetResource().GetOwnerReferences()
 	refs = slices.Clone(before)
-	// Of several references to one owner, the controller's is the one kept up to date.
+	// Of several references to one owner the first is kept up to date, unless the winner controls through another.
 	place := make(map[referent]int, len(refs))
 	for i, ref := range refs {
-		if first, seen := place[referentOf(ref)]; !seen || ref.GetController() && !refs[first].GetController() {
+		if first, seen := place[referentOf(ref)]; !seen || ref.GetController() && !refs[first].GetController() && referentOf(ref) == referentOf(c.winner) {
 			place[referentOf(ref)] = i
 		}
 	}

@@ -27,7 +27,7 @@ func checkBalanced(j *job, bad *refusal.Fields) {
 		floors += floor
 	}
 	if j.hasTotal() && floors > j.total {
-		bad.Addf("replicas", "is %d, but the targets' pins and mins add up to %d, so %d more are needed", j.total, floors, floors-j.total)
+		bad.Addf("replicas", "is %d, but the targets' pins and mins add up to %d: %d missing", j.total, floors, floors-j.total)
 	}
 	if moves := j.req.GetBalanced().GetMaxMoves(); moves < 0 {
 		bad.Addf("balanced.maxMoves", "must not be negative, but is %d", moves)

@@ -84,6 +84,8 @@ func (c class) why(p *party) (code, text string) {
 		return "DRAINING", "it is draining (weight 0)"
 	case p.got == p.hi && share > got:
 		return "AT_CEILING", its + ", but " + t.tightest()
+	case p.got == p.hi && p.lo < t.min:
+		return "AT_CEILING", fmt.Sprintf("%s and its min is %d, but %s", its, t.min, t.tightest())
 	case p.got == p.hi && (p.got > p.lo || p.got == 0):
 		return "AT_CEILING", its + ", and it can take no more: " + t.tightest()
 	case p.got == p.lo && p.got > 0 && (share < got || c.overflow):

@@ -36,7 +36,7 @@ func splitDynamic(j *job) error {
 	for i := range all {
 		all[i] = &j.targets[i]
 	}
-	slices.SortStableFunc(all, byTier)
+	slices.SortFunc(all, func(a, b *target) int { return cmp.Or(byTier(a, b), cmp.Compare(a.index, b.index)) })
 	d := dynamic{job: j}
 	if j.log.Explaining {
 		d.why = make(map[*target][2]string, len(all))
@@ -119,11 +119,11 @@ func (d dynamic) splitTier(tier []*target, total int64) {
 
 // fewest puts the parties in aggregated's order, and counts how many it takes to cover total.
 func fewest(parties []party, total int64, adding bool) int {
-	slices.SortStableFunc(parties, func(a, b party) int {
+	slices.SortFunc(parties, func(a, b party) int {
 		if aHolds, bHolds := a.target.current > 0, b.target.current > 0; adding && aHolds != bHolds {
 			return order(aHolds)
 		}
-		return cmp.Compare(b.weight, a.weight)
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.target.index, b.target.index))
 	})
 	n := 0
 	for ; total > 0; n++ {

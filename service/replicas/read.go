@@ -64,7 +64,7 @@ func (r targetReader) read(t *target, source *umpirev1.Target, reads fieldSet) f
 		}
 		return value
 	}
-	t.Target = source
+	t.Target, t.index = source, int32(r.index)
 	t.current = r.count("current", int64(source.GetCurrent()))
 	pin, floor, ceiling := int64(unpinned), int64(0), int64(unbounded)
 	if set&(fReplicas|fMin|fMax) != 0 {

@@ -49,7 +49,7 @@ type target struct {
 	*umpirev1.Target
 	current, pin, min, max  int64
 	weight, capacity, limit int64
-	tier                    int32
+	tier, index             int32
 	got                     int64
 }
 

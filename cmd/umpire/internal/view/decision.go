@@ -145,7 +145,7 @@ func (p *Printer) object(object *structpb.Struct, asJSON string) {
 	if object != nil {
 		asJSON = protojson.Format(object)
 	}
-	out, err := yaml.JSONToYAML([]byte(asJSON))
+	out, err := yaml.JSONToYAML(escapeJSON([]byte(asJSON)))
 	if err != nil {
 		out = []byte(asJSON) // JSON is YAML too
 	}

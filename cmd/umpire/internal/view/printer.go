@@ -143,7 +143,7 @@ func (p *Printer) Message(m proto.Message, format string) error {
 
 func (p *Printer) data(text []byte, format string) (err error) {
 	if format == "yaml" {
-		text, err = yaml.JSONToYAML(text)
+		text, err = yaml.JSONToYAML(escapeJSON(text))
 	} else {
 		// protojson varies its spacing on purpose; indenting it makes it stable.
 		var indented bytes.Buffer

@@ -1,0 +1,64 @@
+package replicas_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/kinds"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/replicas"
+)
+
+// fleet has uneven weights, capacities that often bind, and replicas out of place, all in proportion to the total.
+func fleet(strategy string, targets int, total int32) *request {
+	random := rand.New(rand.NewPCG(1, 2))
+	req := &request{Replicas: &total, Key: "shop/web"}
+	each := total / int32(targets)
+	for i := range targets {
+		t := &umpirev1.Target{Name: fmt.Sprint("cluster-", i), Weight: proto.Int64(1 + random.Int64N(100))}
+		if strategy != "staticWeight" {
+			t.Current, t.Capacity = random.Int32N(each+1), proto.Int32(each+random.Int32N(each+1))
+		}
+		if strategy == "dynamicWeight" || strategy == "aggregated" {
+			t.Weight = nil
+		}
+		req.Targets = append(req.Targets, t)
+	}
+	if strategy == "maxMoves" {
+		return withBudget(req, total/100)
+	}
+	return kinds.WithStrategy(req, strategy)
+}
+
+var benchmarked = []string{"balanced", "maxMoves", "staticWeight", "dynamicWeight", "aggregated", "preference"}
+
+func benchmark(b *testing.B, name string, req *request) {
+	b.Run(name, func(b *testing.B) {
+		for b.Loop() {
+			if _, err := replicas.Split(req); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+}
+
+// Two billion replicas should cost at most 3 times what a thousand do.
+func BenchmarkByTotal(b *testing.B) {
+	for _, strategy := range benchmarked {
+		for _, total := range []int32{1000, 2e9} {
+			benchmark(b, fmt.Sprintf("%s/total=%d", strategy, total), fleet(strategy, 100, total))
+		}
+	}
+}
+
+// Ten times the targets should cost at most 15 times as much.
+func BenchmarkByTargets(b *testing.B) {
+	for _, strategy := range benchmarked {
+		for _, targets := range []int{10, 100, 1000, 10000} {
+			benchmark(b, fmt.Sprintf("%s/targets=%d", strategy, targets), fleet(strategy, targets, 1e6))
+		}
+	}
+}
