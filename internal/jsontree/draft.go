@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/umpire/umpire/internal/prose"
 )
@@ -154,3 +155,16 @@ func missing(container *Node, path Pointer) error {
 		return fmt.Errorf("%s is neither an object nor a list", above)
 	}
 }
+
+// Put sets the member at path of a draft whose root is an object. Whatever above it is not an object becomes one.
+func (d *Draft) Put(path Pointer, value *Node) {
+	for i := 1; i < len(path); i++ {
+		if !d.Root.Get(path[:i]...).IsObject() {
+			_ = d.Add(path[:i], shared("{}")) // its parent is an object
+		}
+	}
+	_ = d.Add(path, value) // likewise
+}
+
+// Int makes a node of an integer.
+func Int(n int64) *Node { return shared(strconv.FormatInt(n, 10)) }

@@ -18,3 +18,6 @@ http:
     - selector: umpire.v1.DecisionService.UpdateConditions
       post: /v1/conditions:update
       body: "*"
+    - selector: umpire.v1.PlanService.Plan
+      post: /v1/plan
+      body: "*"
