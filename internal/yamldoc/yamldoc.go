@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	yamlnode "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -65,6 +66,21 @@ func Read(file []byte) iter.Seq[*Document] {
 			}
 		}
 	}
+}
+
+// Text gives a file in UTF-8 or UTF-16 as valid UTF-8, which Read reads as it would the file.
+func Text(file []byte) (string, *Error) {
+	text, err := normalise(file)
+	if err != nil {
+		return "", err
+	}
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) {
+			return "", &Error{number, "the text is neither UTF-8 nor UTF-16; save the file as UTF-8"}
+		}
+	}
+	return string(text), nil
 }
 
 // normalise gives UTF-8 with no byte-order mark, and \n for line ends.

@@ -20,6 +20,8 @@ const (
 	largestRequestFile = 32 << 20
 )
 
+var errTooLarge = errors.New("larger than the limit")
+
 // readFile reads a path, or standard input for "-", and returns the name to call it by.
 func readFile(cmd *cobra.Command, path string, most int) (name string, data []byte, err error) {
 	name, in := stdinName, cmd.InOrStdin()
@@ -32,7 +34,7 @@ func readFile(cmd *cobra.Command, path string, most int) (name string, data []by
 		name, in = path, file
 	}
 	if data, err = io.ReadAll(io.LimitReader(in, int64(most)+1)); err == nil && len(data) > most {
-		err = fmt.Errorf("%s is larger than the limit of %d bytes", name, most)
+		err = fmt.Errorf("%s is %w of %d bytes", name, errTooLarge, most)
 	}
 	return name, data, err
 }
@@ -68,7 +70,7 @@ func readRequest(cmd *cobra.Command, path string) (requestSource, error) {
 		return source, errors.New(name + " holds no request")
 	}
 	if root, err := jsontree.Parse(string(source.document.JSON), 100); err == nil && root.Get("apiVersion") != nil && root.Get("kind") != nil {
-		return source, fmt.Errorf("%s is a Kubernetes manifest, not a request; `%s --help` has an example of one", name, cmd.CommandPath())
+		return source, fmt.Errorf("%s is a Kubernetes manifest, not a request; `umpire plan` reads manifests, and `%s --help` has an example of a request", name, cmd.CommandPath())
 	}
 	return source, nil
 }

@@ -135,13 +135,13 @@ func (p *Printer) placement(reply *umpirev1.MergePlacementResponse) {
 		if r.GetError() != nil {
 			p.linef(red, "error: %s", r.GetError().GetMessage())
 		} else {
-			p.object(r.GetObject(), r.GetObjectJson())
+			p.raw(objectYAML(r.GetObject(), r.GetObjectJson()))
 		}
 	}
 }
 
-// object prints a rendered object, in whichever form it came, as YAML.
-func (p *Printer) object(object *structpb.Struct, asJSON string) {
+// objectYAML gives a rendered object, in whichever form it came, as safe YAML.
+func objectYAML(object *structpb.Struct, asJSON string) string {
 	if object != nil {
 		asJSON = protojson.Format(object)
 	}
@@ -149,5 +149,5 @@ func (p *Printer) object(object *structpb.Struct, asJSON string) {
 	if err != nil {
 		out = []byte(asJSON) // JSON is YAML too
 	}
-	p.raw(SafeLines(strings.TrimSuffix(string(out), "\n")))
+	return SafeLines(strings.TrimSuffix(string(out), "\n"))
 }

@@ -141,20 +141,26 @@ func (p *Printer) Message(m proto.Message, format string) error {
 	return p.data(text, format)
 }
 
-func (p *Printer) data(text []byte, format string) (err error) {
-	if format == "yaml" {
-		text, err = yaml.JSONToYAML(escapeJSON(text))
-	} else {
-		// protojson varies its spacing on purpose; indenting it makes it stable.
-		var indented bytes.Buffer
-		err = json.Indent(&indented, text, "", "  ")
-		text = append(escapeJSON(indented.Bytes()), '\n')
-	}
+func (p *Printer) data(text []byte, format string) error {
+	text, err := layOut(text, format, "")
 	if err != nil {
 		return err
 	}
-	_, _ = p.out.Write(text) // Flush reports a failed write
+	if _, _ = p.out.Write(text); format != "yaml" { // Flush reports a failed write
+		p.raw("")
+	}
 	return p.Flush()
+}
+
+// layOut turns JSON into "yaml", or into indented "json" whose later lines start with margin.
+func layOut(text []byte, format, margin string) ([]byte, error) {
+	if format == "yaml" {
+		return yaml.JSONToYAML(escapeJSON(text))
+	}
+	// protojson varies its spacing on purpose; indenting it makes it stable.
+	var indented bytes.Buffer
+	err := json.Indent(&indented, text, margin, "  ")
+	return escapeJSON(indented.Bytes()), err
 }
 
 // escapeJSON escapes the control characters that JSON allows in a string but a terminal obeys.

@@ -1,0 +1,1 @@
+../fleet/workloads.yaml

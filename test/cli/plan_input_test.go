@@ -1,0 +1,89 @@
+package cli_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/umpire/umpire/internal/testkit"
+)
+
+// exampleFleet is the documents of examples/fleet.
+func exampleFleet(t *testing.T) []string {
+	paths, err := filepath.Glob(filepath.Join(testkit.Root(), "examples", "fleet", "*.yaml"))
+	testkit.Must(t, err)
+	var documents []string
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		testkit.Must(t, err)
+		documents = append(documents, strings.Split(string(text), "---\n")...)
+	}
+	return documents
+}
+
+func writeFiles(t *testing.T, files map[string]string) string {
+	dir := t.TempDir()
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		testkit.Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		testkit.Must(t, os.WriteFile(path, []byte(content), 0o644))
+	}
+	return dir
+}
+
+func TestPlanIsTheSameHoweverTheFilesAreSaved(t *testing.T) {
+	documents := exampleFleet(t)
+	whole := strings.Join(documents, "---\n")
+	windows := strings.ReplaceAll(whole, "\n", "\r\n")
+	utf16 := func(order unicode.Endianness) string {
+		text, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(windows)
+		testkit.Must(t, err)
+		return text
+	}
+	scattered := map[string]string{".git/config.yaml": "a: [", "README.md": "a: ["}
+	for i, document := range documents {
+		scattered[fmt.Sprintf("%d/deep/%d.%s", i%3, 99-i, []string{"yaml", "YML"}[i%2])] = document
+	}
+	want := plan(t, 0, "", "-f examples/fleet --render -o json").Out
+	for name, files := range map[string]map[string]string{
+		"byte-order mark": {"a.yaml": "\uFEFF" + whole},
+		"CRLF":            {"a.yaml": windows},
+		"UTF-16LE":        {"a.yaml": utf16(unicode.LittleEndian)},
+		"UTF-16BE":        {"a.yaml": utf16(unicode.BigEndian)},
+		"scattered":       scattered,
+	} {
+		if diff := cmp.Diff(want, plan(t, 0, "", "--render -o json -f "+writeFiles(t, files)).Out); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestPlanFollowsLinksOnce(t *testing.T) {
+	dir := t.TempDir()
+	fleet := filepath.Join(testkit.Root(), "examples", "fleet")
+	for name, target := range map[string]string{"loop": dir, "fleet": fleet, "again.yaml": filepath.Join(fleet, "clusters.yaml")} {
+		testkit.Must(t, os.Symlink(target, filepath.Join(dir, name)))
+	}
+	if diff := cmp.Diff(plan(t, 0, "", "-f examples/fleet").Out, plan(t, 0, "", "-f "+dir).Out); diff != "" {
+		t.Error(diff)
+	}
+	testkit.Must(t, os.Symlink("nowhere", filepath.Join(dir, "broken.yaml")))
+	testkit.Contains(t, plan(t, 2, "", "-f "+dir).Err, "cannot read", "broken.yaml")
+}
+
+func TestPlanAgainstAnEmptyBaseAddsEverything(t *testing.T) {
+	testkit.Contains(t, plan(t, 0, "", "-f examples/fleet --base "+t.TempDir()).Out, "0→6", "new")
+}
+
+func TestPlanRefusesTooMuchInput(t *testing.T) {
+	dir := writeFiles(t, map[string]string{"a.json": "", "b.json": ""})
+	for _, name := range []string{"a.json", "b.json"} {
+		testkit.Must(t, os.Truncate(filepath.Join(dir, name), 129<<20))
+	}
+	testkit.Contains(t, plan(t, 2, "", "-f "+dir).Err, "b.json", "256 MiB")
+}
