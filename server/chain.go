@@ -27,7 +27,7 @@ type call struct {
 type link interface {
 	transport() transport
 	// read returns the request's bytes, or a refusal if they pass the limit.
-	read(limit sizeLimit) ([]byte, error)
+	read(ctx context.Context, limit sizeLimit) ([]byte, error)
 	decode(data []byte, into proto.Message) error
 }
 
@@ -108,12 +108,10 @@ func (s *Server) contain(next handler) handler {
 	}
 }
 
-// receive reads and decodes the request, under the method's deadline.
+// receive reads and decodes the request.
 func (*Server) receive(next handler) handler {
 	return func(ctx context.Context, c *call) (proto.Message, error) {
-		ctx, cancel := context.WithTimeout(ctx, c.method.timeout)
-		defer cancel()
-		data, err := c.link.read(c.method.size)
+		data, err := c.link.read(ctx, c.method.size)
 		if err != nil {
 			return nil, err
 		}

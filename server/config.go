@@ -7,6 +7,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/umpire/umpire/service"
+	"github.com/umpire/umpire/service/plan"
 )
 
 // Config sets up a Server. A zero field takes the value that DefaultConfig gives it.
@@ -29,6 +30,12 @@ type Limits struct {
 	RequestBytes int
 	// CallTimeout is the deadline of a decision whose caller sets none, or a later one.
 	CallTimeout time.Duration
+	// Plan bounds the work of one plan.
+	Plan plan.Limits
+	// PlanRequestBytes is the largest plan request, as sent.
+	PlanRequestBytes int
+	// PlanTimeout is CallTimeout for a plan.
+	PlanTimeout time.Duration
 }
 
 // DefaultConfig returns the settings of `umpire serve` with no flags.
@@ -43,5 +50,8 @@ func (c Config) withDefaults() Config {
 	l.Decision = cmp.Or(l.Decision, service.DefaultLimits())
 	l.RequestBytes = cmp.Or(l.RequestBytes, 4<<20)
 	l.CallTimeout = cmp.Or(l.CallTimeout, 10*time.Second)
+	l.Plan.ReplyBytes, l.Plan.SweepSteps = cmp.Or(l.Plan.ReplyBytes, 32<<20), cmp.Or(l.Plan.SweepSteps, plan.DefaultLimits().SweepSteps)
+	l.PlanRequestBytes = cmp.Or(l.PlanRequestBytes, 16<<20)
+	l.PlanTimeout = cmp.Or(l.PlanTimeout, time.Minute)
 	return c
 }

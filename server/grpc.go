@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"maps"
 	"path"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/grpc/reflection"
+	"google.golang.org/grpc/tap"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/wire"
@@ -26,7 +28,8 @@ func (s *Server) newGRPC() *grpc.Server {
 	server := grpc.NewServer(
 		grpc.ForceServerCodecV2(codec{encoding.GetCodecV2(protocodec.Name)}),
 		grpc.MaxRecvMsgSize(largest),
-		// The client pings every 30 s; the default policy would disconnect it.
+		grpc.InTapHandle(s.setDeadline),
+		// The default policy disconnects a client that pings more than every 5 minutes.
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 10 * time.Second, PermitWithoutStream: true}),
 	)
 	for _, service := range s.services() {
@@ -36,6 +39,17 @@ func (s *Server) newGRPC() *grpc.Server {
 	healthpb.RegisterHealthServer(server, healthService{s.health, s.draining})
 	reflection.Register(server)
 	return server
+}
+
+// setDeadline bounds a call from its arrival. Only a deadline set here reaches the read of its request.
+func (s *Server) setDeadline(ctx context.Context, info *tap.Info) (context.Context, error) {
+	m := s.methods[info.FullMethodName]
+	if deadline, set := ctx.Deadline(); m == nil || m.timeout == 0 || set && time.Until(deadline) <= m.timeout {
+		return ctx, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, m.timeout)
+	_ = cancel // gRPC cancels the parent when the call ends
+	return ctx, nil
 }
 
 // services describes the methods to gRPC. Each is registered as a stream, which
@@ -68,7 +82,7 @@ type grpcLink struct{ stream grpc.ServerStream }
 
 func (grpcLink) transport() transport { return overGRPC }
 
-func (l grpcLink) read(limit sizeLimit) ([]byte, error) {
+func (l grpcLink) read(_ context.Context, limit sizeLimit) ([]byte, error) {
 	var data frame
 	if err := l.stream.RecvMsg(&data); err != nil {
 		return nil, err

@@ -53,3 +53,27 @@ func (s *Server) addDecisions(decider umpirev1.DecisionServiceServer) {
 		})
 	}
 }
+
+func (s *Server) addPlan(planner umpirev1.PlanServiceServer) {
+	m := unary(umpirev1.PlanService_Plan_FullMethodName, planner.Plan)
+	m.size, m.timeout = sizeLimit{"max-plan-request-bytes", s.config.Limits.PlanRequestBytes}, s.config.Limits.PlanTimeout
+	s.add(m)
+}
+
+// unary makes a method of a handler. Its caller sets the limits.
+func unary[Message any, Request interface {
+	*Message
+	proto.Message
+}, Reply proto.Message](fullName string, handle func(context.Context, Request) (Reply, error)) *method {
+	return &method{
+		fullName:   fullName,
+		newRequest: func() proto.Message { return Request(new(Message)) },
+		handle: func(ctx context.Context, c *call) (proto.Message, error) {
+			req, ok := c.request.(Request)
+			if !ok {
+				return nil, fmt.Errorf("%T is not a request of %s", c.request, fullName)
+			}
+			return handle(ctx, req)
+		},
+	}
+}

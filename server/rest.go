@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 
@@ -35,7 +36,8 @@ func (s *Server) newREST(ctx context.Context) (http.Handler, error) {
 		runtime.WithDisableHTTPMethodOverride(),
 		runtime.WithWriteContentLength(),
 	)
-	if err := gateway.RegisterDecisionServiceHandlerServer(ctx, mux, routes{server: s}); err != nil {
+	r := routes{server: s}
+	if err := errors.Join(gateway.RegisterDecisionServiceHandlerServer(ctx, mux, r), gateway.RegisterPlanServiceHandlerServer(ctx, mux, r)); err != nil {
 		return nil, err
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -53,7 +55,10 @@ func serveREST[Reply proto.Message](ctx context.Context, s *Server, fullName str
 	if !ok {
 		return reply, fmt.Errorf("%s was not called over HTTP", fullName)
 	}
-	result, err := s.chain(ctx, &call{method: s.methods[fullName], link: link, request: req})
+	m := s.methods[fullName]
+	ctx, cancel := context.WithTimeout(ctx, m.timeout)
+	defer cancel()
+	result, err := s.chain(ctx, &call{method: m, link: link, request: req})
 	reply, _ = result.(Reply)
 	return reply, err
 }
@@ -65,7 +70,11 @@ type restLink struct {
 
 func (*restLink) transport() transport { return overREST }
 
-func (l *restLink) read(limit sizeLimit) ([]byte, error) {
+func (l *restLink) read(ctx context.Context, limit sizeLimit) ([]byte, error) {
+	deadline, _ := ctx.Deadline()
+	if err := http.NewResponseController(l.w).SetReadDeadline(deadline); err != nil {
+		return nil, err
+	}
 	if l.r.ContentLength > int64(limit.bytes) {
 		return nil, limit.exceeded()
 	}
@@ -74,6 +83,8 @@ func (l *restLink) read(limit sizeLimit) ([]byte, error) {
 	_, err := body.ReadFrom(http.MaxBytesReader(l.w, l.r.Body, int64(limit.bytes)))
 	if tooLarge := (*http.MaxBytesError)(nil); errors.As(err, &tooLarge) {
 		return nil, limit.exceeded()
+	} else if errors.Is(err, os.ErrDeadlineExceeded) {
+		return nil, status.Error(codes.DeadlineExceeded, "the request's body did not arrive in time")
 	} else if err != nil {
 		return nil, refusal.Invalid("", "the request's body broke off: %v", err)
 	}

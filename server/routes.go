@@ -10,6 +10,7 @@ import (
 // routes is what the generated gateway calls: one line for each RPC, into the chain.
 type routes struct {
 	umpirev1.UnimplementedDecisionServiceServer
+	umpirev1.UnimplementedPlanServiceServer
 	server *Server
 }
 
@@ -31,4 +32,8 @@ func (r routes) MergePlacement(ctx context.Context, req *umpirev1.MergePlacement
 
 func (r routes) UpdateConditions(ctx context.Context, req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
 	return serveREST[*umpirev1.UpdateConditionsResponse](ctx, r.server, kinds.Conditions.Method, req)
+}
+
+func (r routes) Plan(ctx context.Context, req *umpirev1.PlanRequest) (*umpirev1.PlanResponse, error) {
+	return serveREST[*umpirev1.PlanResponse](ctx, r.server, umpirev1.PlanService_Plan_FullMethodName, req)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync"
 	"sync/atomic"
 
 	"go.uber.org/zap"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/umpire/umpire/internal/version"
 	"github.com/umpire/umpire/service"
+	"github.com/umpire/umpire/service/plan"
 )
 
 // Server is a listening umpire server.
@@ -49,6 +51,7 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 		}
 	}()
 	s.addDecisions(service.New(service.WithLimits(config.Limits.Decision)))
+	s.addPlan(plan.New(plan.WithLimits(config.Limits.Plan)))
 	s.chain = s.observe(s.contain(s.receive(invoke)))
 	s.grpc = s.newGRPC()
 	if s.http, err = s.newHTTP(ctx); err != nil {
@@ -74,25 +77,23 @@ func (s *Server) HTTPAddr() string { return s.httpListener.Addr().String() }
 // Run serves until ctx ends or a listener fails, then lets calls in flight finish.
 func (s *Server) Run(ctx context.Context) error {
 	defer s.release()
-	ended := make(chan error, 2)
-	go func() { ended <- s.grpc.Serve(s.grpcListener) }()
-	go func() { ended <- s.http.Serve(s.httpListener) }()
-
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	var listeners sync.WaitGroup
+	listeners.Go(func() { fail(listenerError{s.grpc.Serve(s.grpcListener)}) })
+	listeners.Go(func() { fail(listenerError{s.http.Serve(s.httpListener)}) })
 	s.log.Info("serving", zap.String("grpc", s.GRPCAddr()), zap.String("http", s.HTTPAddr()), zap.String("version", version.String()))
 
-	var failure error
-	running := cap(ended)
-	select {
-	case <-ctx.Done():
-	case failure = <-ended:
-		running--
-	}
+	<-ctx.Done()
+	var failure listenerError
+	errors.As(context.Cause(ctx), &failure)
 	err := s.stop(context.WithoutCancel(ctx))
-	for range running {
-		<-ended
-	}
-	return errors.Join(failure, err)
+	listeners.Wait()
+	return errors.Join(failure.error, err)
 }
+
+// listenerError is why a listener ended. It counts only if that was before the stop began.
+type listenerError struct{ error }
 
 func (s *Server) release() {
 	s.drain()

@@ -32,7 +32,7 @@ func DecodeJSON(data []byte, m proto.Message) error {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	err := protojson.UnmarshalOptions{RecursionLimit: deepest}.Unmarshal(data, m)
 	if err == nil {
-		return nil
+		return emptyChoice(data, m.ProtoReflect())
 	}
 	proto.Reset(m)
 	if len(bytes.TrimSpace(data)) == 0 {
@@ -53,6 +53,22 @@ func DecodeJSON(data []byte, m proto.Message) error {
 	// What is left is a repeated key, which the tree does not keep.
 	_, cause, _ := strings.Cut(err.Error(), "): ")
 	return refusal.Invalid("", "the request has a %s", prose.Clip(cause))
+}
+
+// emptyChoice refuses a choice whose only member is null, as "even:" is in YAML.
+// protojson takes that for no choice, and the default would answer instead.
+func emptyChoice(data []byte, m protoreflect.Message) error {
+	oneofs := m.Descriptor().Oneofs()
+	if oneofs.Len() == 0 || oneofs.Get(0).IsSynthetic() || m.WhichOneof(oneofs.Get(0)) != nil || !bytes.Contains(data, []byte("null")) {
+		return nil
+	}
+	root, _ := jsontree.Parse(string(data), deepest) // protojson has read it
+	for i, fields := 0, oneofs.Get(0).Fields(); i < fields.Len(); i++ {
+		if field := fields.Get(i); root.Get(field.JSONName()) != nil || root.Get(field.TextName()) != nil {
+			return refusal.Invalid(field.JSONName(), "has no value; write {} to choose it with no options")
+		}
+	}
+	return nil
 }
 
 func position(data []byte) string {

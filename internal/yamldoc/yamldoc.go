@@ -187,5 +187,10 @@ func (d *Document) explain(err error) *Error {
 	if e.Cause = "not valid YAML: " + prose.Clip(e.Cause); bytes.Contains(d.text, []byte("\n\t")) {
 		e.Cause += " (YAML cannot be indented with tabs)"
 	}
+	for _, stray := range [][2]string{{"\u00a0", "a non-breaking space"}, {"```", "a Markdown fence"}} {
+		if at := bytes.Index(d.text, []byte(stray[0])); at >= 0 {
+			e.Cause += fmt.Sprintf(" (line %d has %s)", d.line+bytes.Count(d.text[:at], []byte("\n")), stray[1])
+		}
+	}
 	return e
 }

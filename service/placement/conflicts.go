@@ -18,8 +18,8 @@ type written struct {
 }
 
 // conflicts lists where one controller overwrites another on a cluster. It goes
-// by the patches alone, so that it needs no template.
-func conflicts(cluster string, steps []step, log *notes.Log) []*umpirev1.Conflict {
+// by the patches, and uses the template, if any, only to tell a numeric key from an index.
+func conflicts(cluster string, steps []step, template *jsontree.Node, log *notes.Log) []*umpirev1.Conflict {
 	if len(steps) < 2 {
 		return nil
 	}
@@ -51,7 +51,8 @@ func conflicts(cluster string, steps []step, log *notes.Log) []*umpirev1.Conflic
 			if p.op == opMove {
 				root.write(p.from, s.controller, nil, overwrites)
 			}
-			if inserts := p.op != opReplace && p.op != opRemove && p.path.Inserts(); !inserts {
+			inserts := p.op != opReplace && p.op != opRemove && p.path.Inserts() && !template.Get(p.path[:len(p.path)-1]...).IsObject()
+			if !inserts {
 				root.write(p.path, s.controller, p.value, overwrites)
 			}
 		}

@@ -68,7 +68,7 @@ func Merge(ctx context.Context, req *umpirev1.MergePlacementRequest, limits Limi
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		reply.Conflicts = append(reply.Conflicts, conflicts(cluster, steps[cluster], log)...)
+		reply.Conflicts = append(reply.Conflicts, conflicts(cluster, steps[cluster], in.template, log)...)
 		if req.GetRender() {
 			object, err := r.render(cluster, steps[cluster])
 			if err != nil {

@@ -29,7 +29,7 @@ func decimal(share float64) string {
 type class struct {
 	placed int64
 	weight float64
-	// bound says that some target's bounds, or the budget, kept it from its share.
+	// bound says that some target's bounds kept it from its share.
 	bound bool
 	// tiered says that other classes exist, and overflow that this one takes only what they cannot.
 	tiered, overflow bool
@@ -40,10 +40,14 @@ func (c class) share(p *party) float64 { return float64(c.placed) * float64(p.we
 func (b *balance) explain(j *job, budget int64) {
 	type reason struct{ code, text string }
 	reasons := make(map[*target]reason, len(b.parties))
+	// The reasons are those of the answer that the moves are heading for.
+	for i, best := range b.best {
+		b.parties[i].got = best
+	}
 	last := b.parties[len(b.parties)-1].target
 	for start := 0; start < len(b.parties); {
 		members := b.parties[start:][:leading(b.parties[start:], byClass)]
-		c := class{tiered: b.parties[0].target.tier != last.tier, overflow: start > 0, bound: b.best != nil}
+		c := class{tiered: b.parties[0].target.tier != last.tier, overflow: start > 0}
 		for _, p := range members {
 			c.placed, c.weight = c.placed+p.got, c.weight+float64(p.weight)
 		}
@@ -54,9 +58,10 @@ func (b *balance) explain(j *job, budget int64) {
 		for i := range members {
 			p := &members[i]
 			code, text := c.why(p)
-			if b.best != nil && b.best[start+i] != p.got {
-				code, text = "MOVE_BUDGET", fmt.Sprintf("it would get %d, but it has %d now and maxMoves is %d", b.best[start+i], p.target.current, budget)
+			if p.target.got != p.got {
+				code, text = "MOVE_BUDGET", fmt.Sprintf("it has %d now and maxMoves is %d; it is heading for %d, where %s", p.target.current, budget, p.got, text)
 			}
+
 			reasons[p.target] = reason{code, text}
 		}
 		start += len(members)

@@ -59,6 +59,10 @@ func addLimitFlags(f *pflag.FlagSet, l *server.Limits) {
 	f.Var((*count)(&l.Decision.Depth), "max-depth", "how deep a template or value may nest")
 	f.Var((*size)(&l.Decision.RenderBytes), "max-render-bytes", "the most that one request renders for all clusters")
 	f.Var((*count)(&l.Decision.RemedyTests), "max-remedy-tests", "the most clusters × size of remedies in one request")
+	f.Var((*span)(&l.PlanTimeout), "plan-timeout", "the longest that a plan may take")
+	f.Var((*size)(&l.PlanRequestBytes), "max-plan-request-bytes", "the largest plan request")
+	f.Var((*size)(&l.Plan.ReplyBytes), "max-plan-reply-bytes", "the largest plan reply, roughly")
+	f.Var((*count)(&l.Plan.SweepSteps), "max-sweep-steps", "the most totals that one plan sweeps")
 }
 
 // listen opens the server's ports and says where they are.

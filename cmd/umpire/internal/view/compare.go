@@ -2,6 +2,7 @@ package view
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
@@ -26,7 +27,7 @@ func (p *Printer) Comparison(req *umpirev1.SplitReplicasRequest, contenders []Co
 	} else {
 		p.table(byTarget(req, contenders))
 	}
-	var refusals []*umpirev1.Note
+	var refusals, warnings []*umpirev1.Note
 	for _, c := range contenders {
 		if c.Refusal != nil {
 			reason := c.Refusal.Message
@@ -35,8 +36,16 @@ func (p *Printer) Comparison(req *umpirev1.SplitReplicasRequest, contenders []Co
 			}
 			refusals = append(refusals, &umpirev1.Note{Message: c.Strategy + ": " + reason})
 		}
+		for _, w := range c.Reply.GetWarnings() {
+			if w.GetCode() != "FIELD_IGNORED" {
+				// What balanced would give is in the table.
+				message, _, _ := strings.Cut(strings.TrimSuffix(w.GetMessage(), "."), "; balanced")
+				warnings = append(warnings, &umpirev1.Note{Message: c.Strategy + ": " + strings.TrimPrefix(message, c.Strategy+" ")})
+			}
+		}
 		p.notes(bold, "Why "+c.Strategy, c.Reply.GetExplanation())
 	}
+	p.notes(yellow, "Warnings", warnings)
 	p.notes(yellow, "Cannot take this request", refusals)
 	return p.Flush()
 }

@@ -40,6 +40,8 @@ type Unit interface {
 // Scenario is the question that a plan answers. The zero value plans the manifests as they are.
 type Scenario struct {
 	Explain bool
+	// CountsOnly says that only replicas and errors are looked at, so rendering may be left out.
+	CountsOnly bool
 	// Without is the clusters and subsets that are removed.
 	Without []string
 	// Scale gives workloads another total.
@@ -50,6 +52,9 @@ type Scenario struct {
 	// it without an error has it as its current state, whatever the manifests say.
 	Prior map[ItemKey]*Item
 }
+
+// NoRoom is the code of the warning that a cluster gets more replicas than fit there.
+const NoRoom = "NO_ROOM"
 
 // Condition is a supposed status of a cluster's condition.
 type Condition struct{ Cluster, Type, Status string }
@@ -119,7 +124,7 @@ func (i *Item) Take(log *notes.Log) {
 
 // Demand relates a workload to its clusters' room, so that workloads can be added up.
 type Demand struct {
-	// Pod is what one replica requests, in thousandths of each resource.
+	// Pod is what one replica requests, in thousandths of a CPU and whole units of the rest.
 	Pod map[string]int64
 	// Left is what a cluster has free, likewise, or nil if that is unknown.
 	Left func(cluster string) map[string]int64

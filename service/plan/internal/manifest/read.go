@@ -31,16 +31,23 @@ type Parsed struct {
 // Parse reads files. It fails only if ctx ends.
 func Parse(ctx context.Context, files ...*umpirev1.File) (*Parsed, error) {
 	p := &Parsed{}
-	for i, file := range files {
-		name := cmp.Or(file.GetName(), fmt.Sprintf("file %d", i+1))
-		for document := range yamldoc.Read([]byte(file.GetContent())) {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			p.document(name, document)
+	for _, file := range files {
+		if err := p.Add(ctx, file); err != nil {
+			return nil, err
 		}
 	}
 	return p, nil
+}
+
+// Add reads one more file. It fails only if ctx ends.
+func (p *Parsed) Add(ctx context.Context, file *umpirev1.File) error {
+	for document := range yamldoc.Read([]byte(file.GetContent())) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		p.document(file.GetName(), document)
+	}
+	return nil
 }
 
 func (p *Parsed) document(file string, d *yamldoc.Document) {

@@ -1,0 +1,121 @@
+package karmada
+
+import (
+	"cmp"
+
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/plan/internal/manifest"
+)
+
+// workload is what Karmada's interpreter reads from a resource.
+type workload struct {
+	// field is where in spec a cluster's count is written; empty for a Pod.
+	field       string
+	replicas    int32
+	completions *int32
+	request     amounts
+	// needs is request as a list, which is quicker to go through for each cluster.
+	needs []need
+	// demanding says that a pod has requirements.
+	demanding bool
+}
+
+type need struct {
+	name   string
+	amount int64
+}
+
+type podSpec struct {
+	Containers     []container         `json:"containers"`
+	InitContainers []container         `json:"initContainers"`
+	Overhead       map[string]quantity `json:"overhead"`
+	NodeSelector   map[string]string   `json:"nodeSelector"`
+	Tolerations    []manifest.Unread   `json:"tolerations"`
+	Affinity       struct {
+		Node struct {
+			Required *struct{} `json:"requiredDuringSchedulingIgnoredDuringExecution"`
+		} `json:"nodeAffinity"`
+	} `json:"affinity"`
+}
+
+type container struct {
+	Resources struct {
+		Requests map[string]quantity `json:"requests"`
+		Limits   map[string]quantity `json:"limits"`
+	} `json:"resources"`
+}
+
+// request lets a limit stand in for a missing request.
+func (c *container) request() amounts {
+	request := amounts{}
+	for _, list := range []map[string]quantity{c.Resources.Limits, c.Resources.Requests} {
+		for name, q := range list {
+			request[name] = max(0, q.amount(name))
+		}
+	}
+	return request
+}
+
+func hasReplicas(o *manifest.Object) bool {
+	switch o.Group + "/" + o.Kind {
+	case "apps/Deployment", "apps/StatefulSet", "apps/ReplicaSet", "batch/Job", "/Pod":
+		return true
+	}
+	return false
+}
+
+// readWorkload returns nil for a kind that has no replicas.
+func readWorkload(o *manifest.Object) (*workload, *umpirev1.Note) {
+	if !hasReplicas(o) {
+		return nil, nil
+	}
+	w, podAt := &workload{field: "replicas", replicas: 1, request: amounts{}}, "spec.template.spec"
+	var problem *umpirev1.Note
+	switch o.Kind {
+	case "Pod":
+		w.field, podAt = "", "spec"
+	case "Job":
+		w.field = "parallelism"
+		problem = cmp.Or(o.Decode("spec.parallelism", &w.replicas), o.Decode("spec.completions", &w.completions))
+		if w.completions != nil {
+			w.replicas = min(w.replicas, *w.completions)
+		}
+	default:
+		problem = o.Decode("spec.replicas", &w.replicas)
+	}
+	var pod podSpec
+	if problem = cmp.Or(problem, o.Decode(podAt, &pod)); problem != nil {
+		return nil, problem
+	}
+	if w.replicas < 0 {
+		return nil, o.Notef("INVALID_FIELD", "spec."+w.field, "the count must not be negative, but is %d.", w.replicas)
+	}
+	for _, c := range pod.Containers {
+		for name, amount := range c.request() {
+			w.request[name] = min(largest, w.request[name]+amount)
+		}
+	}
+	for _, c := range pod.InitContainers {
+		for name, amount := range c.request() {
+			w.request[name] = max(w.request[name], amount)
+		}
+	}
+	for name, q := range pod.Overhead {
+		w.request[name] += q.amount(name)
+	}
+	for name, amount := range w.request {
+		if amount > 0 {
+			w.needs = append(w.needs, need{name, amount})
+		}
+	}
+	w.demanding = len(w.needs)+len(pod.NodeSelector)+len(pod.Tolerations) > 0 || pod.Affinity.Node.Required != nil
+	return w, nil
+}
+
+// fit is how many pods, up to most, the resources can hold.
+func (w *workload) fit(has amounts, most int64) int64 {
+	for _, n := range w.needs {
+		most = min(most, max(0, has[n.name])/n.amount)
+	}
+	return most
+}
