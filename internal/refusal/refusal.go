@@ -20,6 +20,7 @@ const (
 	ReasonInvalid      = "INVALID_REQUEST"
 	ReasonInsufficient = "INSUFFICIENT_CAPACITY"
 	ReasonLimit        = "LIMIT_EXCEEDED"
+	ReasonOverloaded   = "OVERLOADED"
 	ReasonInternal     = "INTERNAL"
 )
 

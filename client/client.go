@@ -1,0 +1,157 @@
+// Package client calls umpire from Go, on a server or in process.
+//
+// Both modes give the same answers and the same errors, so a controller can start
+// with [InProcess] and move to [New] when it wants one version of the rules for
+// the whole fleet, and a history of decisions. With [WithFallback] that costs no
+// availability. Package kube adapts a Client to controller-runtime.
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/dial"
+	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/wire"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service"
+)
+
+// Client makes decisions. It is safe for concurrent use, and meant to be shared.
+// No call modifies its request, and each reply is the caller's own.
+type Client struct {
+	settings
+	local    *service.Service
+	conn     *grpc.ClientConn // nil in process
+	fallback *fallback        // nil without WithFallback
+}
+
+// New returns a Client for the servers at target: HOST:PORT, several of those
+// separated by commas, or any gRPC target. It does not wait for a connection.
+//
+// Calls have a deadline, are retried with backoff, and are spread over the healthy
+// servers that the name resolves to. In Kubernetes, give the headless Service:
+// "umpire-headless.umpire.svc:7600".
+func New(target string, options ...Option) (*Client, error) {
+	c := InProcess(options...)
+	if c.timeout <= 0 {
+		return nil, errors.New("umpire: the timeout must be above 0")
+	}
+	var err error
+	if c.conn, err = dial.New(target, c.dial); err != nil {
+		return nil, fmt.Errorf("umpire: %w", err)
+	}
+	if c.fallsBack {
+		c.fallback = newFallback(c.conn, c.report)
+	}
+	return c, nil
+}
+
+// InProcess returns a Client that decides without a server. Of the options, only WithTracing affects it.
+func InProcess(options ...Option) *Client {
+	c := &Client{settings: settings{timeout: defaultTimeout}, local: service.New()}
+	for _, option := range options {
+		option(&c.settings)
+	}
+	return c
+}
+
+// Close releases the connection. Later calls to a server fail.
+func (c *Client) Close() error {
+	if c.fallback != nil {
+		c.fallback.close()
+	}
+	if c.conn == nil {
+		return nil
+	}
+	return c.conn.Close()
+}
+
+// ResolveOwnership decides who owns a resource.
+func (c *Client) ResolveOwnership(ctx context.Context, req *umpirev1.ResolveOwnershipRequest) (*umpirev1.ResolveOwnershipResponse, error) {
+	return call(ctx, c, kinds.Ownership.Method, req, c.local.ResolveOwnership)
+}
+
+// CalculateRemedyActions decides which remedies apply to each cluster.
+func (c *Client) CalculateRemedyActions(ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
+	return call(ctx, c, kinds.Remedy.Method, req, c.local.CalculateRemedyActions)
+}
+
+// SplitReplicas decides how many replicas go where.
+func (c *Client) SplitReplicas(ctx context.Context, req *umpirev1.SplitReplicasRequest) (*umpirev1.SplitReplicasResponse, error) {
+	return call(ctx, c, kinds.Split.Method, req, c.local.SplitReplicas)
+}
+
+// MergePlacement decides where a federated object goes and what each cluster receives.
+func (c *Client) MergePlacement(ctx context.Context, req *umpirev1.MergePlacementRequest) (*umpirev1.MergePlacementResponse, error) {
+	return call(ctx, c, kinds.Placement.Method, req, c.local.MergePlacement)
+}
+
+// UpdateConditions sets and removes status conditions.
+func (c *Client) UpdateConditions(ctx context.Context, req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
+	return call(ctx, c, kinds.Conditions.Method, req, c.local.UpdateConditions)
+}
+
+func call[Request proto.Message, Message any, Reply interface {
+	*Message
+	proto.Message
+}](ctx context.Context, c *Client, method string, req Request, local func(context.Context, Request) (Reply, error)) (reply Reply, err error) {
+	ctx, end := c.trace(ctx, method)
+	defer func() { end(err) }()
+	if c.conn != nil {
+		reply = new(Message)
+		remote := func(ctx context.Context) error { return c.invoke(ctx, method, req, reply) }
+		if answered, err := c.ask(ctx, method, remote); answered && err != nil {
+			return nil, err
+		} else if answered {
+			return reply, nil
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, asError(err)
+	}
+	if reply, err = local(ctx, req); err != nil {
+		return nil, asError(err)
+	}
+	// The service's replies share memory with their requests.
+	return proto.CloneOf(reply), nil
+}
+
+// ask runs remote under the deadline. It is not answered if the fallback must decide instead.
+func (c *Client) ask(ctx context.Context, method string, remote func(context.Context) error) (answered bool, err error) {
+	timeout := c.timeout
+	if c.fallback != nil {
+		if c.fallback.skips(ctx, method) {
+			return false, nil
+		}
+		if deadline, ok := ctx.Deadline(); ok {
+			timeout = min(timeout, time.Until(deadline)*3/4) // the rest is for deciding in process
+		}
+	}
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err = remote(bounded)
+	if c.fallback != nil && ctx.Err() == nil && errors.Is(err, ErrUnavailable) {
+		c.fallback.failed(ctx, method, err)
+		return false, nil
+	}
+	return true, err
+}
+
+func (c *Client) invoke(ctx context.Context, method string, req, reply proto.Message) error {
+	err := c.conn.Invoke(ctx, method, req, reply)
+	if status.Code(err) == codes.Internal {
+		// gRPC cannot even send a string that is not UTF-8. Name the field, as in process.
+		err = cmp.Or(wire.Inspect(req, wire.Bounds{Items: math.MaxInt, TextBytes: math.MaxInt}), err)
+	}
+	return asError(err)
+}

@@ -1,0 +1,142 @@
+package client_test
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"go.uber.org/goleak"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/client"
+	"github.com/umpire/umpire/internal/testkit"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func connect(t *testing.T, target string, options ...client.Option) *client.Client {
+	c, err := client.New(target, options...)
+	testkit.Must(t, err)
+	t.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+func split(name string) *umpirev1.SplitReplicasRequest {
+	return &umpirev1.SplitReplicasRequest{Replicas: proto.Int32(3), Targets: []*umpirev1.Target{{Name: name, Capacity: proto.Int32(1)}}}
+}
+
+// silent accepts connections and never answers, as a frozen server does.
+func silent(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	testkit.Must(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener.Addr().String()
+}
+
+func TestErrorsAreTheSameInEveryMode(t *testing.T) {
+	remote := connect(t, testkit.Start(t, server.Config{}).GRPCAddr(), client.WithFallback())
+	down := connect(t, silent(t), client.WithFallbackReport(func(client.Fallback) {}), client.WithTimeout(50*time.Millisecond))
+	short := split("east")
+	short.Strategy = &umpirev1.SplitReplicasRequest_Aggregated{}
+	for req, want := range map[*umpirev1.SplitReplicasRequest]error{
+		nil: client.ErrInvalid, split(""): client.ErrInvalid, split("\xff"): client.ErrInvalid, short: client.ErrUnsatisfiable, split(strings.Repeat("x", 2000)): client.ErrLimit,
+	} {
+		_, local := client.InProcess().SplitReplicas(t.Context(), req)
+		for _, c := range []*client.Client{remote, down} {
+			if _, err := c.SplitReplicas(t.Context(), req); !errors.Is(err, want) || errors.Is(err, client.ErrUnavailable) || !cmp.Equal(local, err) {
+				t.Errorf("want %v as %#v, got %#v", want, local, err)
+			}
+		}
+	}
+	if remote.Fallbacks() != 0 || down.Fallbacks() != 5 {
+		t.Errorf("%d refusals and %d calls to no server fell back", remote.Fallbacks(), down.Fallbacks())
+	}
+}
+
+func TestOnlyTheFirstCallWaitsForASilentServer(t *testing.T) {
+	var tried atomic.Int32
+	count := grpc.WithUnaryInterceptor(func(ctx context.Context, method string, req, reply any, cc *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+		if method == umpirev1.DecisionService_SplitReplicas_FullMethodName {
+			tried.Add(1)
+		}
+		return invoke(ctx, method, req, reply, cc, options...)
+	})
+	c := connect(t, silent(t), client.WithFallback(), client.WithTimeout(time.Hour), client.WithDialOptions(count))
+	// The caller's deadline is the sooner, and some of it must be left for the fallback.
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+	defer cancel()
+	for range 20 {
+		_, err := c.SplitReplicas(ctx, split("east"))
+		testkit.Must(t, err)
+	}
+	if tried.Load() != 1 || c.Fallbacks() != 20 {
+		t.Errorf("%d calls tried the server, and %d fell back", tried.Load(), c.Fallbacks())
+	}
+}
+
+func TestWithoutFallbackAnOutageIsAnError(t *testing.T) {
+	c := connect(t, silent(t), client.WithTimeout(50*time.Millisecond))
+	if _, err := c.SplitReplicas(t.Context(), split("east")); !errors.Is(err, client.ErrUnavailable) || !errors.Is(err, context.DeadlineExceeded) {
+		t.Error(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, c := range []*client.Client{c, client.InProcess()} {
+		if _, err := c.SplitReplicas(ctx, split("east")); !errors.Is(err, context.Canceled) {
+			t.Error(err)
+		}
+	}
+}
+
+func TestAReplyIsTheCallersOwn(t *testing.T) {
+	req := &umpirev1.UpdateConditionsRequest{Conditions: []*umpirev1.Condition{{Type: "Ready"}}}
+	must(client.InProcess().UpdateConditions(t.Context(), req)).Conditions[0].Type = "changed"
+	if req.GetConditions()[0].GetType() != "Ready" {
+		t.Error("changing the reply changed the request")
+	}
+}
+
+func TestTheTokenIsReadAgain(t *testing.T) {
+	var seen atomic.Value
+	spy := grpc.NewServer(grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error {
+		seen.Store(strings.Join(metadata.ValueFromIncomingContext(stream.Context(), "authorization"), ""))
+		return status.Error(codes.Unimplemented, "this server only listens")
+	}))
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	go func() { _ = spy.Serve(listener) }()
+	defer spy.Stop()
+	file := filepath.Join(t.TempDir(), "token")
+	testkit.Must(t, os.WriteFile(file, []byte("first\r\n"), 0o600))
+	c := connect(t, listener.Addr().String(), client.WithTokenFile(file))
+	for _, token := range []string{"first", "second"} {
+		testkit.Eventually(t, "the server sees "+token, func() bool {
+			_, _ = c.SplitReplicas(t.Context(), split("east"))
+			return seen.Load() == "Bearer "+token
+		})
+		testkit.Must(t, os.WriteFile(file, []byte("second"), 0o600))
+	}
+}
+
+func TestTheClientIsThin(t *testing.T) {
+	deps := testkit.Run(t, exec.Command("go", "list", "-deps", "."))
+	testkit.Contains(t, deps.Out, "umpire/service/replicas")
+	for _, heavy := range []string{"client-go", "pgx", "cobra", "prometheus", "otel/metric", "grpc-gateway", "umpire/service/plan", "umpire/server", "zap"} {
+		if strings.Contains(deps.Out, heavy) {
+			t.Errorf("the client links %s", heavy)
+		}
+	}
+}

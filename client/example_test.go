@@ -1,0 +1,122 @@
+package client_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"go.opentelemetry.io/otel/trace/noop"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/client"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func ExampleNew() {
+	c, err := client.New("umpire-headless.umpire.svc:7600",
+		client.WithTLS(nil), client.WithTimeout(2*time.Second), client.WithTracing(noop.NewTracerProvider()), client.WithFallback())
+	if err != nil {
+		panic(err)
+	}
+	defer c.Close()
+	fmt.Println("fallbacks so far:", c.Fallbacks())
+	// Output: fallbacks so far: 0
+}
+
+func ExampleWithTokenFile() {
+	// Add WithTLS, or WithPlaintextToken behind a service mesh.
+	_, err := client.New("umpire-headless.umpire.svc:7600", client.WithTokenFile("/var/run/secrets/umpire/token"))
+	fmt.Println(err)
+	// Output: umpire: a token needs TLS, unless the server is on loopback
+}
+
+func ExampleWithFallbackReport() {
+	outage := grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) { return nil, errors.New("the network is down") })
+	c := must(client.New("127.0.0.1:7600", client.WithDialOptions(outage), client.WithFallbackReport(func(f client.Fallback) {
+		fmt.Println(f.Method, "fell back")
+	})))
+	defer c.Close()
+	reply := must(c.ResolveOwnership(context.Background(), &umpirev1.ResolveOwnershipRequest{Claims: []*umpirev1.Claim{{Name: "base"}}}))
+	fmt.Println(reply.GetOwner().GetName(), c.Fallbacks())
+	// Output:
+	// ResolveOwnership fell back
+	// base 1
+}
+
+func ExampleClient_SplitReplicas() {
+	reply := must(client.InProcess().SplitReplicas(context.Background(), &umpirev1.SplitReplicasRequest{
+		Replicas: proto.Int32(10),
+		Targets:  []*umpirev1.Target{{Name: "east", Replicas: client.Percent(50)}, {Name: "west", Max: client.Count(1)}, {Name: "north"}},
+	}))
+	for _, target := range reply.GetTargets() {
+		fmt.Println(target.GetName(), target.GetReplicas())
+	}
+	// Output:
+	// east 5
+	// west 1
+	// north 4
+}
+
+func ExampleClient_ResolveOwnership() {
+	reply := must(client.InProcess().ResolveOwnership(context.Background(), &umpirev1.ResolveOwnershipRequest{
+		Holder: &umpirev1.Holder{Name: "base", Tier: client.Count(100)}, Claims: []*umpirev1.Claim{{Name: "hotfix", Tier: proto.Int32(50)}}, Explain: true,
+	}))
+	fmt.Println(reply.GetExplanation()[0].GetMessage())
+	// Output: hotfix takes over from base: tier 50 beats 100.
+}
+
+func ExampleClient_CalculateRemedyActions() {
+	reply := must(client.InProcess().CalculateRemedyActions(context.Background(), &umpirev1.CalculateRemedyActionsRequest{
+		Remedies: []*umpirev1.Remedy{{Name: "drain", Actions: []string{"Drain"}, DecisionMatches: &umpirev1.DecisionMatches{
+			AnyOf: []*umpirev1.ConditionMatch{{ConditionType: "Ready", Operator: "Equal", ConditionStatus: "False"}},
+		}}},
+		Clusters: []*umpirev1.ClusterState{{Name: "east", Conditions: []*umpirev1.Condition{{Type: "Ready", Status: "False"}}}},
+	}))
+	fmt.Println(reply.GetClusters()[0].GetActions())
+	// Output: [Drain]
+}
+
+func ExampleClient_MergePlacement() {
+	reply := must(client.InProcess().MergePlacement(context.Background(), &umpirev1.MergePlacementRequest{
+		Spec:          &umpirev1.FederatedSpec{TemplateJson: `{"spec":{"replicas":1}}`},
+		SetPlacements: []*umpirev1.PlacementUpdate{{Controller: "scheduler", Clusters: []string{"east"}}},
+		SetOverrides: []*umpirev1.ControllerOverrides{{Controller: "scheduler", Clusters: []*umpirev1.ClusterPatches{
+			{Cluster: "east", Patches: []*umpirev1.Patch{{Path: "/spec/replicas", ValueJson: "4"}}},
+		}}},
+		Render: true,
+	}))
+	fmt.Println(reply.GetRendered()[0].GetObjectJson())
+	// Output: {"spec":{"replicas":4}}
+}
+
+func ExampleClient_UpdateConditions() {
+	reply := must(client.InProcess().UpdateConditions(context.Background(), &umpirev1.UpdateConditionsRequest{
+		Conditions: []*umpirev1.Condition{{Type: "Ready", Status: "True", Message: "2 pods"}},
+		Set:        []*umpirev1.Condition{{Type: "Ready", Status: "True", Message: "3 pods"}},
+	}))
+	fmt.Println(reply.GetChanged())
+	// Output: false
+}
+
+func ExampleError() {
+	_, err := client.InProcess().SplitReplicas(context.Background(), &umpirev1.SplitReplicasRequest{Targets: []*umpirev1.Target{{Name: "east", Current: -1}}})
+	var refused *client.Error
+	if errors.Is(err, client.ErrInvalid) && errors.As(err, &refused) {
+		for _, field := range refused.Fields {
+			fmt.Println(field.Path, field.Cause)
+		}
+	}
+	// Output:
+	// replicas is required by balanced
+	// targets[0].current must not be negative, but is -1
+}

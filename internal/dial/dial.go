@@ -1,0 +1,97 @@
+// Package dial connects to umpire servers with the settings that production needs.
+package dial
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"math"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	_ "google.golang.org/grpc/health" // turns on the client's health checks
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/resolver"
+	"google.golang.org/grpc/resolver/manual"
+
+	"github.com/umpire/umpire/internal/loopback"
+)
+
+// Config is how to reach a server.
+type Config struct {
+	// TLS is nil for plaintext.
+	TLS *tls.Config
+	// TokenFile holds a bearer token, or is empty for none.
+	TokenFile string
+	// PlaintextToken allows the token beyond loopback without TLS.
+	PlaintextToken bool
+	// Extra is applied last.
+	Extra []grpc.DialOption
+}
+
+// ErrTokenInClear is returned rather than send a token where others could read it.
+var ErrTokenInClear = errors.New("a token needs TLS, unless the server is on loopback")
+
+// Every call is safe to repeat. gRPC's default balancer would use one server only.
+const serviceConfig = `{
+  "loadBalancingConfig": [{"round_robin": {}}],
+  "healthCheckConfig": {"serviceName": ""},
+  "methodConfig": [{
+    "name": [{"service": "umpire.v1.DecisionService"}, {"service": "umpire.v1.PlanService"}, {"service": "umpire.v1.HistoryService"}],
+    "retryPolicy": {"maxAttempts": 4, "initialBackoff": "0.025s", "maxBackoff": "0.5s", "backoffMultiplier": 3, "retryableStatusCodes": ["UNAVAILABLE"]}
+  }]
+}`
+
+// New prepares a connection to a gRPC target, or to several HOST:PORT separated by commas. It does not wait for it.
+func New(target string, c Config) (*grpc.ClientConn, error) {
+	if target == "" || strings.HasPrefix(target, "http://") || strings.HasPrefix(target, "https://") {
+		return nil, fmt.Errorf("the server must be a gRPC address such as 127.0.0.1:7600, not %q", target)
+	}
+	reconnect := backoff.DefaultConfig
+	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, 3*time.Second // by default it grows to 2 minutes
+	transport := insecure.NewCredentials()
+	if c.TLS != nil {
+		transport = credentials.NewTLS(c.TLS)
+	}
+	options := []grpc.DialOption{
+		grpc.WithTransportCredentials(transport),
+		grpc.WithDefaultServiceConfig(serviceConfig),
+		grpc.WithDisableServiceConfig(), // or every resolution also waits for a DNS TXT record
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 5 * time.Second}),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second, Timeout: 10 * time.Second, PermitWithoutStream: true}),
+		// The server bounds its replies. By default a request above 256 KiB is not retried.
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32), grpc.MaxRetryRPCBufferSize(math.MaxInt32)),
+	}
+	addresses := strings.Split(target, ",")
+	if c.TokenFile != "" {
+		remote := slices.ContainsFunc(addresses, func(a string) bool { return !loopback.Is(strings.TrimPrefix(strings.TrimSpace(a), "dns:///")) })
+		if remote && c.TLS == nil && !c.PlaintextToken {
+			return nil, ErrTokenInClear
+		}
+		token := &tokenFile{path: c.TokenFile}
+		if _, err := token.current(); err != nil {
+			return nil, err
+		}
+		options = append(options, grpc.WithPerRPCCredentials(token))
+	}
+	if len(addresses) > 1 {
+		var state resolver.State
+		for _, address := range addresses {
+			address = strings.TrimSpace(address)
+			if _, _, err := net.SplitHostPort(address); err != nil {
+				return nil, err
+			}
+			state.Addresses = append(state.Addresses, resolver.Address{Addr: address, ServerName: address})
+		}
+		list := manual.NewBuilderWithScheme("list")
+		list.InitialState(state)
+		target, options = "list:///"+state.Addresses[0].Addr, append(options, grpc.WithResolvers(list))
+	}
+	return grpc.NewClient(target, append(options, c.Extra...)...)
+}
