@@ -23,6 +23,7 @@ type planOptions struct {
 	output      string
 	request     umpirev1.PlanRequest
 	remote      remote
+	live        controlPlane
 }
 
 func newPlan() *cobra.Command {
@@ -31,7 +32,8 @@ func newPlan() *cobra.Command {
 		Use:   "plan -f PATH...",
 		Short: "Preview a fleet's decisions from its manifests",
 		Long: `Show what Karmada, OpenKruise, KubeAdmiral or Sveltos would decide from these
-manifests, and why. It needs no control plane.
+manifests, and why. It needs no control plane. With --kubeconfig or --context it
+reads one, and plans any manifests as a change to what is live.
 
 Exit status: 0 fine, 1 something cannot be placed or rendered or would not
 survive, 2 bad usage or input that could not be read.`,
@@ -42,7 +44,9 @@ survive, 2 bad usage or input that could not be read.`,
   # Why is web not on west?
   umpire plan -f examples/fleet --only Deployment/web --explain
   # What if north is removed, or api grows?
-  umpire plan -f examples/fleet --without north --scale Deployment/api=20`,
+  umpire plan -f examples/fleet --without north --scale Deployment/api=20
+  # What would applying these files move?
+  umpire plan --context karmada -f examples/fleet-change`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
@@ -56,7 +60,8 @@ func (o *planOptions) addFlags(cmd *cobra.Command) {
 	f.StringArrayVarP(&o.files, "file", "f", nil, "a `PATH` of manifests: a file, a folder, or - for standard input; repeatable")
 	f.StringArrayVar(&o.base, "base", nil, "a `PATH` of the manifests before the change; shows what differs")
 	cobra.CheckErr(errors.Join(cmd.MarkFlagFilename("file", manifestExtensions...), cmd.MarkFlagFilename("base", manifestExtensions...)))
-	f.StringVarP(&r.Namespace, "namespace", "n", "", `the namespace of objects that give none (default "default")`)
+	o.live.addFlags(cmd)
+	f.StringVarP(&r.Namespace, "namespace", "n", "", `the namespace of objects that give none (default the context's, or "default")`)
 	addChoice(cmd, &o.output, "output", "o", "how to print the plan", "table", "markdown", "json", "yaml")
 	f.StringSliceVar(&r.Only, "only", nil, "show only this `KIND/NAME` or KIND/NAMESPACE/NAME, in full")
 	f.BoolVar(&r.Explain, "explain", false, "say why")
@@ -76,13 +81,19 @@ func (o *planOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	progress := view.StartProgress(cmd.ErrOrStderr())
+	gaps, err := o.live.read(cmd, &o.request, o.remote.timeout, progress)
+	if err != nil {
+		progress.Stop()
+		return err
+	}
 	reply, err := o.plan(cmd.Context(), progress)
 	progress.Stop()
 	if err != nil {
-		// A file that was not read may be why a flag names nothing.
-		return &exit{exitUsage, strings.Join(append(messages(unread), o.refused(err)...), "\n")}
+		// What was not read may be why a flag names nothing.
+		return &exit{exitUsage, strings.Join(slices.Concat(messages(unread), messages(gaps), o.refused(err)), "\n")}
 	}
-	reply.Errors = append(unread, reply.Errors...)
+	reply.Errors, reply.Warnings = append(unread, reply.Errors...), append(gaps, reply.Warnings...)
+	reply.Failed = reply.GetFailed() || len(gaps) > 0 && o.request.GetStrict()
 	if err := view.New(cmd.OutOrStdout()).Plan(reply, o.output, len(o.request.GetOnly()) > 0); err != nil {
 		return err
 	}
@@ -109,8 +120,11 @@ func messages(list []*umpirev1.Note) []string {
 
 // readFiles fills in the request's files, and returns an error note for each that is not text.
 func (o *planOptions) readFiles(cmd *cobra.Command) (unread []*umpirev1.Note, err error) {
-	if len(o.files) == 0 {
-		return nil, errors.New("give the manifests with -f PATH, or -f - for standard input; `umpire plan --help` has examples")
+	if len(o.files) == 0 && len(o.base) > 0 && o.live.given(cmd) {
+		return nil, errors.New("--base needs -f PATH, the manifests after the change")
+	}
+	if len(o.files) == 0 && !o.live.given(cmd) {
+		return nil, errors.New("give the manifests with -f PATH, or -f - for standard input, or read a control plane with --context; `umpire plan --help` has examples")
 	}
 	paths := slices.Concat(o.files, o.base)
 	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
