@@ -160,11 +160,14 @@ func missing(container *Node, path Pointer) error {
 func (d *Draft) Put(path Pointer, value *Node) {
 	for i := 1; i < len(path); i++ {
 		if !d.Root.Get(path[:i]...).IsObject() {
-			_ = d.Add(path[:i], shared("{}")) // its parent is an object
+			_ = d.Add(path[:i], EmptyObject()) // its parent is an object
 		}
 	}
 	_ = d.Add(path, value) // likewise
 }
+
+// EmptyObject makes the node {}.
+func EmptyObject() *Node { return shared("{}") }
 
 // Int makes a node of an integer.
 func Int(n int64) *Node { return shared(strconv.FormatInt(n, 10)) }

@@ -3,6 +3,7 @@ package prose
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -65,7 +66,7 @@ func Suggest(word string, known []string) string {
 		lower := strings.ToLower(candidate)
 		distance := levenshtein.ComputeDistance(word, lower)
 		if len(word) > 2 && (strings.Contains(lower, word) || strings.HasPrefix(word, lower)) {
-			distance = min(distance, 2)
+			distance = min(distance, max(2, len(word)/2)) // near enough, but behind any real slip
 		}
 		if distance < least {
 			best, least = candidate, distance
@@ -75,4 +76,17 @@ func Suggest(word string, known []string) string {
 		return "expected one of " + strings.Join(known, ", ")
 	}
 	return fmt.Sprintf("did you mean %q?", best)
+}
+
+// Slip returns the known word that word is a slip of the fingers for, or "" if it is known or far from all.
+func Slip(word string, known []string) string {
+	if slices.Contains(known, word) {
+		return ""
+	}
+	for _, candidate := range known {
+		if len(word) <= len(candidate)+2 && levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)) <= min(2, len(candidate)/4) {
+			return candidate
+		}
+	}
+	return ""
 }

@@ -1,11 +1,17 @@
 // Package secrets keeps the values of Kubernetes Secrets out of what is shown and stored.
 package secrets
 
-import "github.com/umpire/umpire/internal/jsontree"
+import (
+	"strings"
+
+	"github.com/umpire/umpire/internal/jsontree"
+)
 
 const (
 	// Mask stands in for a value.
 	Mask = "(masked)"
+	// MaskChanged stands in for a value that differs from an earlier one.
+	MaskChanged = "(masked, changed)"
 	// LastApplied is the annotation in which kubectl keeps a copy of the whole object.
 	LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 )
@@ -13,7 +19,7 @@ const (
 // IsSecret reports whether an object is a Secret.
 func IsSecret(object *jsontree.Node) bool {
 	kind, _ := object.Get("kind").Text()
-	return kind == "Secret"
+	return strings.EqualFold(kind, "Secret")
 }
 
 // MaskObject returns the object with a Secret's values masked. Where earlier, which
@@ -26,7 +32,7 @@ func MaskObject(object, earlier *jsontree.Node) *jsontree.Node {
 	mask := func(path ...string) {
 		text := Mask
 		if old := earlier.Get(path...); old != nil && !jsontree.Equal(old, object.Get(path...)) {
-			text = "(masked, changed)"
+			text = MaskChanged
 		}
 		draft.Put(path, jsontree.String(text))
 	}

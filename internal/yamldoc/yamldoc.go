@@ -184,6 +184,9 @@ func (d *Document) explain(err error) *Error {
 			e.Cause = "a key is not a plain value, or a value does not fit its tag"
 		}
 	}
+	if strings.Contains(e.Cause, "anchor '") {
+		e.Cause = "a value starts with * but names no anchor; put it in quotes"
+	}
 	if e.Cause = "not valid YAML: " + prose.Clip(e.Cause); bytes.Contains(d.text, []byte("\n\t")) {
 		e.Cause += " (YAML cannot be indented with tabs)"
 	}

@@ -10,15 +10,29 @@ import (
 	"github.com/umpire/umpire/service/plan/internal/fleet"
 )
 
-// gone makes an item, placed nowhere, for each that only the first plan has.
-func gone(first, second []entry) (entries []entry) {
+// gone makes an item for each that only the first plan has. It is placed nowhere, unless there is reason to think that it stays.
+func (j *job) gone(first, second []entry, after *fleet.Fleet) (entries []entry) {
 	kept := index(second)
 	for _, e := range first {
-		if kept[e.Key()] == nil && len(e.GetTargets())+len(e.Now)+len(e.GetActions()) > 0 {
-			entries = append(entries, entry{Item: &fleet.Item{PlanItem: &umpirev1.PlanItem{
-				System: e.GetSystem(), ApiVersion: e.GetApiVersion(), Kind: e.GetKind(), Namespace: e.GetNamespace(), Name: e.GetName(), RemovedActions: e.GetActions(),
-			}}})
+		if kept[e.Key()] != nil || len(e.GetTargets())+len(e.Now)+len(e.GetActions()) == 0 {
+			continue
 		}
+		item := &umpirev1.PlanItem{System: e.GetSystem(), ApiVersion: e.GetApiVersion(), Kind: e.GetKind(), Namespace: e.GetNamespace(), Name: e.GetName()}
+		switch name := e.Key().String(); {
+		case e.Outlives && after.Objects.Get(e.Key().Key) != nil:
+			item.Warnings = append(item.Warnings, notes.Newf("NO_POLICY", name, "No policy selects %s any more, so it stays where it is until it is deleted.", name))
+		case len(j.reply.GetErrors()) > 0:
+			item.Warnings = append(item.Warnings, notes.Newf("MAYBE_UNREADABLE", name, "%s is missing, but some input could not be read, so it is shown as it was.", name))
+		default:
+			item.RemovedActions = e.GetActions()
+		}
+		if item.Changed = true; len(item.GetWarnings()) > 0 {
+			item.Actions = e.GetActions()
+			for _, t := range e.GetTargets() {
+				item.Targets = append(item.Targets, &umpirev1.PlanTarget{Name: t.GetName(), Replicas: t.Replicas, Owner: t.GetOwner()})
+			}
+		}
+		entries = append(entries, entry{Item: &fleet.Item{PlanItem: item}})
 	}
 	return entries
 }

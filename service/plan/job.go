@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service/plan/internal/fleet"
@@ -17,6 +18,8 @@ type job struct {
 	req   *umpirev1.PlanRequest
 	reply *umpirev1.PlanResponse
 	spent int
+	// confidential is every Fleet.Confidential.
+	confidential map[*jsontree.Node]bool
 }
 
 // entry is an item, and the unit that can plan it again. An item that is gone has no unit.
@@ -55,7 +58,7 @@ func (j *job) run(ctx context.Context) (*umpirev1.PlanResponse, error) {
 		if entries, err = j.plan(ctx, after.Units, &scenario); err != nil {
 			return nil, err
 		}
-		entries = append(entries, gone(first, entries)...)
+		entries = append(entries, j.gone(first, entries, after)...)
 		j.warnOfIdleConditions(q, entries)
 	}
 	j.warn(overcommitted(entries)...)

@@ -35,6 +35,10 @@ func (j *job) load(ctx context.Context) (before, after *fleet.Fleet, err error) 
 			}
 		}
 	}
+	if own := parsed[2]; len(j.req.GetFiles()) > 0 && len(own.Objects)+len(own.Errors)+len(own.Others)+len(own.Warnings) == 0 {
+		// This is what a pipe gives when the command before it has failed, and a gate must not pass on it.
+		own.Errors = append(own.Errors, notes.Newf("NO_INPUT", "", "The files hold no documents."))
+	}
 	scope := manifest.ScopeOf(parsed...)
 	collect := func(p *manifest.Parsed) *manifest.Objects {
 		objects, duplicates := manifest.Collect(p.Objects, scope, cmp.Or(j.req.GetNamespace(), "default"))
@@ -51,11 +55,12 @@ func (j *job) load(ctx context.Context) (before, after *fleet.Fleet, err error) 
 	base.Inherit(live)
 	earlier := base.Over(live, nil)
 	files.Inherit(earlier)
-	after = loadFleet(files.Over(live, base))
+	after = j.loadFleet(files.Over(live, base))
+	warnOfSlips(after)
 	j.warn(after.Log.Warnings...)
 	j.reply.Errors = append(j.reply.Errors, after.Errors...)
 	if len(j.req.GetBase()) > 0 || len(j.req.GetLive()) > 0 && len(j.req.GetFiles()) > 0 {
-		before = loadFleet(earlier)
+		before = j.loadFleet(earlier)
 		j.reply.Errors = append(j.reply.Errors, before.Errors...)
 	}
 	if len(after.Units) == 0 && before == nil && len(j.reply.GetErrors()) == 0 {
@@ -65,12 +70,15 @@ func (j *job) load(ctx context.Context) (before, after *fleet.Fleet, err error) 
 	return before, after, ctx.Err()
 }
 
-func loadFleet(objects *manifest.Objects) *fleet.Fleet {
+func (j *job) loadFleet(objects *manifest.Objects) *fleet.Fleet {
 	f := &fleet.Fleet{Objects: objects}
 	karmada.Load(f)
 	kruise.Load(f)
 	kubeadmiral.Load(f)
 	sveltos.Load(f)
 	f.Clusters = sets.Of(f.Clusters)
+	for _, object := range f.Confidential {
+		j.confidential[object] = true
+	}
 	return f
 }

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -62,7 +63,7 @@ func (s *Service) Plan(ctx context.Context, req *umpirev1.PlanRequest) (*umpirev
 	if err := wire.Inspect(req, wire.Bounds{Items: 100_000, TextBytes: 4096}); err != nil {
 		return nil, err
 	}
-	reply, err := (&job{Service: s, req: req, reply: &umpirev1.PlanResponse{}}).run(ctx)
+	reply, err := (&job{Service: s, req: req, reply: &umpirev1.PlanResponse{}, confidential: map[*jsontree.Node]bool{}}).run(ctx)
 	if err != nil {
 		return nil, refusal.From(err)
 	}

@@ -94,6 +94,26 @@ func TestPlan(t *testing.T) {
 			req:  &request{Base: files(two, dynamic, deployment("web", 4), deployment("old", 2)), Files: files(two, onEast, deployment("web", 4))},
 			says: []string{"web by p: east 2>4 west 2>0 changed=true", "-  replicas: 2\n+  replicas: 4", "old by : east 1>0 west 1>0 changed=true"},
 		},
+		"removing a policy tears nothing down": {
+			req:  &request{Base: files(two, dynamic, deployment("web", 4)), Files: files(two, deployment("web", 4))},
+			says: []string{"east 2>2 west 2>2", "NO_POLICY"},
+		},
+		"an unreadable document is not a deleted one": {
+			req:  &request{Base: files(two, dynamic, deployment("web", 4)), Files: files(two, dynamic, "replicas: {{ .Values.n }}")},
+			says: []string{"east 2>2 west 2>2", "MAYBE_UNREADABLE", "unrendered template"},
+		},
+		"no input": {req: &request{Files: files("")}, says: []string{"NO_INPUT"}},
+		"slips outside a policy's spec": {
+			req: &request{Files: files(two, dynamic, strings.Replace(onEast, "Propagation", "Propogation", 1),
+				`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replica: 6, template: {spec: {containers: [{image: "{{ .Values.i }}", resources: {request: {}}}]}}}}`)},
+			says: []string{`did you mean "PropagationPolicy"?`, `did you mean "replicas"?`, `did you mean "requests"?`, "UNRENDERED_TEMPLATE"},
+		},
+		"what a Secret holds is not shown": {
+			req: &request{Render: true, Files: files("password: *hunter", `{apiVersion: lib.projectsveltos.io/v1beta1, kind: SveltosCluster, metadata: {name: c, labels: {a: b}}}`,
+				`{apiVersion: config.projectsveltos.io/v1beta1, kind: ClusterProfile, metadata: {name: p}, spec: {clusterSelector: {matchLabels: {a: b}}, policyRefs: [{kind: Secret, name: s}]}}`,
+				`{apiVersion: v1, kind: Secret, type: addons.projectsveltos.io/cluster-profile, metadata: {name: s}, stringData: {a: "{apiVersion: v1, kind: ConfigMap, metadata: {name: m}, data: {k: hunter}}"}}`)},
+			says: []string{"content:(masked)", "names no anchor"}, neverShows: "hunter",
+		},
 		"a better policy takes nothing that is claimed": {
 			req:  &request{Base: files(two, onEast, deployment("web", 1)), Files: files(two, onEast, policy("q", "priority: 9"), deployment("web", 1))},
 			says: []string{"web by p: east 1>1 changed=false", "CLAIM_KEPT"},

@@ -62,7 +62,16 @@ func (j *job) masked(object, earlier *jsontree.Node) *jsontree.Node {
 	if j.req.GetShowSecrets() {
 		return object
 	}
-	return secrets.MaskObject(object, earlier)
+	if !j.confidential[object] && !j.confidential[earlier] {
+		return secrets.MaskObject(object, earlier)
+	}
+	text := secrets.Mask
+	if earlier != nil {
+		text = secrets.MaskChanged
+	}
+	draft := jsontree.Draft{Root: jsontree.EmptyObject()}
+	draft.Put(jsontree.Pointer{"content"}, jsontree.String(text))
+	return draft.Root
 }
 
 // diff is a unified diff of two objects as YAML, without its file headings.

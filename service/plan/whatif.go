@@ -148,7 +148,7 @@ func whyUnfit(was, item *fleet.Item) string {
 		return item.GetError().GetMessage()
 	}
 	for _, w := range item.GetWarnings() {
-		short := w.GetCode() == fleet.NoRoom || w.GetCode() == "UNPLACED"
+		short := w.GetCode() == fleet.NoRoom || w.GetCode() == fleet.Unplaced
 		if short && !slices.ContainsFunc(was.GetWarnings(), func(old *umpirev1.Note) bool { return old.GetCode() == w.GetCode() }) {
 			return w.GetMessage()
 		}

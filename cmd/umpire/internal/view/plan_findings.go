@@ -160,6 +160,12 @@ func (r *report) survival() string {
 			fatal = append(fatal, loss.GetCluster())
 		}
 	}
+	if crowded := slices.ContainsFunc(r.GetLosses(), func(l *umpirev1.Loss) bool { return len(l.GetWarnings()) > 0 }); len(fatal) == 0 && crowded {
+		return fmt.Sprintf("Each workload alone survives each single loss (%d tried), but together they may not fit; --strict fails on that.", len(r.GetLosses()))
+	}
+	if len(fatal) == 0 && slices.ContainsFunc(r.GetItems(), func(item *umpirev1.PlanItem) bool { return item.GetError() != nil }) {
+		return fmt.Sprintf("Every workload that can be placed survives each single loss (%d tried).", len(r.GetLosses()))
+	}
 	if len(fatal) == 0 {
 		return fmt.Sprintf("Every workload survives each single loss (%d tried).", len(r.GetLosses()))
 	}

@@ -22,6 +22,8 @@ type Fleet struct {
 	Clusters []string
 	// Log takes the warnings that belong to no one item. They are sorted later.
 	Log notes.Log
+	// Confidential is the rendered objects that came out of a Secret, and so are among its values.
+	Confidential []*jsontree.Node
 	// Errors is the objects that could not be read, and have no item to say so.
 	Errors []*umpirev1.Note
 }
@@ -53,8 +55,13 @@ type Scenario struct {
 	Prior map[ItemKey]*Item
 }
 
-// NoRoom is the code of the warning that a cluster gets more replicas than fit there.
-const NoRoom = "NO_ROOM"
+// The codes of the warnings that mean that some replicas will not run.
+const (
+	// NoRoom is for a cluster that gets more replicas than fit there.
+	NoRoom = "NO_ROOM"
+	// Unplaced is SplitReplicas' own, for replicas that no target takes.
+	Unplaced = "UNPLACED"
+)
 
 // Condition is a supposed status of a cluster's condition.
 type Condition struct{ Cluster, Type, Status string }
@@ -94,6 +101,8 @@ type Item struct {
 	Render func(target *umpirev1.PlanTarget) *jsontree.Node
 	// Lingers names the targets where the item stays even once nothing places it there.
 	Lingers map[string]bool
+	// Outlives says that the item stays where it is for as long as its object exists, even with no policy.
+	Outlives bool
 	// Demand is what the item's replicas need of their clusters. It may be nil.
 	Demand *Demand
 	// Memo is for the reader to find again in Scenario.Prior.

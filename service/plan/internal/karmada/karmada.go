@@ -38,7 +38,11 @@ func Load(f *fleet.Fleet) {
 		if rivals := policies.matching(o); len(rivals) > 0 {
 			r := &resource{Object: o, rivals: rivals, clusters: clusters, binding: bindings[o.Key], overrides: overrides.For(o)}
 			r.workload, r.unreadable = readWorkload(o)
-			f.Units = append(f.Units, r)
+			if f.Units = append(f.Units, r); r.workload != nil {
+				f.Warn(slips(o)...)
+			}
+		} else if b := bindings[o.Key]; b != nil && len(b.shares) > 0 {
+			f.Warn(o.Notef("NO_POLICY", "", "no policy selects it, so Karmada leaves it where its binding has it (%s).", summary(b.shares)))
 		} else if len(policies.all) > 0 && hasReplicas(o) && len(o.Meta.OwnerReferences) == 0 {
 			unclaimed = append(unclaimed, o.String())
 		}

@@ -79,10 +79,13 @@ func readPolicy(o *manifest.Object) *policy {
 	if err := bad.Err(); err != nil && p.refused == nil {
 		fields := refusal.From(err).Fields
 		cause := fields[0].Cause
-		if len(fields) > 1 {
-			cause += fmt.Sprintf(" (and %d more, such as %s)", len(fields)-1, fields[1])
+		if !strings.HasSuffix(cause, "?") {
+			cause += "."
 		}
-		p.refused = o.Notef("POLICY_REFUSED", fields[0].Path, "%s, so Karmada would refuse the policy.", strings.TrimSuffix(cause, "?"))
+		if len(fields) > 1 {
+			cause += fmt.Sprintf(" There are %d more faults, such as %s.", len(fields)-1, fields[1])
+		}
+		p.refused = o.Notef("POLICY_REFUSED", fields[0].Path, "Karmada would refuse this: %s", cause)
 	}
 	p.findCaveats()
 	return p

@@ -70,7 +70,7 @@ func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, 
 		}
 		n.counted = n.total > 0 || w.demanding
 	}
-	item.Policy, item.Workload = n.policy.Name, n.counted
+	item.Policy, item.Workload, item.Outlives = n.policy.Name, n.counted, true
 	if r.binding != nil {
 		item.Stands(targetsOf(r.binding.shares, r.workload != nil))
 	}

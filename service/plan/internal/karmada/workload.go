@@ -3,6 +3,9 @@ package karmada
 import (
 	"cmp"
 
+	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service/plan/internal/manifest"
 )
@@ -118,4 +121,32 @@ func (w *workload) fit(has amounts, most int64) int64 {
 		most = min(most, max(0, has[n.name])/n.amount)
 	}
 	return most
+}
+
+// slips warns of misspelt fields that would change a workload's count or size.
+func slips(o *manifest.Object) (warnings []*umpirev1.Note) {
+	check := func(node *jsontree.Node, path string, known ...string) {
+		for key := range node.All() {
+			if meant := prose.Slip(key, known); meant != "" {
+				warnings = append(warnings, o.Notef("UNKNOWN_FIELD", path+"."+key, "unknown field, which is ignored; did you mean %q?", meant))
+			}
+		}
+	}
+	spec := o.Tree.Get("spec")
+	check(spec, "spec", "replicas", "parallelism", "completions", "template")
+	pod, path := spec.Get("template", "spec"), "spec.template.spec"
+	if o.Kind == "Pod" {
+		pod, path = spec, "spec"
+	}
+	check(pod, path, "containers", "initContainers")
+	for _, list := range []string{"containers", "initContainers"} {
+		i := 0
+		for _, c := range pod.Get(list).All() {
+			at := refusal.At(path+"."+list, i, "")
+			check(c, at, "resources")
+			check(c.Get("resources"), at+".resources", "requests", "limits")
+			i++
+		}
+	}
+	return warnings
 }

@@ -96,6 +96,8 @@ func (l *loader) readEntry(s *source, o *manifest.Object, name, content string) 
 			scope = own
 		}
 		manifest.Collect([]*manifest.Object{inner}, scope, "default") // settles its namespace in place
-		s.objects = append(s.objects, inner)
+		if s.objects = append(s.objects, inner); o.Kind == "Secret" {
+			l.fleet.Confidential = append(l.fleet.Confidential, inner.Tree)
+		}
 	}
 }
