@@ -177,6 +177,143 @@ func (x *Condition) GetObservedGeneration() int64 {
 	return 0
 }
 
+// Why a request got no answer, where that is data and not the call's own status.
+type Refusal struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The gRPC code, such as 3 for INVALID_ARGUMENT.
+	Code int32 `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
+	// The stable reason, as in google.rpc.ErrorInfo.
+	Reason string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	// For people.
+	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	// Every bad field.
+	Fields []*BadField `protobuf:"bytes,4,rep,name=fields,proto3" json:"fields,omitempty"`
+	// The reason's figures, as in google.rpc.ErrorInfo.
+	Metadata      map[string]string `protobuf:"bytes,5,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Refusal) Reset() {
+	*x = Refusal{}
+	mi := &file_umpire_v1_common_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Refusal) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Refusal) ProtoMessage() {}
+
+func (x *Refusal) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_common_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
+func (*Refusal) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_common_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Refusal) GetCode() int32 {
+	if x != nil {
+		return x.Code
+	}
+	return 0
+}
+
+func (x *Refusal) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Refusal) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Refusal) GetFields() []*BadField {
+	if x != nil {
+		return x.Fields
+	}
+	return nil
+}
+
+func (x *Refusal) GetMetadata() map[string]string {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
+// One bad field of a request.
+type BadField struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its JSON path, such as "targets[2].min".
+	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
+	// What is wrong with it.
+	Description   string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BadField) Reset() {
+	*x = BadField{}
+	mi := &file_umpire_v1_common_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BadField) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BadField) ProtoMessage() {}
+
+func (x *BadField) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_common_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BadField.ProtoReflect.Descriptor instead.
+func (*BadField) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_common_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *BadField) GetField() string {
+	if x != nil {
+		return x.Field
+	}
+	return ""
+}
+
+func (x *BadField) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
 var File_umpire_v1_common_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_common_proto_rawDesc = "" +
@@ -192,7 +329,19 @@ const file_umpire_v1_common_proto_rawDesc = "" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x04 \x01(\tR\amessage\x12L\n" +
 	"\x14last_transition_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x12lastTransitionTime\x12/\n" +
-	"\x13observed_generation\x18\x06 \x01(\x03R\x12observedGenerationB:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
+	"\x13observed_generation\x18\x06 \x01(\x03R\x12observedGeneration\"\xf7\x01\n" +
+	"\aRefusal\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\x12+\n" +
+	"\x06fields\x18\x04 \x03(\v2\x13.umpire.v1.BadFieldR\x06fields\x12<\n" +
+	"\bmetadata\x18\x05 \x03(\v2 .umpire.v1.Refusal.MetadataEntryR\bmetadata\x1a;\n" +
+	"\rMetadataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"B\n" +
+	"\bBadField\x12\x14\n" +
+	"\x05field\x18\x01 \x01(\tR\x05field\x12 \n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescriptionB:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
 
 var (
 	file_umpire_v1_common_proto_rawDescOnce sync.Once
@@ -206,19 +355,24 @@ func file_umpire_v1_common_proto_rawDescGZIP() []byte {
 	return file_umpire_v1_common_proto_rawDescData
 }
 
-var file_umpire_v1_common_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_umpire_v1_common_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_umpire_v1_common_proto_goTypes = []any{
 	(*Note)(nil),                  // 0: umpire.v1.Note
 	(*Condition)(nil),             // 1: umpire.v1.Condition
-	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
+	(*Refusal)(nil),               // 2: umpire.v1.Refusal
+	(*BadField)(nil),              // 3: umpire.v1.BadField
+	nil,                           // 4: umpire.v1.Refusal.MetadataEntry
+	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
 }
 var file_umpire_v1_common_proto_depIdxs = []int32{
-	2, // 0: umpire.v1.Condition.last_transition_time:type_name -> google.protobuf.Timestamp
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	5, // 0: umpire.v1.Condition.last_transition_time:type_name -> google.protobuf.Timestamp
+	3, // 1: umpire.v1.Refusal.fields:type_name -> umpire.v1.BadField
+	4, // 2: umpire.v1.Refusal.metadata:type_name -> umpire.v1.Refusal.MetadataEntry
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_umpire_v1_common_proto_init() }
@@ -232,7 +386,7 @@ func file_umpire_v1_common_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_umpire_v1_common_proto_rawDesc), len(file_umpire_v1_common_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -21,3 +21,11 @@ http:
     - selector: umpire.v1.PlanService.Plan
       post: /v1/plan
       body: "*"
+    - selector: umpire.v1.HistoryService.ListDecisions
+      get: /v1/decisions
+    - selector: umpire.v1.HistoryService.GetDecision
+      get: /v1/decisions/{id}
+    - selector: umpire.v1.HistoryService.CountDecisions
+      get: /v1/decisions:count
+    - selector: umpire.v1.HistoryService.WatchDecisions
+      get: /v1/decisions:watch
