@@ -1,0 +1,71 @@
+package kube
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrlclient "sigs.k8s.io/controller-runtime/pkg/client"
+
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// SetConditions sets conditions in the object's list and reports whether the list
+// changed. One with no ObservedGeneration takes the object's generation. A new
+// message alone changes nothing.
+func (a *Adapter) SetConditions(ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, set ...metav1.Condition) (changed bool, err error) {
+	req := &umpirev1.UpdateConditionsRequest{Set: conditionsTo(set)}
+	for _, c := range req.GetSet() {
+		if c.GetObservedGeneration() == 0 {
+			c.ObservedGeneration = object.GetGeneration()
+		}
+	}
+	return a.updateConditions(ctx, object, list, req)
+}
+
+// RemoveConditions removes the conditions of some types from the object's list
+// and reports whether the list changed.
+func (a *Adapter) RemoveConditions(ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, types ...string) (changed bool, err error) {
+	return a.updateConditions(ctx, object, list, &umpirev1.UpdateConditionsRequest{Remove: types})
+}
+
+func (a *Adapter) updateConditions(ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, req *umpirev1.UpdateConditionsRequest) (bool, error) {
+	req.Subject, req.Explain, req.Conditions = a.subject(object), explaining(ctx), conditionsTo(*list)
+	// The API server keeps whole seconds, and what is set must equal what is read back.
+	req.Now = timestamppb.New(time.Now().Truncate(time.Second))
+	reply, err := a.umpire.UpdateConditions(ctx, req)
+	if err != nil {
+		return false, err
+	}
+	report(ctx, reply)
+	if !reply.GetChanged() {
+		return false, nil
+	}
+	var updated []metav1.Condition
+	for _, c := range reply.GetConditions() {
+		next := metav1.Condition{
+			Type: c.GetType(), Status: metav1.ConditionStatus(c.GetStatus()), Reason: c.GetReason(),
+			Message: c.GetMessage(), ObservedGeneration: c.GetObservedGeneration(),
+		}
+		if at := c.GetLastTransitionTime(); at != nil {
+			next.LastTransitionTime = metav1.NewTime(at.AsTime().Local()) // as metav1.Time decodes
+		}
+		updated = append(updated, next)
+	}
+	*list = updated
+	return true, nil
+}
+
+func conditionsTo(conditions []metav1.Condition) []*umpirev1.Condition {
+	result := make([]*umpirev1.Condition, len(conditions))
+	for i, c := range conditions {
+		result[i] = &umpirev1.Condition{
+			Type: c.Type, Status: string(c.Status), Reason: c.Reason, Message: c.Message, ObservedGeneration: c.ObservedGeneration,
+		}
+		if !c.LastTransitionTime.IsZero() {
+			result[i].LastTransitionTime = timestamppb.New(c.LastTransitionTime.Time)
+		}
+	}
+	return result
+}

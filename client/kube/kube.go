@@ -1,0 +1,59 @@
+// Package kube makes umpire's decisions on the types that controller-runtime uses.
+//
+// It changes objects in memory and reports whether they changed. The write is
+// the caller's, and an object is left as it was when a call returns an error.
+// A decision's warnings go to the context's logger, and its explanation too at
+// verbosity 1.
+package kube
+
+import (
+	"context"
+	"path"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	ctrlclient "sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/umpire/umpire/client"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// Adapter asks umpire about Kubernetes objects. It is safe for concurrent use.
+type Adapter struct {
+	umpire *client.Client
+	types  ctrlclient.Client
+
+	mu      sync.Mutex
+	sources map[schema.GroupKind][]*requeueSource
+}
+
+// New returns an Adapter. It uses only the scheme and the REST mapper of types,
+// which is usually the manager's client, and never reads or writes an object through it.
+func New(umpire *client.Client, types ctrlclient.Client) *Adapter {
+	return &Adapter{umpire: umpire, types: types, sources: map[schema.GroupKind][]*requeueSource{}}
+}
+
+// subject names an object in umpire's logs and records.
+func (a *Adapter) subject(object ctrlclient.Object) string {
+	// A kind that the scheme lacks only makes the name shorter.
+	kind, _ := a.types.GroupVersionKindFor(object)
+	return path.Join(kind.Kind, object.GetNamespace(), object.GetName())
+}
+
+type annotated interface {
+	GetWarnings() []*umpirev1.Note
+	GetExplanation() []*umpirev1.Note
+}
+
+func explaining(ctx context.Context) bool { return log.FromContext(ctx).V(1).Enabled() }
+
+func report(ctx context.Context, reply annotated) {
+	logger := log.FromContext(ctx).WithName("umpire")
+	for _, n := range reply.GetWarnings() {
+		logger.Info("Warning", "code", n.GetCode(), "target", n.GetTarget(), "message", n.GetMessage())
+	}
+	for _, n := range reply.GetExplanation() {
+		logger.V(1).Info("Explanation", "code", n.GetCode(), "target", n.GetTarget(), "message", n.GetMessage())
+	}
+}

@@ -1,0 +1,78 @@
+package kube_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/umpire/umpire/client/kube"
+	"github.com/umpire/umpire/internal/testkit"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+func TestFederatedObjectKeepsEveryOtherField(t *testing.T) {
+	const spec = `{"future": 9007199254740993, "follows": [], "template": {"kind": "X", "n": 9007199254740993},
+		"placements": [{"controller": "theirs", "why": "unknown", "placement": [{"cluster": "z", "weight": 2}, {"cluster": "a"}]}],
+		"overrides": [{"controller": "theirs", "clusters": [{"cluster": "a", "patches": [{"op": "add", "path": "/m", "value": 9007199254740995, "x": null}]}]}]}`
+	umpire, object := adapter(), federated(spec)
+	patches := map[string][]kube.Patch{"z": nil, "a": {{Op: "add", Path: "/o", Value: []byte(`{ "b": 9007199254740997, "a": "<" }`)}}}
+	for _, want := range []bool{true, false} {
+		equal(t, must(umpire.SetPlacement(ctx, object, "mine", "b", "a", "b")), want)
+		equal(t, must(umpire.SetOverrides(ctx, object, "mine", patches)), want)
+		object = federated(specOf(object.DeepCopy())) // as read back from a server
+	}
+	equal(t, must(umpire.Render(ctx, object))[0].Object.Object, map[string]any{
+		"kind": "X", "n": int64(9007199254740993), "m": int64(9007199254740995), "o": map[string]any{"a": "<", "b": int64(9007199254740997)},
+	})
+	must(umpire.SetPlacement(ctx, object, "mine"))
+	must(umpire.SetOverrides(ctx, object, "mine", nil))
+	equal(t, object, federated(spec))
+}
+
+func TestFederatedObjectGainsNoEmptyField(t *testing.T) {
+	umpire, object := adapter(), &unstructured.Unstructured{}
+	equal(t, must(umpire.SetPlacement(ctx, object, "mine")), false)
+	equal(t, object.Object, nil)
+	must(umpire.SetPlacement(ctx, object, "mine", "a"))
+	equal(t, specOf(object), `{"placements":[{"controller":"mine","placement":[{"cluster":"a"}]}]}`)
+	must(umpire.SetPlacement(ctx, object, "mine"))
+	equal(t, specOf(object), `{}`)
+}
+
+func TestBadFederatedInput(t *testing.T) {
+	_, err := adapter().SetPlacement(ctx, federated(`{"placements": "east"}`), "mine", "a")
+	testkit.Contains(t, fmt.Sprint(err), "placements")
+	_, err = adapter().SetOverrides(ctx, federated(`{}`), "mine", map[string][]kube.Patch{"a": {{Path: "/x", Value: []byte("text")}}})
+	testkit.Contains(t, fmt.Sprint(err), `"a"`, "not JSON")
+
+	rendered := must(adapter().Render(ctx, federated(`{"template": {}, "placements": [{"controller": "c", "placement": [{"cluster": "a"}, {"cluster": "b"}]}],
+		"overrides": [{"controller": "c", "clusters": [{"cluster": "a", "patches": [{"op": "remove", "path": "/absent"}]}]}]}`)))
+	testkit.Contains(t, fmt.Sprint(rendered[0].Err), "/absent")
+	testkit.Must(t, rendered[1].Err)
+}
+
+func TestConditionsEqualWhatIsReadBack(t *testing.T) {
+	var set, stored []metav1.Condition
+	must(adapter().SetConditions(ctx, configMap(), &set, metav1.Condition{Type: "Ready", Status: "True", Reason: "Placed"}))
+	check(json.Unmarshal(must(json.Marshal(set)), &stored))
+	equal(t, set[0].LastTransitionTime.IsZero(), false)
+	equal(t, stored, set)
+}
+
+func TestSplitCountsChildren(t *testing.T) {
+	req := &umpirev1.SplitReplicasRequest{Replicas: new(int32(6)), Targets: []*umpirev1.Target{{Name: "a"}, {Name: "b"}}}
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"zone": "a"}}}
+	leaving := child("b", 9)
+	leaving.DeletionTimestamp = new(metav1.Now())
+	equal(t, must(adapter().Split(ctx, deployment("web"), req, "zone", child("a", 2), pod, child("b", 3), leaving)).Changed, false)
+	equal(t, req.GetTargets()[0].GetCurrent(), 0)
+
+	_, err := adapter().Split(ctx, deployment("web"), req, "zone", deployment("bare"))
+	equal(t, fmt.Sprint(err), `Deployment/shop/bare has no label "zone" to name its subset`)
+	_, err = adapter().Split(ctx, deployment("web"), req, "zone", child("a", 1<<30), child("a", 1<<30))
+	testkit.Contains(t, fmt.Sprint(err), "spec.replicas of Deployment/shop/web-a")
+}
