@@ -1,0 +1,52 @@
+package postgres
+
+import (
+	"context"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/umpire/umpire/server/internal/history/store"
+)
+
+const expiryBatch = 1000
+
+// deleteOldest does nothing while another replica is deleting.
+const deleteOldest = `
+WITH d AS (
+	DELETE FROM umpire_decisions WHERE id = ANY (ARRAY(
+		SELECT id FROM umpire_decisions WHERE id < $1 AND (SELECT pg_try_advisory_xact_lock($3)) ORDER BY id LIMIT $2))
+	RETURNING id, clusters, warnings
+), untagged AS (
+	DELETE FROM umpire_tags WHERE (tag, id) IN (SELECT tag, id FROM d, ` + tagsOfRow + `)
+)
+SELECT count(*) FROM d`
+
+// keepExpiring deletes old records now and every minute, or more often if retention is shorter, until ctx ends.
+func (s *Store) keepExpiring(ctx context.Context, retention time.Duration) {
+	ticker := time.NewTicker(min(max(retention, time.Second), time.Minute))
+	defer ticker.Stop()
+	for {
+		if err := s.expire(ctx, time.Now().Add(-retention)); err != nil && ctx.Err() == nil {
+			s.log.Warn("cannot delete old decisions", zap.Error(err))
+		}
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// expire deletes the records from before a time, in short transactions.
+func (s *Store) expire(ctx context.Context, before time.Time) error {
+	limit := store.NewID(before, 0)
+	return s.use(ctx, func() error {
+		for deleted := expiryBatch; deleted == expiryBatch; {
+			if err := s.pool.QueryRow(ctx, deleteOldest, limit[:], expiryBatch, expiryLock).Scan(&deleted); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

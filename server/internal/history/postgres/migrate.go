@@ -1,0 +1,88 @@
+package postgres
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"go.uber.org/zap"
+)
+
+//go:embed migrations/001_decisions.sql
+var version1 string
+
+// migrations[n] takes the schema from version n to n+1. One that has been released never changes.
+var migrations = []string{version1}
+
+// The keys of advisory locks: "umpire" in ASCII, and a number.
+const (
+	migrationLock int64 = 0x756d70697265_01
+	expiryLock    int64 = 0x756d70697265_02
+)
+
+// ready migrates unless that is done. After a failure, the next call tries again.
+func (s *Store) ready(ctx context.Context) error {
+	if s.migrated.Load() {
+		return nil
+	}
+	select {
+	case s.migrating <- struct{}{}:
+		defer func() { <-s.migrating }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if s.migrated.Load() {
+		return nil
+	}
+	if err := s.migrate(ctx, migrations); err != nil {
+		return fmt.Errorf("preparing the history database: %w", err)
+	}
+	s.migrated.Store(true)
+	return nil
+}
+
+// migrate applies the steps that are missing, all or none. With none missing it needs no right to create.
+func (s *Store) migrate(ctx context.Context, steps []string) error {
+	var version int
+	// Read committed, so that a replica that waited for the lock sees what its holder did.
+	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
+		if _, err = tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, migrationLock); err != nil {
+			return err
+		}
+		if version, err = schemaVersion(ctx, tx); err != nil {
+			return err
+		}
+		if version > len(steps) {
+			return fmt.Errorf("its schema is version %d, and this umpire knows only up to %d: upgrade umpire", version, len(steps))
+		}
+		for n := version; n < len(steps); n++ {
+			if _, err = tx.Exec(ctx, steps[n]); err != nil {
+				return fmt.Errorf("migrating to version %d: %w", n+1, err)
+			}
+			if _, err = tx.Exec(ctx, `INSERT INTO umpire_migrations (version) VALUES ($1)`, n+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil && version < len(steps) {
+		s.log.Info("migrated the history database", zap.Int("from", version), zap.Int("to", len(steps)))
+	}
+	return err
+}
+
+// schemaVersion reads the table of versions, creating it in an empty database.
+func schemaVersion(ctx context.Context, tx pgx.Tx) (version int, err error) {
+	var exists bool
+	err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_tables WHERE tablename = 'umpire_migrations' AND schemaname = ANY (current_schemas(false)))`).Scan(&exists)
+	if err != nil {
+		return 0, err
+	}
+	if !exists {
+		_, err = tx.Exec(ctx, `CREATE TABLE umpire_migrations (version integer PRIMARY KEY CHECK (version > 0), applied timestamptz NOT NULL DEFAULT now())`)
+		return 0, err
+	}
+	err = tx.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM umpire_migrations`).Scan(&version)
+	return version, err
+}
