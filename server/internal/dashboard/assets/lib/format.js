@@ -1,0 +1,28 @@
+// Writes numbers and times for people.
+
+const numbers = new Intl.NumberFormat('en');
+const timeOfDay = {hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23'};
+const clock = new Intl.DateTimeFormat(undefined, timeOfDay);
+const calendar = new Intl.DateTimeFormat(undefined, {month: 'short', day: 'numeric', ...timeOfDay});
+
+export const number = value => numbers.format(value);
+export const signed = value => (value > 0 ? `+${number(value)}` : `−${number(-value)}`);
+export const count = (n, noun) => `${number(n)} ${noun}${Number(n) === 1 ? '' : 's'}`;
+export const sum = values => values.reduce((total, value) => total + Number(value), 0);
+export const most = values => values.reduce((largest, value) => Math.max(largest, value), 0);
+
+export const dateTime = value => calendar.format(new Date(value));
+
+// Leaves out today's date.
+export function time(value) {
+  const date = new Date(value);
+  return (date.toDateString() === new Date().toDateString() ? clock : calendar).format(date);
+}
+
+// Takes a protobuf Duration, such as "0.000042s".
+export function duration(text) {
+  const seconds = parseFloat(text ?? '0');
+  if (seconds < 0.001) return `${Math.round(seconds * 1e6)} µs`;
+  if (seconds < 1) return `${(seconds * 1e3).toFixed(1)} ms`;
+  return `${number(Math.round(seconds * 10) / 10)} s`;
+}
