@@ -74,7 +74,7 @@ Every flag can also be set by a variable: --grpc-addr by UMPIRE_GRPC_ADDR, and s
 	})
 	root.AddGroup(&cobra.Group{ID: groupDecide, Title: "Make one decision:"})
 	root.AddCommand(decisionCommands()...)
-	root.AddCommand(newPlan(), newServe(), newDemo(), &cobra.Command{
+	root.AddCommand(newPlan(), newServe(), newDemo(), newHistory(), newReplay(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs, Example: "  umpire version",
 		Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintf(cmd.OutOrStdout(), "umpire %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)

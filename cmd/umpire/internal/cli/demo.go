@@ -13,6 +13,7 @@ import (
 
 func newDemo() *cobra.Command {
 	o := &serveOptions{config: server.DefaultConfig()}
+	o.config.Notice = "This fleet is simulated. Its calls and their answers are real."
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Serve the dashboard with a simulated fleet",
