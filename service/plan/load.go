@@ -52,6 +52,8 @@ func (j *job) load(ctx context.Context) (before, after *fleet.Fleet, err error) 
 	if others := sets.Of(parsed[2].Others); len(others) > 0 {
 		j.warn(notes.Newf("NOT_AN_OBJECT", "", "Passed over %s with no apiVersion and kind of a Kubernetes object: %s.", prose.Count(len(parsed[2].Others), "document"), prose.List(others)))
 	}
+	base.KeepServerFields(live)
+	files.KeepServerFields(live)
 	base.Inherit(live)
 	earlier := base.Over(live, nil)
 	files.Inherit(earlier)

@@ -122,6 +122,12 @@ func TestPlan(t *testing.T) {
 			req:  &request{Live: files(two, equal, live), Files: files(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 3}}`)},
 			says: []string{"east 1>1 west 2>2 changed=false"}, neverShows: "NO_UID",
 		},
+		"a file keeps the server's defaults and the autoscaler's count, but not what it applied before": {
+			req: &request{Render: true, Live: files(two, equal, `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, uid: u, annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"spec":{"paused":true}}'}},
+  spec: {replicas: 4, paused: true, template: {spec: {containers: [{name: a, imagePullPolicy: Always}]}}}}`),
+				Files: files(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {containers: [{name: a}]}}}}`)},
+			says: []string{"east 2>2 west 2>2", "-  paused: true", "imagePullPolicy:Always"},
+		},
 		"a tie that needs a uid says so": {
 			req:  &request{Strict: true, Files: files(two, equal, `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 3}}`)},
 			says: []string{"NO_UID", "failed=true"},
