@@ -5,7 +5,7 @@ GATEWAY := proto/umpire/v1/gateway
 SEED ?= 1
 CHECKS ?= 500
 
-.PHONY: build run test e2e generate lint verify clean
+.PHONY: build run test controller-demo e2e generate lint verify clean
 
 build: ## Build bin/umpire
 	go build -o bin/umpire ./cmd/umpire
@@ -15,6 +15,9 @@ run: build ## Serve on 127.0.0.1:7600 (gRPC) and :7601 (HTTP)
 
 test: ## Run the tests that need only Go
 	RAPID_SEED=$(SEED) RAPID_CHECKS=$(CHECKS) go test ./...
+
+controller-demo: ## Run the example controller on three local API servers; needs KUBEBUILDER_ASSETS
+	go run ./examples/controller/demo
 
 e2e: ## Run the tests that need other programs; see .ci/install
 	go test -tags e2e -count 1 ./test/e2e/...

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -17,8 +18,11 @@ import (
 type call struct {
 	method *method
 	link   link
-	// request is empty until the chain has received it.
-	request proto.Message
+	start  time.Time
+	caller string
+	// request is empty until it is received.
+	request  proto.Message
+	received bool
 	// unread names the fields that could not be decoded; request holds the others.
 	unread error
 }
@@ -29,7 +33,15 @@ type link interface {
 	// read returns the request's bytes, or a refusal if they pass the limit.
 	read(ctx context.Context, limit sizeLimit) ([]byte, error)
 	decode(data []byte, into proto.Message) error
+	header(name string) string
+	// announce gives the caller the id of its call's record.
+	announce(id string)
+	// send sends one message of a stream.
+	send(proto.Message) error
 }
+
+// decisionID names the gRPC trailer and the HTTP header. A gRPC header would stop the client's retries.
+const decisionID = "x-decision-id"
 
 type transport int
 
@@ -46,9 +58,9 @@ type handler func(context.Context, *call) (proto.Message, error)
 // observe counts and logs every call, and gives every error its status.
 func (s *Server) observe(next handler) handler {
 	return func(ctx context.Context, c *call) (proto.Message, error) {
-		start := time.Now()
+		c.start, c.caller = time.Now(), product(c.link.header("user-agent"))
 		reply, err := next(ctx, c)
-		elapsed := time.Since(start)
+		elapsed := time.Since(c.start)
 		code := codes.OK
 		if err != nil {
 			refused := refusal.From(err)
@@ -62,6 +74,14 @@ func (s *Server) observe(next handler) handler {
 		s.logCall(c, code, elapsed, err)
 		return reply, err
 	}
+}
+
+// product is the first word of a User-Agent, without its version.
+func product(agent string) string {
+	if end := strings.IndexAny(agent, "/ "); end >= 0 {
+		return agent[:end]
+	}
+	return agent
 }
 
 // logCall logs no part of a request but its subject, since the rest may be secret.
@@ -115,8 +135,25 @@ func (*Server) receive(next handler) handler {
 		if err != nil {
 			return nil, err
 		}
-		c.unread = c.link.decode(data, c.request)
+		c.received, c.unread = true, c.link.decode(data, c.request)
 		return next(ctx, c)
+	}
+}
+
+// endStreams closes each stream when the server drains, since a graceful stop would wait for it for ever.
+func (s *Server) endStreams(next handler) handler {
+	return func(ctx context.Context, c *call) (proto.Message, error) {
+		if !c.method.serverStreams {
+			return next(ctx, c)
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(s.draining, cancel)()
+		_, err := next(ctx, c)
+		if err != nil && s.draining.Err() != nil {
+			err = &refusal.Error{Code: codes.Unavailable, Reason: "STOPPING", Message: "the server is stopping; call again"}
+		}
+		return nil, err
 	}
 }
 

@@ -20,6 +20,10 @@ type Config struct {
 	ShutdownTimeout time.Duration
 	// Limits bounds what callers can ask for.
 	Limits Limits
+	// History says where decisions are recorded.
+	History History
+	// Notice is shown across the top of the dashboard.
+	Notice string
 }
 
 // Limits bounds what callers can ask for.
@@ -46,6 +50,9 @@ func (c Config) withDefaults() Config {
 	c.HTTPAddr = cmp.Or(c.HTTPAddr, "127.0.0.1:7601")
 	c.Logger = cmp.Or(c.Logger, zap.NewNop())
 	c.ShutdownTimeout = cmp.Or(c.ShutdownTimeout, 20*time.Second)
+	h := &c.History
+	h.Store, h.MemoryBytes = cmp.Or(h.Store, "memory"), cmp.Or(h.MemoryBytes, 64<<20)
+	h.Retention, h.QueueBytes = cmp.Or(h.Retention, 7*24*time.Hour), cmp.Or(h.QueueBytes, 32<<20)
 	l := &c.Limits
 	l.Decision = cmp.Or(l.Decision, service.DefaultLimits())
 	l.RequestBytes = cmp.Or(l.RequestBytes, 4<<20)

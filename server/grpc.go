@@ -13,6 +13,7 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/tap"
 	"google.golang.org/protobuf/proto"
@@ -65,8 +66,8 @@ func (s *Server) services() map[string]*grpc.ServiceDesc {
 			services[service] = &grpc.ServiceDesc{ServiceName: service}
 		}
 		services[service].Streams = append(services[service].Streams, grpc.StreamDesc{
-			StreamName: m.name(),
-			Handler:    func(_ any, stream grpc.ServerStream) error { return s.serveGRPC(m, stream) },
+			StreamName: m.name(), ServerStreams: m.serverStreams,
+			Handler: func(_ any, stream grpc.ServerStream) error { return s.serveGRPC(m, stream) },
 		})
 	}
 	return services
@@ -74,7 +75,7 @@ func (s *Server) services() map[string]*grpc.ServiceDesc {
 
 func (s *Server) serveGRPC(m *method, stream grpc.ServerStream) error {
 	reply, err := s.chain(stream.Context(), &call{method: m, link: grpcLink{stream}, request: m.newRequest()})
-	if err != nil {
+	if err != nil || m.serverStreams {
 		return err
 	}
 	return stream.SendMsg(reply)
@@ -82,7 +83,16 @@ func (s *Server) serveGRPC(m *method, stream grpc.ServerStream) error {
 
 type grpcLink struct{ stream grpc.ServerStream }
 
-func (grpcLink) transport() transport { return overGRPC }
+func (grpcLink) transport() transport         { return overGRPC }
+func (l grpcLink) announce(id string)         { l.stream.SetTrailer(metadata.MD{decisionID: {id}}) }
+func (l grpcLink) send(m proto.Message) error { return l.stream.SendMsg(m) }
+
+func (l grpcLink) header(name string) string {
+	if values := metadata.ValueFromIncomingContext(l.stream.Context(), name); len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
 
 func (l grpcLink) read(_ context.Context, limit sizeLimit) ([]byte, error) {
 	var data frame

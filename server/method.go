@@ -10,14 +10,19 @@ import (
 
 	"github.com/umpire/umpire/internal/kinds"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server/internal/history"
 )
 
 // method is an RPC, as both transports know it.
 type method struct {
 	fullName string
 	// kind is nil unless the method is one of the five decisions.
-	kind       *kinds.Kind
-	size       sizeLimit
+	kind *kinds.Kind
+	// recordAs is its kind in history, or empty if it is not recorded.
+	recordAs      string
+	serverStreams bool
+	size          sizeLimit
+	// timeout is 0 for a stream.
 	timeout    time.Duration
 	newRequest func() proto.Message
 	handle     handler
@@ -40,7 +45,7 @@ func (s *Server) add(m *method) {
 func (s *Server) addDecisions(decider umpirev1.DecisionServiceServer) {
 	for _, kind := range kinds.All {
 		s.add(&method{
-			fullName: kind.Method, kind: kind,
+			fullName: kind.Method, kind: kind, recordAs: kind.Name,
 			size: sizeLimit{"max-request-bytes", s.config.Limits.RequestBytes}, timeout: s.config.Limits.CallTimeout,
 			newRequest: func() proto.Message { return kind.NewRequest() },
 			handle: func(ctx context.Context, c *call) (proto.Message, error) {
@@ -48,6 +53,7 @@ func (s *Server) addDecisions(decider umpirev1.DecisionServiceServer) {
 				if !ok {
 					return nil, fmt.Errorf("%T is not a decision's request", c.request)
 				}
+				stamp(req, c.start)
 				return kind.Decide(ctx, decider, req)
 			},
 		})
@@ -57,6 +63,7 @@ func (s *Server) addDecisions(decider umpirev1.DecisionServiceServer) {
 func (s *Server) addPlan(planner umpirev1.PlanServiceServer) {
 	m := unary(umpirev1.PlanService_Plan_FullMethodName, planner.Plan)
 	m.size, m.timeout = sizeLimit{"max-plan-request-bytes", s.config.Limits.PlanRequestBytes}, s.config.Limits.PlanTimeout
+	m.recordAs = history.KindPlan
 	s.add(m)
 }
 
@@ -74,6 +81,21 @@ func unary[Message any, Request interface {
 				return nil, fmt.Errorf("%T is not a request of %s", c.request, fullName)
 			}
 			return handle(ctx, req)
+		},
+	}
+}
+
+// serverStream makes a method of a handler that sends many replies.
+func serverStream[Message any, Request interface {
+	*Message
+	proto.Message
+}](fullName string, handle func(context.Context, Request, func(proto.Message) error) error) *method {
+	return &method{
+		fullName: fullName, serverStreams: true,
+		newRequest: func() proto.Message { return Request(new(Message)) },
+		handle: func(ctx context.Context, c *call) (proto.Message, error) {
+			req, _ := c.request.(Request) // newRequest made it
+			return nil, handle(ctx, req, c.link.send)
 		},
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/umpire/umpire/internal/kinds"
 	"github.com/umpire/umpire/internal/version"
+	"github.com/umpire/umpire/server/internal/history"
 )
 
 // metrics takes every label's value from the code and none from a caller, so the number of series is fixed.
@@ -94,5 +95,18 @@ func (m *methodMetrics) decided(reply kinds.Reply, code codes.Code) {
 	}
 	for _, warning := range reply.GetWarnings() {
 		m.warnings.WithLabelValues(warning.GetCode()).Inc()
+	}
+}
+
+func (m *metrics) watchQueues(queues []*history.Queue) {
+	with := promauto.With(m.registry)
+	for _, q := range queues {
+		sink := prometheus.Labels{"sink": q.Name}
+		with.NewCounterFunc(prometheus.CounterOpts{Name: "umpire_history_written_total", Help: "Records written.", ConstLabels: sink},
+			func() float64 { return float64(q.Written.Load()) })
+		with.NewCounterFunc(prometheus.CounterOpts{Name: "umpire_history_dropped_total", Help: "Records lost because the sink could not keep up.", ConstLabels: sink},
+			func() float64 { return float64(q.Dropped.Load()) })
+		with.NewGaugeFunc(prometheus.GaugeOpts{Name: "umpire_history_queue_bytes", Help: "Records waiting to be written.", ConstLabels: sink},
+			func() float64 { return float64(q.Bytes()) })
 	}
 }

@@ -1,14 +1,11 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"os"
-	"slices"
+	"net/url"
 	"strings"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
@@ -24,12 +21,14 @@ import (
 )
 
 // newREST serves the generated routes in process. The gateway matches the route
-// and writes the reply, but is shown no body: its decoder would read one before
+// and writes the reply, but is shown no body or query: its decoder would read one before
 // the chain could refuse it, and would lose the paths of bad fields.
 func (s *Server) newREST(ctx context.Context) (http.Handler, error) {
 	mux := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true}}),
-		runtime.WithErrorHandler(writeRESTError),
+		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
+			writeError(w, err)
+		}),
 		runtime.WithRoutingErrorHandler(writeRoutingError),
 		runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithDisablePathLengthFallback(),
@@ -37,12 +36,16 @@ func (s *Server) newREST(ctx context.Context) (http.Handler, error) {
 		runtime.WithWriteContentLength(),
 	)
 	r := routes{server: s}
-	if err := errors.Join(gateway.RegisterDecisionServiceHandlerServer(ctx, mux, r), gateway.RegisterPlanServiceHandlerServer(ctx, mux, r)); err != nil {
+	if err := errors.Join(
+		gateway.RegisterDecisionServiceHandlerServer(ctx, mux, r),
+		gateway.RegisterPlanServiceHandlerServer(ctx, mux, r),
+		gateway.RegisterHistoryServiceHandlerServer(ctx, mux, r),
+	); err != nil {
 		return nil, err
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		routed := r.WithContext(context.WithValue(r.Context(), restLinkKey{}, &restLink{w, r}))
-		routed.Body = http.NoBody
+		routed := r.WithContext(context.WithValue(r.Context(), restLinkKey{}, &restLink{w: w, r: r}))
+		routed.Body, routed.Form, routed.PostForm = http.NoBody, url.Values{}, url.Values{}
 		mux.ServeHTTP(w, routed)
 	}), nil
 }
@@ -63,59 +66,44 @@ func serveREST[Reply proto.Message](ctx context.Context, s *Server, fullName str
 	return reply, err
 }
 
-type restLink struct {
-	w http.ResponseWriter
-	r *http.Request
+// serveRESTStream serves a streaming method, which the gateway cannot do in process.
+func (s *Server) serveRESTStream(m *method) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		link := &restLink{w: w, r: r}
+		_, err := s.chain(r.Context(), &call{method: m, link: link, request: m.newRequest()})
+		if link.streaming {
+			_ = link.sendAs("error", status.Convert(err).Proto()) // the caller may be why it ended
+		} else {
+			writeError(w, err)
+		}
+	}
 }
 
-func (*restLink) transport() transport { return overREST }
-
-func (l *restLink) read(ctx context.Context, limit sizeLimit) ([]byte, error) {
-	deadline, _ := ctx.Deadline()
-	if err := http.NewResponseController(l.w).SetReadDeadline(deadline); err != nil {
-		return nil, err
-	}
-	if l.r.ContentLength > int64(limit.bytes) {
-		return nil, limit.exceeded()
-	}
-	var body bytes.Buffer
-	body.Grow(int(max(0, l.r.ContentLength)) + bytes.MinRead)
-	_, err := body.ReadFrom(http.MaxBytesReader(l.w, l.r.Body, int64(limit.bytes)))
-	if tooLarge := (*http.MaxBytesError)(nil); errors.As(err, &tooLarge) {
-		return nil, limit.exceeded()
-	} else if errors.Is(err, os.ErrDeadlineExceeded) {
-		return nil, status.Error(codes.DeadlineExceeded, "the request's body did not arrive in time")
-	} else if err != nil {
-		return nil, refusal.Invalid("", "the request's body broke off: %v", err)
-	}
-	return body.Bytes(), nil
-}
-
-func (l *restLink) decode(data []byte, into proto.Message) error {
-	err := wire.DecodeJSON(data, into)
-	if l.r.URL.RawQuery == "" {
-		return err
-	}
-	var bad refusal.Fields
-	for _, name := range slices.Sorted(maps.Keys(l.r.URL.Query())) {
-		bad.Addf("?"+prose.Clip(name), "this route takes no query parameters; put the field in the body")
-	}
-	return refusal.Join(bad.Err(), err)
-}
-
-func writeRESTError(ctx context.Context, mux *runtime.ServeMux, m runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
+// writeError writes an error's google.rpc.Status, under the HTTP status that suits it.
+func writeError(w http.ResponseWriter, err error) {
+	code := runtime.HTTPStatusFromCode(status.Code(err))
 	if limit := refusal.From(err).Metadata["limit"]; strings.HasSuffix(limit, "request-bytes") {
-		err = &runtime.HTTPStatusError{HTTPStatus: http.StatusRequestEntityTooLarge, Err: err}
+		code = http.StatusRequestEntityTooLarge
 	}
-	runtime.DefaultHTTPErrorHandler(ctx, mux, m, w, r, err)
+	writeStatus(w, code, err)
 }
 
-func writeRoutingError(ctx context.Context, mux *runtime.ServeMux, m runtime.Marshaler, w http.ResponseWriter, r *http.Request, code int) {
+func writeStatus(w http.ResponseWriter, code int, err error) {
+	body, _ := wire.EncodeJSON(status.Convert(err).Proto()) // a refusal's text is made valid when it becomes a status
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	_, _ = w.Write(body) // a caller that has gone cannot be told
+}
+
+func writeRoutingError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, code int) {
 	err := status.Errorf(codes.NotFound, "there is no route %s; /openapi.json lists them", prose.Quote(r.URL.Path))
 	if code == http.StatusMethodNotAllowed {
 		allowed := http.MethodPost
+		if strings.HasPrefix(r.URL.Path, "/v1/decisions") && !strings.HasSuffix(r.URL.Path, ":batch") {
+			allowed = http.MethodGet
+		}
 		w.Header().Set("Allow", allowed)
 		err = status.Errorf(codes.Unimplemented, "%s takes %s", prose.Quote(r.URL.Path), allowed)
 	}
-	runtime.DefaultHTTPErrorHandler(ctx, mux, m, w, r, &runtime.HTTPStatusError{HTTPStatus: code, Err: err})
+	writeStatus(w, code, err)
 }

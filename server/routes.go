@@ -11,6 +11,7 @@ import (
 type routes struct {
 	umpirev1.UnimplementedDecisionServiceServer
 	umpirev1.UnimplementedPlanServiceServer
+	umpirev1.UnimplementedHistoryServiceServer
 	server *Server
 }
 
@@ -36,4 +37,16 @@ func (r routes) UpdateConditions(ctx context.Context, req *umpirev1.UpdateCondit
 
 func (r routes) Plan(ctx context.Context, req *umpirev1.PlanRequest) (*umpirev1.PlanResponse, error) {
 	return serveREST[*umpirev1.PlanResponse](ctx, r.server, umpirev1.PlanService_Plan_FullMethodName, req)
+}
+
+func (r routes) ListDecisions(ctx context.Context, req *umpirev1.ListDecisionsRequest) (*umpirev1.ListDecisionsResponse, error) {
+	return serveREST[*umpirev1.ListDecisionsResponse](ctx, r.server, umpirev1.HistoryService_ListDecisions_FullMethodName, req)
+}
+
+func (r routes) GetDecision(ctx context.Context, req *umpirev1.GetDecisionRequest) (*umpirev1.GetDecisionResponse, error) {
+	return serveREST[*umpirev1.GetDecisionResponse](ctx, r.server, umpirev1.HistoryService_GetDecision_FullMethodName, req)
+}
+
+func (r routes) CountDecisions(ctx context.Context, req *umpirev1.CountDecisionsRequest) (*umpirev1.CountDecisionsResponse, error) {
+	return serveREST[*umpirev1.CountDecisionsResponse](ctx, r.server, umpirev1.HistoryService_CountDecisions_FullMethodName, req)
 }

@@ -17,17 +17,19 @@ import (
 	"google.golang.org/grpc/health"
 
 	"github.com/umpire/umpire/internal/version"
+	"github.com/umpire/umpire/server/internal/history"
 	"github.com/umpire/umpire/service"
 	"github.com/umpire/umpire/service/plan"
 )
 
 // Server is a listening umpire server.
 type Server struct {
-	config  Config
-	log     *zap.Logger
-	metrics *metrics
-	methods map[string]*method
-	chain   handler
+	config   Config
+	log      *zap.Logger
+	metrics  *metrics
+	methods  map[string]*method
+	chain    handler
+	recorder *history.Recorder
 
 	grpc         *grpc.Server
 	http         *http.Server
@@ -49,10 +51,18 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 		if err != nil {
 			s.release()
 		}
+		if err != nil && s.recorder != nil {
+			err = errors.Join(err, s.recorder.Close(ctx))
+		}
 	}()
-	s.addDecisions(service.New(service.WithLimits(config.Limits.Decision)))
+	if err := s.openHistory(); err != nil {
+		return nil, err
+	}
+	decider := service.New(service.WithLimits(config.Limits.Decision))
+	s.addDecisions(decider)
+	s.addHistory(decider)
 	s.addPlan(plan.New(plan.WithLimits(config.Limits.Plan)))
-	s.chain = s.observe(s.contain(s.receive(invoke)))
+	s.chain = s.observe(s.endStreams(s.record(s.contain(s.receive(invoke)))))
 	s.grpc = s.newGRPC()
 	if s.http, err = s.newHTTP(ctx); err != nil {
 		return nil, err

@@ -46,7 +46,7 @@ func TestHTTPStatuses(t *testing.T) {
 		{"POST", split, "", 400, "the request is empty"},
 		{"POST", split, "{\n,", 400, "(line 2)"},
 		{"POST", split, `{"replicas":1,"replicas":2}`, 400, "replicas"},
-		{"POST", split + "?explain=true", splitBody, 400, "put the field in the body"},
+		{"POST", split + "?explain=true", splitBody, 400, "put the fields in the body"},
 		{"POST", split, strings.Repeat(" ", 1001), 413, "max-request-bytes"},
 		{"GET", split, "", 405, "takes POST"},
 		{"POST", "/v1/replicas:divide", splitBody, 404, "there is no route"},

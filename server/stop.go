@@ -2,13 +2,16 @@ package server
 
 import (
 	"context"
-	"fmt"
+	"errors"
 )
 
-// stop goes unready, then drains both ports under one deadline.
+// stop goes unready, drains both ports and flushes history, under one deadline.
 func (s *Server) stop(ctx context.Context) error {
 	s.log.Info("stopping")
-	ctx, cancel := context.WithTimeout(ctx, s.config.ShutdownTimeout)
+	flushBy, cancel := context.WithTimeout(ctx, s.config.ShutdownTimeout)
+	defer cancel()
+	// A call that hangs must not use up history's time.
+	ctx, cancel = context.WithTimeout(ctx, s.config.ShutdownTimeout*3/4)
 	defer cancel()
 	s.ready.Store(false)
 	s.health.Shutdown()
@@ -29,8 +32,9 @@ func (s *Server) stop(ctx context.Context) error {
 		s.grpc.Stop()
 		_ = s.http.Close() // the deadline is the error to report
 		<-drained
-		return fmt.Errorf("calls were still running after %s, and were cut off", s.config.ShutdownTimeout)
+		err = errors.New("some calls did not finish in time, and were cut off")
 	}
+	err = errors.Join(err, s.recorder.Close(flushBy))
 	s.log.Info("stopped")
-	return nil
+	return err
 }

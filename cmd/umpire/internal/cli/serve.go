@@ -3,6 +3,9 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,6 +19,7 @@ import (
 type serveOptions struct {
 	config              server.Config
 	logLevel, logFormat string
+	record, decisionLog string
 }
 
 func newServe() *cobra.Command {
@@ -48,6 +52,12 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	addChoice(cmd, &o.logLevel, "log-level", "", "the least that is logged", "info", "debug", "warn", "error")
 	addChoice(cmd, &o.logFormat, "log-format", "", "how logs are written to standard error", "json", "console")
 	f.Var((*span)(&c.ShutdownTimeout), "shutdown-timeout", "how long a stop may take")
+	f.StringVar(&c.History.Store, "history", c.History.Store, "where decisions are recorded: memory, off, or a postgres:// URL")
+	addChoice(cmd, &o.record, "history-record", "", "what is recorded (changes includes warnings and refusals)", "all", "changes")
+	f.Var((*size)(&c.History.MemoryBytes), "history-memory-bytes", "how much the memory store keeps")
+	f.Var((*span)(&c.History.Retention), "history-retention", "how long PostgreSQL keeps a record")
+	f.Var((*size)(&c.History.QueueBytes), "history-queue-bytes", "how much may wait for a store or log that is slow or down")
+	f.StringVar(&o.decisionLog, "decision-log", "", "also append each record to this file as a line of JSON; - for standard output")
 	addLimitFlags(f, &c.Limits)
 }
 
@@ -71,12 +81,23 @@ func (o *serveOptions) listen(cmd *cobra.Command) (*server.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.config.Logger = logger
+	o.config.Logger, o.config.History.ChangesOnly = logger, o.record == "changes"
+	out := cmd.OutOrStdout()
+	if o.decisionLog == "-" {
+		// Standard output is then the log's alone, and a reader that goes away must not end the process.
+		o.config.History.Log, out = out, cmd.ErrOrStderr()
+		signal.Ignore(syscall.SIGPIPE)
+	} else if o.decisionLog != "" {
+		// Writes are not buffered, so the file needs no closing before the process ends.
+		if o.config.History.Log, err = os.OpenFile(o.decisionLog, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+			return nil, fmt.Errorf("--decision-log: %w", err)
+		}
+	}
 	s, err := server.New(cmd.Context(), o.config)
 	if err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "umpire is listening\n  gRPC  %s\n  HTTP  http://%s\n", s.GRPCAddr(), s.HTTPAddr())
+	fmt.Fprintf(out, "umpire is listening\n  gRPC  %s\n  HTTP  http://%s\n", s.GRPCAddr(), s.HTTPAddr())
 	return s, nil
 }
 
