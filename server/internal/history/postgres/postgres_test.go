@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -71,6 +73,7 @@ func TestPostgres(t *testing.T) {
 		{"OpensVersion1", opensVersion1},
 		{"UpgradesWhollyOrNotAtAll", upgrades},
 		{"TailSeesLateCommits", tailSeesLateCommits},
+		{"FindsAPrefixBehindRecentRecords", findsAnOldPrefix},
 		{"RejectsBadData", rejectsBadData},
 		{"ExpiresOldRecords", expiresOldRecords},
 		{"NeedsFewPrivileges", needsFewPrivileges},
@@ -138,6 +141,31 @@ func tailSeesLateCommits(t *testing.T, d database) {
 	testkit.Must(t, err)
 	next(late)
 	next()
+}
+
+// findsAnOldPrefix needs each of the three ways to search for a prefix.
+func findsAnOldPrefix(t *testing.T, d database) {
+	s, records := d.open(t, 0), storetest.Records(0, 16_000)
+	for n, r := range records[:6000] {
+		if r.Subject = fmt.Sprint("many/", n); n%2 == 0 {
+			r.Subject = fmt.Sprint("few/", n*n%202)
+		}
+	}
+	records[15_999].Subject = "few/recent"
+	testkit.Must(t, s.Write(t.Context(), records))
+	for _, filter := range []store.Filter{{SubjectPrefix: "few/"}, {SubjectPrefix: "many/"}} {
+		want := slices.DeleteFunc(slices.Clone(records), func(r *store.Record) bool { return !filter.Matches(r) })
+		slices.Reverse(want)
+		for _, n := range []int{1, 20, 300} {
+			got, more, err := s.List(t.Context(), filter, store.Page{Records: n, Bytes: storetest.Wide.Bytes})
+			testkit.Must(t, err)
+			storetest.Same(t, want[:n], got)
+			storetest.Same(t, true, more)
+		}
+		got, _, err := s.List(t.Context(), filter, store.Page{Before: want[0].ID, Records: 20, Bytes: storetest.Wide.Bytes})
+		testkit.Must(t, err)
+		storetest.Same(t, want[1:21], got)
+	}
 }
 
 func rejectsBadData(t *testing.T, d database) {

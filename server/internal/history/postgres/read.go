@@ -81,25 +81,6 @@ func (s *Store) newest(ctx context.Context, filter store.Filter, before store.ID
 	return collect(ctx, s, pgx.RowTo[[]byte], sql, q.args...)
 }
 
-// recent is how many of the newest records are searched for a prefix before its index is.
-const recent = 10_000
-
-// newestWithPrefix has no index in order of id. A common prefix fills the page from recent
-// records, and a rare one has few entries in the index of subjects to sort.
-func (s *Store) newestWithPrefix(ctx context.Context, filter store.Filter, before store.ID, n int) ([][]byte, error) {
-	var q query
-	span, prefix, limit := q.span(filter, before), q.prefix(filter.SubjectPrefix), q.arg(n)
-	ids, err := collect(ctx, s, pgx.RowTo[[]byte], fmt.Sprintf(`
-		SELECT id FROM (SELECT id, subject FROM umpire_decisions WHERE %s ORDER BY id DESC LIMIT %d) AS recent
-		WHERE %s ORDER BY id DESC LIMIT %s`, span, recent, prefix, limit), q.args...)
-	if err != nil || len(ids) == n {
-		return ids, err
-	}
-	return collect(ctx, s, pgx.RowTo[[]byte], fmt.Sprintf(`
-		WITH matching AS MATERIALIZED (SELECT id FROM umpire_decisions WHERE %s AND %s)
-		SELECT id FROM matching ORDER BY id DESC LIMIT %s`, span, prefix, limit), q.args...)
-}
-
 // selectPage leaves what is past the bound in the database: octet_length does not read the value.
 const selectPage = `
 SELECT ` + columns + ` FROM (
