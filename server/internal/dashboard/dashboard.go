@@ -43,7 +43,9 @@ type file struct {
 type site map[string]file
 
 // Handler serves the page at / and its files under /assets/.
-func Handler() http.Handler {
+func Handler() http.Handler { return newSite() }
+
+func newSite() site {
 	files := site{}
 	err := fs.WalkDir(embedded, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

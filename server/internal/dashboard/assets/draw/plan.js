@@ -35,6 +35,10 @@ function row(item, clusters) {
 const errorsOf = item => [item.error, ...item.targets.map(target => target.error)].filter(Boolean);
 const hasDetail = item => errorsOf(item).length + item.warnings.length + item.explanation.length > 0 || item.targets.some(t => t.diff);
 
+// A cluster is an item for its remedies' sake. Without any, its column says all there is.
+const isQuietCluster = item => item.kind === 'Cluster' && !item.error &&
+  [item.targets, item.leaving, item.actions, item.removedActions, item.warnings].every(list => list.length === 0);
+
 function detail(item) {
   const element = disclosure(`${item.kind} ${nameOf(item)}`, () => [
     notes(errorsOf(item), 'bad'),
@@ -54,18 +58,19 @@ export function drawPlan(request, reply, {onToggle}) {
   const header = (name, i) => (onToggle
     ? button(name, () => onToggle(name), {id: `cluster-${i}`, class: 'cluster', 'aria-pressed': String(lost.has(name)), 'aria-label': `Lose ${name}`})
     : h(lost.has(name) ? 's' : 'span', {}, name));
+  const rows = reply.items.filter(item => !isQuietCluster(item));
   const detailed = reply.items.filter(hasDetail);
   const details = h('div');
   return [
     reply.errors.length > 0 && card('Could not be read', notes(reply.errors, 'bad')),
     card('Workloads against clusters',
       onToggle && clusters.length > 0 && h('p', {class: 'muted'}, 'Click a cluster to lose it, and again to bring it back.'),
+      rows.length === 0 && lost.size === 0
+        ? empty('These manifests leave nothing to decide.')
+        : table('Workloads against clusters', ['Workload', ...clusters.map(header), 'Notes'], rows, item => row(item, clusters), 'matrix'),
       (lost.size > 0 || reply.failed) && callout(reply.failed ? 'bad' : 'plain',
         lost.size > 0 && `Without ${[...lost].join(', ')}: ${count(reply.items.filter(item => item.changed).length, 'item')} would change. `,
-        reply.failed && h('b', {}, 'The plan fails.')),
-      reply.items.length === 0 && lost.size === 0
-        ? empty('These manifests leave nothing to decide.')
-        : table('Workloads against clusters', ['Workload', ...clusters.map(header), 'Notes'], reply.items, item => row(item, clusters), 'matrix')),
+        reply.failed && h('b', {}, 'The plan fails.'))),
     reply.losses.length > 0 && card('Losing each cluster', table('Losing each cluster', ['Cluster', 'Workloads', 'Replicas', 'Result'], reply.losses,
       loss => [loss.cluster, number(loss.workloads), number(loss.lost),
         [notes(loss.casualties, 'bad') || badge('survives', 'good'), notes(loss.warnings, 'warn')]])),

@@ -26,3 +26,13 @@ export function duration(text) {
   if (seconds < 1) return `${(seconds * 1e3).toFixed(1)} ms`;
   return `${number(Math.round(seconds * 10) / 10)} s`;
 }
+
+// Writes JSON with each list or object of plain values on one line, so a request fits its editor.
+export function json(value, indent = '') {
+  if (value === null || typeof value !== 'object') return JSON.stringify(value);
+  const [open, close] = Array.isArray(value) ? '[]' : '{}';
+  const inner = `${indent}  `;
+  const parts = Object.entries(value).map(([key, item]) => (open === '{' ? `${JSON.stringify(key)}: ` : '') + json(item, inner));
+  if (Object.values(value).every(item => item === null || typeof item !== 'object')) return open + parts.join(', ') + close;
+  return `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${indent}${close}`;
+}

@@ -5,13 +5,14 @@ import {count, number, sum, time} from '../lib/format.js';
 import {href} from '../lib/route.js';
 import {inUse, stackedChart} from '../ui/chart.js';
 import {failure} from '../ui/failure.js';
-import {card, empty, figures, heading, link, muted} from '../ui/parts.js';
+import {card, empty, figures, heading, link, muted, segments} from '../ui/parts.js';
 import {gaps, welcome} from '../ui/record.js';
 import {subjectLink} from '../ui/rows.js';
 
 const minute = 60_000;
 const spans = new Map([['5m', 5 * minute], ['15m', 15 * minute], ['1h', 60 * minute], ['24h', 1440 * minute], ['7d', 10_080 * minute]]);
 const buckets = 60;
+const mostRanked = 10; // The server ranks no more than this.
 const outcomes = ['changed', 'unchanged', 'refused'];
 
 const ranking = (title, none, items, draw) =>
@@ -37,6 +38,7 @@ async function overview(span, signal) {
     const within = {since: bucket.start, until: new Date(from + step).toISOString()};
     return {from, to: from + step, values: outcomes.map(name => Number(bucket[name])), href: href('/decisions', within)};
   });
+  const flapping = counts.flapping.length;
   const tally = (n, outcome) => link('/decisions', {outcome, since}, number(n));
   return [
     gaps(counts),
@@ -44,7 +46,7 @@ async function overview(span, signal) {
       ['Decisions', tally(total)],
       ['Changed something', tally(changed, 'changed')],
       ['Refused', tally(refused, 'refused'), refused > 0 && 'bad'],
-      ['Flapping subjects', counts.flapping.length, counts.flapping.length > 0 && 'warn'],
+      ['Flapping subjects', flapping < mostRanked ? flapping : `${flapping}+`, flapping > 0 && 'warn'],
     ]),
     card('Decisions over time',
       stackedChart({label: 'Decisions by outcome', series: outcomes.map(name => ({name, className: name})), columns, gap: 0.25})),
@@ -64,14 +66,19 @@ async function overview(span, signal) {
   ];
 }
 
+// An hour, unless the record is so young that an hour would be one bar.
+async function defaultSpan(signal) {
+  const until = new Date(Date.now() - spans.get('5m')).toISOString();
+  return (await get('/v1/decisions', {until, pageSize: 1}, signal)).decisions.length > 0 ? '1h' : '5m';
+}
+
 export async function overviewPage({root, params, signal}) {
-  const chosen = params.span ?? '15m';
+  const chosen = params.span ?? await defaultSpan(signal);
   if (!spans.has(chosen)) throw new Error(`The span must be one of ${[...spans.keys()].join(', ')}.`);
   const body = h('div', {class: 'stack'}, empty('Loading…'));
   fill(root,
     heading('Overview', 'What the controllers asked, and what they were told.',
-      h('nav', {class: 'segments', 'aria-label': 'Span of time'}, [...spans.keys()].map(span =>
-        h('a', {id: `span-${span}`, href: href('/', {span}), 'aria-current': span === chosen && 'true'}, span)))),
+      segments('Span of time', [...spans.keys()].map(span => [span, href('/', {span}), span === chosen]))),
     body);
   const span = spans.get(chosen);
   while (!signal.aborted) {

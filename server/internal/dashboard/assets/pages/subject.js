@@ -1,10 +1,10 @@
 // One subject's timeline.
 import {fill, h} from '../lib/dom.js';
 import {sum} from '../lib/format.js';
-import {href} from '../lib/route.js';
+import {href, pick} from '../lib/route.js';
 import {inUse, stackedChart} from '../ui/chart.js';
 import {feed} from '../ui/feed.js';
-import {card, empty, heading, link} from '../ui/parts.js';
+import {card, empty, heading, segments} from '../ui/parts.js';
 import {gapsNow} from '../ui/record.js';
 
 const colours = 8;
@@ -33,16 +33,20 @@ function replicasChart(decisions) {
   return card('Replicas per cluster', stackedChart({label: 'Replicas per cluster', series, columns}));
 }
 
-export function subjectPage({root, params: {subject}, signal}) {
+export function subjectPage({root, params, signal}) {
+  const {subject, outcome} = params;
   if (!subject) throw new Error('The URL names no subject.');
   const chart = h('div', {class: 'stack'});
   fill(root,
-    heading(subject, 'What was decided for this subject, over time.', link('/decisions', {subject, outcome: 'changed'}, 'Only the changes')),
+    heading(subject, 'What was decided for this subject, over time.', segments('Decisions shown', [
+      ['Everything', href('/subject', {subject}), !outcome],
+      ['Only changes', href('/subject', {subject, outcome: 'changed'}), outcome === 'changed'],
+    ])),
     gapsNow(signal),
     chart,
-    feed({subject}, {
+    feed(pick(params, ['subject', 'outcome']), {
       signal,
-      whenEmpty: () => empty('No decision is recorded for this subject.'),
+      whenEmpty: () => empty('No such decision is recorded for this subject.'),
       onChange: decisions => inUse(chart) || fill(chart, replicasChart(decisions)),
     }));
 }

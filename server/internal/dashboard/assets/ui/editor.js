@@ -2,6 +2,7 @@
 import {answer, explained, kinds} from '../draw/kinds.js';
 import {post} from '../lib/api.js';
 import {fill, h} from '../lib/dom.js';
+import {json} from '../lib/format.js';
 import {failure} from './failure.js';
 import {button, card, muted} from './parts.js';
 
@@ -19,11 +20,11 @@ function parse(text) {
 export function editor(kind, original, signal) {
   const text = h('textarea', {
     id: 'request',
-    rows: 14,
+    rows: 12,
     spellcheck: 'false',
     'aria-label': 'The request, as JSON',
     onkeydown: event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && run(),
-  }, JSON.stringify({...original, explain: true}, null, 2));
+  }, json({...original, explain: true}));
   const result = h('div', {id: 'rerun', class: 'stack', 'aria-live': 'polite'});
   let latest = 0;
 

@@ -19,6 +19,11 @@ export const heading = (title, subtitle, ...actions) =>
     h('div', {}, h('h1', {}, title), subtitle && h('p', {class: 'subtitle'}, subtitle)),
     h('div', {class: 'actions'}, actions));
 
+// Takes [label, href, whether it is the current one] for each choice.
+export const segments = (label, choices) =>
+  h('nav', {class: 'segments', 'aria-label': label}, choices.map(([text, target, current], i) =>
+    h('a', {id: `segment-${i}`, href: target, 'aria-current': current && 'true'}, text)));
+
 export const card = (title, ...content) => h('section', {class: 'card'}, h('h2', {}, title), content);
 
 // Takes [label, value, tone] for each figure.
