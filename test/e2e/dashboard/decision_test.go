@@ -1,0 +1,104 @@
+//go:build e2e
+
+package dashboard_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/umpire/umpire/internal/testkit"
+)
+
+func TestEveryKindIsDrawnAndRunsAgain(t *testing.T) {
+	server := testkit.Serve(t)
+	b := newBrowser(t, server.URL)
+	fleet := example(t, "fleet/clusters.yaml") + "---\n" + example(t, "fleet/policies.yaml") + "---\n" + example(t, "fleet/workloads.yaml")
+	for _, c := range []struct {
+		kind, route, request, selector string
+		texts                          []string
+	}{
+		{"split", splitRoute, example(t, "split.yaml"), ".bars li", []string{"eastat most 43 → 4+1", "north2 to "}},
+		{"ownership", ownershipRoute, example(t, "ownership.yaml"), ".party", []string{"Beforebase", "Afterhotfix"}},
+		{"remedy", remedyRoute, example(t, "remedy.yaml"), "tr", []string{"eastmatches+ TrafficControl", "westnononein 180 s", "labno− TrafficControl"}},
+		{"placement", placementRoute, example(t, "placement.yaml"), ".card", []string{"+ west", "east- /spec/replicas: 1+ /spec/replicas: 4", "westThe same"}},
+		{"conditions", conditionsRoute, example(t, "conditions.yaml"), "tr", []string{"ReadyFalse StartingTrue Running", "PausedFalse Resumedremoved"}},
+		{"plan", planRoute, fmt.Sprintf(`{"survive": true, "files": [{"name": "f", "content": %s}]}`, quoted(fleet)), "tr", []string{"shop/web", "WOULD_NOT_FIT"}},
+	} {
+		b.open(decide(t, server.URL, c.route, c.request))
+		b.sees(c.selector, c.texts...)
+		b.until("document.querySelector('.beside > .card .notes li') !== null")
+		b.looksRight(c.kind)
+		b.click("#edit")
+		b.click("#run")
+		b.sees("#rerun "+c.selector, c.texts...)
+	}
+}
+
+func TestARefusalCanBeMended(t *testing.T) {
+	server := testkit.Serve(t)
+	b := newBrowser(t, server.URL, http.StatusBadRequest)
+	b.open(decide(t, server.URL, splitRoute, split("web", "east", -1)))
+	b.sees("[role=alert] code", "replicas")
+	b.looksRight("refusal")
+	b.click("#edit")
+	for _, c := range [][2]string{{"{", "not JSON"}, {"[]", "a JSON object"}, {split("web", "", 1), "targets[0].name"}, {split("web", "east", 7), "0 → 7"}} {
+		b.write("#request", c[0])
+		b.click("#run")
+		b.sees("#rerun", c[1])
+	}
+	b.counts("#rerun .beside > .card .notes", 1)
+	b.looksRight("edit")
+}
+
+func TestDiffsKeepBigIntegersAndSecretsAreMasked(t *testing.T) {
+	server := testkit.Serve(t)
+	b := newBrowser(t, server.URL)
+	const request = `{render: true, spec: {templateJson: '%s', placements: [{controller: c, placement: [{cluster: east}]}],
+		overrides: [{controller: c, clusters: [{cluster: east, patches: [%s]}]}]}}`
+	b.open(decide(t, server.URL, placementRoute, fmt.Sprintf(request,
+		`{"apiVersion":"v1","kind":"Thing","metadata":{"name":"a"},"a/b":9007199254740992,"list":["1"]}`,
+		`{path: /a~1b, valueJson: "9007199254740993"}, {path: /list/0, value: 1}`)))
+	b.sees(".removed", "/a~1b: 9007199254740992", `/list/0: "1"`)
+	b.sees(".added", "/a~1b: 9007199254740993", "/list/0: 1")
+
+	b.open(decide(t, server.URL, placementRoute, fmt.Sprintf(request,
+		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a"},"stringData":{"k":"hunter2"}}`, `{path: /stringData/k, value: hunter3}`)))
+	b.sees(".callout", "Masked.")
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	const hostile = `<img src=x onerror=alert(1)>'"$(echo a)&b=#?%` + "`echo b`\\"
+	server := testkit.Serve(t)
+	b := newBrowser(t, server.URL)
+	routes := []string{"/decisions", "/subject?subject=" + url.QueryEscape(hostile)}
+	for _, c := range [][2]string{
+		{ownershipRoute, `{subject: X, resource: {name: X}, holder: {name: X}, claims: [{name: X, kind: X}]}`},
+		{remedyRoute, `{subject: X, remedies: [{name: X, actions: [X]}], clusters: [{name: X}]}`},
+		{conditionsRoute, `{subject: X, set: [{type: X, status: "True", reason: X, message: X}]}`},
+		{placementRoute, `{subject: X, render: true, spec: {template: {X: X}}, setPlacements: [{controller: X, clusters: [X]}]}`},
+		{planRoute, `{subject: X, files: [{name: X, content: "{"}]}`},
+		{splitRoute, `{subject: X, replicas: 3, targets: [{name: X}, {name: __proto__}]}`},
+	} {
+		routes = append(routes, decide(t, server.URL, c[0], strings.ReplaceAll(c[1], "X", quoted(hostile))))
+	}
+	for _, route := range routes {
+		b.open(route)
+		b.sees(".card", hostile)
+		b.counts("main img", 0)
+	}
+	b.looksRight("hostile")
+
+	b.click("#curl")
+	b.counts(".command", 1)
+	testkit.Program(t, "curl")
+	result := testkit.Run(t, exec.Command("sh", "-c", eval[string](b, "document.querySelector('.command').textContent")))
+	if got := eval[string](b, "JSON.parse(%s).targets[0].name", result.Out); got != hostile {
+		t.Errorf("through the shell, the name became %q", got)
+	}
+	b.click(".heading a")
+	b.sees(".legend", hostile)
+}
