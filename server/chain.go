@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -12,6 +11,7 @@ import (
 	"github.com/umpire/umpire/internal/kinds"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
+	"github.com/umpire/umpire/server/internal/auth"
 )
 
 // call is one RPC on its way through the chain.
@@ -20,18 +20,25 @@ type call struct {
 	link   link
 	start  time.Time
 	caller string
+	// id is that of its record, once it has one.
+	id string
 	// request is empty until it is received.
 	request  proto.Message
 	received bool
 	// unread names the fields that could not be decoded; request holds the others.
 	unread error
+	// reserved and hasTurn are what receive has taken for it.
+	reserved int
+	hasTurn  bool
 }
 
 // link is a call's connection to its caller, over either transport.
 type link interface {
 	transport() transport
-	// read returns the request's bytes, or a refusal if they pass the limit.
-	read(ctx context.Context, limit sizeLimit) ([]byte, error)
+	credentials() auth.Credentials
+	// read returns the request's bytes, once call.expect has allowed their size.
+	read(context.Context, *call) ([]byte, error)
+	countValues(data []byte, of proto.Message, most int) int
 	decode(data []byte, into proto.Message) error
 	header(name string) string
 	// announce gives the caller the id of its call's record.
@@ -58,7 +65,7 @@ type handler func(context.Context, *call) (proto.Message, error)
 // observe counts and logs every call, and gives every error its status.
 func (s *Server) observe(next handler) handler {
 	return func(ctx context.Context, c *call) (proto.Message, error) {
-		c.start, c.caller = time.Now(), product(c.link.header("user-agent"))
+		c.start = time.Now()
 		reply, err := next(ctx, c)
 		elapsed := time.Since(c.start)
 		code := codes.OK
@@ -76,14 +83,6 @@ func (s *Server) observe(next handler) handler {
 	}
 }
 
-// product is the first word of a User-Agent, without its version.
-func product(agent string) string {
-	if end := strings.IndexAny(agent, "/ "); end >= 0 {
-		return agent[:end]
-	}
-	return agent
-}
-
 // logCall logs no part of a request but its subject, since the rest may be secret.
 func (s *Server) logCall(c *call, code codes.Code, elapsed time.Duration, err error) {
 	level, message := zap.InfoLevel, "call answered"
@@ -98,7 +97,10 @@ func (s *Server) logCall(c *call, code codes.Code, elapsed time.Duration, err er
 	}
 	fields := []zap.Field{
 		zap.String("method", c.method.name()), zap.Stringer("transport", c.link.transport()),
-		zap.Stringer("code", code), zap.Duration("duration", elapsed),
+		zap.Stringer("code", code), zap.Duration("duration", elapsed), zap.String("caller", prose.Clip(c.caller)),
+	}
+	if c.id != "" {
+		fields = append(fields, zap.String("id", c.id))
 	}
 	if req, ok := c.request.(kinds.Request); ok && req.GetSubject() != "" {
 		fields = append(fields, zap.String("subject", prose.Clip(req.GetSubject())))
@@ -124,18 +126,6 @@ func (s *Server) contain(next handler) handler {
 				reply, err = nil, &refusal.Error{Code: codes.Internal, Reason: refusal.ReasonInternal, Message: "the server failed on this request; its log has the cause"}
 			}
 		}()
-		return next(ctx, c)
-	}
-}
-
-// receive reads and decodes the request.
-func (*Server) receive(next handler) handler {
-	return func(ctx context.Context, c *call) (proto.Message, error) {
-		data, err := c.link.read(ctx, c.method.size)
-		if err != nil {
-			return nil, err
-		}
-		c.received, c.unread = true, c.link.decode(data, c.request)
 		return next(ctx, c)
 	}
 }
@@ -168,8 +158,4 @@ func invoke(ctx context.Context, c *call) (proto.Message, error) {
 	}
 	_, err := c.method.handle(ctx, c)
 	return nil, refusal.Join(c.unread, err)
-}
-
-func (l sizeLimit) exceeded() error {
-	return refusal.Limit(l.name, int64(l.bytes), "the request is too large")
 }

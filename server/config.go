@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
 	"go.uber.org/zap"
 
 	"github.com/umpire/umpire/service"
@@ -18,6 +19,16 @@ type Config struct {
 	Logger *zap.Logger
 	// ShutdownTimeout bounds a stop, from going unready to the last flush.
 	ShutdownTimeout time.Duration
+	// ShutdownDelay is how much of that the server goes on serving while unready: at most half.
+	ShutdownDelay time.Duration
+	// TLS secures both ports.
+	TLS TLS
+	// Auth says who may call.
+	Auth Auth
+	// Tracing, if set, gets a span for each call.
+	Tracing trace.TracerProvider
+	// Profiling serves Go's profiles under /debug/pprof/, to callers who may read history.
+	Profiling bool
 	// Limits bounds what callers can ask for.
 	Limits Limits
 	// History says where decisions are recorded.
@@ -34,6 +45,14 @@ type Limits struct {
 	RequestBytes int
 	// CallTimeout is the deadline of a decision whose caller sets none, or a later one.
 	CallTimeout time.Duration
+	// Values is the most values in any request, nested ones included.
+	Values int
+	// InFlight is the most decisions at once, and InFlightBytes the most bytes of those above 16 KiB. More are shed.
+	InFlight, InFlightBytes int
+	// Plans, HistoryReads and Streams are the most of each at once. More are shed.
+	Plans, HistoryReads, Streams int
+	// Connections is the most connections to each port. More wait to be accepted.
+	Connections int
 	// Plan bounds the work of one plan.
 	Plan plan.Limits
 	// PlanRequestBytes is the largest plan request, as sent.
@@ -53,7 +72,10 @@ func (c Config) withDefaults() Config {
 	h := &c.History
 	h.Store, h.MemoryBytes = cmp.Or(h.Store, "memory"), cmp.Or(h.MemoryBytes, 64<<20)
 	h.Retention, h.QueueBytes = cmp.Or(h.Retention, 7*24*time.Hour), cmp.Or(h.QueueBytes, 32<<20)
+	c.Auth.Audience = cmp.Or(c.Auth.Audience, "umpire")
 	l := &c.Limits
+	l.Values, l.InFlight, l.InFlightBytes = cmp.Or(l.Values, 300_000), cmp.Or(l.InFlight, 128), cmp.Or(l.InFlightBytes, 16<<20)
+	l.Plans, l.HistoryReads, l.Streams, l.Connections = cmp.Or(l.Plans, 1), cmp.Or(l.HistoryReads, 16), cmp.Or(l.Streams, 256), cmp.Or(l.Connections, 4096)
 	l.Decision = cmp.Or(l.Decision, service.DefaultLimits())
 	l.RequestBytes = cmp.Or(l.RequestBytes, 4<<20)
 	l.CallTimeout = cmp.Or(l.CallTimeout, 10*time.Second)

@@ -2,7 +2,10 @@ package server
 
 import (
 	"context"
+	"maps"
+	"slices"
 
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 )
 
@@ -15,3 +18,9 @@ func (s *Server) Before(fullName string, hook func(context.Context)) {
 		return handle(ctx, c)
 	}
 }
+
+// HTTPPatterns lists what the HTTP port serves.
+func (s *Server) HTTPPatterns() []string { return slices.Sorted(maps.Keys(s.httpRoutes(nil))) }
+
+// GRPCServices lists what the gRPC port serves.
+func (s *Server) GRPCServices() map[string]grpc.ServiceInfo { return s.grpc.GetServiceInfo() }

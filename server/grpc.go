@@ -5,28 +5,40 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/encoding"
 	protocodec "google.golang.org/grpc/encoding/proto"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/mem"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/tap"
-	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/internal/refusal"
+	"github.com/umpire/umpire/server/internal/auth"
 )
+
+// largestHeaders has room for any token.
+const largestHeaders = 32 << 10
 
 func (s *Server) newGRPC() *grpc.Server {
 	largest := 0
 	for _, m := range s.methods {
 		largest = max(largest, m.size.bytes)
 	}
-	server := grpc.NewServer(
+	options := []grpc.ServerOption{
+		grpc.MaxHeaderListSize(largestHeaders),
+		grpc.ConnectionTimeout(s.config.Limits.CallTimeout),
+		// Streams are unlimited by default. This is for each connection; the chain bounds the whole.
+		grpc.MaxConcurrentStreams(uint32(max(256, 2*s.config.Limits.InFlight))),
+		// By default a stream's window grows to 16 MiB, all of which a caller may send before it is admitted.
+		grpc.StaticStreamWindowSize(64 << 10),
+		grpc.StaticConnWindowSize(1 << 20),
+		// An idle connection should cost little, as every controller keeps one.
+		grpc.ReadBufferSize(8 << 10),
 		grpc.ForceServerCodecV2(codec{encoding.GetCodecV2(protocodec.Name)}),
 		grpc.MaxRecvMsgSize(largest),
 		// Clients look up DNS again only when a connection ends, so without an age a new pod would get no calls.
@@ -34,7 +46,14 @@ func (s *Server) newGRPC() *grpc.Server {
 		grpc.InTapHandle(s.setDeadline),
 		// The default policy disconnects a client that pings more than every 5 minutes.
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 10 * time.Second, PermitWithoutStream: true}),
-	)
+	}
+	if s.tls != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(s.tls)))
+	}
+	if s.guard != nil {
+		options = append(options, grpc.StreamInterceptor(s.guardOthers))
+	}
+	server := grpc.NewServer(options...)
 	for _, service := range s.services() {
 		server.RegisterService(service, nil)
 		s.health.SetServingStatus(service.ServiceName, healthpb.HealthCheckResponse_SERVING)
@@ -81,43 +100,12 @@ func (s *Server) serveGRPC(m *method, stream grpc.ServerStream) error {
 	return stream.SendMsg(reply)
 }
 
-type grpcLink struct{ stream grpc.ServerStream }
-
-func (grpcLink) transport() transport         { return overGRPC }
-func (l grpcLink) announce(id string)         { l.stream.SetTrailer(metadata.MD{decisionID: {id}}) }
-func (l grpcLink) send(m proto.Message) error { return l.stream.SendMsg(m) }
-
-func (l grpcLink) header(name string) string {
-	if values := metadata.ValueFromIncomingContext(l.stream.Context(), name); len(values) > 0 {
-		return values[0]
+// guardOthers guards the streams that are not umpire's own methods: reflection needs a known caller, and health is open.
+func (s *Server) guardOthers(srv any, stream grpc.ServerStream, info *grpc.StreamServerInfo, next grpc.StreamHandler) error {
+	if s.methods[info.FullMethod] == nil && !strings.HasPrefix(info.FullMethod, "/grpc.health.v1.Health/") {
+		if _, err := s.guard.Check(stream.Context(), grpcCredentials(stream.Context()), auth.Known); err != nil {
+			return refusal.From(err)
+		}
 	}
-	return ""
-}
-
-func (l grpcLink) read(_ context.Context, limit sizeLimit) ([]byte, error) {
-	var data frame
-	if err := l.stream.RecvMsg(&data); err != nil {
-		return nil, err
-	}
-	if len(data) > limit.bytes {
-		return nil, limit.exceeded()
-	}
-	return data, nil
-}
-
-func (grpcLink) decode(data []byte, into proto.Message) error { return wire.Decode(data, into) }
-
-// frame is a message that is not decoded yet.
-type frame []byte
-
-// codec hands a request over undecoded. gRPC would answer a malformed one itself,
-// as INTERNAL and outside the chain.
-type codec struct{ encoding.CodecV2 }
-
-func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
-	if f, ok := v.(*frame); ok {
-		*f = data.Materialize()
-		return nil
-	}
-	return c.CodecV2.Unmarshal(data, v)
+	return next(srv, stream)
 }

@@ -11,7 +11,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server/internal/auth"
 	"github.com/umpire/umpire/server/internal/history"
 	"github.com/umpire/umpire/server/internal/history/postgres"
 	"github.com/umpire/umpire/server/internal/history/store"
@@ -56,14 +58,15 @@ func (s *Server) openHistory() error {
 
 func (s *Server) addHistory(decider umpirev1.DecisionServiceServer) {
 	service := &history.Service{Recorder: s.recorder, Decider: decider}
+	reads := s.newQuota("history", "max-history-reads", s.config.Limits.HistoryReads)
 	for _, m := range []*method{
 		unary(umpirev1.HistoryService_ListDecisions_FullMethodName, service.List),
 		unary(umpirev1.HistoryService_GetDecision_FullMethodName, service.Get),
 		unary(umpirev1.HistoryService_CountDecisions_FullMethodName, service.Count),
-		serverStream(umpirev1.HistoryService_WatchDecisions_FullMethodName, service.Watch),
+		serverStream(s, umpirev1.HistoryService_WatchDecisions_FullMethodName, service.Watch),
 	} {
-		if m.size = (sizeLimit{"history-request-bytes", 64 << 10}); !m.serverStreams {
-			m.timeout = 30 * time.Second
+		if m.needs, m.size = auth.History, (sizeLimit{"history-request-bytes", small}); !m.serverStreams {
+			m.timeout, m.inFlight = 30*time.Second, reads
 		}
 		s.add(m)
 	}
@@ -73,7 +76,7 @@ func (s *Server) addHistory(decider umpirev1.DecisionServiceServer) {
 func (s *Server) record(next handler) handler {
 	return func(ctx context.Context, c *call) (proto.Message, error) {
 		reply, err := next(ctx, c)
-		if c.method.recordAs == "" {
+		if c.method.recordAs == "" || err != nil && refusal.From(err).Reason == refusal.ReasonOverloaded {
 			return reply, err
 		}
 		finished := history.Call{
@@ -82,8 +85,8 @@ func (s *Server) record(next handler) handler {
 		if err == nil {
 			finished.Reply = reply
 		}
-		if id := s.recorder.Record(&finished); id != "" {
-			c.link.announce(id)
+		if c.id = s.recorder.Record(&finished); c.id != "" {
+			c.link.announce(c.id)
 		}
 		return reply, err
 	}

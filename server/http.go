@@ -2,19 +2,49 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
+	"google.golang.org/grpc/codes"
 
-	"github.com/umpire/umpire/internal/version"
+	"github.com/umpire/umpire/internal/loopback"
+	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/proto/umpire/v1/gateway"
+	"github.com/umpire/umpire/server/internal/auth"
 	"github.com/umpire/umpire/server/internal/dashboard"
 )
+
+// httpRoutes is every pattern that the HTTP port serves. Those under /v1/ are authorised by the chain.
+func (s *Server) httpRoutes(rest http.Handler) map[string]http.Handler {
+	pages := dashboard.Handler()
+	routes := map[string]http.Handler{
+		"GET /healthz": text("text/plain; charset=utf-8", "ok\n"),
+		"GET /readyz":  http.HandlerFunc(s.serveReady),
+		"GET /metrics": promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8}),
+
+		"/v1/":                    rest,
+		"GET /v1/decisions:watch": s.serveRESTStream(s.methods[umpirev1.HistoryService_WatchDecisions_FullMethodName]),
+		"GET /openapi.json":       s.require(auth.Known, text("application/json", gateway.OpenAPI)),
+
+		"GET /{$}":     s.offerSignIn(pages),
+		"POST /{$}":    http.HandlerFunc(s.signIn),
+		"POST /logout": http.HandlerFunc(signOut),
+		"GET /assets/": s.require(auth.Known, pages),
+		"GET /session": http.HandlerFunc(s.serveSession),
+	}
+	if !s.config.Auth.OpenMetrics {
+		routes["GET /metrics"] = s.require(auth.Known, routes["GET /metrics"])
+	}
+	if s.config.Profiling {
+		routes["GET /debug/pprof/{name}"] = s.require(auth.History, http.HandlerFunc(serveProfile))
+	}
+	return routes
+}
 
 func (s *Server) newHTTP(ctx context.Context) (*http.Server, error) {
 	rest, err := s.newREST(ctx)
@@ -22,40 +52,68 @@ func (s *Server) newHTTP(ctx context.Context) (*http.Server, error) {
 		return nil, err
 	}
 	mux := http.NewServeMux()
-	mux.Handle("/v1/", rest)
-	mux.Handle("GET /v1/decisions:watch", s.serveRESTStream(s.methods[umpirev1.HistoryService_WatchDecisions_FullMethodName]))
-	pages := dashboard.Handler()
-	mux.Handle("GET /{$}", pages)
-	mux.Handle("GET /assets/", pages)
-	mux.HandleFunc("GET /session", s.serveSession)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { send(w, "text/plain; charset=utf-8", "ok\n") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if !s.ready.Load() {
-			http.Error(w, "stopping", http.StatusServiceUnavailable)
-			return
-		}
-		send(w, "text/plain; charset=utf-8", "ok\n")
-	})
-	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { send(w, "application/json", gateway.OpenAPI) })
-	mux.Handle("GET /metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
+	for pattern, handler := range s.httpRoutes(rest) {
+		mux.Handle(pattern, handler)
+	}
+	limits := s.config.Limits
 	return &http.Server{
-		Handler: mux, ErrorLog: zap.NewStdLog(s.log),
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: s.screen(mux), ErrorLog: zap.NewStdLog(s.log), MaxHeaderBytes: largestHeaders,
+		// A call sets its own deadline to read its body, and a stream its own to write.
+		ReadTimeout: limits.CallTimeout, WriteTimeout: max(limits.CallTimeout, limits.PlanTimeout) + sendTimeout, IdleTimeout: 2 * time.Minute,
 	}, nil
 }
 
-// serveSession tells the dashboard whom it is showing what.
-func (s *Server) serveSession(w http.ResponseWriter, _ *http.Request) {
-	text, _ := json.Marshal(struct { // strings always encode
-		Caller   string `json:"caller"`
-		SignedIn bool   `json:"signedIn"`
-		Notice   string `json:"notice"`
-		Version  string `json:"version"`
-	}{Notice: s.config.Notice, Version: version.String()})
-	send(w, "application/json", string(text))
+// screen keeps other sites' pages from using a browser to reach the server.
+func (s *Server) screen(next http.Handler) http.Handler {
+	origins := http.NewCrossOriginProtection()
+	forbid := func(w http.ResponseWriter, reason, message string) {
+		writeError(w, &refusal.Error{Code: codes.PermissionDenied, Reason: reason, Message: message})
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header()["X-Content-Type-Options"] = nosniff
+		switch {
+		// With no authentication, a site that points its own name at 127.0.0.1 could otherwise read everything.
+		case s.guard == nil && !s.config.Auth.Insecure && !loopback.Is(r.Host):
+			forbid(w, "FOREIGN_HOST", "with no authentication the server answers only to localhost, not to "+prose.Quote(r.Host)+"; see --insecure")
+		case origins.Check(r) != nil:
+			forbid(w, "CROSS_SITE", "a request from another site's page is not accepted")
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
 }
 
-func send(w http.ResponseWriter, contentType, body string) {
-	w.Header().Set("Content-Type", contentType)
-	_, _ = io.WriteString(w, body) // a caller that has gone cannot be told
+var nosniff = []string{"nosniff"}
+
+// require guards a route that is no RPC.
+func (s *Server) require(need auth.Permission, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, err := s.checkHTTP(r, need); err != nil {
+			writeError(w, err)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (s *Server) checkHTTP(r *http.Request, need auth.Permission) (caller string, err error) {
+	if s.guard == nil {
+		return "", nil
+	}
+	return s.guard.Check(r.Context(), httpCredentials(r), need)
+}
+
+func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
+	if !s.ready.Load() {
+		http.Error(w, "stopping", http.StatusServiceUnavailable)
+		return
+	}
+	text("text/plain; charset=utf-8", "ok\n")(w, r)
+}
+
+func text(contentType, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", contentType)
+		_, _ = io.WriteString(w, body) // a caller that has gone cannot be told
+	}
 }

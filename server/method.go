@@ -10,6 +10,7 @@ import (
 
 	"github.com/umpire/umpire/internal/kinds"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server/internal/auth"
 	"github.com/umpire/umpire/server/internal/history"
 )
 
@@ -21,7 +22,10 @@ type method struct {
 	// recordAs is its kind in history, or empty if it is not recorded.
 	recordAs      string
 	serverStreams bool
-	size          sizeLimit
+	needs         auth.Permission
+	// inFlight counts the calls of its class, and bulk, if set, the bytes of the large ones.
+	inFlight, bulk *quota
+	size           sizeLimit
 	// timeout is 0 for a stream.
 	timeout    time.Duration
 	newRequest func() proto.Message
@@ -43,9 +47,11 @@ func (s *Server) add(m *method) {
 }
 
 func (s *Server) addDecisions(decider umpirev1.DecisionServiceServer) {
+	inFlight := s.newQuota("decision", "max-in-flight", s.config.Limits.InFlight)
+	bulk := s.newQuota("bytes", "max-in-flight-bytes", s.config.Limits.InFlightBytes)
 	for _, kind := range kinds.All {
 		s.add(&method{
-			fullName: kind.Method, kind: kind, recordAs: kind.Name,
+			fullName: kind.Method, kind: kind, recordAs: kind.Name, needs: auth.Decide, inFlight: inFlight, bulk: bulk,
 			size: sizeLimit{"max-request-bytes", s.config.Limits.RequestBytes}, timeout: s.config.Limits.CallTimeout,
 			newRequest: func() proto.Message { return kind.NewRequest() },
 			handle: func(ctx context.Context, c *call) (proto.Message, error) {
@@ -63,7 +69,7 @@ func (s *Server) addDecisions(decider umpirev1.DecisionServiceServer) {
 func (s *Server) addPlan(planner umpirev1.PlanServiceServer) {
 	m := unary(umpirev1.PlanService_Plan_FullMethodName, planner.Plan)
 	m.size, m.timeout = sizeLimit{"max-plan-request-bytes", s.config.Limits.PlanRequestBytes}, s.config.Limits.PlanTimeout
-	m.recordAs = history.KindPlan
+	m.recordAs, m.needs, m.inFlight = history.KindPlan, auth.Decide, s.newQuota("plan", "max-plans", s.config.Limits.Plans)
 	s.add(m)
 }
 
@@ -89,13 +95,18 @@ func unary[Message any, Request interface {
 func serverStream[Message any, Request interface {
 	*Message
 	proto.Message
-}](fullName string, handle func(context.Context, Request, func(proto.Message) error) error) *method {
+}](s *Server, fullName string, handle func(context.Context, Request, func(proto.Message) error) error) *method {
 	return &method{
-		fullName: fullName, serverStreams: true,
+		fullName: fullName, serverStreams: true, inFlight: s.streams,
 		newRequest: func() proto.Message { return Request(new(Message)) },
 		handle: func(ctx context.Context, c *call) (proto.Message, error) {
 			req, _ := c.request.(Request) // newRequest made it
-			return nil, handle(ctx, req, c.link.send)
+			return nil, handle(ctx, req, func(m proto.Message) error {
+				if err := s.reauthorize(ctx, c); err != nil {
+					return err
+				}
+				return c.link.send(m)
+			})
 		},
 	}
 }

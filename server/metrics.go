@@ -1,6 +1,8 @@
 package server
 
 import (
+	"crypto/tls"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/umpire/umpire/internal/kinds"
 	"github.com/umpire/umpire/internal/version"
+	"github.com/umpire/umpire/server/internal/auth"
 	"github.com/umpire/umpire/server/internal/history"
 )
 
@@ -106,7 +109,31 @@ func (m *metrics) watchQueues(queues []*history.Queue) {
 			func() float64 { return float64(q.Written.Load()) })
 		with.NewCounterFunc(prometheus.CounterOpts{Name: "umpire_history_dropped_total", Help: "Records lost because the sink could not keep up.", ConstLabels: sink},
 			func() float64 { return float64(q.Dropped.Load()) })
-		with.NewGaugeFunc(prometheus.GaugeOpts{Name: "umpire_history_queue_bytes", Help: "Records waiting to be written.", ConstLabels: sink},
-			func() float64 { return float64(q.Bytes()) })
+		m.gauge("umpire_history_queue_bytes", "Records waiting to be written.", sink, func() float64 { return float64(q.Bytes()) })
 	}
+}
+
+func (m *metrics) gauge(name, help string, labels prometheus.Labels, value func() float64) {
+	promauto.With(m.registry).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help, ConstLabels: labels}, value)
+}
+
+func (m *metrics) watchQuota(class string, used *atomic.Int64) (shed prometheus.Counter) {
+	labels := prometheus.Labels{"class": class}
+	m.gauge("umpire_in_flight", "Calls in flight, or for the class bytes the size of the large ones.", labels, func() float64 { return float64(used.Load()) })
+	return promauto.With(m.registry).NewCounter(prometheus.CounterOpts{Name: "umpire_shed_total", Help: "Calls shed under overload.", ConstLabels: labels})
+}
+
+func (m *metrics) watchReload(what string, failing func() bool) {
+	m.gauge("umpire_reload_failing", "1 while the files are broken and the last good ones are in use.", prometheus.Labels{"what": what}, func() float64 {
+		if failing() {
+			return 1
+		}
+		return 0
+	})
+}
+
+func (m *metrics) watchTLS(current *auth.Reloading[tls.Config]) {
+	m.watchReload("tls", current.Failing)
+	m.gauge("umpire_tls_certificate_expiry_timestamp_seconds", "When the certificate in use expires.", nil,
+		func() float64 { return float64(current.Get().Certificates[0].Leaf.NotAfter.Unix()) })
 }

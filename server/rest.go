@@ -85,6 +85,11 @@ func writeError(w http.ResponseWriter, err error) {
 	if limit := refusal.From(err).Metadata["limit"]; strings.HasSuffix(limit, "request-bytes") {
 		code = http.StatusRequestEntityTooLarge
 	}
+	if code == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	} else if refusal.From(err).Reason == refusal.ReasonOverloaded {
+		w.Header().Set("Retry-After", "1")
+	}
 	writeStatus(w, code, err)
 }
 

@@ -2,10 +2,13 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"maps"
+	"math"
 	"net/http"
 	"net/url"
 	"os"
@@ -19,6 +22,7 @@ import (
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/server/internal/auth"
 )
 
 // sendTimeout is how long a caller may take to read a reply, or one message of a stream.
@@ -36,20 +40,34 @@ func (*restLink) transport() transport        { return overREST }
 func (l *restLink) header(name string) string { return l.r.Header.Get(name) }
 func (l *restLink) announce(id string)        { l.w.Header().Set(decisionID, id) }
 
-func (l *restLink) read(ctx context.Context, limit sizeLimit) ([]byte, error) {
+func (l *restLink) credentials() auth.Credentials { return httpCredentials(l.r) }
+
+func (*restLink) countValues(data []byte, _ proto.Message, _ int) int { return wire.CountJSON(data) }
+
+func (l *restLink) read(ctx context.Context, c *call) ([]byte, error) {
 	if l.r.Method == http.MethodGet {
 		return nil, nil
 	}
-	if l.r.ContentLength > int64(limit.bytes) {
-		return nil, limit.exceeded()
-	}
+	limit, length := c.method.size, int(min(l.r.ContentLength, math.MaxInt32))
 	deadline, _ := ctx.Deadline()
-	if err := http.NewResponseController(l.w).SetReadDeadline(deadline); err != nil {
+	if err := cmp.Or(c.expect(length), http.NewResponseController(l.w).SetReadDeadline(deadline)); err != nil {
 		return nil, err
 	}
 	var body bytes.Buffer
-	body.Grow(int(max(0, l.r.ContentLength)) + bytes.MinRead)
-	_, err := body.ReadFrom(http.MaxBytesReader(l.w, l.r.Body, int64(limit.bytes)))
+	body.Grow(max(0, length) + bytes.MinRead)
+	source := http.MaxBytesReader(l.w, l.r.Body, int64(limit.bytes))
+	var err error
+	if length < 0 {
+		// A chunked body that turns out not to be small may be as large as any.
+		if _, err = body.ReadFrom(io.LimitReader(source, small+1)); body.Len() > small {
+			if err := c.expect(limit.bytes); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err == nil {
+		_, err = body.ReadFrom(source)
+	}
 	switch {
 	case err == nil:
 		return body.Bytes(), nil

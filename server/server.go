@@ -5,18 +5,23 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"go.uber.org/zap"
+	"golang.org/x/net/netutil"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 
 	"github.com/umpire/umpire/internal/version"
+	"github.com/umpire/umpire/server/internal/auth"
 	"github.com/umpire/umpire/server/internal/history"
 	"github.com/umpire/umpire/service"
 	"github.com/umpire/umpire/service/plan"
@@ -30,6 +35,11 @@ type Server struct {
 	methods  map[string]*method
 	chain    handler
 	recorder *history.Recorder
+	guard    *auth.Guard // nil with no authentication
+	tls      *tls.Config // nil for plaintext
+	streams  *quota
+	// turns has a place for each heavy decision that may run at once. The other cores stay free for the rest.
+	turns chan struct{}
 
 	grpc         *grpc.Server
 	http         *http.Server
@@ -55,14 +65,28 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 			err = errors.Join(err, s.recorder.Close(ctx))
 		}
 	}()
+	if config.ShutdownDelay < 0 || config.ShutdownDelay > config.ShutdownTimeout/2 {
+		return nil, errors.New("the shutdown delay must be from 0 to half the shutdown timeout")
+	}
+	if err := s.openAccess(); err != nil {
+		return nil, err
+	}
 	if err := s.openHistory(); err != nil {
 		return nil, err
 	}
+	s.streams = s.newQuota("stream", "max-streams", config.Limits.Streams)
+	s.turns = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
 	decider := service.New(service.WithLimits(config.Limits.Decision))
 	s.addDecisions(decider)
 	s.addHistory(decider)
 	s.addPlan(plan.New(plan.WithLimits(config.Limits.Plan)))
-	s.chain = s.observe(s.endStreams(s.record(s.contain(s.receive(invoke)))))
+	s.chain = invoke
+	// The inner contain lets a panic be recorded; the outer one covers the middleware.
+	for _, middleware := range slices.Backward([]func(handler) handler{
+		s.traced, s.observe, s.contain, s.authorize, admit, s.endStreams, s.record, s.contain, s.receive,
+	}) {
+		s.chain = middleware(s.chain)
+	}
 	s.grpc = s.newGRPC()
 	if s.http, err = s.newHTTP(ctx); err != nil {
 		return nil, err
@@ -73,6 +97,10 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 	}
 	if s.httpListener, err = listen.Listen(ctx, "tcp", config.HTTPAddr); err != nil {
 		return nil, fmt.Errorf("HTTP address: %w", err)
+	}
+	s.grpcListener = netutil.LimitListener(s.grpcListener, config.Limits.Connections)
+	if s.httpListener = netutil.LimitListener(s.httpListener, config.Limits.Connections); s.tls != nil {
+		s.httpListener = tls.NewListener(s.httpListener, s.tls)
 	}
 	s.ready.Store(true)
 	return s, nil

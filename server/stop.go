@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // stop goes unready, drains both ports and flushes history, under one deadline.
@@ -15,6 +16,8 @@ func (s *Server) stop(ctx context.Context) error {
 	defer cancel()
 	s.ready.Store(false)
 	s.health.Shutdown()
+	// Load balancers learn of that late, and until then they still send calls.
+	time.Sleep(s.config.ShutdownDelay)
 	s.drain()
 
 	drained := make(chan struct{})

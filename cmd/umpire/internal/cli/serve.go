@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
@@ -20,6 +19,10 @@ type serveOptions struct {
 	config              server.Config
 	logLevel, logFormat string
 	record, decisionLog string
+	otlpEndpoint        string
+	memoryLimit         int
+	// flushTraces is set by listen.
+	flushTraces func()
 }
 
 func newServe() *cobra.Command {
@@ -37,42 +40,12 @@ Every flag can also be set by a variable: --grpc-addr by UMPIRE_GRPC_ADDR, and s
 			if err != nil {
 				return err
 			}
+			defer o.flushTraces()
 			return s.Run(cmd.Context())
 		},
 	}
 	o.addFlags(cmd)
 	return cmd
-}
-
-func (o *serveOptions) addFlags(cmd *cobra.Command) {
-	f, c := cmd.Flags(), &o.config
-	f.SortFlags = false
-	f.StringVar(&c.GRPCAddr, "grpc-addr", c.GRPCAddr, "where to serve gRPC")
-	f.StringVar(&c.HTTPAddr, "http-addr", c.HTTPAddr, "where to serve REST, health and metrics")
-	addChoice(cmd, &o.logLevel, "log-level", "", "the least that is logged", "info", "debug", "warn", "error")
-	addChoice(cmd, &o.logFormat, "log-format", "", "how logs are written to standard error", "json", "console")
-	f.Var((*span)(&c.ShutdownTimeout), "shutdown-timeout", "how long a stop may take")
-	f.StringVar(&c.History.Store, "history", c.History.Store, "where decisions are recorded: memory, off, or a postgres:// URL")
-	addChoice(cmd, &o.record, "history-record", "", "what is recorded (changes includes warnings and refusals)", "all", "changes")
-	f.Var((*size)(&c.History.MemoryBytes), "history-memory-bytes", "how much the memory store keeps")
-	f.Var((*span)(&c.History.Retention), "history-retention", "how long PostgreSQL keeps a record")
-	f.Var((*size)(&c.History.QueueBytes), "history-queue-bytes", "how much may wait for a store or log that is slow or down")
-	f.StringVar(&o.decisionLog, "decision-log", "", "also append each record to this file as a line of JSON; - for standard output")
-	addLimitFlags(f, &c.Limits)
-}
-
-func addLimitFlags(f *pflag.FlagSet, l *server.Limits) {
-	f.Var((*span)(&l.CallTimeout), "call-timeout", "the longest that a decision may take")
-	f.Var((*size)(&l.RequestBytes), "max-request-bytes", "the largest decision request")
-	f.Var((*count)(&l.Decision.Items), "max-items", "the most entries in any list of a request")
-	f.Var((*size)(&l.Decision.NameBytes), "max-name-bytes", "the longest name, key, subject or path")
-	f.Var((*count)(&l.Decision.Depth), "max-depth", "how deep a template or value may nest")
-	f.Var((*size)(&l.Decision.RenderBytes), "max-render-bytes", "the most that one request renders for all clusters")
-	f.Var((*count)(&l.Decision.RemedyTests), "max-remedy-tests", "the most clusters × size of remedies in one request")
-	f.Var((*span)(&l.PlanTimeout), "plan-timeout", "the longest that a plan may take")
-	f.Var((*size)(&l.PlanRequestBytes), "max-plan-request-bytes", "the largest plan request")
-	f.Var((*size)(&l.Plan.ReplyBytes), "max-plan-reply-bytes", "the largest plan reply, roughly")
-	f.Var((*count)(&l.Plan.SweepSteps), "max-sweep-steps", "the most totals that one plan sweeps")
 }
 
 // listen opens the server's ports and says where they are.
@@ -93,11 +66,19 @@ func (o *serveOptions) listen(cmd *cobra.Command) (*server.Server, error) {
 			return nil, fmt.Errorf("--decision-log: %w", err)
 		}
 	}
+	o.tuneMemory()
+	if o.flushTraces, err = o.startTracing(cmd.Context()); err != nil {
+		return nil, err
+	}
 	s, err := server.New(cmd.Context(), o.config)
 	if err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(out, "umpire is listening\n  gRPC  %s\n  HTTP  http://%s\n", s.GRPCAddr(), s.HTTPAddr())
+	scheme := "http"
+	if o.config.TLS.CertFile != "" {
+		scheme = "https"
+	}
+	fmt.Fprintf(out, "umpire is listening\n  gRPC  %s\n  HTTP  %s://%s\n", s.GRPCAddr(), scheme, s.HTTPAddr())
 	return s, nil
 }
 

@@ -1,0 +1,149 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/refusal"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// small is the largest request that is cheap enough to need no accounting beyond its count.
+const small = 16 << 10
+
+// quota is an amount that calls take and give back. It never makes one wait: a queue would only grow.
+type quota struct {
+	used    atomic.Int64
+	most    int64
+	shed    prometheus.Counter
+	refused error
+}
+
+func (s *Server) newQuota(class, limit string, most int) *quota {
+	q := &quota{most: int64(most), refused: &refusal.Error{
+		Code: codes.ResourceExhausted, Reason: refusal.ReasonOverloaded, Metadata: map[string]string{"limit": limit, "value": fmt.Sprint(most)},
+		Message: fmt.Sprintf("the server is busy, so try again shortly; the limit %s is %d", limit, most),
+	}}
+	q.shed = s.metrics.watchQuota(class, &q.used)
+	return q
+}
+
+// take lets a lone call have more than the whole quota, or no call of that size could ever run.
+func (q *quota) take(n int) error {
+	if used := q.used.Add(int64(n)); used > q.most && used > int64(n) {
+		q.give(n)
+		q.shed.Inc()
+		return q.refused
+	}
+	return nil
+}
+
+func (q *quota) give(n int) { q.used.Add(-int64(n)) }
+
+// admit sheds a call if too many of its class are in flight.
+func admit(next handler) handler {
+	return func(ctx context.Context, c *call) (proto.Message, error) {
+		if err := c.method.inFlight.take(1); err != nil {
+			return nil, err
+		}
+		defer c.method.inFlight.give(1)
+		return next(ctx, c)
+	}
+}
+
+// receive reads and decodes the request. A large one first takes its bytes from a
+// quota, and a heavy one waits its turn, since decoded it is many times its size.
+func (s *Server) receive(next handler) handler {
+	return func(ctx context.Context, c *call) (proto.Message, error) {
+		defer s.leave(c)
+		data, err := c.link.read(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		if len(data) > small {
+			if most := s.config.Limits.Values; c.link.countValues(data, c.request, most) > most {
+				return nil, refusal.Limit("max-values", int64(most), "the request holds too many values")
+			}
+			if err := s.awaitTurn(ctx, c); err != nil {
+				return nil, err
+			}
+		}
+		c.received, c.unread = true, c.link.decode(data, c.request)
+		if amplifies(c.request, len(data)) {
+			if err := s.awaitTurn(ctx, c); err != nil {
+				return nil, err
+			}
+		}
+		return next(ctx, c)
+	}
+}
+
+// expect is told by a link how large a request is, or may be, before the link reads it.
+func (c *call) expect(bytes int) error {
+	if limit := c.method.size; bytes > limit.bytes {
+		return limit.exceeded()
+	}
+	if bytes <= small || c.method.bulk == nil {
+		return nil
+	}
+	if err := c.method.bulk.take(bytes); err != nil {
+		return err
+	}
+	c.reserved += bytes
+	return nil
+}
+
+func (s *Server) awaitTurn(ctx context.Context, c *call) error {
+	if c.hasTurn || c.method.bulk == nil {
+		return nil
+	}
+	select {
+	case s.turns <- struct{}{}:
+		c.hasTurn = true
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// leave gives back what a call took for its request.
+func (s *Server) leave(c *call) {
+	if c.hasTurn {
+		<-s.turns
+	}
+	if c.reserved > 0 {
+		c.method.bulk.give(c.reserved)
+	}
+	c.hasTurn, c.reserved = false, 0
+}
+
+// amplifies reports whether a small request may have a large answer.
+func amplifies(req proto.Message, bytes int) bool {
+	switch r := req.(type) {
+	case *umpirev1.CalculateRemedyActionsRequest:
+		return len(r.GetRemedies())*len(r.GetClusters()) > 1000
+	case *umpirev1.MergePlacementRequest:
+		if !r.GetRender() {
+			return false
+		}
+		for _, o := range slices.Concat(r.GetSpec().GetOverrides(), r.GetSetOverrides()) {
+			for _, cluster := range o.GetClusters() {
+				if slices.ContainsFunc(cluster.GetPatches(), func(p *umpirev1.Patch) bool { return p.GetOp() == "copy" }) {
+					return true
+				}
+			}
+		}
+		return bytes > small/8 // half a request of clusters, times the other half, is what can be rendered
+	}
+	return false
+}
+
+func (l sizeLimit) exceeded() error {
+	return refusal.Limit(l.name, int64(l.bytes), "the request is too large")
+}
