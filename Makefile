@@ -5,7 +5,17 @@ GATEWAY := proto/umpire/v1/gateway
 SEED ?= 1
 CHECKS ?= 500
 
-.PHONY: build run test controller-demo e2e generate lint verify clean
+FUZZTIME ?= 15s
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+ARCH ?= $(shell go env GOARCH)
+DIST ?= dist
+RELEASE = go run -C tools/release . -root "$(CURDIR)" -out "$(abspath $(DIST))" -version "$(VERSION)"
+COMPAT = go run -C tools/compat . -root "$(CURDIR)" -baseline "$(CURDIR)/api/go.txt"
+PUBLIC := ./client/... ./proto/... ./server ./service/...
+
+.PHONY: build run test controller-demo e2e soak bench fuzz dist image compat baseline generate lint verify clean
 
 build: ## Build bin/umpire
 	go build -o bin/umpire ./cmd/umpire
@@ -21,6 +31,32 @@ controller-demo: ## Run the example controller on three local API servers; needs
 
 e2e: ## Run the tests that need other programs; see .ci/install
 	go test -tags e2e -count 1 ./test/e2e/...
+	go test -C tools/release .
+	go test -C tools/compat .
+
+soak: ## Overload a server for 5 minutes
+	go test -tags e2e,soak -run Soak -timeout 15m -v ./test/e2e/soak
+
+bench: ## Measure speed and memory
+	go run ./test/bench/run
+
+fuzz: ## Run each fuzz test for FUZZTIME
+	grep -r --include '*fuzz_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s "$${file%/*}" || exit; done
+
+dist: ## Write an archive for each of PLATFORMS, and their checksums, to dist/
+	$(RELEASE) $(PLATFORMS)
+
+image: ## Write a container image for each of ARCH to dist/, with no Docker
+	$(RELEASE) -image $(addprefix linux/,$(ARCH))
+
+compat: $(TOOLS)/.buf ## Fail if the protos or the Go API break what api/ promises
+	$(TOOLS)/buf breaking --against api/proto.binpb
+	$(COMPAT) $(PUBLIC)
+
+baseline: $(TOOLS)/.buf ## Make today's API the promise
+	$(TOOLS)/buf build --exclude-source-info -o api/proto.binpb
+	$(COMPAT) -write $(PUBLIC)
 
 generate: $(TOOLS)/.buf $(TOOLS)/.gen ## Regenerate code from proto/
 	$(TOOLS)/buf generate

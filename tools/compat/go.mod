@@ -1,0 +1,3 @@
+module github.com/umpire/umpire/tools/compat
+
+go 1.26.0
