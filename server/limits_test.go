@@ -51,14 +51,14 @@ func TestWhatRealFleetsBringIsWithinTheDefaults(t *testing.T) {
 }
 
 func TestALimitIsNamedOnBothTransports(t *testing.T) {
-	s := testkit.Start(t, server.Config{Limits: server.Limits{RequestBytes: 200 << 10, PlanRequestBytes: 1000, Values: 1000}})
+	s := testkit.Start(t, server.Config{Limits: server.Limits{RequestBytes: 400 << 10, PlanRequestBytes: 1000, Values: 1000}})
 	conn := s.Dial(t)
 	for _, c := range []struct {
 		limit, method, route string
 		req                  proto.Message
 		status               int
 	}{
-		{"max-request-bytes", kinds.Split.Method, kinds.Split.Route, manyTargets(12_000), 413},
+		{"max-request-bytes", kinds.Split.Method, kinds.Split.Route, manyTargets(19_000), 413},
 		{"max-values", kinds.Split.Method, kinds.Split.Route, manyTargets(1500), 429},
 		{"max-plan-request-bytes", umpirev1.PlanService_Plan_FullMethodName, "/v1/plan", &umpirev1.PlanRequest{Subject: strings.Repeat("x", 1000)}, 413},
 	} {

@@ -10,6 +10,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
+	sync "sync"
 	unsafe "unsafe"
 )
 
@@ -20,46 +21,602 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Asks for many decisions.
+type BatchDecideRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The decisions to make.
+	Requests      []*DecisionRequest `protobuf:"bytes,1,rep,name=requests,proto3" json:"requests,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BatchDecideRequest) Reset() {
+	*x = BatchDecideRequest{}
+	mi := &file_umpire_v1_decision_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BatchDecideRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BatchDecideRequest) ProtoMessage() {}
+
+func (x *BatchDecideRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_decision_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BatchDecideRequest.ProtoReflect.Descriptor instead.
+func (*BatchDecideRequest) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_decision_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *BatchDecideRequest) GetRequests() []*DecisionRequest {
+	if x != nil {
+		return x.Requests
+	}
+	return nil
+}
+
+// Answers a batch.
+type BatchDecideResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each request, in order.
+	Results       []*DecisionResult `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BatchDecideResponse) Reset() {
+	*x = BatchDecideResponse{}
+	mi := &file_umpire_v1_decision_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BatchDecideResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BatchDecideResponse) ProtoMessage() {}
+
+func (x *BatchDecideResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_decision_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BatchDecideResponse.ProtoReflect.Descriptor instead.
+func (*BatchDecideResponse) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_decision_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *BatchDecideResponse) GetResults() []*DecisionResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+// One batch on a stream.
+type StreamDecideRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The decisions to make.
+	Requests      []*DecisionRequest `protobuf:"bytes,1,rep,name=requests,proto3" json:"requests,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamDecideRequest) Reset() {
+	*x = StreamDecideRequest{}
+	mi := &file_umpire_v1_decision_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamDecideRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamDecideRequest) ProtoMessage() {}
+
+func (x *StreamDecideRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_decision_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamDecideRequest.ProtoReflect.Descriptor instead.
+func (*StreamDecideRequest) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_decision_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *StreamDecideRequest) GetRequests() []*DecisionRequest {
+	if x != nil {
+		return x.Requests
+	}
+	return nil
+}
+
+// Answers one batch on a stream.
+type StreamDecideResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each request, in order.
+	Results       []*DecisionResult `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamDecideResponse) Reset() {
+	*x = StreamDecideResponse{}
+	mi := &file_umpire_v1_decision_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamDecideResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamDecideResponse) ProtoMessage() {}
+
+func (x *StreamDecideResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_decision_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamDecideResponse.ProtoReflect.Descriptor instead.
+func (*StreamDecideResponse) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_decision_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *StreamDecideResponse) GetResults() []*DecisionResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+// One decision of a batch.
+type DecisionRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Exactly one is required.
+	//
+	// Types that are valid to be assigned to Request:
+	//
+	//	*DecisionRequest_Ownership
+	//	*DecisionRequest_Remedy
+	//	*DecisionRequest_Split
+	//	*DecisionRequest_Placement
+	//	*DecisionRequest_Conditions
+	Request       isDecisionRequest_Request `protobuf_oneof:"request"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecisionRequest) Reset() {
+	*x = DecisionRequest{}
+	mi := &file_umpire_v1_decision_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecisionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecisionRequest) ProtoMessage() {}
+
+func (x *DecisionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_decision_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecisionRequest.ProtoReflect.Descriptor instead.
+func (*DecisionRequest) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_decision_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *DecisionRequest) GetRequest() isDecisionRequest_Request {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
+func (x *DecisionRequest) GetOwnership() *ResolveOwnershipRequest {
+	if x != nil {
+		if x, ok := x.Request.(*DecisionRequest_Ownership); ok {
+			return x.Ownership
+		}
+	}
+	return nil
+}
+
+func (x *DecisionRequest) GetRemedy() *CalculateRemedyActionsRequest {
+	if x != nil {
+		if x, ok := x.Request.(*DecisionRequest_Remedy); ok {
+			return x.Remedy
+		}
+	}
+	return nil
+}
+
+func (x *DecisionRequest) GetSplit() *SplitReplicasRequest {
+	if x != nil {
+		if x, ok := x.Request.(*DecisionRequest_Split); ok {
+			return x.Split
+		}
+	}
+	return nil
+}
+
+func (x *DecisionRequest) GetPlacement() *MergePlacementRequest {
+	if x != nil {
+		if x, ok := x.Request.(*DecisionRequest_Placement); ok {
+			return x.Placement
+		}
+	}
+	return nil
+}
+
+func (x *DecisionRequest) GetConditions() *UpdateConditionsRequest {
+	if x != nil {
+		if x, ok := x.Request.(*DecisionRequest_Conditions); ok {
+			return x.Conditions
+		}
+	}
+	return nil
+}
+
+type isDecisionRequest_Request interface {
+	isDecisionRequest_Request()
+}
+
+type DecisionRequest_Ownership struct {
+	// Who owns a resource.
+	Ownership *ResolveOwnershipRequest `protobuf:"bytes,1,opt,name=ownership,proto3,oneof"`
+}
+
+type DecisionRequest_Remedy struct {
+	// Which remedies apply to each cluster.
+	Remedy *CalculateRemedyActionsRequest `protobuf:"bytes,2,opt,name=remedy,proto3,oneof"`
+}
+
+type DecisionRequest_Split struct {
+	// How many replicas go where.
+	Split *SplitReplicasRequest `protobuf:"bytes,3,opt,name=split,proto3,oneof"`
+}
+
+type DecisionRequest_Placement struct {
+	// What each cluster receives.
+	Placement *MergePlacementRequest `protobuf:"bytes,4,opt,name=placement,proto3,oneof"`
+}
+
+type DecisionRequest_Conditions struct {
+	// The status conditions to store.
+	Conditions *UpdateConditionsRequest `protobuf:"bytes,5,opt,name=conditions,proto3,oneof"`
+}
+
+func (*DecisionRequest_Ownership) isDecisionRequest_Request() {}
+
+func (*DecisionRequest_Remedy) isDecisionRequest_Request() {}
+
+func (*DecisionRequest_Split) isDecisionRequest_Request() {}
+
+func (*DecisionRequest_Placement) isDecisionRequest_Request() {}
+
+func (*DecisionRequest_Conditions) isDecisionRequest_Request() {}
+
+// The answer to one decision of a batch.
+type DecisionResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The same field as in the request, or error.
+	//
+	// Types that are valid to be assigned to Result:
+	//
+	//	*DecisionResult_Ownership
+	//	*DecisionResult_Remedy
+	//	*DecisionResult_Split
+	//	*DecisionResult_Placement
+	//	*DecisionResult_Conditions
+	//	*DecisionResult_Error
+	Result isDecisionResult_Result `protobuf_oneof:"result"`
+	// The id of its record, if history keeps one.
+	DecisionId    string `protobuf:"bytes,14,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecisionResult) Reset() {
+	*x = DecisionResult{}
+	mi := &file_umpire_v1_decision_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecisionResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecisionResult) ProtoMessage() {}
+
+func (x *DecisionResult) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_decision_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecisionResult.ProtoReflect.Descriptor instead.
+func (*DecisionResult) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_decision_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *DecisionResult) GetResult() isDecisionResult_Result {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *DecisionResult) GetOwnership() *ResolveOwnershipResponse {
+	if x != nil {
+		if x, ok := x.Result.(*DecisionResult_Ownership); ok {
+			return x.Ownership
+		}
+	}
+	return nil
+}
+
+func (x *DecisionResult) GetRemedy() *CalculateRemedyActionsResponse {
+	if x != nil {
+		if x, ok := x.Result.(*DecisionResult_Remedy); ok {
+			return x.Remedy
+		}
+	}
+	return nil
+}
+
+func (x *DecisionResult) GetSplit() *SplitReplicasResponse {
+	if x != nil {
+		if x, ok := x.Result.(*DecisionResult_Split); ok {
+			return x.Split
+		}
+	}
+	return nil
+}
+
+func (x *DecisionResult) GetPlacement() *MergePlacementResponse {
+	if x != nil {
+		if x, ok := x.Result.(*DecisionResult_Placement); ok {
+			return x.Placement
+		}
+	}
+	return nil
+}
+
+func (x *DecisionResult) GetConditions() *UpdateConditionsResponse {
+	if x != nil {
+		if x, ok := x.Result.(*DecisionResult_Conditions); ok {
+			return x.Conditions
+		}
+	}
+	return nil
+}
+
+func (x *DecisionResult) GetError() *Refusal {
+	if x != nil {
+		if x, ok := x.Result.(*DecisionResult_Error); ok {
+			return x.Error
+		}
+	}
+	return nil
+}
+
+func (x *DecisionResult) GetDecisionId() string {
+	if x != nil {
+		return x.DecisionId
+	}
+	return ""
+}
+
+type isDecisionResult_Result interface {
+	isDecisionResult_Result()
+}
+
+type DecisionResult_Ownership struct {
+	// Who owns a resource.
+	Ownership *ResolveOwnershipResponse `protobuf:"bytes,1,opt,name=ownership,proto3,oneof"`
+}
+
+type DecisionResult_Remedy struct {
+	// Which remedies apply to each cluster.
+	Remedy *CalculateRemedyActionsResponse `protobuf:"bytes,2,opt,name=remedy,proto3,oneof"`
+}
+
+type DecisionResult_Split struct {
+	// How many replicas go where.
+	Split *SplitReplicasResponse `protobuf:"bytes,3,opt,name=split,proto3,oneof"`
+}
+
+type DecisionResult_Placement struct {
+	// What each cluster receives.
+	Placement *MergePlacementResponse `protobuf:"bytes,4,opt,name=placement,proto3,oneof"`
+}
+
+type DecisionResult_Conditions struct {
+	// The status conditions to store.
+	Conditions *UpdateConditionsResponse `protobuf:"bytes,5,opt,name=conditions,proto3,oneof"`
+}
+
+type DecisionResult_Error struct {
+	// Why this request got no answer.
+	Error *Refusal `protobuf:"bytes,15,opt,name=error,proto3,oneof"`
+}
+
+func (*DecisionResult_Ownership) isDecisionResult_Result() {}
+
+func (*DecisionResult_Remedy) isDecisionResult_Result() {}
+
+func (*DecisionResult_Split) isDecisionResult_Result() {}
+
+func (*DecisionResult_Placement) isDecisionResult_Result() {}
+
+func (*DecisionResult_Conditions) isDecisionResult_Result() {}
+
+func (*DecisionResult_Error) isDecisionResult_Result() {}
+
 var File_umpire_v1_decision_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x18umpire/v1/decision.proto\x12\tumpire.v1\x1a\x1aumpire/v1/conditions.proto\x1a\x19umpire/v1/ownership.proto\x1a\x19umpire/v1/placement.proto\x1a\x16umpire/v1/remedy.proto\x1a\x18umpire/v1/replicas.proto2\xfe\x03\n" +
+	"\x18umpire/v1/decision.proto\x12\tumpire.v1\x1a\x16umpire/v1/common.proto\x1a\x1aumpire/v1/conditions.proto\x1a\x19umpire/v1/ownership.proto\x1a\x19umpire/v1/placement.proto\x1a\x16umpire/v1/remedy.proto\x1a\x18umpire/v1/replicas.proto\"L\n" +
+	"\x12BatchDecideRequest\x126\n" +
+	"\brequests\x18\x01 \x03(\v2\x1a.umpire.v1.DecisionRequestR\brequests\"J\n" +
+	"\x13BatchDecideResponse\x123\n" +
+	"\aresults\x18\x01 \x03(\v2\x19.umpire.v1.DecisionResultR\aresults\"M\n" +
+	"\x13StreamDecideRequest\x126\n" +
+	"\brequests\x18\x01 \x03(\v2\x1a.umpire.v1.DecisionRequestR\brequests\"K\n" +
+	"\x14StreamDecideResponse\x123\n" +
+	"\aresults\x18\x01 \x03(\v2\x19.umpire.v1.DecisionResultR\aresults\"\xe5\x02\n" +
+	"\x0fDecisionRequest\x12B\n" +
+	"\townership\x18\x01 \x01(\v2\".umpire.v1.ResolveOwnershipRequestH\x00R\townership\x12B\n" +
+	"\x06remedy\x18\x02 \x01(\v2(.umpire.v1.CalculateRemedyActionsRequestH\x00R\x06remedy\x127\n" +
+	"\x05split\x18\x03 \x01(\v2\x1f.umpire.v1.SplitReplicasRequestH\x00R\x05split\x12@\n" +
+	"\tplacement\x18\x04 \x01(\v2 .umpire.v1.MergePlacementRequestH\x00R\tplacement\x12D\n" +
+	"\n" +
+	"conditions\x18\x05 \x01(\v2\".umpire.v1.UpdateConditionsRequestH\x00R\n" +
+	"conditionsB\t\n" +
+	"\arequest\"\xb5\x03\n" +
+	"\x0eDecisionResult\x12C\n" +
+	"\townership\x18\x01 \x01(\v2#.umpire.v1.ResolveOwnershipResponseH\x00R\townership\x12C\n" +
+	"\x06remedy\x18\x02 \x01(\v2).umpire.v1.CalculateRemedyActionsResponseH\x00R\x06remedy\x128\n" +
+	"\x05split\x18\x03 \x01(\v2 .umpire.v1.SplitReplicasResponseH\x00R\x05split\x12A\n" +
+	"\tplacement\x18\x04 \x01(\v2!.umpire.v1.MergePlacementResponseH\x00R\tplacement\x12E\n" +
+	"\n" +
+	"conditions\x18\x05 \x01(\v2#.umpire.v1.UpdateConditionsResponseH\x00R\n" +
+	"conditions\x12*\n" +
+	"\x05error\x18\x0f \x01(\v2\x12.umpire.v1.RefusalH\x00R\x05error\x12\x1f\n" +
+	"\vdecision_id\x18\x0e \x01(\tR\n" +
+	"decisionIdB\b\n" +
+	"\x06result2\xab\x05\n" +
 	"\x0fDecisionService\x12`\n" +
 	"\x10ResolveOwnership\x12\".umpire.v1.ResolveOwnershipRequest\x1a#.umpire.v1.ResolveOwnershipResponse\"\x03\x90\x02\x01\x12r\n" +
 	"\x16CalculateRemedyActions\x12(.umpire.v1.CalculateRemedyActionsRequest\x1a).umpire.v1.CalculateRemedyActionsResponse\"\x03\x90\x02\x01\x12W\n" +
 	"\rSplitReplicas\x12\x1f.umpire.v1.SplitReplicasRequest\x1a .umpire.v1.SplitReplicasResponse\"\x03\x90\x02\x01\x12Z\n" +
 	"\x0eMergePlacement\x12 .umpire.v1.MergePlacementRequest\x1a!.umpire.v1.MergePlacementResponse\"\x03\x90\x02\x01\x12`\n" +
-	"\x10UpdateConditions\x12\".umpire.v1.UpdateConditionsRequest\x1a#.umpire.v1.UpdateConditionsResponse\"\x03\x90\x02\x01B:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
+	"\x10UpdateConditions\x12\".umpire.v1.UpdateConditionsRequest\x1a#.umpire.v1.UpdateConditionsResponse\"\x03\x90\x02\x01\x12Q\n" +
+	"\vBatchDecide\x12\x1d.umpire.v1.BatchDecideRequest\x1a\x1e.umpire.v1.BatchDecideResponse\"\x03\x90\x02\x01\x12X\n" +
+	"\fStreamDecide\x12\x1e.umpire.v1.StreamDecideRequest\x1a\x1f.umpire.v1.StreamDecideResponse\"\x03\x90\x02\x01(\x010\x01B:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
 
+var (
+	file_umpire_v1_decision_proto_rawDescOnce sync.Once
+	file_umpire_v1_decision_proto_rawDescData []byte
+)
+
+func file_umpire_v1_decision_proto_rawDescGZIP() []byte {
+	file_umpire_v1_decision_proto_rawDescOnce.Do(func() {
+		file_umpire_v1_decision_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_umpire_v1_decision_proto_rawDesc), len(file_umpire_v1_decision_proto_rawDesc)))
+	})
+	return file_umpire_v1_decision_proto_rawDescData
+}
+
+var file_umpire_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_umpire_v1_decision_proto_goTypes = []any{
-	(*ResolveOwnershipRequest)(nil),        // 0: umpire.v1.ResolveOwnershipRequest
-	(*CalculateRemedyActionsRequest)(nil),  // 1: umpire.v1.CalculateRemedyActionsRequest
-	(*SplitReplicasRequest)(nil),           // 2: umpire.v1.SplitReplicasRequest
-	(*MergePlacementRequest)(nil),          // 3: umpire.v1.MergePlacementRequest
-	(*UpdateConditionsRequest)(nil),        // 4: umpire.v1.UpdateConditionsRequest
-	(*ResolveOwnershipResponse)(nil),       // 5: umpire.v1.ResolveOwnershipResponse
-	(*CalculateRemedyActionsResponse)(nil), // 6: umpire.v1.CalculateRemedyActionsResponse
-	(*SplitReplicasResponse)(nil),          // 7: umpire.v1.SplitReplicasResponse
-	(*MergePlacementResponse)(nil),         // 8: umpire.v1.MergePlacementResponse
-	(*UpdateConditionsResponse)(nil),       // 9: umpire.v1.UpdateConditionsResponse
+	(*BatchDecideRequest)(nil),             // 0: umpire.v1.BatchDecideRequest
+	(*BatchDecideResponse)(nil),            // 1: umpire.v1.BatchDecideResponse
+	(*StreamDecideRequest)(nil),            // 2: umpire.v1.StreamDecideRequest
+	(*StreamDecideResponse)(nil),           // 3: umpire.v1.StreamDecideResponse
+	(*DecisionRequest)(nil),                // 4: umpire.v1.DecisionRequest
+	(*DecisionResult)(nil),                 // 5: umpire.v1.DecisionResult
+	(*ResolveOwnershipRequest)(nil),        // 6: umpire.v1.ResolveOwnershipRequest
+	(*CalculateRemedyActionsRequest)(nil),  // 7: umpire.v1.CalculateRemedyActionsRequest
+	(*SplitReplicasRequest)(nil),           // 8: umpire.v1.SplitReplicasRequest
+	(*MergePlacementRequest)(nil),          // 9: umpire.v1.MergePlacementRequest
+	(*UpdateConditionsRequest)(nil),        // 10: umpire.v1.UpdateConditionsRequest
+	(*ResolveOwnershipResponse)(nil),       // 11: umpire.v1.ResolveOwnershipResponse
+	(*CalculateRemedyActionsResponse)(nil), // 12: umpire.v1.CalculateRemedyActionsResponse
+	(*SplitReplicasResponse)(nil),          // 13: umpire.v1.SplitReplicasResponse
+	(*MergePlacementResponse)(nil),         // 14: umpire.v1.MergePlacementResponse
+	(*UpdateConditionsResponse)(nil),       // 15: umpire.v1.UpdateConditionsResponse
+	(*Refusal)(nil),                        // 16: umpire.v1.Refusal
 }
 var file_umpire_v1_decision_proto_depIdxs = []int32{
-	0, // 0: umpire.v1.DecisionService.ResolveOwnership:input_type -> umpire.v1.ResolveOwnershipRequest
-	1, // 1: umpire.v1.DecisionService.CalculateRemedyActions:input_type -> umpire.v1.CalculateRemedyActionsRequest
-	2, // 2: umpire.v1.DecisionService.SplitReplicas:input_type -> umpire.v1.SplitReplicasRequest
-	3, // 3: umpire.v1.DecisionService.MergePlacement:input_type -> umpire.v1.MergePlacementRequest
-	4, // 4: umpire.v1.DecisionService.UpdateConditions:input_type -> umpire.v1.UpdateConditionsRequest
-	5, // 5: umpire.v1.DecisionService.ResolveOwnership:output_type -> umpire.v1.ResolveOwnershipResponse
-	6, // 6: umpire.v1.DecisionService.CalculateRemedyActions:output_type -> umpire.v1.CalculateRemedyActionsResponse
-	7, // 7: umpire.v1.DecisionService.SplitReplicas:output_type -> umpire.v1.SplitReplicasResponse
-	8, // 8: umpire.v1.DecisionService.MergePlacement:output_type -> umpire.v1.MergePlacementResponse
-	9, // 9: umpire.v1.DecisionService.UpdateConditions:output_type -> umpire.v1.UpdateConditionsResponse
-	5, // [5:10] is the sub-list for method output_type
-	0, // [0:5] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	4,  // 0: umpire.v1.BatchDecideRequest.requests:type_name -> umpire.v1.DecisionRequest
+	5,  // 1: umpire.v1.BatchDecideResponse.results:type_name -> umpire.v1.DecisionResult
+	4,  // 2: umpire.v1.StreamDecideRequest.requests:type_name -> umpire.v1.DecisionRequest
+	5,  // 3: umpire.v1.StreamDecideResponse.results:type_name -> umpire.v1.DecisionResult
+	6,  // 4: umpire.v1.DecisionRequest.ownership:type_name -> umpire.v1.ResolveOwnershipRequest
+	7,  // 5: umpire.v1.DecisionRequest.remedy:type_name -> umpire.v1.CalculateRemedyActionsRequest
+	8,  // 6: umpire.v1.DecisionRequest.split:type_name -> umpire.v1.SplitReplicasRequest
+	9,  // 7: umpire.v1.DecisionRequest.placement:type_name -> umpire.v1.MergePlacementRequest
+	10, // 8: umpire.v1.DecisionRequest.conditions:type_name -> umpire.v1.UpdateConditionsRequest
+	11, // 9: umpire.v1.DecisionResult.ownership:type_name -> umpire.v1.ResolveOwnershipResponse
+	12, // 10: umpire.v1.DecisionResult.remedy:type_name -> umpire.v1.CalculateRemedyActionsResponse
+	13, // 11: umpire.v1.DecisionResult.split:type_name -> umpire.v1.SplitReplicasResponse
+	14, // 12: umpire.v1.DecisionResult.placement:type_name -> umpire.v1.MergePlacementResponse
+	15, // 13: umpire.v1.DecisionResult.conditions:type_name -> umpire.v1.UpdateConditionsResponse
+	16, // 14: umpire.v1.DecisionResult.error:type_name -> umpire.v1.Refusal
+	6,  // 15: umpire.v1.DecisionService.ResolveOwnership:input_type -> umpire.v1.ResolveOwnershipRequest
+	7,  // 16: umpire.v1.DecisionService.CalculateRemedyActions:input_type -> umpire.v1.CalculateRemedyActionsRequest
+	8,  // 17: umpire.v1.DecisionService.SplitReplicas:input_type -> umpire.v1.SplitReplicasRequest
+	9,  // 18: umpire.v1.DecisionService.MergePlacement:input_type -> umpire.v1.MergePlacementRequest
+	10, // 19: umpire.v1.DecisionService.UpdateConditions:input_type -> umpire.v1.UpdateConditionsRequest
+	0,  // 20: umpire.v1.DecisionService.BatchDecide:input_type -> umpire.v1.BatchDecideRequest
+	2,  // 21: umpire.v1.DecisionService.StreamDecide:input_type -> umpire.v1.StreamDecideRequest
+	11, // 22: umpire.v1.DecisionService.ResolveOwnership:output_type -> umpire.v1.ResolveOwnershipResponse
+	12, // 23: umpire.v1.DecisionService.CalculateRemedyActions:output_type -> umpire.v1.CalculateRemedyActionsResponse
+	13, // 24: umpire.v1.DecisionService.SplitReplicas:output_type -> umpire.v1.SplitReplicasResponse
+	14, // 25: umpire.v1.DecisionService.MergePlacement:output_type -> umpire.v1.MergePlacementResponse
+	15, // 26: umpire.v1.DecisionService.UpdateConditions:output_type -> umpire.v1.UpdateConditionsResponse
+	1,  // 27: umpire.v1.DecisionService.BatchDecide:output_type -> umpire.v1.BatchDecideResponse
+	3,  // 28: umpire.v1.DecisionService.StreamDecide:output_type -> umpire.v1.StreamDecideResponse
+	22, // [22:29] is the sub-list for method output_type
+	15, // [15:22] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_umpire_v1_decision_proto_init() }
@@ -67,23 +624,40 @@ func file_umpire_v1_decision_proto_init() {
 	if File_umpire_v1_decision_proto != nil {
 		return
 	}
+	file_umpire_v1_common_proto_init()
 	file_umpire_v1_conditions_proto_init()
 	file_umpire_v1_ownership_proto_init()
 	file_umpire_v1_placement_proto_init()
 	file_umpire_v1_remedy_proto_init()
 	file_umpire_v1_replicas_proto_init()
+	file_umpire_v1_decision_proto_msgTypes[4].OneofWrappers = []any{
+		(*DecisionRequest_Ownership)(nil),
+		(*DecisionRequest_Remedy)(nil),
+		(*DecisionRequest_Split)(nil),
+		(*DecisionRequest_Placement)(nil),
+		(*DecisionRequest_Conditions)(nil),
+	}
+	file_umpire_v1_decision_proto_msgTypes[5].OneofWrappers = []any{
+		(*DecisionResult_Ownership)(nil),
+		(*DecisionResult_Remedy)(nil),
+		(*DecisionResult_Split)(nil),
+		(*DecisionResult_Placement)(nil),
+		(*DecisionResult_Conditions)(nil),
+		(*DecisionResult_Error)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_umpire_v1_decision_proto_rawDesc), len(file_umpire_v1_decision_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   0,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_umpire_v1_decision_proto_goTypes,
 		DependencyIndexes: file_umpire_v1_decision_proto_depIdxs,
+		MessageInfos:      file_umpire_v1_decision_proto_msgTypes,
 	}.Build()
 	File_umpire_v1_decision_proto = out.File
 	file_umpire_v1_decision_proto_goTypes = nil

@@ -24,6 +24,8 @@ const (
 	DecisionService_SplitReplicas_FullMethodName          = "/umpire.v1.DecisionService/SplitReplicas"
 	DecisionService_MergePlacement_FullMethodName         = "/umpire.v1.DecisionService/MergePlacement"
 	DecisionService_UpdateConditions_FullMethodName       = "/umpire.v1.DecisionService/UpdateConditions"
+	DecisionService_BatchDecide_FullMethodName            = "/umpire.v1.DecisionService/BatchDecide"
+	DecisionService_StreamDecide_FullMethodName           = "/umpire.v1.DecisionService/StreamDecide"
 )
 
 // DecisionServiceClient is the client API for DecisionService service.
@@ -47,6 +49,13 @@ type DecisionServiceClient interface {
 	MergePlacement(ctx context.Context, in *MergePlacementRequest, opts ...grpc.CallOption) (*MergePlacementResponse, error)
 	// Sets and removes status conditions.
 	UpdateConditions(ctx context.Context, in *UpdateConditionsRequest, opts ...grpc.CallOption) (*UpdateConditionsResponse, error)
+	// Makes many decisions in one call. Each is limited, counted and recorded like a
+	// single one, and a bad one fails only itself.
+	BatchDecide(ctx context.Context, in *BatchDecideRequest, opts ...grpc.CallOption) (*BatchDecideResponse, error)
+	// Answers each batch on a stream with one message, in order. The server reads the
+	// next only once it has sent the last, so a caller must receive while it sends.
+	// It ends with UNAVAILABLE when the server stops. gRPC only.
+	StreamDecide(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[StreamDecideRequest, StreamDecideResponse], error)
 }
 
 type decisionServiceClient struct {
@@ -107,6 +116,29 @@ func (c *decisionServiceClient) UpdateConditions(ctx context.Context, in *Update
 	return out, nil
 }
 
+func (c *decisionServiceClient) BatchDecide(ctx context.Context, in *BatchDecideRequest, opts ...grpc.CallOption) (*BatchDecideResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(BatchDecideResponse)
+	err := c.cc.Invoke(ctx, DecisionService_BatchDecide_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *decisionServiceClient) StreamDecide(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[StreamDecideRequest, StreamDecideResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &DecisionService_ServiceDesc.Streams[0], DecisionService_StreamDecide_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[StreamDecideRequest, StreamDecideResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DecisionService_StreamDecideClient = grpc.BidiStreamingClient[StreamDecideRequest, StreamDecideResponse]
+
 // DecisionServiceServer is the server API for DecisionService service.
 // All implementations must embed UnimplementedDecisionServiceServer
 // for forward compatibility.
@@ -128,6 +160,13 @@ type DecisionServiceServer interface {
 	MergePlacement(context.Context, *MergePlacementRequest) (*MergePlacementResponse, error)
 	// Sets and removes status conditions.
 	UpdateConditions(context.Context, *UpdateConditionsRequest) (*UpdateConditionsResponse, error)
+	// Makes many decisions in one call. Each is limited, counted and recorded like a
+	// single one, and a bad one fails only itself.
+	BatchDecide(context.Context, *BatchDecideRequest) (*BatchDecideResponse, error)
+	// Answers each batch on a stream with one message, in order. The server reads the
+	// next only once it has sent the last, so a caller must receive while it sends.
+	// It ends with UNAVAILABLE when the server stops. gRPC only.
+	StreamDecide(grpc.BidiStreamingServer[StreamDecideRequest, StreamDecideResponse]) error
 	mustEmbedUnimplementedDecisionServiceServer()
 }
 
@@ -152,6 +191,12 @@ func (UnimplementedDecisionServiceServer) MergePlacement(context.Context, *Merge
 }
 func (UnimplementedDecisionServiceServer) UpdateConditions(context.Context, *UpdateConditionsRequest) (*UpdateConditionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateConditions not implemented")
+}
+func (UnimplementedDecisionServiceServer) BatchDecide(context.Context, *BatchDecideRequest) (*BatchDecideResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method BatchDecide not implemented")
+}
+func (UnimplementedDecisionServiceServer) StreamDecide(grpc.BidiStreamingServer[StreamDecideRequest, StreamDecideResponse]) error {
+	return status.Error(codes.Unimplemented, "method StreamDecide not implemented")
 }
 func (UnimplementedDecisionServiceServer) mustEmbedUnimplementedDecisionServiceServer() {}
 func (UnimplementedDecisionServiceServer) testEmbeddedByValue()                         {}
@@ -264,6 +309,31 @@ func _DecisionService_UpdateConditions_Handler(srv interface{}, ctx context.Cont
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DecisionService_BatchDecide_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(BatchDecideRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).BatchDecide(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_BatchDecide_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).BatchDecide(ctx, req.(*BatchDecideRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DecisionService_StreamDecide_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(DecisionServiceServer).StreamDecide(&grpc.GenericServerStream[StreamDecideRequest, StreamDecideResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DecisionService_StreamDecideServer = grpc.BidiStreamingServer[StreamDecideRequest, StreamDecideResponse]
+
 // DecisionService_ServiceDesc is the grpc.ServiceDesc for DecisionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -291,7 +361,18 @@ var DecisionService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "UpdateConditions",
 			Handler:    _DecisionService_UpdateConditions_Handler,
 		},
+		{
+			MethodName: "BatchDecide",
+			Handler:    _DecisionService_BatchDecide_Handler,
+		},
 	},
-	Streams:  []grpc.StreamDesc{},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "StreamDecide",
+			Handler:       _DecisionService_StreamDecide_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+	},
 	Metadata: "umpire/v1/decision.proto",
 }

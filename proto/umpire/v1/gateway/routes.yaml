@@ -29,3 +29,6 @@ http:
       get: /v1/decisions:count
     - selector: umpire.v1.HistoryService.WatchDecisions
       get: /v1/decisions:watch
+    - selector: umpire.v1.DecisionService.BatchDecide
+      post: /v1/decisions:batch
+      body: "*"
