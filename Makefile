@@ -40,9 +40,10 @@ soak: ## Overload a server for 5 minutes
 bench: ## Measure speed and memory
 	go run ./test/bench/run
 
+# Shrinking each new input would take nearly all of a short run, so it gets few tries.
 fuzz: ## Run each fuzz test for FUZZTIME
 	grep -r --include '*fuzz_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s "$${file%/*}" || exit; done
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x "$${file%/*}" || exit; done
 
 dist: ## Write an archive for each of PLATFORMS, and their checksums, to dist/
 	$(RELEASE) $(PLATFORMS)
