@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"embed"
+	"fmt"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"sigs.k8s.io/yaml"
+
+	"github.com/umpire/umpire/internal/kinds"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service"
+)
+
+//go:embed requests policy
+var files embed.FS
+
+const subjects, batchSize = 1000, 100
+
+// workload is a typical request under many subjects, and the answer that they all must get.
+type workload struct {
+	kind     *kinds.Kind
+	requests []proto.Message
+	reply    kinds.Reply
+}
+
+func newWorkload(ctx context.Context, kind *kinds.Kind) (*workload, error) {
+	text, err := files.ReadFile("requests/" + kind.Name + ".yaml")
+	if err != nil {
+		return nil, err
+	}
+	if text, err = yaml.YAMLToJSON(text); err != nil {
+		return nil, err
+	}
+	req, w := kind.NewRequest(), &workload{kind: kind}
+	if err := protojson.Unmarshal(text, req); err != nil {
+		return nil, err
+	}
+	if w.reply, err = kind.Decide(ctx, service.New(), req); err != nil {
+		return nil, err
+	}
+	if warnings := w.reply.GetWarnings(); len(warnings) > 0 {
+		return nil, fmt.Errorf("the %s request is not typical, as it gets warnings: %v", kind.Name, warnings)
+	}
+	for i := range subjects {
+		w.requests = append(w.requests, with(proto.Clone(req), "subject", protoreflect.ValueOfString(fmt.Sprintf("%s-%d", req.GetSubject(), i))))
+	}
+	return w, nil
+}
+
+// batches gives the same requests in batches, and the answer to each batch without its decision ids.
+func (w *workload) batches() (requests []proto.Message, reply *umpirev1.BatchDecideResponse) {
+	reply = &umpirev1.BatchDecideResponse{}
+	for range batchSize {
+		reply.Results = append(reply.Results, with(&umpirev1.DecisionResult{}, w.kind.Name, protoreflect.ValueOfMessage(w.reply.ProtoReflect())))
+	}
+	for first := 0; first < subjects; first += batchSize {
+		batch := &umpirev1.BatchDecideRequest{}
+		for _, req := range w.requests[first : first+batchSize] {
+			batch.Requests = append(batch.Requests, with(&umpirev1.DecisionRequest{}, w.kind.Name, protoreflect.ValueOfMessage(req.ProtoReflect())))
+		}
+		requests = append(requests, batch)
+	}
+	return requests, reply
+}
+
+func with[M proto.Message](message M, field string, value protoreflect.Value) M {
+	m := message.ProtoReflect()
+	m.Set(m.Descriptor().Fields().ByName(protoreflect.Name(field)), value)
+	return message
+}
