@@ -1,0 +1,18 @@
+{{- if .Values.networkPolicy.enabled }}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "umpire.metadata" . | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "umpire.selector" . | nindent 6 }}
+  policyTypes: [Ingress]
+  {{- /* A rule with no peers would admit everyone, so a port with none gets no rule. */}}
+  {{- $rules := list }}
+  {{- range $port, $peers := dict "grpc" .Values.networkPolicy.grpcFrom "http" .Values.networkPolicy.httpFrom }}
+    {{- if $peers }}{{ $rules = append $rules (dict "ports" (list (dict "port" $port)) "from" $peers) }}{{ end }}
+  {{- end }}
+  ingress:
+    {{- toYaml $rules | nindent 4 }}
+{{- end }}

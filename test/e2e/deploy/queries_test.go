@@ -1,0 +1,162 @@
+//go:build e2e
+
+package deploy
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/umpire/umpire/internal/testkit"
+)
+
+var (
+	selectors   = regexp.MustCompile(`(\w+\{[^}]*\})`)
+	alternation = regexp.MustCompile(`(\w+)=~"([^"]*\|[^"]*)"`)
+	matched     = regexp.MustCompile(`(\w+)(?:=~|!~|!=|=)"`)
+	groupings   = regexp.MustCompile(`\bby \(([^)]*)\)`)
+	shown       = regexp.MustCompile(`\{\{ ?(?:\$labels\.)?(\w+) ?\}\}`)
+	// Outside selectors and groupings, a word that is not a function or an operator is a metric with no job.
+	calls = regexp.MustCompile(`\w+\s*\(|\b(?:and|or|unless)\b|\[\w+\]`)
+	words = regexp.MustCompile(`[a-zA-Z_]\w*`)
+)
+
+// A real Prometheus scrapes a real server, and is asked everything that the alerts and Grafana ask.
+func TestQueriesMatchRealMetrics(t *testing.T) {
+	p := startPrometheus(t)
+	for _, a := range alerts(t) {
+		t.Run(a.Alert, func(t *testing.T) {
+			p.query(t, a.Expr)
+			p.checkNames(t, a.Expr, a.Annotations.Summary)
+		})
+	}
+
+	var dashboard struct {
+		Templating struct {
+			List []struct{ Type, Query string }
+		}
+		Panels []struct {
+			Title   string
+			Targets []struct{ Expr, LegendFormat string }
+		}
+	}
+	testkit.Must(t, json.Unmarshal([]byte(read(t, "deploy/grafana/umpire.json")), &dashboard))
+	if len(dashboard.Panels) == 0 {
+		t.Fatal("the dashboard has no panels")
+	}
+	for _, variable := range dashboard.Templating.List {
+		if variable.Type == "query" {
+			selector, label, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(variable.Query, "label_values("), ")"), "}, ")
+			p.checkNames(t, selector+"}", "{{"+label+"}}")
+		}
+	}
+	variables := strings.NewReplacer("$instance", ".*", "$__rate_interval", "1m")
+	for _, panel := range dashboard.Panels {
+		for _, target := range panel.Targets {
+			t.Run(panel.Title, func(t *testing.T) {
+				expr := variables.Replace(target.Expr)
+				p.checkNames(t, expr, target.LegendFormat)
+				series := p.query(t, expr)
+				if len(series) == 0 {
+					t.Fatalf("%s draws nothing", expr)
+				}
+				requireLabels(t, series, captures(shown, target.LegendFormat))
+			})
+		}
+	}
+}
+
+type prometheus struct{ caller }
+
+type series struct{ Metric map[string]string }
+
+func (p prometheus) query(t *testing.T, expr string) []series {
+	t.Helper()
+	var reply struct{ Data struct{ Result []series } }
+	testkit.Must(t, json.Unmarshal([]byte(p.expect(t, http.StatusOK, "/api/v1/query?query="+url.QueryEscape(expr), "")), &reply))
+	return reply.Data.Result
+}
+
+// checkNames requires that each metric, label and label value of a query, and each label of its caption, was scraped.
+func (p prometheus) checkNames(t *testing.T, expr, caption string) {
+	t.Helper()
+	rest := groupings.ReplaceAllString(selectors.ReplaceAllString(expr, ""), "")
+	if bare := words.FindAllString(calls.ReplaceAllString(rest, ""), -1); len(bare) > 0 {
+		t.Errorf("%v in %s should select the job", bare, expr)
+	}
+	labels := append(words.FindAllString(strings.Join(captures(groupings, expr), ","), -1), captures(shown, caption)...)
+	for _, selector := range captures(selectors, expr) {
+		each := []string{selector}
+		for _, match := range alternation.FindAllStringSubmatch(selector, -1) {
+			for value := range strings.SplitSeq(match[2], "|") {
+				each = append(each, strings.Replace(selector, match[0], fmt.Sprintf("%s=%q", match[1], value), 1))
+			}
+		}
+		for _, one := range each {
+			found := p.query(t, one)
+			if len(found) == 0 {
+				t.Errorf("the server exposes no %s", one)
+			}
+			requireLabels(t, found, slices.Concat(labels, captures(matched, one)))
+		}
+	}
+}
+
+func requireLabels(t *testing.T, all []series, labels []string) {
+	t.Helper()
+	for _, s := range all {
+		for _, label := range labels {
+			if s.Metric[label] == "" {
+				t.Fatalf("%v has no label %s", s.Metric, label)
+			}
+		}
+	}
+}
+
+// startPrometheus scrapes a server that has met everything that the queries look for.
+func startPrometheus(t *testing.T) prometheus {
+	t.Helper()
+	dir, serving, admin, idle := t.TempDir(), newIdentity(t, "umpire", "umpire"), rand.Text(), rand.Text()
+	cert := write(t, dir, "cert", serving.cert)
+	brokenAPIServer := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(brokenAPIServer.Close)
+	server := testkit.Serve(t, "--open-metrics", "--tls-cert", cert, "--tls-key", write(t, dir, "key", serving.key),
+		"--token-file", write(t, dir, "tokens", "admin "+admin+" decide\nidle "+idle),
+		"--token-review", "--token-review-kubeconfig", kubeconfig(t, brokenAPIServer.URL, nil, ""))
+	anyone := caller{url: server.URL, tls: trusting(serving.cert, "umpire")}
+	anyone.with(admin).expect(t, http.StatusOK, splitPath, `{"replicas": 2, "targets": [{"name": "east", "min": 2, "capacity": 1}, {"name": "west"}]}`) // warns
+	anyone.with(idle).expect(t, http.StatusForbidden, splitPath, split)
+	anyone.with("to.be.reviewed").expect(t, http.StatusServiceUnavailable, splitPath, split)
+	anyone.expect(t, http.StatusUnauthorized, splitPath, split)
+
+	// The Prometheus operator adds the namespace.
+	config := write(t, dir, "prometheus.yaml", fmt.Sprintf(`scrape_configs:
+  - {job_name: umpire, scrape_interval: 1s, scheme: https, tls_config: {ca_file: %q, server_name: umpire},
+     static_configs: [{targets: [%q], labels: {namespace: umpire}}]}`, cert, strings.TrimPrefix(server.URL, "https://")))
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	testkit.Must(t, err)
+	testkit.Must(t, free.Close())
+	cmd := exec.Command(testkit.Program(t, "prometheus"), "--config.file="+config, "--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+free.Addr().String(), "--log.level=error")
+	cmd.Stderr = t.Output()
+	testkit.Must(t, cmd.Start())
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	p := prometheus{caller{url: "http://" + free.Addr().String()}}
+	testkit.Eventually(t, "Prometheus is ready", func() bool {
+		res, err := http.Get(p.url + "/-/ready")
+		return err == nil && res.Body.Close() == nil && res.StatusCode == http.StatusOK
+	})
+	testkit.Eventually(t, "there are two scrapes for a rate", func() bool { return len(p.query(t, "sum_over_time(up[1m]) >= 2")) > 0 })
+	return p
+}

@@ -1,0 +1,63 @@
+//go:build e2e
+
+package deploy
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/umpire/umpire/internal/testkit"
+)
+
+const (
+	chart      = "deploy/helm/umpire"
+	everything = "--values=test/e2e/deploy/testdata/everything.yaml"
+)
+
+func TestChartLints(t *testing.T) {
+	succeeded(t, run(t, nil, "helm", "lint", "--strict", chart))
+	succeeded(t, run(t, nil, "helm", "lint", "--strict", chart, everything))
+}
+
+func TestBadValuesAreRefused(t *testing.T) {
+	for _, c := range []struct{ set, names string }{
+		{"replicaCount=3", "replicaCount"},
+		{"auth.alowDecide={a}", "alowDecide"},
+		{"auth.allowDecide=a", "allowDecide"},
+		{"auth.allowDecide={system:serviceaccount:*:web}", "allowDecide"},
+		{`auth.allowHistory={a\,b}`, "allowHistory"},
+		{"auth.tokenReview.audience=", "audience"},
+		{"replicas=-1", "replicas"},
+		{"history.record=some", "record"},
+		{"history.postgres.retention=7d", "retention"},
+		{"history.postgres.url=postgres://db", "url"},
+		{"memoryLimit=lots", "memoryLimit"},
+		{"otlpEndpoint=collector:4317", "otlpEndpoint"},
+		{"networkPolicy.grpcFrom[0].podSelector.app=web", "podSelector"},
+		{"auth.tokenReview.enabled=false", "auth: no caller could be known"},
+		{"auth.insecure=true", "auth.insecure: lets anyone in"},
+		{"tls.clientCASecret=clients", "tls.clientCASecret: needs"},
+		{"tls.certManager.enabled=true", "issuerRef.name: is required"},
+		{"tls.certManager.enabled=true,tls.secret=mine", "tls.secret: cannot"},
+		{"history.enabled=false,history.postgres.secret=db", "needs history.enabled"},
+		{"shutdown.delaySeconds=11", "at least twice"},
+		{"autoscaling.enabled=true,autoscaling.minReplicas=7", "autoscaling.minReplicas: must not"},
+		{"autoscaling.enabled=true,resources.requests=null", "resources.requests.cpu: is required"},
+		{"serviceMonitor.enabled=true", "every scrape would be denied"},
+		{`podLabels.app\.kubernetes\.io/name=other`, "is set by the chart"},
+	} {
+		t.Run(c.set, func(t *testing.T) {
+			r := run(t, nil, "helm", "template", "umpire", chart, "--set", c.set)
+			if r.Status == 0 {
+				t.Fatal("it was accepted")
+			}
+			testkit.Contains(t, r.Err, c.names)
+		})
+	}
+}
+
+func TestNamesFitAndImagesPin(t *testing.T) {
+	release, digest := strings.Repeat("a", 53), "sha256:"+strings.Repeat("0", 64)
+	out := succeeded(t, run(t, nil, "helm", "template", release, chart, "--set", "image.digest="+digest))
+	testkit.Contains(t, out, "name: "+release+"-headless\n", `image: "umpire@`+digest+`"`)
+}
