@@ -21,7 +21,7 @@ func serveFloor(ctx context.Context, tuned bool) error {
 		debug.SetGCPercent(300)
 		options = []grpc.ServerOption{
 			grpc.StaticStreamWindowSize(64 << 10), grpc.StaticConnWindowSize(1 << 20), grpc.ReadBufferSize(8 << 10),
-			grpc.NumStreamWorkers(uint32(streamWorkers())),
+			grpc.NumStreamWorkers(uint32(8 * runtime.GOMAXPROCS(0))),
 		}
 	}
 	description := &grpc.ServiceDesc{ServiceName: umpirev1.DecisionService_ServiceDesc.ServiceName}
@@ -48,5 +48,3 @@ func serveFloor(ctx context.Context, tuned bool) error {
 	fmt.Println("gRPC", listener.Addr())
 	return server.Serve(listener)
 }
-
-func streamWorkers() int { return 16 * runtime.GOMAXPROCS(0) }

@@ -1,0 +1,81 @@
+//go:build unix
+
+package bench_test
+
+import (
+	"cmp"
+	"container/heap"
+	"fmt"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/testkit"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/replicas"
+)
+
+type bidder struct {
+	*umpirev1.Assignment
+	weight int64
+}
+
+// bidders has on top the one whose next replica has the largest Webster quotient.
+type bidders []bidder
+
+func (h bidders) Len() int      { return len(h) }
+func (h bidders) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (bidders) Push(any)        { panic("the heap keeps its size") }
+func (bidders) Pop() any        { panic("the heap keeps its size") }
+
+func (h bidders) Less(i, j int) bool {
+	a, b := h[i], h[j]
+	if x, y := a.weight*int64(2*b.Replicas+1), b.weight*int64(2*a.Replicas+1); x != y {
+		return x > y
+	}
+	return cmp.Or(cmp.Compare(a.Replicas, b.Replicas), strings.Compare(a.Name, b.Name)) < 0
+}
+
+// splitByHeap hands out one replica at a time. Unlike umpire, it does not validate the request.
+func splitByHeap(req *umpirev1.SplitReplicasRequest) *umpirev1.SplitReplicasResponse {
+	n := len(req.GetTargets())
+	reply := &umpirev1.SplitReplicasResponse{Strategy: "staticWeight", Targets: make([]*umpirev1.Assignment, n)}
+	h := make(bidders, n)
+	for i, t := range req.GetTargets() {
+		reply.Targets[i] = &umpirev1.Assignment{Name: t.GetName()}
+		h[i] = bidder{reply.Targets[i], t.GetWeight()}
+	}
+	heap.Init(&h)
+	for range req.GetReplicas() {
+		h[0].Replicas++
+		heap.Fix(&h, 0)
+	}
+	var gains, losses int32
+	for i, a := range reply.GetTargets() {
+		a.Delta = a.GetReplicas() - req.GetTargets()[i].GetCurrent()
+		gains, losses = gains+max(0, a.GetDelta()), losses+max(0, -a.GetDelta())
+	}
+	reply.Moves = min(gains, losses)
+	return reply
+}
+
+func BenchmarkStaticWeight(b *testing.B) {
+	req := &umpirev1.SplitReplicasRequest{
+		Replicas: proto.Int32(1000), Strategy: &umpirev1.SplitReplicasRequest_StaticWeight{StaticWeight: &umpirev1.StaticWeight{}},
+	}
+	for i := range 100 {
+		req.Targets = append(req.Targets, &umpirev1.Target{Name: fmt.Sprint("cluster-", i), Weight: proto.Int64(int64(1 + i*7%10))})
+	}
+	got, err := replicas.Split(req)
+	testkit.Must(b, err)
+	if want := splitByHeap(req); !proto.Equal(got, want) {
+		b.Fatalf("umpire gives %v\nthe heap gives %v", got, want)
+	}
+	b.Run("umpire", func(b *testing.B) {
+		measure(b, func() (proto.Message, error) { return replicas.Split(req) })
+	})
+	b.Run("heap", func(b *testing.B) {
+		measure(b, func() (proto.Message, error) { return splitByHeap(req), nil })
+	})
+}
