@@ -33,13 +33,17 @@ func (c *contender) measure(ctx context.Context, o options) (round, error) {
 	if err != nil {
 		return round{}, err
 	}
-	interval := time.Second / time.Duration(o.rate)
-	if c.perCall > 1 {
-		interval *= 5
-	}
-	latencies, err := paced(ctx, c.call, interval, o.time/2)
+	latencies, err := paced(ctx, c.call, c.interval(o.rate), o.time/2)
 	decisions := float64(calls) * float64(c.perCall)
 	return round{decisions, micros(after - before), decisions / elapsed.Seconds(), quantile(latencies, 0.5), quantile(latencies, 0.99)}, err
+}
+
+// interval is the time between calls while latency is measured.
+func (c *contender) interval(rate int) time.Duration {
+	if c.perCall > 1 {
+		return 5 * time.Second / time.Duration(rate)
+	}
+	return time.Second / time.Duration(rate)
 }
 
 func during(d time.Duration) func(int64) bool {

@@ -50,8 +50,11 @@ func (r *report) printServers() {
 		for _, m := range c.rounds {
 			total.cpu, total.decisions = total.cpu+m.cpu, total.decisions+m.decisions
 		}
-		fmt.Printf("| %s | %s | %.1f | %.1f | %.0f | %.0f | %.0f |\n", c.kind.Name, c.label, median(c.each(round.cpuEach)), total.cpuEach(),
-			median(c.each(func(m round) float64 { return m.perSecond })),
+		label, perSecond := c.label, median(c.each(func(m round) float64 { return m.perSecond }))
+		if perSecond*c.interval(r.rate).Seconds() < float64(c.perCall) {
+			label += " (cannot keep up, so its latencies are a backlog)"
+		}
+		fmt.Printf("| %s | %s | %.1f | %.1f | %.0f | %.0f | %.0f |\n", c.kind.Name, label, median(c.each(round.cpuEach)), total.cpuEach(), perSecond,
 			median(c.each(func(m round) float64 { return m.p50 })), median(c.each(func(m round) float64 { return m.p99 })))
 	}
 	fmt.Printf("\nMedians of %d rounds, but for the mean. CPU and throughput are with %d calls in flight for %s. Latencies are of whole calls, at %d a second (batches at a fifth of that), from when each was due.\n\n",
