@@ -21,6 +21,7 @@ import (
 
 	"github.com/umpire/umpire/internal/dial"
 	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service"
@@ -141,7 +142,13 @@ func (c *Client) ask(ctx context.Context, method string, remote func(context.Con
 	defer cancel()
 	err = remote(bounded)
 	if c.fallback != nil && ctx.Err() == nil && errors.Is(err, ErrUnavailable) {
-		c.fallback.failed(ctx, method, err)
+		// One caller's hurry, or a call that was shed, does not show that the servers are down.
+		hurried := errors.Is(err, context.DeadlineExceeded) && timeout < min(c.timeout, time.Second)
+		if refusal.From(err).Reason == refusal.ReasonOverloaded || hurried {
+			c.fallback.note(ctx, method, err)
+		} else {
+			c.fallback.failed(ctx, method, err)
+		}
 		return false, nil
 	}
 	return true, err

@@ -88,6 +88,23 @@ func TestOnlyTheFirstCallWaitsForASilentServer(t *testing.T) {
 	}
 }
 
+func TestOneHurriedCallerDeclaresNoOutage(t *testing.T) {
+	stall := grpc.WithUnaryInterceptor(func(ctx context.Context, method string, req, reply any, cc *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+		if method != umpirev1.DecisionService_SplitReplicas_FullMethodName {
+			<-ctx.Done()
+		}
+		return invoke(ctx, method, req, reply, cc, options...)
+	})
+	c := connect(t, testkit.Start(t, server.Config{}).GRPCAddr(), client.WithFallback(), client.WithDialOptions(stall))
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	_, _ = c.UpdateConditions(ctx, &umpirev1.UpdateConditionsRequest{})
+	before := c.Fallbacks()
+	if must(c.SplitReplicas(t.Context(), split("east"))); c.Fallbacks() != before {
+		t.Error("the next call did not try the server")
+	}
+}
+
 func TestWithoutFallbackAnOutageIsAnError(t *testing.T) {
 	c := connect(t, silent(t), client.WithTimeout(50*time.Millisecond))
 	if _, err := c.SplitReplicas(t.Context(), split("east")); !errors.Is(err, client.ErrUnavailable) || !errors.Is(err, context.DeadlineExceeded) {

@@ -2,11 +2,15 @@ package client_test
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"time"
 
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	"go.opentelemetry.io/otel/trace/noop"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -119,4 +123,39 @@ func ExampleError() {
 	// Output:
 	// replicas is required by balanced
 	// targets[0].current must not be negative, but is -1
+}
+
+func ExampleInProcess() {
+	c := client.InProcess()
+	fmt.Println(must(c.ResolveOwnership(context.Background(), &umpirev1.ResolveOwnershipRequest{Claims: []*umpirev1.Claim{{Name: "base"}}})).GetClaims()[0].GetReason())
+	// Output: UNOWNED
+}
+
+func ExampleWithFallback() {
+	outage := grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) { return nil, errors.New("the network is down") })
+	c := must(client.New("127.0.0.1:7600", client.WithDialOptions(outage), client.WithFallback()))
+	defer c.Close()
+	_, err := c.UpdateConditions(context.Background(), &umpirev1.UpdateConditionsRequest{})
+	fmt.Println(err, c.Fallbacks())
+	// Output: <nil> 1
+}
+
+func ExampleWithTLS() {
+	authorities := x509.NewCertPool() // add your own with AppendCertsFromPEM
+	c, err := client.New("umpire-headless.umpire.svc:7600", client.WithTLS(&tls.Config{RootCAs: authorities}))
+	fmt.Println(err, c.Close())
+	// Output: <nil> <nil>
+}
+
+func ExampleWithTracing() {
+	spans := tracetest.NewSpanRecorder()
+	c := client.InProcess(client.WithTracing(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans))))
+	must(c.UpdateConditions(context.Background(), &umpirev1.UpdateConditionsRequest{}))
+	fmt.Println(spans.Ended()[0].Name())
+	// Output: umpire.v1.DecisionService/UpdateConditions
+}
+
+func ExamplePercent() {
+	fmt.Println(client.Percent(50).AsInterface(), client.Count(3).AsInterface())
+	// Output: 50% 3
 }

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"path"
 	"sync"
@@ -12,8 +11,6 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
-
-	"github.com/umpire/umpire/internal/refusal"
 )
 
 // Fallback describes a decision that was made in process because no server answered.
@@ -73,8 +70,7 @@ func (f *fallback) skips(ctx context.Context, method string) bool {
 
 func (f *fallback) failed(ctx context.Context, method string, cause error) {
 	f.note(ctx, method, cause)
-	// A server that sheds a call answers at once, so the next may as well try.
-	if e := (*Error)(nil); errors.As(cause, &e) && e.Reason == refusal.ReasonOverloaded || !f.outage.CompareAndSwap(nil, &cause) {
+	if !f.outage.CompareAndSwap(nil, &cause) {
 		return
 	}
 	if f.report == nil {

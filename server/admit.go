@@ -74,6 +74,9 @@ func (s *Server) receive(next handler) handler {
 				return nil, err
 			}
 		}
+		if c.data = data; c.method.batched {
+			return next(ctx, c)
+		}
 		c.received, c.unread = true, c.link.decode(data, c.request)
 		if amplifies(c.request, len(data)) {
 			if err := s.awaitTurn(ctx, c); err != nil {
@@ -81,6 +84,17 @@ func (s *Server) receive(next handler) handler {
 			}
 		}
 		return next(ctx, c)
+	}
+}
+
+// receiveFirst is receive for the chain. A method that takes a stream of requests receives each itself.
+func (s *Server) receiveFirst(next handler) handler {
+	received := s.receive(next)
+	return func(ctx context.Context, c *call) (proto.Message, error) {
+		if c.method.clientStreams {
+			return next(ctx, c)
+		}
+		return received(ctx, c)
 	}
 }
 

@@ -22,6 +22,10 @@ type call struct {
 	caller string
 	// id is that of its record, once it has one.
 	id string
+	// within is the batch that it is part of, if any.
+	within *call
+	// data is the request as it was sent, and encoded the reply in binary once history has made that.
+	data, encoded []byte
 	// request is empty until it is received.
 	request  proto.Message
 	received bool
@@ -138,6 +142,9 @@ func (s *Server) endStreams(next handler) handler {
 		}
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
+		if abort, ok := ctx.Value(abortKey{}).(context.CancelFunc); ok {
+			defer context.AfterFunc(s.draining, abort)()
+		}
 		defer context.AfterFunc(s.draining, cancel)()
 		_, err := next(ctx, c)
 		if err != nil && s.draining.Err() != nil {

@@ -76,7 +76,7 @@ func (c Config) withDefaults() Config {
 	l := &c.Limits
 	l.Values, l.InFlight, l.InFlightBytes = cmp.Or(l.Values, 300_000), cmp.Or(l.InFlight, 128), cmp.Or(l.InFlightBytes, 16<<20)
 	l.Plans, l.HistoryReads, l.Streams, l.Connections = cmp.Or(l.Plans, 1), cmp.Or(l.HistoryReads, 16), cmp.Or(l.Streams, 256), cmp.Or(l.Connections, 4096)
-	l.Decision = cmp.Or(l.Decision, service.DefaultLimits())
+	l.Decision = service.New(service.WithLimits(l.Decision)).Limits()
 	l.RequestBytes = cmp.Or(l.RequestBytes, 4<<20)
 	l.CallTimeout = cmp.Or(l.CallTimeout, 10*time.Second)
 	l.Plan.ReplyBytes, l.Plan.SweepSteps = cmp.Or(l.Plan.ReplyBytes, 32<<20), cmp.Or(l.Plan.SweepSteps, plan.DefaultLimits().SweepSteps)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +38,8 @@ func (s *Server) newGRPC() *grpc.Server {
 		// By default a stream's window grows to 16 MiB, all of which a caller may send before it is admitted.
 		grpc.StaticStreamWindowSize(64 << 10),
 		grpc.StaticConnWindowSize(1 << 20),
+		// A new goroutine for each call would grow its stack from nothing each time.
+		grpc.NumStreamWorkers(uint32(8 * runtime.GOMAXPROCS(0))),
 		// An idle connection should cost little, as every controller keeps one.
 		grpc.ReadBufferSize(8 << 10),
 		grpc.ForceServerCodecV2(codec{encoding.GetCodecV2(protocodec.Name)}),
@@ -45,7 +48,7 @@ func (s *Server) newGRPC() *grpc.Server {
 		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: 5 * time.Minute, Time: time.Minute}),
 		grpc.InTapHandle(s.setDeadline),
 		// The default policy disconnects a client that pings more than every 5 minutes.
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 10 * time.Second, PermitWithoutStream: true}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 	}
 	if s.tls != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(s.tls)))
@@ -63,9 +66,13 @@ func (s *Server) newGRPC() *grpc.Server {
 	return server
 }
 
-// setDeadline bounds a call from its arrival. Only a deadline set here reaches the read of its request.
+// setDeadline bounds a call from its arrival. Only a context set here reaches the read of its request.
 func (s *Server) setDeadline(ctx context.Context, info *tap.Info) (context.Context, error) {
 	m := s.methods[info.FullMethodName]
+	if m != nil && m.clientStreams {
+		ctx, abort := context.WithCancel(ctx)
+		return context.WithValue(ctx, abortKey{}, abort), nil
+	}
 	if deadline, set := ctx.Deadline(); m == nil || m.timeout == 0 || set && time.Until(deadline) <= m.timeout {
 		return ctx, nil
 	}
@@ -73,6 +80,9 @@ func (s *Server) setDeadline(ctx context.Context, info *tap.Info) (context.Conte
 	_ = cancel // gRPC cancels the parent when the call ends
 	return ctx, nil
 }
+
+// abortKey holds the function that ends the wait for a stream's next message.
+type abortKey struct{}
 
 // services describes the methods to gRPC. Each is registered as a stream, which
 // is the same on the wire, because a unary handler is called only after its whole
@@ -85,7 +95,7 @@ func (s *Server) services() map[string]*grpc.ServiceDesc {
 			services[service] = &grpc.ServiceDesc{ServiceName: service}
 		}
 		services[service].Streams = append(services[service].Streams, grpc.StreamDesc{
-			StreamName: m.name(), ServerStreams: m.serverStreams,
+			StreamName: m.name(), ServerStreams: m.serverStreams, ClientStreams: m.clientStreams,
 			Handler: func(_ any, stream grpc.ServerStream) error { return s.serveGRPC(m, stream) },
 		})
 	}
@@ -93,9 +103,13 @@ func (s *Server) services() map[string]*grpc.ServiceDesc {
 }
 
 func (s *Server) serveGRPC(m *method, stream grpc.ServerStream) error {
-	reply, err := s.chain(stream.Context(), &call{method: m, link: grpcLink{stream}, request: m.newRequest()})
+	c := &call{method: m, link: grpcLink{stream}, request: m.newRequest()}
+	reply, err := s.chain(stream.Context(), c)
 	if err != nil || m.serverStreams {
 		return err
+	}
+	if c.encoded != nil {
+		return stream.SendMsg((*frame)(&c.encoded))
 	}
 	return stream.SendMsg(reply)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -68,7 +69,7 @@ var errNoRequest = status.Error(codes.InvalidArgument, "the call ended before it
 
 func (l grpcLink) read(ctx context.Context, c *call) (data []byte, err error) {
 	if stream, ok := grpc.ServerTransportStreamFromContext(ctx).(framed); ok {
-		data, err = readFrame(stream, c)
+		data, err = readFrame(ctx, stream, c)
 	} else if err = l.stream.RecvMsg((*frame)(&data)); err == nil {
 		// Those methods are no promise of grpc-go's, and a program that embeds the server chooses its version.
 		err = c.expect(len(data))
@@ -79,7 +80,7 @@ func (l grpcLink) read(ctx context.Context, c *call) (data []byte, err error) {
 	return data, err
 }
 
-func readFrame(stream framed, c *call) ([]byte, error) {
+func readFrame(ctx context.Context, stream framed, c *call) ([]byte, error) {
 	var header [5]byte // a compression flag and a length
 	if err := stream.ReadMessageHeader(header[:]); err != nil {
 		return nil, err
@@ -91,16 +92,29 @@ func readFrame(stream framed, c *call) ([]byte, error) {
 	if err := c.expect(length); err != nil {
 		return nil, err
 	}
+	if c.method.clientStreams {
+		// A stream may idle between messages, but not within one, while it holds a quota.
+		if abort, ok := ctx.Value(abortKey{}).(context.CancelFunc); ok {
+			defer time.AfterFunc(c.method.timeout, abort).Stop()
+		}
+	}
 	data, err := stream.Read(length)
 	defer data.Free()
 	return data.Materialize(), err
 }
 
-// frame is a message that is not decoded yet.
+// frame is a message in its binary form.
 type frame []byte
 
-// codec hands a frame over undecoded. gRPC would answer a malformed request itself, as INTERNAL and outside the chain.
+// codec passes a frame as it is. gRPC would answer a malformed request itself, as INTERNAL and outside the chain.
 type codec struct{ encoding.CodecV2 }
+
+func (c codec) Marshal(v any) (mem.BufferSlice, error) {
+	if f, ok := v.(*frame); ok {
+		return mem.BufferSlice{mem.SliceBuffer(*f)}, nil
+	}
+	return c.CodecV2.Marshal(v)
+}
 
 func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
 	if f, ok := v.(*frame); ok {

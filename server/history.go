@@ -85,7 +85,11 @@ func (s *Server) record(next handler) handler {
 		if err == nil {
 			finished.Reply = reply
 		}
-		if c.id = s.recorder.Record(&finished); c.id != "" {
+		if c.link.transport() == overGRPC {
+			finished.EncodedRequest = c.data
+		}
+		c.id = s.recorder.Record(&finished)
+		if c.encoded = finished.EncodedReply; c.id != "" && c.within == nil {
 			c.link.announce(c.id)
 		}
 		return reply, err
@@ -93,15 +97,16 @@ func (s *Server) record(next handler) handler {
 }
 
 // stamp fills in the time, so that the record can be decided again.
-func stamp(req proto.Message, now time.Time) {
+func stamp(req proto.Message, now time.Time) (changed bool) {
 	switch r := req.(type) {
 	case *umpirev1.CalculateRemedyActionsRequest:
-		if r.GetNow() == nil {
+		if changed = r.GetNow() == nil; changed {
 			r.Now = timestamppb.New(now)
 		}
 	case *umpirev1.UpdateConditionsRequest:
-		if r.GetNow() == nil {
+		if changed = r.GetNow() == nil; changed {
 			r.Now = timestamppb.New(now)
 		}
 	}
+	return changed
 }

@@ -20,13 +20,15 @@ type method struct {
 	// kind is nil unless the method is one of the five decisions.
 	kind *kinds.Kind
 	// recordAs is its kind in history, or empty if it is not recorded.
-	recordAs      string
-	serverStreams bool
-	needs         auth.Permission
+	recordAs                     string
+	serverStreams, clientStreams bool
+	// batched says that its handler decodes the request, item by item.
+	batched bool
+	needs   auth.Permission
 	// inFlight counts the calls of its class, and bulk, if set, the bytes of the large ones.
 	inFlight, bulk *quota
 	size           sizeLimit
-	// timeout is 0 for a stream.
+	// timeout is for each message of a stream of requests, and 0 for a stream of replies alone.
 	timeout    time.Duration
 	newRequest func() proto.Message
 	handle     handler
@@ -59,7 +61,9 @@ func (s *Server) addDecisions(decider umpirev1.DecisionServiceServer) {
 				if !ok {
 					return nil, fmt.Errorf("%T is not a decision's request", c.request)
 				}
-				stamp(req, c.start)
+				if stamp(req, c.start) {
+					c.data = nil // no longer the request
+				}
 				return kind.Decide(ctx, decider, req)
 			},
 		})

@@ -50,3 +50,7 @@ func (r routes) GetDecision(ctx context.Context, req *umpirev1.GetDecisionReques
 func (r routes) CountDecisions(ctx context.Context, req *umpirev1.CountDecisionsRequest) (*umpirev1.CountDecisionsResponse, error) {
 	return serveREST[*umpirev1.CountDecisionsResponse](ctx, r.server, umpirev1.HistoryService_CountDecisions_FullMethodName, req)
 }
+
+func (r routes) BatchDecide(ctx context.Context, req *umpirev1.BatchDecideRequest) (*umpirev1.BatchDecideResponse, error) {
+	return serveREST[*umpirev1.BatchDecideResponse](ctx, r.server, umpirev1.DecisionService_BatchDecide_FullMethodName, req)
+}

@@ -78,12 +78,13 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 	s.turns = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
 	decider := service.New(service.WithLimits(config.Limits.Decision))
 	s.addDecisions(decider)
+	s.addBatches()
 	s.addHistory(decider)
 	s.addPlan(plan.New(plan.WithLimits(config.Limits.Plan)))
 	s.chain = invoke
 	// The inner contain lets a panic be recorded; the outer one covers the middleware.
 	for _, middleware := range slices.Backward([]func(handler) handler{
-		s.traced, s.observe, s.contain, s.authorize, admit, s.endStreams, s.record, s.contain, s.receive,
+		s.traced, s.observe, s.contain, s.authorize, admit, s.endStreams, s.record, s.contain, s.receiveFirst,
 	}) {
 		s.chain = middleware(s.chain)
 	}

@@ -19,11 +19,13 @@ type Limits struct {
 	// RemedyTests bounds clusters × the size of the remedies. Each remedy, match and
 	// action counts 1, as does every 32 bytes of their text; explain counts 10 times.
 	RemedyTests int
+	// BatchRequests is the most requests in a batch.
+	BatchRequests int
 }
 
 // DefaultLimits returns the limits of a Service made without WithLimits.
 func DefaultLimits() Limits {
-	return Limits{Items: 20_000, NameBytes: 1024, Depth: 100, RenderBytes: 64 << 20, RemedyTests: 5_000_000}
+	return Limits{Items: 20_000, NameBytes: 1024, Depth: 100, RenderBytes: 64 << 20, RemedyTests: 5_000_000, BatchRequests: 1000}
 }
 
 func (l Limits) checkRemedies(req *umpirev1.CalculateRemedyActionsRequest) error {
@@ -53,3 +55,6 @@ func (l Limits) checkRemedies(req *umpirev1.CalculateRemedyActionsRequest) error
 	}
 	return nil
 }
+
+// Limits returns the limits in force.
+func (s *Service) Limits() Limits { return s.limits }

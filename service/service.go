@@ -39,6 +39,7 @@ func WithLimits(l Limits) Option {
 		s.limits = Limits{
 			Items: cmp.Or(l.Items, d.Items), NameBytes: cmp.Or(l.NameBytes, d.NameBytes), Depth: cmp.Or(l.Depth, d.Depth),
 			RenderBytes: cmp.Or(l.RenderBytes, d.RenderBytes), RemedyTests: cmp.Or(l.RemedyTests, d.RemedyTests),
+			BatchRequests: cmp.Or(l.BatchRequests, d.BatchRequests),
 		}
 	}
 }

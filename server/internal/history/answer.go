@@ -8,6 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/umpire/umpire/internal/kinds"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -16,30 +17,16 @@ import (
 // mostClusters bounds the names that one refused request can put in the index.
 const mostClusters = 20_000
 
-func names[T any](items []T, name func(T) string) []string {
-	found := make([]string, min(len(items), mostClusters))
-	for i := range found {
-		found[i] = storable(name(items[i]))
-	}
-	return found
-}
-
-// clustersOf lists the clusters that a call involves.
+// clustersOf lists the clusters that a call involves, as a store can hold them.
 func clustersOf(req, reply proto.Message) []string {
-	switch r := req.(type) {
-	case *umpirev1.SplitReplicasRequest:
-		return names(r.GetTargets(), (*umpirev1.Target).GetName)
-	case *umpirev1.CalculateRemedyActionsRequest:
-		return names(r.GetClusters(), (*umpirev1.ClusterState).GetName)
+	clusters := kinds.Clusters(req, reply)
+	if len(clusters) > mostClusters {
+		clusters = slices.Clone(clusters[:mostClusters])
 	}
-	same := func(s string) string { return s }
-	switch r := reply.(type) {
-	case *umpirev1.MergePlacementResponse:
-		return names(slices.Concat(r.GetClusters(), r.GetRemoved()), same)
-	case *umpirev1.PlanResponse:
-		return names(r.GetClusters(), same)
+	for i := range clusters {
+		clusters[i] = storable(clusters[i])
 	}
-	return nil
+	return clusters
 }
 
 // digest identifies what a reply decides, whatever it started from and in whatever

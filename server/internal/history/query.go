@@ -43,7 +43,7 @@ func filterOf(req filtered, bad *refusal.Fields) store.Filter {
 			bad.Addf(field, "unknown value %s; %s", prose.Quote(value), prose.Suggest(value, allowed))
 		}
 	}
-	oneOf("kind", f.Kind, append(names(kinds.All, func(k *kinds.Kind) string { return k.Name }), KindPlan)...)
+	oneOf("kind", f.Kind, append(kinds.Names(), KindPlan)...)
 	oneOf("outcome", f.Outcome, store.Changed, store.Unchanged, store.Refused)
 	span, ok := req.(interface {
 		GetSince() *timestamppb.Timestamp

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +35,9 @@ type Call struct {
 	Err            error
 	// Unread says that Request lacks some or all of what was sent.
 	Unread bool
+	// EncodedRequest, if set, is Request in binary. Record sets EncodedReply likewise
+	// if it can, so that neither is encoded twice. Nobody may change them.
+	EncodedRequest, EncodedReply []byte
 }
 
 // routine reports whether the call brought no change, warning or refusal.
@@ -102,7 +106,15 @@ func (c *Call) record() *store.Record {
 		}
 		r.Outcome, r.Code, r.Error, reply = store.Refused, refused.GetCode(), encode(refused, r), nil
 	}
-	r.Request, r.Reply = encode(request, r), encode(reply, r)
+	// Decoding drops a field that is sent twice, so objects are stored only as they were searched.
+	if c.EncodedRequest != nil && len(c.EncodedRequest) <= largestBody && !holdsObjects && !c.Unread {
+		r.Request = bytes.Clone(c.EncodedRequest) // it may be part of a batch's
+	} else {
+		r.Request = encode(request, r)
+	}
+	if r.Reply = encode(reply, r); !r.Masked {
+		c.EncodedReply = r.Reply
+	}
 	return r
 }
 

@@ -36,6 +36,7 @@ func runDemo(cmd *cobra.Command, o *serveOptions) error {
 	if err != nil {
 		return err
 	}
+	defer o.flushTraces()
 	fmt.Fprintf(cmd.OutOrStdout(), "\nA simulated fleet is calling it. Ctrl-C stops both.\nOpen the dashboard at http://%s/\n", s.HTTPAddr())
 	// Whichever ends first ends the other.
 	ctx, cancel := context.WithCancel(cmd.Context())

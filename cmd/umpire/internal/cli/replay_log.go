@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
+	"github.com/umpire/umpire/internal/kinds"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -103,18 +104,6 @@ func parseLogLine(line []byte) (*umpirev1.Decision, error) {
 func involves(d *umpirev1.Decision, cluster string) bool {
 	// A message that is absent or unreadable is nil, and names no cluster.
 	req, _ := d.GetRequest().UnmarshalNew()
-	switch r := req.(type) {
-	case *umpirev1.SplitReplicasRequest:
-		return slices.ContainsFunc(r.GetTargets(), func(t *umpirev1.Target) bool { return t.GetName() == cluster })
-	case *umpirev1.CalculateRemedyActionsRequest:
-		return slices.ContainsFunc(r.GetClusters(), func(c *umpirev1.ClusterState) bool { return c.GetName() == cluster })
-	}
 	reply, _ := d.GetReply().UnmarshalNew()
-	switch r := reply.(type) {
-	case *umpirev1.MergePlacementResponse:
-		return slices.Contains(r.GetClusters(), cluster) || slices.Contains(r.GetRemoved(), cluster)
-	case *umpirev1.PlanResponse:
-		return slices.Contains(r.GetClusters(), cluster)
-	}
-	return false
+	return slices.Contains(kinds.Clusters(req, reply), cluster)
 }

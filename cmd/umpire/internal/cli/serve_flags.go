@@ -50,6 +50,7 @@ func addLimitFlags(f *pflag.FlagSet, l *server.Limits) {
 	f.Var((*size)(&l.RequestBytes), "max-request-bytes", "the largest decision request")
 	f.Var((*count)(&l.Values), "max-values", "the most values in a request, nested ones included")
 	f.Var((*count)(&l.Decision.Items), "max-items", "the most entries in any list of a request")
+	f.Var((*count)(&l.Decision.BatchRequests), "max-batch", "the most requests in a batch")
 	f.Var((*size)(&l.Decision.NameBytes), "max-name-bytes", "the longest name, key, subject or path")
 	f.Var((*count)(&l.Decision.Depth), "max-depth", "how deep a template or value may nest")
 	f.Var((*size)(&l.Decision.RenderBytes), "max-render-bytes", "the most that one request renders for all clusters")

@@ -1,0 +1,110 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/batch"
+	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/refusal"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// addBatches adds the two methods that carry many decisions. They share a single decision's quotas and limits.
+func (s *Server) addBatches() {
+	single := *s.methods[kinds.Split.Method]
+	single.kind, single.recordAs, single.batched = nil, "", true
+	each := s.record(s.contain(s.decodeItem))
+
+	whole := single
+	whole.fullName = umpirev1.DecisionService_BatchDecide_FullMethodName
+	whole.newRequest = func() proto.Message { return &umpirev1.BatchDecideRequest{} }
+	whole.handle = func(ctx context.Context, c *call) (proto.Message, error) {
+		results, err := s.runBatch(ctx, c, each)
+		return &umpirev1.BatchDecideResponse{Results: results}, err
+	}
+	s.add(&whole)
+
+	stream := whole
+	stream.fullName, stream.inFlight = umpirev1.DecisionService_StreamDecide_FullMethodName, s.streams
+	stream.serverStreams, stream.clientStreams = true, true
+	next := s.receive(func(ctx context.Context, c *call) (proto.Message, error) {
+		// A batch that has arrived is answered even if the server has begun to stop.
+		bounded, cancel := context.WithTimeout(context.WithoutCancel(ctx), whole.timeout)
+		defer cancel()
+		defer context.AfterFunc(ctx, func() {
+			if s.draining.Err() == nil {
+				cancel()
+			}
+		})()
+		if err := s.reauthorize(bounded, c); err != nil {
+			return nil, err
+		}
+		decide := each
+		if shed := whole.inFlight.take(1); shed != nil {
+			decide = func(context.Context, *call) (proto.Message, error) { return nil, shed }
+		} else {
+			defer whole.inFlight.give(1)
+		}
+		results, err := s.runBatch(bounded, c, decide)
+		return &umpirev1.StreamDecideResponse{Results: results}, err
+	})
+	stream.handle = func(ctx context.Context, c *call) (proto.Message, error) {
+		for {
+			reply, err := next(ctx, c)
+			if errors.Is(err, errNoRequest) {
+				return nil, nil
+			}
+			if err == nil {
+				err = c.link.send(reply)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	s.add(&stream)
+}
+
+// runBatch passes each item through the part of the chain that belongs to one decision.
+func (s *Server) runBatch(ctx context.Context, whole *call, decide handler) ([]*umpirev1.DecisionResult, error) {
+	limits := batch.Limits{Requests: s.config.Limits.Decision.BatchRequests, ReplyBytes: s.config.Limits.Decision.RenderBytes}
+	split := batch.SplitBinary
+	if whole.link.transport() == overREST {
+		split = batch.SplitJSON
+	}
+	items, err := split(whole.data, limits)
+	if whole.data = nil; err != nil {
+		return nil, err
+	}
+	c := new(call)
+	return batch.Run(ctx, len(items), limits, func(i int) (proto.Message, string, error) {
+		if items[i].Err != nil {
+			return nil, "", items[i].Err
+		}
+		m := s.methods[items[i].Kind.Method]
+		*c = call{method: m, link: whole.link, within: whole, start: time.Now(), caller: whole.caller, request: m.newRequest(), data: items[i].Data}
+		reply, err := decide(ctx, c)
+		code := codes.OK
+		if err != nil {
+			code = refusal.From(err).Code
+		}
+		answer, _ := reply.(kinds.Reply)
+		m.metrics.decided(answer, code)
+		return reply, c.id, err
+	})
+}
+
+func (s *Server) decodeItem(ctx context.Context, c *call) (proto.Message, error) {
+	c.received, c.unread = true, c.link.decode(c.data, c.request)
+	if amplifies(c.request, len(c.data)) {
+		if err := s.awaitTurn(ctx, c.within); err != nil {
+			return nil, err
+		}
+	}
+	return invoke(ctx, c)
+}
