@@ -66,7 +66,7 @@ func ExampleNew() {
 	for range 2 {
 		limits := &corev1.ConfigMap{}
 		check(c.Get(ctx, types.NamespacedName{Namespace: "shop", Name: "limits"}, limits))
-		claim := must(umpire.Own(ctx, limits, deployment("web"), kube.Claim{}))
+		claim := must(umpire.Own(ctx, limits, deployment("web"), kube.Claim{Adopt: true}))
 		if claim.Changed {
 			check(c.Update(ctx, limits))
 			umpire.Requeue(claim.Displaced...)

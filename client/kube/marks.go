@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -27,6 +28,7 @@ const (
 
 // Owner identifies an owner. Two owners are the same when API group, kind,
 // namespace and name agree, so one that is deleted and recreated keeps what it held.
+// A namesake on the other side of [Claim.SameCluster] is another owner.
 type Owner struct {
 	APIVersion string    `json:"apiVersion"`
 	Kind       string    `json:"kind"`
@@ -42,44 +44,65 @@ func (o Owner) groupKind() schema.GroupKind {
 	return schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).GroupKind()
 }
 
-func (o Owner) is(other Owner) bool {
+func (o Owner) sameName(other Owner) bool {
 	return o.Name == other.Name && o.Namespace == other.Namespace && o.groupKind() == other.groupKind()
 }
 
-// behind reports whether a reference on an object in the namespace can mean o.
-func (o Owner) behind(ref metav1.OwnerReference, namespace string) bool {
-	return (o.Namespace == "" || o.Namespace == namespace) &&
-		o.is(Owner{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: o.Namespace, Name: ref.Name})
+// record is an owner as the annotations hold it.
+type record struct {
+	Owner
+	SameCluster bool      `json:"sameCluster,omitempty"`
+	Created     time.Time `json:"created,omitzero"`
+}
+
+func (r record) sameUID(other record) bool { return r.sameName(other.Owner) && r.UID == other.UID }
+
+// is reports whether both are one owner, which may have been recreated.
+func (r record) is(other record) bool {
+	return r.sameUID(other) || r.sameName(other.Owner) && r.SameCluster == other.SameCluster
+}
+
+// succeeds reports whether r is known to have been created after other.
+func (r record) succeeds(other record) bool {
+	return r.UID != other.UID && !other.Created.IsZero() && r.Created.After(other.Created)
 }
 
 // identify goes through the scheme, since a typed object's TypeMeta is usually empty.
-func (a *Adapter) identify(object ctrlclient.Object) (Owner, error) {
+func (a *Adapter) identify(object ctrlclient.Object) (record, error) {
 	kind, err := a.types.GroupVersionKindFor(object)
 	if err != nil {
-		return Owner{}, fmt.Errorf("find the kind of %s: %w", prose.Quote(object.GetName()), err)
+		return record{}, fmt.Errorf("find the kind of %s: %w", prose.Quote(object.GetName()), err)
 	}
-	return Owner{
+	return record{Created: object.GetCreationTimestamp().UTC().Truncate(time.Second), Owner: Owner{
 		APIVersion: kind.GroupVersion().String(), Kind: kind.Kind,
 		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
-	}, nil
+	}}, nil
 }
 
 // RecordedOwner returns the exclusive owner in an object's annotations, or nil if there is none.
 func RecordedOwner(object ctrlclient.Object) (*Owner, error) {
+	r, err := recordedOwner(object)
+	if r == nil {
+		return nil, err
+	}
+	return &r.Owner, nil
+}
+
+func recordedOwner(object ctrlclient.Object) (*record, error) {
 	text, found := object.GetAnnotations()[OwnerAnnotation]
 	if !found {
 		return nil, nil
 	}
-	var owner Owner
+	var owner record
 	if err := json.Unmarshal([]byte(text), &owner); err != nil || owner.Name == "" {
 		return nil, unreadable(object, OwnerAnnotation, "a JSON object with a name")
 	}
 	return &owner, nil
 }
 
-func recordedCoOwners(object ctrlclient.Object) ([]Owner, error) {
+func recordedCoOwners(object ctrlclient.Object) ([]record, error) {
 	text, found := object.GetAnnotations()[CoOwnersAnnotation]
-	var owners []Owner
+	var owners []record
 	if found && json.Unmarshal([]byte(text), &owners) != nil {
 		return nil, unreadable(object, CoOwnersAnnotation, "a JSON list of owners")
 	}
@@ -93,30 +116,54 @@ func unreadable(object ctrlclient.Object, key, want string) error {
 
 // marks is a copy of an object's annotations and references, to edit and then store.
 type marks struct {
+	namespace string
+	// owner and coOwners replace their annotations when the marks are stored.
+	owner       *record
+	coOwners    []record
 	annotations map[string]string
 	references  []metav1.OwnerReference
 }
 
 func marksOf(object ctrlclient.Object) *marks {
-	m := &marks{annotations: map[string]string{}, references: slices.Clone(object.GetOwnerReferences())}
+	m := &marks{namespace: object.GetNamespace(), annotations: map[string]string{}, references: slices.Clone(object.GetOwnerReferences())}
 	maps.Copy(m.annotations, object.GetAnnotations())
 	return m
 }
 
-func encode[T Owner | []Owner](value T) string {
-	text, _ := json.Marshal(value) // strings always encode
+func encode[T *record | []record](value T) string {
+	text, _ := json.Marshal(value) // strings, and times that came from JSON, always encode
 	return string(text)
 }
 
-func (m *marks) setCoOwners(owners []Owner) {
-	if m.annotations[CoOwnersAnnotation] = encode(owners); len(owners) == 0 {
-		delete(m.annotations, CoOwnersAnnotation)
+// holders lists the recorded owner and co-owners.
+func (m *marks) holders() []record {
+	if m.owner == nil {
+		return slices.Clone(m.coOwners)
+	}
+	return append([]record{*m.owner}, m.coOwners...)
+}
+
+// renew brings an owner's records up to date, in both roles.
+func (m *marks) renew(self record) {
+	if m.owner != nil && m.owner.is(self) {
+		m.owner = &self
+	}
+	if i := slices.IndexFunc(m.coOwners, self.is); i >= 0 {
+		m.coOwners = slices.Insert(slices.DeleteFunc(m.coOwners, self.is), i, self)
 	}
 }
 
 // store reports whether the object changed. Empty marks are stored as nil, which
 // removes the field from an unstructured object.
 func (m *marks) store(object ctrlclient.Object) (changed bool) {
+	delete(m.annotations, OwnerAnnotation)
+	delete(m.annotations, CoOwnersAnnotation)
+	if m.owner != nil {
+		m.annotations[OwnerAnnotation] = encode(m.owner)
+	}
+	if len(m.coOwners) > 0 {
+		m.annotations[CoOwnersAnnotation] = encode(m.coOwners)
+	}
 	if len(m.annotations) == 0 {
 		m.annotations = nil
 	}

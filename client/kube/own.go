@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	ctrlclient "sigs.k8s.io/controller-runtime/pkg/client"
 
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -26,15 +25,34 @@ type Claim struct {
 	Shared bool
 	// SameCluster promises that the owner is stored in the object's cluster, and
 	// asks for an owner reference as well as the annotations. If it is not, that
-	// cluster's garbage collector deletes the object.
+	// cluster's garbage collector deletes the object. The reference is withheld
+	// while any owner holds the object without SameCluster.
 	SameCluster bool
+	// Adopt lets the claim take a stored object that nobody owns, such as one that
+	// was made by hand or released. POLICY_STEAL implies it.
+	Adopt bool
 }
+
+func (c Claim) steals() bool { return !c.Shared && c.Policy == umpirev1.Policy_POLICY_STEAL }
+
+// The reasons for which Own refuses a claim without asking umpire.
+const (
+	// ReasonOwnerTerminating means that the owner is being deleted.
+	ReasonOwnerTerminating = "OWNER_TERMINATING"
+	// ReasonOwnerStale means that the object records a later owner of the same name.
+	ReasonOwnerStale = "OWNER_STALE"
+	// ReasonNotAdopted means that the object is stored, nobody owns it, and the claim does not set Adopt.
+	ReasonNotAdopted = "NOT_ADOPTED"
+	// ReasonForeignReference means that the claim lacks SameCluster, so nothing would keep
+	// the object once the owner behind a reference that Own did not write is deleted.
+	ReasonForeignReference = "FOREIGN_REFERENCE"
+)
 
 // Ownership is the answer to a claim.
 type Ownership struct {
 	// Granted says whether the owner got what it asked for. If not, the object is untouched.
 	Granted bool
-	// Reason is umpire's code for the answer, such as "LOWER_TIER" or "TIE".
+	// Reason is the code for the answer, such as "LOWER_TIER", "TIE" or [ReasonNotAdopted].
 	Reason string
 	// Changed says whether the object must be written.
 	Changed bool
@@ -55,25 +73,28 @@ func (a *Adapter) Own(ctx context.Context, object, owner ctrlclient.Object, clai
 	if err != nil {
 		return Ownership{}, err
 	}
-	recorded, err := RecordedOwner(object)
-	if err != nil && (claim.Shared || claim.Policy != umpirev1.Policy_POLICY_STEAL) {
+	self.SameCluster = claim.SameCluster
+	m := marksOf(object)
+	if m.owner, err = recordedOwner(object); err != nil && !claim.steals() {
 		return Ownership{}, err
 	}
-	holder, tier, err := a.holder(object, recorded, self)
+	if m.coOwners, err = recordedCoOwners(object); err != nil {
+		return Ownership{}, err
+	}
+	holder, tier, err := a.holder(m, self)
 	if err != nil {
 		return Ownership{}, err
 	}
-	req := a.ownershipRequest(object, self, claim)
-	req.Explain = explaining(ctx)
-	// A co-owner names no holder, so that the controller reference stays whoever's it is.
-	if holder != nil && !claim.Shared {
-		req.Holder = &umpirev1.Holder{
-			ApiVersion: holder.APIVersion, Kind: holder.Kind, Namespace: holder.Namespace, Name: holder.Name, Uid: string(holder.UID), Tier: tier,
-		}
-		if byTier := claim.Policy == umpirev1.Policy_POLICY_UNSPECIFIED || claim.Policy == umpirev1.Policy_POLICY_TIER; byTier && tier == nil {
-			req.Policy = umpirev1.Policy_POLICY_KEEP
-		}
+	var result Ownership
+	if holder != nil {
+		result.Owner = &holder.Owner
 	}
+	if result.Reason = objection(object, owner, m, self, holder, claim); result.Reason != "" {
+		return result, nil
+	}
+
+	req := a.ownershipRequest(object, self, holder, tier, claim)
+	req.Explain = explaining(ctx)
 	reply, err := a.umpire.ResolveOwnership(ctx, req)
 	if err != nil {
 		return Ownership{}, err
@@ -82,44 +103,49 @@ func (a *Adapter) Own(ctx context.Context, object, owner ctrlclient.Object, clai
 	if len(reply.GetClaims()) != 1 {
 		return Ownership{}, fmt.Errorf("umpire gave %d answers to one claim", len(reply.GetClaims()))
 	}
-	result := Ownership{Granted: reply.GetClaims()[0].GetGranted(), Reason: reply.GetClaims()[0].GetReason(), Owner: holder}
+	result.Granted, result.Reason = reply.GetClaims()[0].GetGranted(), reply.GetClaims()[0].GetReason()
 	if !result.Granted {
 		return result, nil
 	}
 
-	m := marksOf(object)
-	if claim.SameCluster {
-		m.references = referencesFrom(reply.GetOwnerReferences())
-	}
+	before := m.holders()
 	if claim.Shared {
-		owners, err := recordedCoOwners(object)
-		if err != nil {
-			return Ownership{}, err
+		if !slices.ContainsFunc(m.coOwners, self.is) {
+			m.coOwners = append(m.coOwners, self)
 		}
-		if i := slices.IndexFunc(owners, self.is); i >= 0 {
-			owners[i] = self
-		} else {
-			owners = append(owners, self)
-		}
-		m.setCoOwners(owners)
 	} else {
-		result.Owner = &self
-		m.annotations[OwnerAnnotation] = encode(self)
-		m.annotations[TierAnnotation] = strconv.Itoa(int(reply.GetOwner().GetTier()))
-		if holder != nil && len(reply.GetRequeue()) > 0 {
-			result.Displaced = append(result.Displaced, *holder)
-			// No reference to the winner protects the object, so the loser's would let
-			// the garbage collector delete it.
-			if !claim.SameCluster {
-				m.references = slices.DeleteFunc(m.references, func(ref metav1.OwnerReference) bool { return holder.behind(ref, object.GetNamespace()) })
+		for _, loser := range slices.Compact([]*record{holder, m.owner}) {
+			if loser != nil && !loser.is(self) {
+				result.Displaced = append(result.Displaced, loser.Owner)
 			}
 		}
-		if recorded != nil && recorded != holder && !recorded.is(self) {
-			result.Displaced = append(result.Displaced, *recorded)
-		}
+		result.Owner, m.owner = &self.Owner, &self
+		m.annotations[TierAnnotation] = strconv.Itoa(int(reply.GetOwner().GetTier()))
 	}
+	m.renew(self)
+	m.settleReferences(before, self, claim)
 	result.Changed = m.store(object)
 	return result, nil
+}
+
+// objection is the reason to refuse a claim on facts that umpire is not told, if there is one.
+func objection(object, owner ctrlclient.Object, m *marks, self record, holder *record, claim Claim) string {
+	stored := object.GetResourceVersion() != "" || object.GetUID() != ""
+	switch {
+	case owner.GetDeletionTimestamp() != nil:
+		return ReasonOwnerTerminating
+	case slices.ContainsFunc(m.holders(), func(r record) bool { return r.is(self) && r.succeeds(self) }):
+		return ReasonOwnerStale
+	case claim.steals():
+		return ""
+	case stored && !claim.Adopt && holder == nil && (!claim.Shared || len(m.coOwners) == 0):
+		return ReasonNotAdopted
+	case !claim.Shared && holder != m.owner && !holder.is(self):
+		return "" // umpire refuses to displace a foreign controller
+	case !claim.SameCluster && m.hasForeignReference(self, claim):
+		return ReasonForeignReference
+	}
+	return ""
 }
 
 // Release removes the owner's marks from the object, whether it owns or co-owns
@@ -129,46 +155,44 @@ func (a *Adapter) Release(object, owner ctrlclient.Object) (changed bool, err er
 	if err != nil {
 		return false, err
 	}
-	recorded, err := RecordedOwner(object)
-	if err != nil {
-		return false, err
-	}
-	coOwners, err := recordedCoOwners(object)
-	if err != nil {
-		return false, err
-	}
-	// References go by UID, since one may point at a namesake in the object's
-	// cluster. The recorded UIDs cover an owner that has been recreated.
-	uids := []types.UID{self.UID}
 	m := marksOf(object)
-	if recorded != nil && recorded.is(self) {
-		uids = append(uids, recorded.UID)
-		delete(m.annotations, OwnerAnnotation)
+	if m.owner, err = recordedOwner(object); err != nil {
+		return false, err
+	}
+	if m.coOwners, err = recordedCoOwners(object); err != nil {
+		return false, err
+	}
+	// The name alone covers an owner that has been recreated, unless its UID singles it out.
+	exact := slices.ContainsFunc(m.holders(), self.sameUID)
+	mine := func(r record) bool { return self.sameUID(r) || !exact && r.sameName(self.Owner) && !r.succeeds(self) }
+	leaving := []record{self}
+	for _, r := range m.holders() {
+		if mine(r) {
+			leaving = append(leaving, r)
+		}
+	}
+	if m.owner != nil && mine(*m.owner) {
+		m.owner = nil
 		delete(m.annotations, TierAnnotation)
 	}
-	if i := slices.IndexFunc(coOwners, self.is); i >= 0 {
-		uids = append(uids, coOwners[i].UID)
-		m.setCoOwners(slices.DeleteFunc(coOwners, self.is))
-	}
-	m.references = slices.DeleteFunc(m.references, func(ref metav1.OwnerReference) bool {
-		return self.behind(ref, object.GetNamespace()) && slices.Contains(uids, ref.UID)
-	})
+	m.coOwners = slices.DeleteFunc(m.coOwners, mine)
+	m.references = slices.DeleteFunc(m.references, func(ref metav1.OwnerReference) bool { return m.refersTo(ref, leaving...) })
 	return m.store(object), nil
 }
 
 // holder is who has the object, and its recorded tier if any. A controller
 // reference outranks annotations that name someone else: it was written by
 // something that does not keep them.
-func (a *Adapter) holder(object ctrlclient.Object, recorded *Owner, self Owner) (*Owner, *structpb.Value, error) {
-	ref := metav1.GetControllerOf(object)
-	if ref == nil || recorded != nil && recorded.behind(*ref, object.GetNamespace()) {
-		if tier, found := object.GetAnnotations()[TierAnnotation]; found {
-			return recorded, structpb.NewStringValue(tier), nil
+func (a *Adapter) holder(m *marks, self record) (*record, *structpb.Value, error) {
+	ref := m.foreignController()
+	if ref == nil {
+		if tier, found := m.annotations[TierAnnotation]; found {
+			return m.owner, structpb.NewStringValue(tier), nil
 		}
-		return recorded, nil, nil
+		return m.owner, nil, nil
 	}
 	// A reference has no namespace: its owner is beside the object, or cluster-scoped.
-	holder := &Owner{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: object.GetNamespace(), Name: ref.Name, UID: ref.UID}
+	holder := &record{Owner: Owner{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: m.namespace, Name: ref.Name, UID: ref.UID}, SameCluster: true}
 	if holder.groupKind() == self.groupKind() {
 		if self.Namespace == "" {
 			holder.Namespace = ""
@@ -185,7 +209,7 @@ func (a *Adapter) holder(object ctrlclient.Object, recorded *Owner, self Owner) 
 	return holder, nil, nil
 }
 
-func (a *Adapter) ownershipRequest(object ctrlclient.Object, self Owner, claim Claim) *umpirev1.ResolveOwnershipRequest {
+func (a *Adapter) ownershipRequest(object ctrlclient.Object, self record, holder *record, tier *structpb.Value, claim Claim) *umpirev1.ResolveOwnershipRequest {
 	bid := &umpirev1.Claim{
 		ApiVersion: self.APIVersion, Kind: self.Kind, Namespace: self.Namespace, Name: self.Name, Uid: string(self.UID), Shared: claim.Shared,
 	}
@@ -196,30 +220,24 @@ func (a *Adapter) ownershipRequest(object ctrlclient.Object, self Owner, claim C
 	if kind, err := a.types.GroupVersionKindFor(object); err == nil {
 		resource.ApiVersion, resource.Kind = kind.ToAPIVersionAndKind()
 	}
-	for _, ref := range object.GetOwnerReferences() {
-		resource.OwnerReferences = append(resource.OwnerReferences, &umpirev1.OwnerReference{
-			ApiVersion: ref.APIVersion, Kind: ref.Kind, Name: ref.Name, Uid: string(ref.UID),
-			Controller: ref.Controller, BlockOwnerDeletion: ref.BlockOwnerDeletion,
-		})
-	}
+	// WriteReferences has umpire refuse an owner whose reference Kubernetes would not honour.
 	req := &umpirev1.ResolveOwnershipRequest{
 		Subject: a.subject(object), Resource: resource, Claims: []*umpirev1.Claim{bid},
 		Policy: claim.Policy, WriteReferences: claim.SameCluster,
 	}
-	if claim.Shared {
-		// Otherwise the holder's tier, which is not sent, would be reported as missing.
+	if holder == nil {
+		return req
+	}
+	req.Holder = &umpirev1.Holder{
+		ApiVersion: holder.APIVersion, Kind: holder.Kind, Namespace: holder.Namespace, Name: holder.Name, Uid: string(holder.UID), Tier: tier,
+	}
+	// umpire tells owners apart by name, so a namesake in another cluster needs a longer one.
+	if holder.sameName(self.Owner) && !holder.is(self) {
+		req.Holder.Name += " (in another cluster)"
+	}
+	byTier := claim.Policy == umpirev1.Policy_POLICY_UNSPECIFIED || claim.Policy == umpirev1.Policy_POLICY_TIER
+	if claim.Shared || byTier && tier == nil {
 		req.Policy = umpirev1.Policy_POLICY_KEEP
 	}
 	return req
-}
-
-func referencesFrom(refs []*umpirev1.OwnerReference) []metav1.OwnerReference {
-	result := make([]metav1.OwnerReference, len(refs))
-	for i, ref := range refs {
-		result[i] = metav1.OwnerReference{
-			APIVersion: ref.GetApiVersion(), Kind: ref.GetKind(), Name: ref.GetName(), UID: types.UID(ref.GetUid()),
-			Controller: ref.Controller, BlockOwnerDeletion: ref.BlockOwnerDeletion,
-		}
-	}
-	return result
 }

@@ -105,8 +105,7 @@ func TestRecreatedHolder(t *testing.T) {
 
 	claim := must(umpire.Own(ctx, object, reborn, kube.Claim{SameCluster: true}))
 	equal(t, claim.Changed && claim.Displaced == nil, true)
-	equal(t, len(object.OwnerReferences), 1)
-	equal(t, object.OwnerReferences[0].UID, reborn.UID)
+	equal(t, metav1.GetControllerOf(object).UID, reborn.UID)
 	equal(t, must(kube.RecordedOwner(object)).UID, reborn.UID)
 }
 
@@ -114,7 +113,7 @@ func TestReleaseKeepsOtherMarks(t *testing.T) {
 	umpire, object := adapter(), configMap()
 	object.Annotations = map[string]string{"note": "kept"}
 	must(umpire.Own(ctx, object, deployment("hotfix"), kube.Claim{Tier: 50, SameCluster: true}))
-	must(umpire.Own(ctx, object, deployment("api"), kube.Claim{Shared: true}))
+	must(umpire.Own(ctx, object, deployment("api"), kube.Claim{Shared: true, SameCluster: true}))
 	want := object.DeepCopy()
 	must(umpire.Own(ctx, object, deployment("base"), kube.Claim{Shared: true, SameCluster: true}))
 	equal(t, must(umpire.Release(object, deployment("base"))), true)

@@ -24,6 +24,8 @@ import (
 // The API server adds defaults, so a Deployment is compared by a hash of what was asked for.
 const hashAnnotation = "demo.example.com/hash"
 
+var errNameTaken = errors.New("a Deployment of that name is in the way")
+
 // deliver gives each member what the Bundle renders for it. One that fails does not hold up the others.
 func (r *reconciler) deliver(ctx context.Context, bundle *unstructured.Unstructured) error {
 	rendered, err := r.umpire.Render(ctx, bundle)
@@ -61,12 +63,19 @@ func (r *reconciler) apply(ctx context.Context, bundle *unstructured.Unstructure
 		return err
 	}
 	// The Bundle is on the hub, so this claim writes annotations and no owner reference.
+	// It does not adopt: a Deployment that somebody made by hand is theirs.
 	claim, err := r.umpire.Own(ctx, have, bundle, kube.Claim{Policy: umpirev1.Policy_POLICY_KEEP})
 	if err != nil {
 		return err
 	}
-	if !claim.Granted {
-		return fmt.Errorf("the Deployment belongs to %s", claim.Owner)
+	switch {
+	case claim.Granted:
+	case claim.Reason == kube.ReasonNotAdopted:
+		return fmt.Errorf("%w: this controller did not make it", errNameTaken)
+	case claim.Reason == "ALREADY_OWNED":
+		return fmt.Errorf("%w: it belongs to %s", errNameTaken, claim.Owner)
+	default:
+		return fmt.Errorf("the claim on the Deployment is refused with %s", claim.Reason)
 	}
 	hash := fmt.Sprintf("%x", sha256.Sum256(text))
 	if !claim.Changed && have.Annotations[hashAnnotation] == hash && equality.Semantic.DeepEqual(have.Spec.Replicas, want.Spec.Replicas) {

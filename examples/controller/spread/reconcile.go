@@ -44,8 +44,8 @@ func (r *reconciler) Reconcile(ctx context.Context, s *Spread) (reconcile.Result
 	}
 	stored := bundle.DeepCopy()
 
-	// Who owns the Deployment?
-	claim, err := r.umpire.Own(ctx, bundle, s, kube.Claim{Tier: s.Spec.Tier, SameCluster: true})
+	// Who owns the Deployment? A Bundle that a rival has released is adopted.
+	claim, err := r.umpire.Own(ctx, bundle, s, kube.Claim{Tier: s.Spec.Tier, SameCluster: true, Adopt: true})
 	if err != nil {
 		return done, r.fail(ctx, s, err)
 	}
@@ -96,7 +96,11 @@ func (r *reconciler) setPlaced(ctx context.Context, s *Spread, status metav1.Con
 
 // fail shows the cause on the Spread, and returns it so that the reconcile is tried again.
 func (r *reconciler) fail(ctx context.Context, s *Spread, cause error) error {
-	return errors.Join(cause, r.setPlaced(ctx, s, metav1.ConditionFalse, "Failed", cause.Error()))
+	reason := "Failed"
+	if errors.Is(cause, errNameTaken) {
+		reason = "NameTaken"
+	}
+	return errors.Join(cause, r.setPlaced(ctx, s, metav1.ConditionFalse, reason, cause.Error()))
 }
 
 func save(ctx context.Context, c ctrlclient.Client, object ctrlclient.Object) error {

@@ -119,18 +119,23 @@ func (c *controller) memberDeployments(name string) []appsv1.Deployment {
 }
 
 func TestForeignDeploymentIsLeftAlone(t *testing.T) {
-	c := start(t)
-	s := fleet.NewSpread("intruder", "theirs", "v2", 1, 4)
-	theirs := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "theirs", OwnerReferences: []metav1.OwnerReference{
-		{APIVersion: "other.example.com/v1", Kind: "App", Name: "app", UID: "1", Controller: new(true)},
-	}}}
-	testkit.Must(t, json.Unmarshal(fleet.NewSpread("", "theirs", "v1", 1, 1).Spec.Template.Raw, &theirs.Spec))
-	testkit.Must(t, clusters.East.Create(t.Context(), theirs))
-	c.create(s)
-	c.await("theirs", "east 1 x v1, west 2 x v2; intruder Failed", "intruder")
-	testkit.Must(t, clusters.Hub.Delete(t.Context(), s))
-	c.await("theirs", "east 1 x v1, west none; intruder gone", "intruder")
-	testkit.Must(t, clusters.East.Delete(t.Context(), theirs, ctrlclient.Preconditions{ResourceVersion: &theirs.ResourceVersion}))
+	for name, references := range map[string][]metav1.OwnerReference{
+		"controlled": {{APIVersion: "other.example.com/v1", Kind: "App", Name: "app", UID: "1", Controller: new(true)}},
+		"hand-made":  nil,
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := start(t)
+			s := fleet.NewSpread("intruder", name, "v2", 1, 4)
+			theirs := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name, OwnerReferences: references}}
+			testkit.Must(t, json.Unmarshal(fleet.NewSpread("", name, "v1", 1, 1).Spec.Template.Raw, &theirs.Spec))
+			testkit.Must(t, clusters.East.Create(t.Context(), theirs))
+			c.create(s)
+			c.await(name, "east 1 x v1, west 2 x v2; intruder NameTaken", "intruder")
+			testkit.Must(t, clusters.Hub.Delete(t.Context(), s))
+			c.await(name, "east 1 x v1, west none; intruder gone", "intruder")
+			testkit.Must(t, clusters.East.Delete(t.Context(), theirs, ctrlclient.Preconditions{ResourceVersion: &theirs.ResourceVersion}))
+		})
+	}
 }
 
 // Every pair of claims in a row is stored, and claiming again after reading back changes nothing.
@@ -149,7 +154,7 @@ func TestServerAcceptsEveryReference(t *testing.T) {
 			object := &corev1.ConfigMap{ObjectMeta: named("claimed")}
 			testkit.Must(t, hub.Create(t.Context(), object))
 			for i, claim := range []kube.Claim{first, second} {
-				claim.SameCluster = true
+				claim.SameCluster, claim.Adopt = true, true
 				result, err := umpire.Own(t.Context(), object, owners[i], claim)
 				testkit.Must(t, err)
 				testkit.Must(t, hub.Update(t.Context(), object))
