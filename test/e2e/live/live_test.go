@@ -65,6 +65,9 @@ func TestLive(t *testing.T) {
 		if !reply.GetCompared() || len(web.GetTargets()) != 2 || len(web.GetLeaving()) > 0 {
 			t.Fatalf("got %v", reply)
 		}
+		if web.GetChanged() {
+			t.Errorf("the server's defaults count as a change: %v", web)
+		}
 		for _, target := range web.GetTargets() {
 			if target.GetAdded() || target.GetReplicas() != target.GetCurrent() {
 				t.Errorf("invented a move: %v", target)
