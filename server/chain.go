@@ -78,7 +78,7 @@ func (s *Server) observe(next handler) handler {
 			code, reply, err = refused.Code, nil, refused
 		}
 		c.method.metrics.called(c.link.transport(), code, elapsed)
-		if c.method.kind != nil {
+		if c.method.kind != nil && c.received { // one that was denied or shed is no decision
 			answer, _ := reply.(kinds.Reply)
 			c.method.metrics.decided(answer, code)
 		}

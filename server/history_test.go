@@ -113,8 +113,9 @@ func TestChangesOnlyAndFlapping(t *testing.T) {
 		testkit.HTTP(t, "POST", s.URL+kinds.Split.Route, fmt.Sprintf(`{"subject":"scaling","replicas":%d,"targets":[{"name":"a","current":%d}]}`, i%2, 1-i%2))
 		testkit.HTTP(t, "POST", s.URL+kinds.Split.Route, `{"subject":"idle","replicas":1,"targets":[{"name":"a","current":1}]}`)
 	}
+	testkit.HTTP(t, "POST", s.URL+"/v1/plan", `{"files":[{"content":"a: b: c"}]}`)
 	counts := get(t, s.URL+"/v1/decisions:count", &umpirev1.CountDecisionsResponse{})
-	if f := counts.GetFlapping(); len(f) != 1 || f[0].GetSubject() != "torn" || f[0].GetSwitches() != 5 || counts.GetWarnings()[0].GetCount() != 6 || len(list(t, s, "")) != 12 {
+	if f := counts.GetFlapping(); len(f) != 1 || f[0].GetSubject() != "torn" || f[0].GetSwitches() != 5 || counts.GetWarnings()[0].GetCount() != 6 || len(list(t, s, "")) != 13 {
 		t.Errorf("got %v and %v", f, counts.GetWarnings())
 	}
 }
@@ -204,6 +205,7 @@ func TestNoSecretsValueIsStored(t *testing.T) {
 	var log bytes.Buffer
 	s := testkit.Start(t, server.Config{History: server.History{Log: &log}})
 	calls := map[string]string{plan(secret): "/v1/plan", plan(strings.Replace(secret, "Secret", `\u0053ecret`, 1)): "/v1/plan", plan("kind: Secret\ndata: {k: hunter"): "/v1/plan"}
+	calls[plan("kind: Secret\ndata:\n  p: {{ b64enc \"hunter\" }}")] = "/v1/plan"
 	for _, body := range []string{
 		place(`"template":`+secret, `{"path":"/data/k","value":"hunter2"}`),
 		place(`"templateJson":`+quoted(secret), `{"op":"add","path":"/data","valueJson":"{\"n\":\"hunter3\"}"}`),
@@ -214,6 +216,10 @@ func TestNoSecretsValueIsStored(t *testing.T) {
 		place(`"template":{"kind":"ConfigMap","data":{"manifest":`+quoted(secret)+`}}`, ""),
 		place(`"template":{"kind":"List"}`, `{"op":"add","path":"/item","value":`+secret+`}`),
 		place(``, `{"path":"/stringData/k","value":"hunter"}`),
+		place(``, `{"path":"data/k","value":"hunter"}`),
+		place(`"template":{}`, `{"op":"add","path":"/data","value":{"k":"hunter"}}`),
+		place(`"template":{"type":"Opaque","data":{"k":"hunter"}}`, ""),
+		place(`"templateJson":"{\"stringData\":{\"k\":\"hunter\"}}"`, ""),
 		place(`"tempalte":`+secret, `{"path":"/x","value":"hunter"},"hunter"`),
 	} {
 		calls[body] = kinds.Placement.Route

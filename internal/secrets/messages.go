@@ -49,7 +49,7 @@ func MaskCall(req, reply proto.Message) (_, _ proto.Message, masked bool) {
 	switch r := req.(type) {
 	case *umpirev1.MergePlacementRequest:
 		answer, _ := reply.(*umpirev1.MergePlacementResponse)
-		if placesSecret(r) {
+		if placesSecret(r, answer) {
 			r, answer = proto.CloneOf(r), proto.CloneOf(answer)
 			if maskPlacement(r, answer) {
 				return r, answer, true
@@ -71,9 +71,22 @@ func maskPlan(req *umpirev1.PlanRequest, reply *umpirev1.PlanResponse) {
 	for _, file := range slices.Concat(req.GetFiles(), req.GetBase(), req.GetLive()) {
 		file.Content = Mask
 	}
+	// What is said of a file that could not be read, or of a Secret, may quote it.
+	quoting := reply.GetErrors()
 	for _, item := range reply.GetItems() {
+		secret := strings.EqualFold(item.GetKind(), "Secret")
+		if secret {
+			quoting = slices.Concat(quoting, item.GetWarnings(), []*umpirev1.Note{item.GetError()})
+		}
 		for _, t := range item.GetTargets() {
-			t.Object, t.ObjectJson, t.Diff = nil, "", ""
+			if t.Object, t.ObjectJson, t.Diff = nil, "", ""; secret {
+				quoting = append(quoting, t.GetError())
+			}
+		}
+	}
+	for _, note := range quoting {
+		if note != nil {
+			note.Message = Mask
 		}
 	}
 }
@@ -91,10 +104,11 @@ func eachPatch(lists [][]*umpirev1.ControllerOverrides, visit func(*umpirev1.Pat
 }
 
 // placesSecret is the quick test that spares nearly every call the masking.
-func placesSecret(req *umpirev1.MergePlacementRequest) bool {
+func placesSecret(req *umpirev1.MergePlacementRequest, reply *umpirev1.MergePlacementResponse) bool {
 	spec := req.GetSpec()
 	found := Mentioned(spec.GetTemplateJson()) || mentionedIn(structpb.NewStructValue(spec.GetTemplate()))
-	unknown := spec.GetTemplate() == nil && spec.GetTemplateJson() == ""
+	unknown := reply.GetTemplateMetadata().GetKind() == ""
+	found = found || unknown && (spec.GetTemplate() != nil || spec.GetTemplateJson() != "")
 	eachPatch([][]*umpirev1.ControllerOverrides{spec.GetOverrides(), req.GetSetOverrides()}, func(p *umpirev1.Patch) {
 		found = found || unknown && aimsAtValues(p.GetPath()) || Mentioned(p.GetValueJson()) || mentionedIn(p.GetValue())
 	})
@@ -103,8 +117,9 @@ func placesSecret(req *umpirev1.MergePlacementRequest) bool {
 
 // aimsAtValues reports whether a patch would write a Secret's values, were its object one.
 func aimsAtValues(path string) bool {
-	return slices.Contains([]string{"", "/metadata", "/metadata/annotations"}, path) ||
-		strings.HasPrefix(path, "/data") || strings.HasPrefix(path, "/stringData") || strings.Contains(path, "last-applied")
+	path = strings.ToLower(strings.TrimLeft(path, "/. ")) // a mistyped path has the same value
+	return slices.Contains([]string{"", "metadata", "metadata/annotations"}, path) ||
+		strings.HasPrefix(path, "data") || strings.HasPrefix(path, "stringdata") || strings.Contains(path, "last-applied")
 }
 
 // maskPlacement masks every patch's value, since a later patch can move any of them into a Secret.
@@ -113,12 +128,11 @@ func maskPlacement(req *umpirev1.MergePlacementRequest, reply *umpirev1.MergePla
 	plain := false // the template is itself a Secret, so its values are where they are expected
 	if spec.GetTemplate() != nil || spec.GetTemplateJson() != "" {
 		plain, masked = maskTwins(&spec.Template, &spec.TemplateJson)
-	} else {
-		masked = true
 	}
+	unknown := reply.GetTemplateMetadata().GetKind() == ""
 	patches := [][]*umpirev1.ControllerOverrides{spec.GetOverrides(), req.GetSetOverrides(), reply.GetOverrides()}
 	eachPatch(patches, func(p *umpirev1.Patch) {
-		masked = masked || Mentioned(p.GetValueJson()) || mentionedIn(p.GetValue())
+		masked = masked || unknown && aimsAtValues(p.GetPath()) || Mentioned(p.GetValueJson()) || mentionedIn(p.GetValue())
 		plain = plain && p.From == nil
 	})
 	if !masked {
@@ -173,7 +187,7 @@ func maskWithin(draft *jsontree.Draft, node *jsontree.Node, path jsontree.Pointe
 		return draft.Replace(append(path, "items"), jsontree.String(Mask)) == nil
 	}
 	// A reference to a Secret has its kind but no metadata or data. At the top it is the object itself.
-	if IsSecret(node) && (len(path) == 0 || node.Get("data") != nil || node.Get("stringData") != nil || node.Get("metadata") != nil) {
+	if IsSecret(node) && (len(path) == 0 || node.Get("metadata") != nil || node.Get("kind") != nil && (node.Get("data") != nil || node.Get("stringData") != nil)) {
 		node = MaskObject(node, nil).Snapshot()
 		masked = draft.Replace(path, node) == nil
 	}

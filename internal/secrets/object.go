@@ -16,10 +16,10 @@ const (
 	LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 )
 
-// IsSecret reports whether an object is a Secret.
+// IsSecret reports whether an object is a Secret, or may be one: a typed Go object is often encoded with no kind.
 func IsSecret(object *jsontree.Node) bool {
 	kind, _ := object.Get("kind").Text()
-	return strings.EqualFold(kind, "Secret")
+	return strings.EqualFold(kind, "Secret") || kind == "" && (object.Get("data") != nil || object.Get("stringData") != nil)
 }
 
 // MaskObject returns the object with a Secret's values masked. Where earlier, which

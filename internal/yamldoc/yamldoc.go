@@ -168,9 +168,14 @@ var (
 // explain places a parser's error in the file, and names its likely cause.
 func (d *Document) explain(err error) *Error {
 	if at := action.FindSubmatchIndex(d.text); at != nil {
+		// A literal within the action may be a password.
+		shown := string(d.text[at[2]:at[3]])
+		if quote := strings.IndexAny(shown, "\"'`"); quote >= 0 {
+			shown = shown[:quote] + "… }}"
+		}
 		return &Error{
 			d.line + bytes.Count(d.text[:at[2]], []byte("\n")),
-			fmt.Sprintf("%s is an unrendered template; run `helm template` and give its output", prose.Clip(string(d.text[at[2]:at[3]]))),
+			fmt.Sprintf("%s is an unrendered template; run `helm template` and give its output", prose.Clip(shown)),
 		}
 	}
 	e := &Error{d.Line(), strings.TrimPrefix(err.Error(), "yaml: ")}

@@ -12,6 +12,7 @@ import (
 	"github.com/umpire/umpire/internal/kinds"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/secrets"
+	"github.com/umpire/umpire/internal/sets"
 	"github.com/umpire/umpire/internal/version"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/store"
@@ -60,6 +61,16 @@ func warningCodes(reply proto.Message) (codes []string) {
 				codes = append(codes, w.GetCode())
 			}
 		}
+	}
+	if plan, ok := reply.(*umpirev1.PlanResponse); ok {
+		// A plan's faults are in its reply, and must not look routine.
+		for _, e := range plan.GetErrors() {
+			codes = append(codes, e.GetCode())
+		}
+		if plan.GetFailed() {
+			codes = append(codes, "PLAN_FAILED")
+		}
+		return sets.Of(codes)
 	}
 	return codes
 }

@@ -30,7 +30,7 @@ func newReplay() *cobra.Command {
 		Long: `Decide recorded requests again with this binary, and show each answer that differs.
 Run it with a new version before you upgrade. It changes and records nothing.
 
-Exit status: 0 no answer differs, 1 some differ, 2 bad usage or input.`,
+Exit status: 0 no answer differs, 1 some differ or none could be checked, 2 bad usage or input.`,
 		Example: `  umpire replay --since 24h
   umpire replay -f decisions.jsonl --strategy balanced`,
 		Args: noArguments,
@@ -74,7 +74,8 @@ func (o *replayOptions) run(cmd *cobra.Command) error {
 			return err
 		}
 	}
-	if err := report.Close(); err != nil || !report.Differs() {
+	// A gate that has checked nothing must not pass.
+	if err := report.Close(); err != nil || report.Checked() && !report.Differs() {
 		return err
 	}
 	return &exit{status: exitProblem}

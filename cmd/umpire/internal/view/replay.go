@@ -32,6 +32,9 @@ func (r *Replay) LeaveOut(why string) { r.leftOut[why]++ }
 // Differs reports whether any answer has differed.
 func (r *Replay) Differs() bool { return r.differ > 0 }
 
+// Checked reports whether any record has been decided again.
+func (r *Replay) Checked() bool { return r.same+r.differ > 0 }
+
 // Add counts a result, and prints it if it differs.
 func (r *Replay) Add(d *umpirev1.Decision, result *replay.Result) error {
 	differs := result.Differs
