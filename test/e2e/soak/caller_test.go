@@ -53,7 +53,7 @@ func dial(t *testing.T, p *testkit.Process) *grpc.ClientConn {
 func grpcCaller(conn *grpc.ClientConn) caller {
 	return caller{overGRPC, func(ctx context.Context, r *request) ([]byte, error) {
 		codec := &verbatim{request: r.binary}
-		err := conn.Invoke(ctx, r.method, nil, nil, grpc.ForceCodecV2(codec))
+		err := conn.Invoke(ctx, r.method, r, nil, grpc.ForceCodecV2(codec))
 		return codec.reply, err
 	}}
 }
