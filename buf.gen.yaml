@@ -4,6 +4,14 @@ plugins:
   - local: bin/tools/protoc-gen-go
     out: proto
     opt: paths=source_relative
+  - local: bin/tools/protoc-gen-go-vtproto
+    out: proto
+    opt:
+      - paths=source_relative
+      - features=marshal+size+unmarshal
+    # Only the decisions are called often enough to repay the code.
+    types:
+      - umpire.v1.DecisionService
   - local: bin/tools/protoc-gen-go-grpc
     out: proto
     opt: paths=source_relative

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"google.golang.org/grpc/codes"
@@ -117,10 +118,21 @@ func (s *Server) awaitTurn(ctx context.Context, c *call) error {
 	if c.hasTurn || c.method.bulk == nil {
 		return nil
 	}
+	// A call that waits holds a place in flight, so only some may, or they would crowd out the quick ones.
+	if err := s.waiting.take(1); err != nil {
+		return err
+	}
+	defer s.waiting.give(1)
+	// One that would have too little time left is shed, so that its caller can try elsewhere.
+	patience := time.NewTimer(s.config.Limits.CallTimeout / 4)
+	defer patience.Stop()
 	select {
 	case s.turns <- struct{}{}:
 		c.hasTurn = true
 		return nil
+	case <-patience.C:
+		s.waiting.shed.Inc()
+		return s.waiting.refused
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -153,7 +165,17 @@ func amplifies(req proto.Message, bytes int) bool {
 				}
 			}
 		}
-		return bytes > small/8 // half a request of clusters, times the other half, is what can be rendered
+		clusters := 0 // at most; each gets a copy of what the request holds
+		for _, p := range r.GetSpec().GetPlacements() {
+			clusters += len(p.GetPlacement())
+		}
+		for _, p := range r.GetSetPlacements() {
+			clusters += len(p.GetClusters())
+		}
+		for _, l := range r.GetFollow().GetLeaders() {
+			clusters += len(l.GetClusters())
+		}
+		return bytes*clusters > 8*small
 	}
 	return false
 }

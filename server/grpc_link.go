@@ -19,6 +19,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/wire"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/auth"
 )
 
@@ -112,6 +113,14 @@ type codec struct{ encoding.CodecV2 }
 func (c codec) Marshal(v any) (mem.BufferSlice, error) {
 	if f, ok := v.(*frame); ok {
 		return mem.BufferSlice{mem.SliceBuffer(*f)}, nil
+	}
+	// A batch's results are nearly all of what is left.
+	if reply, ok := v.(interface {
+		proto.Message
+		GetResults() []*umpirev1.DecisionResult
+	}); ok {
+		data, err := wire.Encode(reply)
+		return mem.BufferSlice{mem.SliceBuffer(data)}, err
 	}
 	return c.CodecV2.Marshal(v)
 }

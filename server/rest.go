@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -46,7 +47,13 @@ func (s *Server) newREST(ctx context.Context) (http.Handler, error) {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		routed := r.WithContext(context.WithValue(r.Context(), restLinkKey{}, &restLink{w: w, r: r}))
 		routed.Body, routed.Form, routed.PostForm = http.NoBody, url.Values{}, url.Values{}
+		control := http.NewResponseController(w)
+		_ = control.EnableFullDuplex() // HTTP/2 always is
 		mux.ServeHTTP(w, routed)
+		// Closing on a body that a refusal left unread resets the connection, and the caller may lose the refusal.
+		if r.ContentLength != 0 && r.ProtoMajor == 1 && control.Flush() == nil {
+			_, _ = io.CopyN(io.Discard, r.Body, 2*int64(s.config.Limits.PlanRequestBytes))
+		}
 	}), nil
 }
 
@@ -96,6 +103,7 @@ func writeError(w http.ResponseWriter, err error) {
 func writeStatus(w http.ResponseWriter, code int, err error) {
 	body, _ := wire.EncodeJSON(status.Convert(err).Proto()) // a refusal's text is made valid when it becomes a status
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", fmt.Sprint(len(body)))
 	w.WriteHeader(code)
 	_, _ = w.Write(body) // a caller that has gone cannot be told
 }

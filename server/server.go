@@ -40,6 +40,8 @@ type Server struct {
 	streams  *quota
 	// turns has a place for each heavy decision that may run at once. The other cores stay free for the rest.
 	turns chan struct{}
+	// waiting counts the calls that wait for a turn.
+	waiting *quota
 
 	grpc         *grpc.Server
 	http         *http.Server
@@ -76,6 +78,8 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 	}
 	s.streams = s.newQuota("stream", "max-streams", config.Limits.Streams)
 	s.turns = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
+	s.waiting = s.newQuota("heavy", "max-in-flight", config.Limits.InFlight)
+	s.waiting.most = max(1, s.waiting.most/4)
 	decider := service.New(service.WithLimits(config.Limits.Decision))
 	s.addDecisions(decider)
 	s.addBatches()

@@ -131,10 +131,12 @@ func (w *walker) message(v reflect.Value, l *layout, at *step) {
 	if l.unknown >= 0 && v.Field(l.unknown).Len() > 0 {
 		w.unknown(v.Field(l.unknown).Bytes(), at)
 	}
+	here := step{above: at}
 	for i := range l.fields {
 		f := &l.fields[i]
 		if field := v.Field(f.index); field.Kind() != reflect.Interface {
-			w.value(field, f, &step{above: at, name: f.name})
+			here.name = f.name
+			w.value(field, f, &here)
 		} else if !field.IsNil() && !field.Elem().IsNil() {
 			oneof := field.Elem().Elem()
 			w.message(oneof, layoutOf(oneof.Type()), at)
@@ -159,6 +161,15 @@ func (w *walker) value(v reflect.Value, f *fieldLayout, at *step) {
 	case reflect.Slice, reflect.Map:
 		if v.Len() > w.bounds.Items {
 			w.overLimit = refusal.Limit("max-items", int64(w.bounds.Items), "%s has %d entries", at.String(), v.Len())
+		}
+		if v.Kind() == reflect.Map && v.Len() > 0 {
+			labels, _ := reflect.TypeAssert[map[string]string](v)
+			for key, value := range labels {
+				if !utf8.ValidString(key) || !utf8.ValidString(value) {
+					w.bad.Addf(at.String(), "is not valid UTF-8")
+					break
+				}
+			}
 		}
 		element := step{above: at}
 		for ; v.Kind() == reflect.Slice && element.index < v.Len() && w.overLimit == nil; element.index++ {

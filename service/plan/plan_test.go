@@ -104,7 +104,7 @@ func TestPlan(t *testing.T) {
 		},
 		"no input": {req: &request{Files: files("")}, says: []string{"NO_INPUT"}},
 		"slips outside a policy's spec": {
-			req: &request{Files: files(two, dynamic, strings.Replace(onEast, "Propagation", "Propogation", 1),
+			req: &request{Files: files(two, dynamic, strings.Replace(onEast, "Propagation", "Propagatoin", 1),
 				`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replica: 6, template: {spec: {containers: [{image: "{{ .Values.i }}", resources: {request: {}}}]}}}}`)},
 			says: []string{`did you mean "PropagationPolicy"?`, `did you mean "replicas"?`, `did you mean "requests"?`, "UNRENDERED_TEMPLATE"},
 		},

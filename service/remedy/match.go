@@ -55,8 +55,8 @@ func (c *cluster) test(matches *umpirev1.DecisionMatches) verdict {
 
 func (c *cluster) match(m *umpirev1.ConditionMatch) verdict {
 	kind, wanted := m.GetConditionType(), m.GetConditionStatus()
-	condition, reported := c.conditions[kind]
-	status := condition.GetStatus()
+	condition := c.condition(kind)
+	status, reported := condition.GetStatus(), condition != nil
 	if status != wanted && strings.EqualFold(status, wanted) && c.firstWarning(kind) {
 		c.log.Warnf("STATUS_CASE", c.GetName(), "%s reports %s as %s, which differs from a remedy's %s only in letter case; statuses compare exactly.",
 			c.GetName(), kind, prose.Quote(status), prose.Quote(wanted))
@@ -99,6 +99,9 @@ func (c *cluster) match(m *umpirev1.ConditionMatch) verdict {
 }
 
 func (c *cluster) firstWarning(kind string) bool {
+	if c.warned == nil {
+		c.warned = map[string]bool{}
+	}
 	first := !c.warned[kind]
 	c.warned[kind] = true
 	return first

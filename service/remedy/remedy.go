@@ -4,6 +4,7 @@ package remedy
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -24,7 +25,7 @@ func Calculate(ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest)
 	log := notes.Log{Explaining: req.GetExplain()}
 	results := make([]umpirev1.ClusterActions, len(req.GetClusters()))
 	reply := &umpirev1.CalculateRemedyActionsResponse{Clusters: make([]*umpirev1.ClusterActions, len(results))}
-	c := cluster{now: req.GetNow().AsTime(), log: &log, conditions: map[string]*umpirev1.Condition{}, warned: map[string]bool{}}
+	c := cluster{now: req.GetNow().AsTime(), log: &log}
 	for i, state := range req.GetClusters() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -40,7 +41,8 @@ func Calculate(ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest)
 // cluster is the one being decided.
 type cluster struct {
 	*umpirev1.ClusterState
-	conditions map[string]*umpirev1.Condition
+	// byType is nil unless there are too many conditions to search.
+	byType map[string]*umpirev1.Condition
 	// warned holds the condition types already warned of, since many remedies may test one.
 	warned map[string]bool
 	now    time.Time
@@ -48,20 +50,34 @@ type cluster struct {
 }
 
 func (c *cluster) load(state *umpirev1.ClusterState) {
-	c.ClusterState = state
-	for kind := range c.conditions {
-		delete(c.conditions, kind)
+	const few = 8
+	c.ClusterState, c.byType, c.warned = state, nil, nil
+	if len(state.GetConditions()) > few {
+		c.byType = map[string]*umpirev1.Condition{}
+		for _, condition := range slices.Backward(state.GetConditions()) {
+			c.byType[condition.GetType()] = condition
+		}
 	}
-	clear(c.warned)
 	for _, condition := range state.GetConditions() {
 		kind := condition.GetType()
-		if first, seen := c.conditions[kind]; !seen {
-			c.conditions[kind] = condition
-		} else if first.GetStatus() != condition.GetStatus() {
+		if first := c.condition(kind); first.GetStatus() != condition.GetStatus() {
 			c.log.Warnf("DUPLICATE_CONDITION", c.GetName(), "%s reports %s as both %s and %s; the first counts.",
 				c.GetName(), kind, first.GetStatus(), condition.GetStatus())
 		}
 	}
+}
+
+// condition is the first of a type, or nil.
+func (c *cluster) condition(kind string) *umpirev1.Condition {
+	if c.byType != nil {
+		return c.byType[kind]
+	}
+	for _, condition := range c.GetConditions() {
+		if condition.GetType() == kind {
+			return condition
+		}
+	}
+	return nil
 }
 
 func (c *cluster) decide(rules []rule, result *umpirev1.ClusterActions) {

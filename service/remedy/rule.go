@@ -54,7 +54,9 @@ func compile(req *umpirev1.CalculateRemedyActionsRequest) ([]rule, error) {
 			if err != nil {
 				bad.Addf(refusal.At("remedies", i, "clusterAffinity.labelSelector"), "%s is not a selector: %s", prose.Quote(text), prose.Clip(err.Error()))
 			}
-			rules[i].selector, rules[i].unselected = selector, "the cluster's labels do not match "+prose.Clip(text)
+			if rules[i].selector, rules[i].unselected = selector, "the cluster's labels do not match "; req.GetExplain() {
+				rules[i].unselected += prose.Clip(text)
+			}
 		}
 		timed = checkMatches(&bad, i, "decisionMatches.anyOf", remedy.GetDecisionMatches().GetAnyOf()) || timed
 		timed = checkMatches(&bad, i, "decisionMatches.allOf", remedy.GetDecisionMatches().GetAllOf()) || timed

@@ -14,6 +14,7 @@ import (
 	"github.com/umpire/umpire/internal/secrets"
 	"github.com/umpire/umpire/internal/sets"
 	"github.com/umpire/umpire/internal/version"
+	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
@@ -138,7 +139,7 @@ func encode(m proto.Message, r *store.Record) []byte {
 	if m == nil {
 		return nil
 	}
-	data, err := proto.Marshal(m)
+	data, err := wire.Encode(m)
 	if err != nil || len(data) > largestBody {
 		r.Incomplete = true
 		return nil
