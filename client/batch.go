@@ -2,12 +2,12 @@ package client
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"sync"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -16,7 +16,35 @@ import (
 // BatchDecide makes up to 1,000 decisions in one call, and gives their results in
 // order. A bad request fails only itself; see [ErrorOf].
 func (c *Client) BatchDecide(ctx context.Context, req *umpirev1.BatchDecideRequest) (*umpirev1.BatchDecideResponse, error) {
-	return call(ctx, c, umpirev1.DecisionService_BatchDecide_FullMethodName, req, c.local.BatchDecide)
+	const method = umpirev1.DecisionService_BatchDecide_FullMethodName
+	reply, err := call(ctx, c, method, req, c.local.BatchDecide)
+	if err == nil && c.fallback != nil {
+		redoShed(req.GetRequests(), reply.GetResults(), func(shed *umpirev1.BatchDecideRequest, cause error) (*umpirev1.BatchDecideResponse, error) {
+			c.fallback.note(ctx, method, cause)
+			reply, err := c.local.BatchDecide(ctx, shed)
+			return proto.CloneOf(reply), err
+		})
+	}
+	return reply, err
+}
+
+// redoShed decides again the requests that a busy server shed from a batch. If that fails too, their results stand.
+func redoShed(requests []*umpirev1.DecisionRequest, results []*umpirev1.DecisionResult, decide func(*umpirev1.BatchDecideRequest, error) (*umpirev1.BatchDecideResponse, error)) {
+	var shed umpirev1.BatchDecideRequest
+	var places []int
+	for i, result := range results[:min(len(results), len(requests))] {
+		if result.GetError().GetReason() == refusal.ReasonOverloaded {
+			shed.Requests, places = append(shed.Requests, requests[i]), append(places, i)
+		}
+	}
+	if len(places) == 0 {
+		return
+	}
+	if again, err := decide(&shed, ErrorOf(results[places[0]])); err == nil && len(again.GetResults()) == len(places) {
+		for i, result := range again.GetResults() {
+			results[places[i]] = result
+		}
+	}
 }
 
 // ErrorOf returns the error that a batch's result holds, as a single call would have returned it, or nil.
@@ -123,11 +151,13 @@ func (c *Client) receive(ctx context.Context, s sent) (*umpirev1.StreamDecideRes
 		timer := time.AfterFunc(c.timeout, s.on.abort)
 		reply, err := s.on.Recv()
 		timer.Stop()
-		if err != nil {
-			s.on.abort()
-		} else if results := reply.GetResults(); len(results) == 0 || !errors.Is(ErrorOf(results[0]), ErrUnavailable) {
+		if err == nil {
+			redoShed(s.batch.GetRequests(), reply.GetResults(), func(shed *umpirev1.BatchDecideRequest, _ error) (*umpirev1.BatchDecideResponse, error) {
+				return c.BatchDecide(ctx, shed)
+			})
 			return reply, nil
 		}
+		s.on.abort()
 	}
 	reply, err := c.BatchDecide(ctx, &umpirev1.BatchDecideRequest{Requests: s.batch.GetRequests()})
 	if err != nil {

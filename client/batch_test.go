@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/proto"
@@ -83,6 +85,28 @@ func TestAStreamAnswersEveryBatchInOrderThoughItsServerStops(t *testing.T) {
 	}
 	if next != count || c.Fallbacks() == 0 || c.Fallbacks() > count/2 {
 		t.Errorf("%d answers, %d in process", next, c.Fallbacks())
+	}
+}
+
+func TestWhatABusyServerShedsFallsBack(t *testing.T) {
+	s := testkit.Start(t, server.Config{Limits: server.Limits{InFlight: 1, CallTimeout: time.Hour}})
+	upload := must(net.Dial("tcp", s.HTTPAddr()))
+	defer upload.Close()
+	fmt.Fprint(upload, "POST /v1/replicas:split HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
+	metrics := func() string { return testkit.HTTP(t, "GET", s.URL+"/metrics", "").Body }
+	testkit.Eventually(t, "the upload holds the only place", func() bool { return strings.Contains(metrics(), `umpire_in_flight{class="decision"} 1`) })
+
+	c := connect(t, s.GRPCAddr(), client.WithFallback())
+	batches := make(chan *umpirev1.StreamDecideRequest, 1)
+	batches <- &umpirev1.StreamDecideRequest{Requests: []*umpirev1.DecisionRequest{{}, splitOf(1)}}
+	close(batches)
+	for reply, err := range c.StreamDecide(t.Context(), batches) {
+		if err != nil || reply.GetResults()[1].GetSplit() == nil {
+			t.Errorf("got %v, %v", reply, err)
+		}
+	}
+	if testkit.Contains(t, metrics(), `{kind="split",outcome="refused"} 0`); c.Fallbacks() != 1 {
+		t.Errorf("%d fallbacks", c.Fallbacks())
 	}
 }
 

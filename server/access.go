@@ -57,11 +57,12 @@ func (s *Server) openAccess() (err error) {
 	exposed := !loopback.Is(s.config.GRPCAddr) || !loopback.Is(s.config.HTTPAddr)
 	if a.TokenFile == "" && !a.TokenReview && files.ClientCAFile == "" {
 		const ways = "--token-file, --token-review or --tls-client-ca"
-		if len(a.Deciders)+len(a.HistoryReaders) > 0 {
+		switch {
+		case len(a.Deciders)+len(a.HistoryReaders) > 0:
 			return errors.New("permissions are granted, but there is no way to know a caller; give " + ways)
-		} else if exposed && !a.Insecure {
+		case exposed && !a.Insecure:
 			return errors.New("with no authentication the server listens only on loopback; give " + ways + ", or --insecure")
-		} else if exposed {
+		case exposed:
 			s.log.Warn("anyone who can reach this server can decide, and read its history")
 		}
 		return nil

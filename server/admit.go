@@ -18,7 +18,7 @@ import (
 // small is the largest request that is cheap enough to need no accounting beyond its count.
 const small = 16 << 10
 
-// quota is an amount that calls take and give back. It never makes one wait: a queue would only grow.
+// quota is an amount that calls take and give back. It has no queue, which would only grow.
 type quota struct {
 	used    atomic.Int64
 	most    int64
@@ -35,14 +35,30 @@ func (s *Server) newQuota(class, limit string, most int) *quota {
 	return q
 }
 
-// take lets a lone call have more than the whole quota, or no call of that size could ever run.
-func (q *quota) take(n int) error {
+// try lets a lone call have more than the whole quota, or no call of that size could ever run.
+func (q *quota) try(n int) bool {
 	if used := q.used.Add(int64(n)); used > q.most && used > int64(n) {
 		q.give(n)
-		q.shed.Inc()
-		return q.refused
+		return false
+	}
+	return true
+}
+
+// take sheds the call unless there is room within patience, which is 0 for all but a stream.
+func (q *quota) take(n int, patience time.Duration) error {
+	const pause = 10 * time.Millisecond
+	for ; !q.try(n); patience -= pause {
+		if patience <= 0 {
+			q.shed.Inc()
+			return q.refused
+		}
+		time.Sleep(pause)
 	}
 	return nil
+}
+
+func wasShed(err error) bool {
+	return err != nil && refusal.From(err).Reason == refusal.ReasonOverloaded
 }
 
 func (q *quota) give(n int) { q.used.Add(-int64(n)) }
@@ -50,7 +66,7 @@ func (q *quota) give(n int) { q.used.Add(-int64(n)) }
 // admit sheds a call if too many of its class are in flight.
 func admit(next handler) handler {
 	return func(ctx context.Context, c *call) (proto.Message, error) {
-		if err := c.method.inFlight.take(1); err != nil {
+		if err := c.method.inFlight.take(1, 0); err != nil {
 			return nil, err
 		}
 		defer c.method.inFlight.give(1)
@@ -107,7 +123,12 @@ func (c *call) expect(bytes int) error {
 	if bytes <= small || c.method.bulk == nil {
 		return nil
 	}
-	if err := c.method.bulk.take(bytes); err != nil {
+	var patience time.Duration
+	if c.method.clientStreams {
+		// Refusing one message would end the stream, and while it waits flow control holds its bytes at the caller.
+		patience = c.method.timeout / 4
+	}
+	if err := c.method.bulk.take(bytes, patience); err != nil {
 		return err
 	}
 	c.reserved += bytes
@@ -119,7 +140,7 @@ func (s *Server) awaitTurn(ctx context.Context, c *call) error {
 		return nil
 	}
 	// A call that waits holds a place in flight, so only some may, or they would crowd out the quick ones.
-	if err := s.waiting.take(1); err != nil {
+	if err := s.waiting.take(1, 0); err != nil {
 		return err
 	}
 	defer s.waiting.give(1)

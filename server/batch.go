@@ -45,7 +45,7 @@ func (s *Server) addBatches() {
 			return nil, err
 		}
 		decide := each
-		if shed := whole.inFlight.take(1); shed != nil {
+		if shed := whole.inFlight.take(1, 0); shed != nil {
 			decide = func(context.Context, *call) (proto.Message, error) { return nil, shed }
 		} else {
 			defer whole.inFlight.give(1)
@@ -93,8 +93,9 @@ func (s *Server) runBatch(ctx context.Context, whole *call, decide handler) ([]*
 		if err != nil {
 			code = refusal.From(err).Code
 		}
-		answer, _ := reply.(kinds.Reply)
-		m.metrics.decided(answer, code)
+		if answer, _ := reply.(kinds.Reply); c.decided(err) {
+			m.metrics.decided(answer, code)
+		}
 		return reply, c.id, err
 	})
 }

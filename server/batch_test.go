@@ -32,7 +32,7 @@ func TestEachDecisionOfABatchStandsAlone(t *testing.T) {
 		t.Errorf("got %v", d)
 	}
 	testkit.Contains(t, testkit.HTTP(t, "GET", s.URL+"/metrics", "").Body, `{kind="split",outcome="changed"} 1`, `{kind="split",outcome="refused"} 1`)
-	for body, says := range map[string]string{`{"request": []}`: "did you mean", `{"requests": [], "x": 1}`: "unknown field", `{}`: `"results"`, `{"requests": [`: "not valid JSON"} {
+	for body, says := range map[string]string{`{"request": []}`: "did you mean", `{"requests": [], "x": 1}`: "unknown field", `{}`: `"results"`, `{"requests": [{"remedy": {}, "remedy": {}}]}`: "duplicate field", `{"requests": [`: "not valid JSON"} {
 		testkit.Contains(t, testkit.HTTP(t, "POST", s.URL+"/v1/decisions:batch", body).Body, says)
 	}
 }

@@ -36,6 +36,9 @@ type call struct {
 	hasTurn  bool
 }
 
+// decided reports whether a call that ended in err came to a decision, as one that was denied or shed did not.
+func (c *call) decided(err error) bool { return c.method.kind != nil && c.received && !wasShed(err) }
+
 // link is a call's connection to its caller, over either transport.
 type link interface {
 	transport() transport
@@ -78,7 +81,7 @@ func (s *Server) observe(next handler) handler {
 			code, reply, err = refused.Code, nil, refused
 		}
 		c.method.metrics.called(c.link.transport(), code, elapsed)
-		if c.method.kind != nil && c.received { // one that was denied or shed is no decision
+		if c.decided(err) {
 			answer, _ := reply.(kinds.Reply)
 			c.method.metrics.decided(answer, code)
 		}

@@ -11,7 +11,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/auth"
 	"github.com/umpire/umpire/server/internal/history"
@@ -76,7 +75,7 @@ func (s *Server) addHistory(decider umpirev1.DecisionServiceServer) {
 func (s *Server) record(next handler) handler {
 	return func(ctx context.Context, c *call) (proto.Message, error) {
 		reply, err := next(ctx, c)
-		if c.method.recordAs == "" || err != nil && refusal.From(err).Reason == refusal.ReasonOverloaded {
+		if c.method.recordAs == "" || wasShed(err) {
 			return reply, err
 		}
 		finished := history.Call{

@@ -220,7 +220,7 @@ func TestNoSecretsValueIsStored(t *testing.T) {
 		place(`"template":{}`, `{"op":"add","path":"/data","value":{"k":"hunter"}}`),
 		place(`"template":{"type":"Opaque","data":{"k":"hunter"}}`, ""),
 		place(`"templateJson":"{\"stringData\":{\"k\":\"hunter\"}}"`, ""),
-		place(`"tempalte":`+secret, `{"path":"/x","value":"hunter"},"hunter"`),
+		place(`"templat":`+secret, `{"path":"/x","value":"hunter"},"hunter"`),
 	} {
 		calls[body] = kinds.Placement.Route
 	}

@@ -78,6 +78,7 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 	}
 	s.streams = s.newQuota("stream", "max-streams", config.Limits.Streams)
 	s.turns = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
+	// The flag that sets it is the one to name, though only a quarter of that may wait.
 	s.waiting = s.newQuota("heavy", "max-in-flight", config.Limits.InFlight)
 	s.waiting.most = max(1, s.waiting.most/4)
 	decider := service.New(service.WithLimits(config.Limits.Decision))

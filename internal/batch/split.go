@@ -90,5 +90,9 @@ func jsonItem(entry *jsontree.Node) Item {
 			item = Item{Kind: kind, Data: []byte(request.String())}
 		}
 	}
+	// The tree keeps only the last of a repeated key, which leaves some of the text unaccounted for.
+	if item.Kind != nil && entry.Size() > len(item.Kind.Name)+len(`{"":}`)+len(item.Data) {
+		item.Err = wire.DecodeJSON([]byte(entry.String()), &umpirev1.DecisionRequest{})
+	}
 	return item
 }

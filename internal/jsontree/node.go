@@ -51,7 +51,7 @@ func Parse(text string, maxDepth int) (*Node, error) {
 	if !utf8.ValidString(text) {
 		return nil, errors.New("is not valid UTF-8")
 	}
-	if _, depth := scan(text, len(text)); depth > maxDepth {
+	if len(text) > maxDepth && Depth(text) > maxDepth {
 		return nil, ErrTooDeep
 	}
 	var compact bytes.Buffer
@@ -59,7 +59,10 @@ func Parse(text string, maxDepth int) (*Node, error) {
 	if err := json.Compact(&compact, []byte(text)); err != nil {
 		return nil, fmt.Errorf("is not valid JSON: %w", err)
 	}
-	return shared(compact.String()), nil
+	if compact.Len() < len(text) {
+		text = compact.String()
+	}
+	return shared(text), nil
 }
 
 // Depth is how deep the JSON text nests. The text need not be valid.
@@ -122,7 +125,7 @@ func (n *Node) open() {
 	if n.parsed || !n.IsObject() && !n.IsArray() {
 		return
 	}
-	n.parsed = true
+	n.parsed, n.children = true, make([]child, 0, min(4, len(n.text)/8))
 	for rest := n.text[1:]; len(rest) > 1; {
 		var c child
 		if n.IsObject() {

@@ -50,7 +50,7 @@ func compile(req *umpirev1.CalculateRemedyActionsRequest) ([]rule, error) {
 		affinity := remedy.GetClusterAffinity()
 		rules[i] = rule{Remedy: remedy, names: sets.Of(affinity.GetClusterNames())}
 		if text := strings.TrimSpace(affinity.GetLabelSelector()); text != "" {
-			selector, err := labels.Parse(text)
+			selector, err := parseSelector(text)
 			if err != nil {
 				bad.Addf(refusal.At("remedies", i, "clusterAffinity.labelSelector"), "%s is not a selector: %s", prose.Quote(text), prose.Clip(err.Error()))
 			}
@@ -80,6 +80,21 @@ func compile(req *umpirev1.CalculateRemedyActionsRequest) ([]rule, error) {
 		bad.Addf("now", "is required with heldFor")
 	}
 	return rules, bad.Err()
+}
+
+// parseSelector spares the commonest selector, word=word, the library's regular
+// expressions, which would cost as much as the rest of the decision.
+func parseSelector(text string) (labels.Selector, error) {
+	if key, value, _ := strings.Cut(text, "="); isWord(key) && isWord(value) {
+		return labels.SelectorFromValidatedSet(labels.Set{key: value}), nil
+	}
+	return labels.Parse(text)
+}
+
+func isWord(s string) bool {
+	const longestLabel = 63
+	other := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	return s != "" && len(s) <= longestLabel && !strings.ContainsFunc(s, other)
 }
 
 // checkMatches validates one list of a remedy's matches, and reports whether any depends on time.

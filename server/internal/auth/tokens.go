@@ -26,7 +26,7 @@ func LoadTokens(path string, log *zap.Logger) (*Reloading[Tokens], error) {
 			return nil, fmt.Errorf("%s: %w", path, unreadable)
 		}
 		t := &Tokens{map[[sha256.Size]byte]identity{}}
-		for i, line := range strings.Split(string(text), "\n") {
+		for i, line := range strings.Split(text, "\n") {
 			if cause := t.add(line); cause != "" {
 				return nil, fmt.Errorf("%s:%d: %s", path, i+1, cause)
 			}

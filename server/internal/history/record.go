@@ -100,7 +100,8 @@ func (c *Call) record() *store.Record {
 
 	request, reply := c.Request, c.Reply
 	holdsObjects := c.Kind == kinds.Placement.Name || c.Kind == KindPlan
-	if holdsObjects && proto.Size(reply) > largestBody {
+	placed, _ := reply.(*umpirev1.MergePlacementResponse)
+	if (c.Kind == KindPlan || len(placed.GetRendered()) > 0) && proto.Size(reply) > largestBody {
 		reply, r.Incomplete = nil, true // before masking would copy it
 	}
 	request, reply, r.Masked = secrets.MaskCall(request, reply)

@@ -119,12 +119,13 @@ func (p *policy) findCaveats() {
 
 func (ps *policies) reportUnused(f *fleet.Fleet) {
 	for _, p := range ps.all {
-		if p.refused != nil && !p.used {
+		switch {
+		case p.refused != nil && !p.used:
 			refuse(f, p.Object, p.refused)
-		} else if !p.used {
+		case !p.used:
 			f.Warn(p.Notef("POLICY_UNUSED", "spec.resourceSelectors", "it matches none of the resources given."))
 			f.Warn(p.caveats...)
-		} else if p.refused != nil {
+		case p.refused != nil:
 			// It may lose every resource to a better policy, and then no item would tell.
 			f.Warn(p.refused)
 		}

@@ -63,11 +63,12 @@ func (p *Parsed) document(file string, d *yamldoc.Document) {
 	}
 	root, err := jsontree.Parse(string(d.JSON), MaxDepth)
 	d.JSON = nil // the objects keep the document for its lines alone
-	if errors.Is(err, jsontree.ErrTooDeep) {
+	switch {
+	case errors.Is(err, jsontree.ErrTooDeep):
 		unreadable(d.Line(), fmt.Sprintf("the document is nested more than %d deep", MaxDepth))
-	} else if err != nil {
+	case err != nil:
 		unreadable(d.Line(), "the document "+err.Error())
-	} else {
+	default:
 		p.node(root, origin{file: file, document: d}, "", "")
 	}
 }

@@ -82,9 +82,10 @@ func (a *Affinity) Rejects(c *Cluster) string {
 	}
 	for _, e := range a.expressions() {
 		has := c.Zones
-		if e.Key == "provider" {
+		switch e.Key {
+		case "provider":
 			has = []string{c.Provider}
-		} else if e.Key == "region" {
+		case "region":
 			has = []string{c.Region}
 		}
 		listed := slices.ContainsFunc(has, func(v string) bool { return v != "" && slices.Contains(e.Values, v) })
