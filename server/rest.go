@@ -50,11 +50,19 @@ func (s *Server) newREST(ctx context.Context) (http.Handler, error) {
 		control := http.NewResponseController(w)
 		_ = control.EnableFullDuplex() // HTTP/2 always is
 		mux.ServeHTTP(w, routed)
-		// Closing on a body that a refusal left unread resets the connection, and the caller may lose the refusal.
 		if r.ContentLength != 0 && r.ProtoMajor == 1 && control.Flush() == nil {
-			_, _ = io.CopyN(io.Discard, r.Body, 2*int64(s.config.Limits.PlanRequestBytes))
+			discardRest(r.Body)
 		}
 	}), nil
+}
+
+// discardRest reads what a refusal left of a body. Closing on it would reset the
+// connection, and the caller might lose the refusal. The read deadline still holds.
+func discardRest(body io.Reader) {
+	const most = 64 << 20
+	if _, err := io.CopyN(io.Discard, body, most); !errors.Is(err, io.EOF) {
+		panic(http.ErrAbortHandler) // closes the connection, where the rest would be taken for a request
+	}
 }
 
 type restLinkKey struct{}

@@ -81,7 +81,7 @@ func TestHistoryAndReplayOfEveryKind(t *testing.T) {
 	testkit.Contains(t, fromServer[0].Out, "8 decisions:", " 0 different", "masked")
 	testkit.Must(t, server.Stop())
 	for i, filter := range filters {
-		if fromLog := testkit.Umpire(t, "", "replay", "-f", log, filter); fromLog != fromServer[i] || fromLog.Status != 0 {
+		if fromLog := testkit.Umpire(t, "", "replay", "-f", log, filter); fromLog != fromServer[i] || (fromLog.Status != 0) != strings.Contains(fromLog.Out, "nothing was checked") {
 			t.Errorf("%s: from the log %+v, from the server %+v", filter, fromLog, fromServer[i])
 		}
 	}
