@@ -104,7 +104,8 @@ func (c *cluster) decide(rules []rule, result *umpirev1.ClusterActions) {
 		}
 	}
 	current := sets.Of(c.GetCurrentActions())
-	result.Name, result.Actions = name, sets.Of(actions)
+	slices.Sort(actions)
+	result.Name, result.Actions = name, slices.Compact(actions)
 	result.Added, result.Removed = sets.Minus(result.GetActions(), current), sets.Minus(current, result.GetActions())
 	if recheck != never {
 		result.RecheckAfter = durationpb.New(recheck)

@@ -64,8 +64,10 @@ func (r targetReader) read(t *target, source *umpirev1.Target, reads fieldSet) f
 		}
 		return value
 	}
-	t.Target, t.index = source, int32(r.index)
-	t.current = r.count("current", int64(source.GetCurrent()))
+	if source.GetCurrent()|source.GetCapacity()|source.GetLimit()|source.GetTier()|source.GetReady()|source.GetReserved() < 0 || source.GetWeight() < 0 {
+		r.rejectNegatives(source)
+	}
+	t.Target, t.index, t.current = source, int32(r.index), int64(source.GetCurrent())
 	pin, floor, ceiling := int64(unpinned), int64(0), int64(unbounded)
 	if set&(fReplicas|fMin|fMax) != 0 {
 		pin, floor, ceiling = r.amount("replicas", source.GetReplicas(), pin), r.amount("min", source.GetMin(), floor), r.amount("max", source.GetMax(), ceiling)
@@ -74,14 +76,8 @@ func (r targetReader) read(t *target, source *umpirev1.Target, reads fieldSet) f
 		}
 	}
 	t.pin, t.min, t.max = keep(fReplicas, pin, unpinned), keep(fMin, floor, 0), keep(fMax, ceiling, unbounded)
-	t.weight = keep(fWeight, r.count("weight", source.GetWeight()), 1)
-	t.capacity = keep(fCapacity, r.count("capacity", int64(source.GetCapacity())), unbounded)
-	t.limit = keep(fLimit, r.count("limit", int64(source.GetLimit())), unbounded)
-	if r.count("tier", int64(source.GetTier())); reads&fTier != 0 {
-		t.tier = source.GetTier()
-	}
-	r.count("ready", int64(source.GetReady()))
-	r.count("reserved", int64(source.GetReserved()))
+	t.weight, t.tier = keep(fWeight, source.GetWeight(), 1), int32(keep(fTier, int64(source.GetTier()), 0))
+	t.capacity, t.limit = keep(fCapacity, int64(source.GetCapacity()), unbounded), keep(fLimit, int64(source.GetLimit()), unbounded)
 	return set
 }
 
@@ -89,16 +85,19 @@ func (r targetReader) reject(field, format string, args ...any) {
 	r.bad.Addf(refusal.At("targets", r.index, field), format, args...)
 }
 
-func (r targetReader) count(field string, n int64) int64 {
-	if n < 0 {
-		r.negative(field, n)
+func (r targetReader) rejectNegatives(t *umpirev1.Target) {
+	check := func(field string, n int64) {
+		if n < 0 {
+			r.reject(field, "must not be negative, but is %d", n)
+		}
 	}
-	return n
-}
-
-// negative stands apart from count so that count is inlined.
-func (r targetReader) negative(field string, n int64) {
-	r.reject(field, "must not be negative, but is %d", n)
+	check("current", int64(t.GetCurrent()))
+	check("weight", t.GetWeight())
+	check("capacity", int64(t.GetCapacity()))
+	check("limit", int64(t.GetLimit()))
+	check("tier", int64(t.GetTier()))
+	check("ready", int64(t.GetReady()))
+	check("reserved", int64(t.GetReserved()))
 }
 
 // given treats null as absent, as Kubernetes does.

@@ -64,7 +64,7 @@ func (c *cluster) testDefault(t *testing.T) {
 	anyone := caller{url: server.URL}
 	r.probe(t, anyone)
 	controller := anyone.with(r.token(t, "controller", "umpire"))
-	testkit.Contains(t, controller.expect(t, http.StatusOK, splitPath, split), `"name":"east","replicas":7`)
+	testkit.Contains(t, strings.ReplaceAll(controller.expect(t, http.StatusOK, splitPath, split), " ", ""), `"name":"east","replicas":7`)
 	controller.expect(t, http.StatusForbidden, "/v1/decisions", "")
 	anyone.expect(t, http.StatusUnauthorized, splitPath, split)
 	anyone.expect(t, http.StatusUnauthorized, "/metrics", "")
