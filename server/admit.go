@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -77,6 +78,7 @@ func admit(next handler) handler {
 // receive reads and decodes the request. A large one first takes its bytes from a
 // quota, and a heavy one waits its turn, since decoded it is many times its size.
 func (s *Server) receive(next handler) handler {
+	decoded := s.decode(next)
 	return func(ctx context.Context, c *call) (proto.Message, error) {
 		defer s.leave(c)
 		data, err := c.link.read(ctx, c)
@@ -94,9 +96,16 @@ func (s *Server) receive(next handler) handler {
 		if c.data = data; c.method.batched {
 			return next(ctx, c)
 		}
-		c.received, c.unread = true, c.link.decode(data, c.request)
-		if amplifies(c.request, len(data)) {
-			if err := s.awaitTurn(ctx, c); err != nil {
+		return decoded(ctx, c)
+	}
+}
+
+// decode decodes a call's bytes. If the answer may be large it waits for a turn, which a batch takes for all its items.
+func (s *Server) decode(next handler) handler {
+	return func(ctx context.Context, c *call) (proto.Message, error) {
+		c.received, c.unread = true, c.link.decode(c.data, c.request)
+		if amplifies(c.request, len(c.data)) {
+			if err := s.awaitTurn(ctx, cmp.Or(c.within, c)); err != nil {
 				return nil, err
 			}
 		}

@@ -5,22 +5,19 @@ import (
 	"errors"
 	"time"
 
-	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/batch"
 	"github.com/umpire/umpire/internal/kinds"
-	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // addBatches adds the two methods that carry many decisions. They share a single decision's quotas and limits.
 func (s *Server) addBatches() {
-	single := *s.methods[kinds.Split.Method]
-	single.kind, single.recordAs, single.batched = nil, "", true
-	each := s.record(s.contain(s.decodeItem))
+	each := s.record(s.contain(s.decode(invoke)))
 
-	whole := single
+	whole := *s.methods[kinds.Split.Method]
+	whole.kind, whole.recordAs, whole.batched = nil, "", true
 	whole.fullName = umpirev1.DecisionService_BatchDecide_FullMethodName
 	whole.newRequest = func() proto.Message { return &umpirev1.BatchDecideRequest{} }
 	whole.handle = func(ctx context.Context, c *call) (proto.Message, error) {
@@ -89,23 +86,7 @@ func (s *Server) runBatch(ctx context.Context, whole *call, decide handler) ([]*
 		m := s.methods[items[i].Kind.Method]
 		*c = call{method: m, link: whole.link, within: whole, start: time.Now(), caller: whole.caller, request: m.newRequest(), data: items[i].Data}
 		reply, err := decide(ctx, c)
-		code := codes.OK
-		if err != nil {
-			code = refusal.From(err).Code
-		}
-		if answer, _ := reply.(kinds.Reply); c.decided(err) {
-			m.metrics.decided(answer, code)
-		}
+		c.countDecision(reply, err)
 		return reply, c.id, err
 	})
-}
-
-func (s *Server) decodeItem(ctx context.Context, c *call) (proto.Message, error) {
-	c.received, c.unread = true, c.link.decode(c.data, c.request)
-	if amplifies(c.request, len(c.data)) {
-		if err := s.awaitTurn(ctx, c.within); err != nil {
-			return nil, err
-		}
-	}
-	return invoke(ctx, c)
 }

@@ -36,8 +36,13 @@ type call struct {
 	hasTurn  bool
 }
 
-// decided reports whether a call that ended in err came to a decision, as one that was denied or shed did not.
-func (c *call) decided(err error) bool { return c.method.kind != nil && c.received && !wasShed(err) }
+// countDecision counts the call's outcome if it came to a decision, as one that was denied or shed did not.
+func (c *call) countDecision(reply proto.Message, err error) {
+	if c.method.kind != nil && c.received && !wasShed(err) {
+		answer, _ := reply.(kinds.Reply)
+		c.method.metrics.decided(answer, err)
+	}
+}
 
 // link is a call's connection to its caller, over either transport.
 type link interface {
@@ -81,10 +86,7 @@ func (s *Server) observe(next handler) handler {
 			code, reply, err = refused.Code, nil, refused
 		}
 		c.method.metrics.called(c.link.transport(), code, elapsed)
-		if c.decided(err) {
-			answer, _ := reply.(kinds.Reply)
-			c.method.metrics.decided(answer, code)
-		}
+		c.countDecision(reply, err)
 		s.logCall(c, code, elapsed, err)
 		return reply, err
 	}

@@ -86,9 +86,9 @@ func (m *methodMetrics) called(t transport, code codes.Code, elapsed time.Durati
 	m.duration.Observe(elapsed.Seconds())
 }
 
-func (m *methodMetrics) decided(reply kinds.Reply, code codes.Code) {
+func (m *methodMetrics) decided(reply kinds.Reply, err error) {
 	switch {
-	case code != codes.OK:
+	case err != nil:
 		m.refused.Inc()
 		return
 	case kinds.Changed(reply):
