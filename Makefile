@@ -5,6 +5,9 @@ GATEWAY := proto/umpire/v1/gateway
 SEED ?= 1
 CHECKS ?= 500
 
+# More flags for go test. CI passes -race, which needs a C compiler.
+TESTFLAGS ?=
+
 FUZZTIME ?= 15s
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
@@ -24,13 +27,13 @@ run: build ## Serve on 127.0.0.1:7600 (gRPC) and :7601 (HTTP)
 	bin/umpire serve
 
 test: ## Run the tests that need only Go
-	RAPID_SEED=$(SEED) RAPID_CHECKS=$(CHECKS) go test ./...
+	RAPID_SEED=$(SEED) RAPID_CHECKS=$(CHECKS) go test $(TESTFLAGS) ./...
 
 controller-demo: ## Run the example controller on three local API servers; needs KUBEBUILDER_ASSETS
 	go run ./examples/controller/demo
 
 e2e: ## Run the tests that need other programs; see .ci/install
-	go test -tags e2e -count 1 ./test/e2e/...
+	go test $(TESTFLAGS) -tags e2e -count 1 ./test/e2e/...
 	go test -C tools/release .
 	go test -C tools/compat .
 
@@ -65,7 +68,7 @@ generate: $(TOOLS)/.buf $(TOOLS)/.gen ## Regenerate code from proto/
 	for f in $(GATEWAY)/*.gw.go; do sed -e 's/^package umpirev1/package gateway/' -e '/^\/\*$$/,/^\*\/$$/d' $$f | gofmt > $$f.new && mv $$f.new $$f; done
 
 lint: $(TOOLS)/.buf $(TOOLS)/.lint ## Type-check and lint all code and protos
-	go vet -tags e2e ./...
+	go vet -tags e2e,soak ./...
 	$(TOOLS)/golangci-lint run
 	$(TOOLS)/buf lint
 	$(TOOLS)/buf format --diff --exit-code

@@ -40,14 +40,12 @@ func StartPostgres(t testing.TB) *Postgres {
 	Must(t, os.WriteFile(filepath.Join(p.dir, "password"), []byte(password), 0o644))
 	p.run(t, initdb, "--pgdata=data", "--username=umpire", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync")
 
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	addr := ReserveAddr(t)
+	host, port, err := net.SplitHostPort(addr)
 	Must(t, err)
-	host, port, err := net.SplitHostPort(listener.Addr().String())
-	Must(t, err)
-	Must(t, listener.Close())
 	settings := fmt.Sprintf("listen_addresses = '%s'\nport = %s\nunix_socket_directories = ''\n", host, port)
 	Must(t, os.WriteFile(filepath.Join(p.dir, "data", "postgresql.auto.conf"), []byte(settings), 0o600))
-	p.URL = fmt.Sprintf("postgres://umpire:%s@%s/postgres?sslmode=disable", password, listener.Addr())
+	p.URL = fmt.Sprintf("postgres://umpire:%s@%s/postgres?sslmode=disable", password, addr)
 	t.Cleanup(func() {
 		if p.running {
 			p.run(t, p.pgCtl, "stop", "--pgdata=data", "--mode=immediate")

@@ -81,10 +81,11 @@ type Process struct {
 	log  string
 }
 
-// Serve runs `umpire serve` on free ports, unless the arguments name others.
+// Serve runs `umpire serve` on reserved ports, unless the arguments name others.
 func Serve(t testing.TB, args ...string) *Process {
 	t.Helper()
-	return Launch(t, exec.Command(Binary(t), append([]string{"serve", "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0"}, args...)...))
+	serve := []string{"serve", "--grpc-addr=" + ReserveAddr(t), "--http-addr=" + ReserveAddr(t)}
+	return Launch(t, exec.Command(Binary(t), append(serve, args...)...))
 }
 
 // Launch starts a command that serves, and waits until it prints where.

@@ -27,12 +27,12 @@ type Server struct {
 	Stop func() error
 }
 
-// Start runs a server until the test ends. It takes free ports unless the config names some.
+// Start runs a server until the test ends. It takes reserved ports unless the config names some.
 func Start(t testing.TB, config server.Config) *Server {
 	t.Helper()
 	for _, addr := range []*string{&config.GRPCAddr, &config.HTTPAddr} {
 		if *addr == "" {
-			*addr = "127.0.0.1:0"
+			*addr = ReserveAddr(t)
 		}
 	}
 	s, err := server.New(t.Context(), config)

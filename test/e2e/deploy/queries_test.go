@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -142,17 +141,15 @@ func startPrometheus(t *testing.T) prometheus {
 	config := write(t, dir, "prometheus.yaml", fmt.Sprintf(`scrape_configs:
   - {job_name: umpire, scrape_interval: 1s, scheme: https, tls_config: {ca_file: %q, server_name: umpire},
      static_configs: [{targets: [%q], labels: {namespace: umpire}}]}`, cert, strings.TrimPrefix(server.URL, "https://")))
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	testkit.Must(t, err)
-	testkit.Must(t, free.Close())
-	cmd := exec.Command(testkit.Program(t, "prometheus"), "--config.file="+config, "--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+free.Addr().String(), "--log.level=error")
+	addr := testkit.ReserveAddr(t)
+	cmd := exec.Command(testkit.Program(t, "prometheus"), "--config.file="+config, "--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+addr, "--log.level=error")
 	cmd.Stderr = t.Output()
 	testkit.Must(t, cmd.Start())
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	})
-	p := prometheus{caller{url: "http://" + free.Addr().String()}}
+	p := prometheus{caller{url: "http://" + addr}}
 	testkit.Eventually(t, "Prometheus is ready", func() bool {
 		res, err := http.Get(p.url + "/-/ready")
 		return err == nil && res.Body.Close() == nil && res.StatusCode == http.StatusOK
