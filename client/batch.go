@@ -33,7 +33,7 @@ func redoShed(requests []*umpirev1.DecisionRequest, results []*umpirev1.Decision
 	var shed umpirev1.BatchDecideRequest
 	var places []int
 	for i, result := range results[:min(len(results), len(requests))] {
-		if result.GetError().GetReason() == refusal.ReasonOverloaded {
+		if result.GetError().GetReason() == string(refusal.ReasonOverloaded) {
 			shed.Requests, places = append(shed.Requests, requests[i]), append(places, i)
 		}
 	}

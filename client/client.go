@@ -19,8 +19,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/dial"
-	"github.com/umpire/umpire/internal/kinds"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -79,27 +79,27 @@ func (c *Client) Close() error {
 
 // ResolveOwnership decides who owns a resource.
 func (c *Client) ResolveOwnership(ctx context.Context, req *umpirev1.ResolveOwnershipRequest) (*umpirev1.ResolveOwnershipResponse, error) {
-	return call(ctx, c, kinds.Ownership.Method, req, c.local.ResolveOwnership)
+	return call(ctx, c, decision.Ownership.Method, req, c.local.ResolveOwnership)
 }
 
 // CalculateRemedyActions decides which remedies apply to each cluster.
 func (c *Client) CalculateRemedyActions(ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
-	return call(ctx, c, kinds.Remedy.Method, req, c.local.CalculateRemedyActions)
+	return call(ctx, c, decision.Remedy.Method, req, c.local.CalculateRemedyActions)
 }
 
 // SplitReplicas decides how many replicas go where.
 func (c *Client) SplitReplicas(ctx context.Context, req *umpirev1.SplitReplicasRequest) (*umpirev1.SplitReplicasResponse, error) {
-	return call(ctx, c, kinds.Split.Method, req, c.local.SplitReplicas)
+	return call(ctx, c, decision.Split.Method, req, c.local.SplitReplicas)
 }
 
 // MergePlacement decides where a federated object goes and what each cluster receives.
 func (c *Client) MergePlacement(ctx context.Context, req *umpirev1.MergePlacementRequest) (*umpirev1.MergePlacementResponse, error) {
-	return call(ctx, c, kinds.Placement.Method, req, c.local.MergePlacement)
+	return call(ctx, c, decision.Placement.Method, req, c.local.MergePlacement)
 }
 
 // UpdateConditions sets and removes status conditions.
 func (c *Client) UpdateConditions(ctx context.Context, req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
-	return call(ctx, c, kinds.Conditions.Method, req, c.local.UpdateConditions)
+	return call(ctx, c, decision.Conditions.Method, req, c.local.UpdateConditions)
 }
 
 func call[Request proto.Message, Message any, Reply interface {

@@ -7,6 +7,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/refusal"
 )
 
@@ -44,13 +46,17 @@ type FieldError struct {
 	Path string
 	// Cause is what is wrong with it.
 	Cause string
+	// Code is stable, such as "UNKNOWN_FIELD".
+	Code string
+	// Suggestion is the name or value that was probably meant, or "".
+	Suggestion string
 }
 
 func (e *Error) Error() string { return "umpire: " + e.Message }
 
 // Is matches the package's errors, [context.Canceled] and [context.DeadlineExceeded].
 func (e *Error) Is(target error) bool {
-	overloaded := e.Reason == refusal.ReasonOverloaded
+	overloaded := e.Reason == string(refusal.ReasonOverloaded)
 	switch target {
 	case ErrInvalid:
 		return e.Code == codes.InvalidArgument
@@ -72,9 +78,9 @@ func (e *Error) Is(target error) bool {
 
 // GRPCStatus lets package status read the error.
 func (e *Error) GRPCStatus() *status.Status {
-	r := refusal.Error{Code: e.Code, Reason: e.Reason, Message: e.Message, Metadata: e.Metadata}
+	r := refusal.Error{Code: e.Code, Reason: notes.Code(e.Reason), Message: e.Message, Metadata: e.Metadata}
 	for _, f := range e.Fields {
-		r.Fields = append(r.Fields, refusal.Field(f))
+		r.Fields = append(r.Fields, refusal.Field{Path: fieldpath.Parse(f.Path), Code: notes.Code(f.Code), Cause: f.Cause, Suggestion: f.Suggestion})
 	}
 	return r.GRPCStatus()
 }
@@ -84,9 +90,9 @@ func asError(err error) error {
 		return nil
 	}
 	r := refusal.From(err)
-	e := &Error{Code: r.Code, Reason: r.Reason, Message: r.Message, Metadata: r.Metadata}
+	e := &Error{Code: r.Code, Reason: string(r.Reason), Message: r.Message, Metadata: r.Metadata}
 	for _, f := range r.Fields {
-		e.Fields = append(e.Fields, FieldError(f))
+		e.Fields = append(e.Fields, FieldError{Path: f.Path.String(), Cause: f.Cause, Code: string(f.Code), Suggestion: f.Suggestion})
 	}
 	return e
 }

@@ -19,7 +19,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 	"github.com/umpire/umpire/proto/umpire/v1/gateway"
 	"github.com/umpire/umpire/server"
@@ -144,8 +144,8 @@ func TestOtherSitesAreKeptOut(t *testing.T) {
 	open, closed := testkit.Start(t, server.Config{}), guarded(t)
 	for _, got := range []testkit.Reply{
 		testkit.HTTP(t, "GET", open.URL+"/v1/decisions", "", "Host", "rebound.example"),
-		testkit.HTTP(t, "POST", open.URL+kinds.Split.Route, splitBody, "Sec-Fetch-Site", "cross-site"),
-		testkit.HTTP(t, "POST", closed.URL+kinds.Split.Route, splitBody, "Origin", "https://other.example", "Authorization", "Bearer decide"+tokenPadding),
+		testkit.HTTP(t, "POST", open.URL+decision.Split.Route, splitBody, "Sec-Fetch-Site", "cross-site"),
+		testkit.HTTP(t, "POST", closed.URL+decision.Split.Route, splitBody, "Origin", "https://other.example", "Authorization", "Bearer decide"+tokenPadding),
 		testkit.HTTP(t, "POST", closed.URL+"/", "", "Sec-Fetch-Site", "same-site"),
 	} {
 		if got.Status != http.StatusForbidden {

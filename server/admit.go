@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/refusal"
-	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // small is the largest request that is cheap enough to need no accounting beyond its count.
@@ -104,7 +102,7 @@ func (s *Server) receive(next handler) handler {
 func (s *Server) decode(next handler) handler {
 	return func(ctx context.Context, c *call) (proto.Message, error) {
 		c.received, c.unread = true, c.link.decode(c.data, c.request)
-		if amplifies(c.request, len(c.data)) {
+		if kind := c.method.kind; kind != nil && kind.IsExpensive(c.request, len(c.data)) {
 			if err := s.awaitTurn(ctx, cmp.Or(c.within, c)); err != nil {
 				return nil, err
 			}
@@ -179,37 +177,6 @@ func (s *Server) leave(c *call) {
 	c.hasTurn, c.reserved = false, 0
 }
 
-// amplifies reports whether a small request may have a large answer.
-func amplifies(req proto.Message, bytes int) bool {
-	switch r := req.(type) {
-	case *umpirev1.CalculateRemedyActionsRequest:
-		return len(r.GetRemedies())*len(r.GetClusters()) > 1000
-	case *umpirev1.MergePlacementRequest:
-		if !r.GetRender() {
-			return false
-		}
-		for _, o := range slices.Concat(r.GetSpec().GetOverrides(), r.GetSetOverrides()) {
-			for _, cluster := range o.GetClusters() {
-				if slices.ContainsFunc(cluster.GetPatches(), func(p *umpirev1.Patch) bool { return p.GetOp() == "copy" }) {
-					return true
-				}
-			}
-		}
-		clusters := 0 // at most; each gets a copy of what the request holds
-		for _, p := range r.GetSpec().GetPlacements() {
-			clusters += len(p.GetPlacement())
-		}
-		for _, p := range r.GetSetPlacements() {
-			clusters += len(p.GetClusters())
-		}
-		for _, l := range r.GetFollow().GetLeaders() {
-			clusters += len(l.GetClusters())
-		}
-		return bytes*clusters > 8*small
-	}
-	return false
-}
-
 func (l sizeLimit) exceeded() error {
-	return refusal.Limit(l.name, int64(l.bytes), "the request is too large")
+	return refusal.TooLarge(l.name, int64(l.bytes))
 }

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/batch"
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -16,8 +16,8 @@ import (
 func (s *Server) addBatches() {
 	each := s.record(s.contain(s.decode(invoke)))
 
-	whole := *s.methods[kinds.Split.Method]
-	whole.kind, whole.recordAs, whole.batched = nil, "", true
+	whole := *s.methods[decision.Split.Method]
+	whole.kind, whole.recordAs, whole.batched = nil, nil, true
 	whole.fullName = umpirev1.DecisionService_BatchDecide_FullMethodName
 	whole.newRequest = func() proto.Message { return &umpirev1.BatchDecideRequest{} }
 	whole.handle = func(ctx context.Context, c *call) (proto.Message, error) {

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/batch"
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server"
@@ -41,7 +41,7 @@ func TestAStreamCarriesEveryKind(t *testing.T) {
 	s := testkit.Start(t, server.Config{})
 	stream, err := umpirev1.NewDecisionServiceClient(s.Dial(t)).StreamDecide(t.Context())
 	testkit.Must(t, err)
-	for _, kind := range kinds.All {
+	for _, kind := range decision.All {
 		req := &umpirev1.DecisionRequest{}
 		testkit.Must(t, protojson.Unmarshal([]byte(`{"`+kind.Name+`": {"subject": "s"}}`), req))
 		if unwrapped, _ := batch.Unwrap(req); unwrapped != kind {

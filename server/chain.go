@@ -8,7 +8,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/server/internal/auth"
@@ -39,8 +39,8 @@ type call struct {
 // countDecision counts the call's outcome if it came to a decision, as one that was denied or shed did not.
 func (c *call) countDecision(reply proto.Message, err error) {
 	if c.method.kind != nil && c.received && !wasShed(err) {
-		answer, _ := reply.(kinds.Reply)
-		c.method.metrics.decided(answer, err)
+		answer, _ := reply.(decision.Reply)
+		c.method.metrics.decided(c.method.kind, answer, err)
 	}
 }
 
@@ -111,13 +111,13 @@ func (s *Server) logCall(c *call, code codes.Code, elapsed time.Duration, err er
 	if c.id != "" {
 		fields = append(fields, zap.String("id", c.id))
 	}
-	if req, ok := c.request.(kinds.Request); ok && req.GetSubject() != "" {
+	if req, ok := c.request.(decision.Request); ok && req.GetSubject() != "" {
 		fields = append(fields, zap.String("subject", prose.Clip(req.GetSubject())))
 	}
 	if serverFault(code) {
 		fields = append(fields, zap.Error(err))
 	} else if err != nil {
-		fields = append(fields, zap.String("reason", refusal.From(err).Reason))
+		fields = append(fields, zap.String("reason", string(refusal.From(err).Reason)))
 	}
 	entry.Write(fields...)
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/auth"
@@ -75,7 +74,7 @@ func (s *Server) addHistory(decider umpirev1.DecisionServiceServer) {
 func (s *Server) record(next handler) handler {
 	return func(ctx context.Context, c *call) (proto.Message, error) {
 		reply, err := next(ctx, c)
-		if c.method.recordAs == "" || wasShed(err) {
+		if c.method.recordAs == nil || wasShed(err) {
 			return reply, err
 		}
 		finished := history.Call{
@@ -93,19 +92,4 @@ func (s *Server) record(next handler) handler {
 		}
 		return reply, err
 	}
-}
-
-// stamp fills in the time, so that the record can be decided again.
-func stamp(req proto.Message, now time.Time) (changed bool) {
-	switch r := req.(type) {
-	case *umpirev1.CalculateRemedyActionsRequest:
-		if changed = r.GetNow() == nil; changed {
-			r.Now = timestamppb.New(now)
-		}
-	case *umpirev1.UpdateConditionsRequest:
-		if changed = r.GetNow() == nil; changed {
-			r.Now = timestamppb.New(now)
-		}
-	}
-	return changed
 }

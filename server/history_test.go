@@ -23,7 +23,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server"
@@ -58,12 +58,12 @@ func TestARecordIsFoundByTheIdThatItsCallerGot(t *testing.T) {
 	}
 	testkit.Contains(t, got.GetExplanation()[0].GetMessage(), "east gets 2")
 
-	id := testkit.HTTP(t, "POST", s.URL+kinds.Split.Route, `{"subject":"shop/api"}`).Header.Get("x-decision-id")
+	id := testkit.HTTP(t, "POST", s.URL+decision.Split.Route, `{"subject":"shop/api"}`).Header.Get("x-decision-id")
 	if d := get(t, s.URL+"/v1/decisions/"+id, &umpirev1.GetDecisionResponse{}).GetDecision(); d.GetStatus() != "INVALID_ARGUMENT" || len(d.GetError().GetFields()) != 2 {
 		t.Errorf("got %v", d)
 	}
 	// The time is recorded, or deciding again would give another.
-	id = testkit.HTTP(t, "POST", s.URL+kinds.Conditions.Route, `{"set":[{"type":"Ready","status":"True"}]}`).Header.Get("x-decision-id")
+	id = testkit.HTTP(t, "POST", s.URL+decision.Conditions.Route, `{"set":[{"type":"Ready","status":"True"}]}`).Header.Get("x-decision-id")
 	if got := get(t, s.URL+"/v1/decisions/"+id, &umpirev1.GetDecisionResponse{}); got.GetDiffers() {
 		t.Errorf("got %v", got)
 	}
@@ -87,7 +87,7 @@ func TestPagingWhileWritesGoOn(t *testing.T) {
 	s := testkit.Start(t, server.Config{})
 	var want, got []string
 	decide := func() string {
-		return testkit.HTTP(t, "POST", s.URL+kinds.Split.Route, splitBody).Header.Get("x-decision-id")
+		return testkit.HTTP(t, "POST", s.URL+decision.Split.Route, splitBody).Header.Get("x-decision-id")
 	}
 	for range 25 {
 		want = append(want, decide())
@@ -109,9 +109,9 @@ func TestPagingWhileWritesGoOn(t *testing.T) {
 func TestChangesOnlyAndFlapping(t *testing.T) {
 	s := testkit.Start(t, server.Config{History: server.History{ChangesOnly: true}})
 	for i := range 6 {
-		testkit.HTTP(t, "POST", s.URL+kinds.Ownership.Route, fmt.Sprintf(`{"subject":"torn","policy":"POLICY_STEAL","holder":{"name":"%d"},"claims":[{"name":"%d"}]}`, i%2, 1-i%2))
-		testkit.HTTP(t, "POST", s.URL+kinds.Split.Route, fmt.Sprintf(`{"subject":"scaling","replicas":%d,"targets":[{"name":"a","current":%d}]}`, i%2, 1-i%2))
-		testkit.HTTP(t, "POST", s.URL+kinds.Split.Route, `{"subject":"idle","replicas":1,"targets":[{"name":"a","current":1}]}`)
+		testkit.HTTP(t, "POST", s.URL+decision.Ownership.Route, fmt.Sprintf(`{"subject":"torn","policy":"POLICY_STEAL","holder":{"name":"%d"},"claims":[{"name":"%d"}]}`, i%2, 1-i%2))
+		testkit.HTTP(t, "POST", s.URL+decision.Split.Route, fmt.Sprintf(`{"subject":"scaling","replicas":%d,"targets":[{"name":"a","current":%d}]}`, i%2, 1-i%2))
+		testkit.HTTP(t, "POST", s.URL+decision.Split.Route, `{"subject":"idle","replicas":1,"targets":[{"name":"a","current":1}]}`)
 	}
 	testkit.HTTP(t, "POST", s.URL+"/v1/plan", `{"files":[{"content":"a: b: c"}]}`)
 	counts := get(t, s.URL+"/v1/decisions:count", &umpirev1.CountDecisionsResponse{})
@@ -132,8 +132,8 @@ func TestWatchOverBothTransportsUntilTheServerStops(t *testing.T) {
 	lines := bufio.NewScanner(res.Body)
 	lines.Scan()
 
-	testkit.HTTP(t, "POST", s.URL+kinds.Conditions.Route, "{}")
-	id := testkit.HTTP(t, "POST", s.URL+kinds.Split.Route, splitBody).Header.Get("x-decision-id")
+	testkit.HTTP(t, "POST", s.URL+decision.Conditions.Route, "{}")
+	id := testkit.HTTP(t, "POST", s.URL+decision.Split.Route, splitBody).Header.Get("x-decision-id")
 	if got, err := stream.Recv(); got.GetDecision().GetId() != id || !lines.Scan() || !strings.Contains(lines.Text(), id) {
 		t.Errorf("got %v, %v and %s", got, err, lines.Text())
 	}
@@ -166,7 +166,7 @@ func TestEachRecordIsLoggedOnceOrCountedAsDropped(t *testing.T) {
 	disk.full.Store(true)
 	s := testkit.Start(t, server.Config{History: server.History{Store: "off", Log: disk, QueueBytes: 10_000}})
 	for range calls {
-		if got := testkit.HTTP(t, "POST", s.URL+kinds.Split.Route, splitBody); got.Status != http.StatusOK {
+		if got := testkit.HTTP(t, "POST", s.URL+decision.Split.Route, splitBody); got.Status != http.StatusOK {
 			t.Fatal(got)
 		}
 	}
@@ -222,7 +222,7 @@ func TestNoSecretsValueIsStored(t *testing.T) {
 		place(`"templateJson":"{\"stringData\":{\"k\":\"hunter\"}}"`, ""),
 		place(`"templat":`+secret, `{"path":"/x","value":"hunter"},"hunter"`),
 	} {
-		calls[body] = kinds.Placement.Route
+		calls[body] = decision.Placement.Route
 	}
 	for body, route := range calls {
 		id := testkit.HTTP(t, "POST", s.URL+route, body).Header.Get("x-decision-id")
@@ -232,8 +232,8 @@ func TestNoSecretsValueIsStored(t *testing.T) {
 		}
 	}
 	// The caller still gets its own values, and an object that only refers to a Secret is left alone.
-	testkit.Contains(t, testkit.HTTP(t, "POST", s.URL+kinds.Placement.Route, place(`"template":`+secret, "")).Body, "hunter")
-	testkit.HTTP(t, "POST", s.URL+kinds.Placement.Route, place(`"template":{"kind":"Pod","ref":{"kind":"Secret","name":"s"},"secretName":"s"}`, `{"path":"/a","value":1}`))
+	testkit.Contains(t, testkit.HTTP(t, "POST", s.URL+decision.Placement.Route, place(`"template":`+secret, "")).Body, "hunter")
+	testkit.HTTP(t, "POST", s.URL+decision.Placement.Route, place(`"template":{"kind":"Pod","ref":{"kind":"Secret","name":"s"},"secretName":"s"}`, `{"path":"/a","value":1}`))
 	if list(t, s, "")[0].GetMasked() {
 		t.Error("a reference was masked")
 	}

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/umpire/umpire/internal/loopback"
+	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -67,7 +68,7 @@ func (s *Server) newHTTP(ctx context.Context) (*http.Server, error) {
 func (s *Server) screen(next http.Handler) http.Handler {
 	origins := http.NewCrossOriginProtection()
 	forbid := func(w http.ResponseWriter, reason, message string) {
-		writeError(w, &refusal.Error{Code: codes.PermissionDenied, Reason: reason, Message: message})
+		writeError(w, &refusal.Error{Code: codes.PermissionDenied, Reason: notes.Code(reason), Message: message})
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header()["X-Content-Type-Options"] = nosniff

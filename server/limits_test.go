@@ -17,7 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/testkit"
 	"github.com/umpire/umpire/internal/wire"
@@ -41,7 +41,7 @@ func TestWhatRealFleetsBringIsWithinTheDefaults(t *testing.T) {
 	}
 	object := &umpirev1.MergePlacementRequest{}
 	testkit.Must(t, wire.DecodeJSON([]byte(`{"render":true,"setPlacements":[{"controller":"c","clusters":["a","b"]}],"spec":{"template":{"data":{`+strings.Join(data, ",")+`}}}}`), object))
-	for kind, req := range map[*kinds.Kind]proto.Message{kinds.Split: manyTargets(10_000), kinds.Placement: object} {
+	for kind, req := range map[*decision.Kind]proto.Message{decision.Split: manyTargets(10_000), decision.Placement: object} {
 		testkit.Must(t, s.Dial(t).Invoke(t.Context(), kind.Method, req, kind.NewReply(), grpc.MaxCallRecvMsgSize(1<<30)))
 		body, err := wire.EncodeJSON(req)
 		if got := testkit.HTTP(t, "POST", s.URL+kind.Route, string(body)); err != nil || got.Status != http.StatusOK {
@@ -58,8 +58,8 @@ func TestALimitIsNamedOnBothTransports(t *testing.T) {
 		req                  proto.Message
 		status               int
 	}{
-		{"max-request-bytes", kinds.Split.Method, kinds.Split.Route, manyTargets(19_000), 413},
-		{"max-values", kinds.Split.Method, kinds.Split.Route, manyTargets(1500), 429},
+		{"max-request-bytes", decision.Split.Method, decision.Split.Route, manyTargets(19_000), 413},
+		{"max-values", decision.Split.Method, decision.Split.Route, manyTargets(1500), 429},
 		{"max-plan-request-bytes", umpirev1.PlanService_Plan_FullMethodName, "/v1/plan", &umpirev1.PlanRequest{Subject: strings.Repeat("x", 1000)}, 413},
 	} {
 		if got := refusal.From(conn.Invoke(t.Context(), c.method, c.req, &umpirev1.Note{})); got.Code != codes.ResourceExhausted || got.Metadata["limit"] != c.limit {
@@ -92,7 +92,7 @@ func hold(t *testing.T, s *testkit.Server, method string) <-chan struct{} {
 
 func TestOverloadShedsEachClassAloneAndSparesHealth(t *testing.T) {
 	s := testkit.Start(t, server.Config{Limits: server.Limits{InFlight: 2, InFlightBytes: 50 << 10, CallTimeout: time.Hour}})
-	plans, splits := hold(t, s, umpirev1.PlanService_Plan_FullMethodName), hold(t, s, kinds.Split.Method)
+	plans, splits := hold(t, s, umpirev1.PlanService_Plan_FullMethodName), hold(t, s, decision.Split.Method)
 	conn := s.Dial(t)
 	call := func(method string, req proto.Message) error {
 		return conn.Invoke(t.Context(), method, req, &emptypb.Empty{})
@@ -107,15 +107,15 @@ func TestOverloadShedsEachClassAloneAndSparesHealth(t *testing.T) {
 	<-plans
 	sheds("max-plans", call(umpirev1.PlanService_Plan_FullMethodName, &umpirev1.PlanRequest{}))
 
-	go func() { _ = call(kinds.Split.Method, manyTargets(1500)) }()
+	go func() { _ = call(decision.Split.Method, manyTargets(1500)) }()
 	<-splits
-	sheds("max-in-flight-bytes", call(kinds.Split.Method, manyTargets(1500)))
-	testkit.Must(t, call(kinds.Conditions.Method, &umpirev1.UpdateConditionsRequest{}))
+	sheds("max-in-flight-bytes", call(decision.Split.Method, manyTargets(1500)))
+	testkit.Must(t, call(decision.Conditions.Method, &umpirev1.UpdateConditionsRequest{}))
 
-	go func() { _ = call(kinds.Split.Method, splitRequest()) }()
+	go func() { _ = call(decision.Split.Method, splitRequest()) }()
 	<-splits
-	sheds("max-in-flight", call(kinds.Conditions.Method, &umpirev1.UpdateConditionsRequest{}))
-	if got := testkit.HTTP(t, "POST", s.URL+kinds.Conditions.Route, "{}"); got.Status != http.StatusTooManyRequests || got.Header.Get("Retry-After") == "" {
+	sheds("max-in-flight", call(decision.Conditions.Method, &umpirev1.UpdateConditionsRequest{}))
+	if got := testkit.HTTP(t, "POST", s.URL+decision.Conditions.Route, "{}"); got.Status != http.StatusTooManyRequests || got.Header.Get("Retry-After") == "" {
 		t.Errorf("got %+v", got)
 	}
 	testkit.Must(t, call(healthpb.Health_Check_FullMethodName, &healthpb.HealthCheckRequest{}))
@@ -127,7 +127,7 @@ func TestOverloadShedsEachClassAloneAndSparesHealth(t *testing.T) {
 
 func TestARequestThatNeverArrivesTimesOut(t *testing.T) {
 	s := testkit.Start(t, server.Config{Limits: server.Limits{CallTimeout: 300 * time.Millisecond}})
-	stream, err := s.Dial(t).NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true}, kinds.Split.Method)
+	stream, err := s.Dial(t).NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true}, decision.Split.Method)
 	testkit.Must(t, err)
 	if err := stream.RecvMsg(&umpirev1.Note{}); status.Code(err) != codes.DeadlineExceeded {
 		t.Errorf("over gRPC: %v", err)
@@ -135,7 +135,7 @@ func TestARequestThatNeverArrivesTimesOut(t *testing.T) {
 	conn, err := net.Dial("tcp", s.HTTPAddr())
 	testkit.Must(t, err)
 	defer conn.Close()
-	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{", kinds.Split.Route)
+	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{", decision.Split.Route)
 	text, _ := io.ReadAll(conn)
 	testkit.Contains(t, string(text), "504", "did not arrive in time")
 }

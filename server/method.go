@@ -8,19 +8,18 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/auth"
-	"github.com/umpire/umpire/server/internal/history"
 )
 
 // method is an RPC, as both transports know it.
 type method struct {
 	fullName string
 	// kind is nil unless the method is one of the five decisions.
-	kind *kinds.Kind
-	// recordAs is its kind in history, or empty if it is not recorded.
-	recordAs                     string
+	kind *decision.Kind
+	// recordAs is its kind in history, or nil if it is not recorded.
+	recordAs                     *decision.Recorded
 	serverStreams, clientStreams bool
 	// batched says that its handler decodes the request, item by item.
 	batched bool
@@ -51,18 +50,19 @@ func (s *Server) add(m *method) {
 func (s *Server) addDecisions(decider umpirev1.DecisionServiceServer) {
 	inFlight := s.newQuota("decision", "max-in-flight", s.config.Limits.InFlight)
 	bulk := s.newQuota("bytes", "max-in-flight-bytes", s.config.Limits.InFlightBytes)
-	for _, kind := range kinds.All {
+	for _, kind := range decision.All {
 		s.add(&method{
-			fullName: kind.Method, kind: kind, recordAs: kind.Name, needs: auth.Decide, inFlight: inFlight, bulk: bulk,
+			fullName: kind.Method, kind: kind, recordAs: &kind.Recorded, needs: auth.Decide, inFlight: inFlight, bulk: bulk,
 			size: sizeLimit{"max-request-bytes", s.config.Limits.RequestBytes}, timeout: s.config.Limits.CallTimeout,
 			newRequest: func() proto.Message { return kind.NewRequest() },
 			handle: func(ctx context.Context, c *call) (proto.Message, error) {
-				req, ok := c.request.(kinds.Request)
+				req, ok := c.request.(decision.Request)
 				if !ok {
 					return nil, fmt.Errorf("%T is not a decision's request", c.request)
 				}
-				if stamp(req, c.start) {
-					c.data = nil // no longer the request
+				req, filled := decision.WithDefaultTime(req, func() time.Time { return c.start })
+				if filled {
+					c.request, c.data = req, nil // no longer the request
 				}
 				return kind.Decide(ctx, decider, req)
 			},
@@ -73,7 +73,7 @@ func (s *Server) addDecisions(decider umpirev1.DecisionServiceServer) {
 func (s *Server) addPlan(planner umpirev1.PlanServiceServer) {
 	m := unary(umpirev1.PlanService_Plan_FullMethodName, planner.Plan)
 	m.size, m.timeout = sizeLimit{"max-plan-request-bytes", s.config.Limits.PlanRequestBytes}, s.config.Limits.PlanTimeout
-	m.recordAs, m.needs, m.inFlight = history.KindPlan, auth.Decide, s.newQuota("plan", "max-plans", s.config.Limits.Plans)
+	m.recordAs, m.needs, m.inFlight = &decision.Plan, auth.Decide, s.newQuota("plan", "max-plans", s.config.Limits.Plans)
 	s.add(m)
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"google.golang.org/grpc/codes"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/version"
 	"github.com/umpire/umpire/server/internal/auth"
 	"github.com/umpire/umpire/server/internal/history"
@@ -86,12 +86,12 @@ func (m *methodMetrics) called(t transport, code codes.Code, elapsed time.Durati
 	m.duration.Observe(elapsed.Seconds())
 }
 
-func (m *methodMetrics) decided(reply kinds.Reply, err error) {
+func (m *methodMetrics) decided(kind *decision.Kind, reply decision.Reply, err error) {
 	switch {
 	case err != nil:
 		m.refused.Inc()
 		return
-	case kinds.Changed(reply):
+	case kind.Changed(reply):
 		m.changed.Inc()
 	default:
 		m.unchanged.Inc()

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server"
@@ -20,12 +20,12 @@ import (
 func TestAPanicFailsOneCall(t *testing.T) {
 	core, logs := observer.New(zap.ErrorLevel)
 	s := testkit.Start(t, server.Config{Logger: zap.New(core)})
-	s.Before(kinds.Split.Method, func(context.Context) { panic("private detail") })
+	s.Before(decision.Split.Method, func(context.Context) { panic("private detail") })
 	client := umpirev1.NewDecisionServiceClient(s.Dial(t))
 	if _, err := client.SplitReplicas(t.Context(), splitRequest()); status.Code(err) != codes.Internal {
 		t.Errorf("over gRPC: %v", err)
 	}
-	if got := testkit.HTTP(t, "POST", s.URL+kinds.Split.Route, splitBody); got.Status != http.StatusInternalServerError || strings.Contains(got.Body, "private") {
+	if got := testkit.HTTP(t, "POST", s.URL+decision.Split.Route, splitBody); got.Status != http.StatusInternalServerError || strings.Contains(got.Body, "private") {
 		t.Errorf("over REST: %+v", got)
 	}
 	if n := logs.FilterMessage("panic").Len(); n != 2 {

@@ -97,7 +97,7 @@ func (s *Server) serveRESTStream(m *method) http.HandlerFunc {
 // writeError writes an error's google.rpc.Status, under the HTTP status that suits it.
 func writeError(w http.ResponseWriter, err error) {
 	code := runtime.HTTPStatusFromCode(status.Code(err))
-	if limit := refusal.From(err).Metadata["limit"]; strings.HasSuffix(limit, "request-bytes") {
+	if refusal.From(err).TooLarge {
 		code = http.StatusRequestEntityTooLarge
 	}
 	if code == http.StatusUnauthorized {

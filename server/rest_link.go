@@ -19,6 +19,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/wire"
@@ -76,7 +77,7 @@ func (l *restLink) read(ctx context.Context, c *call) ([]byte, error) {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, status.Error(codes.DeadlineExceeded, "the request's body did not arrive in time")
 	default:
-		return nil, refusal.Invalid("", "the request's body broke off: %v", err)
+		return nil, refusal.Invalid(nil, "the request's body broke off: %v", err)
 	}
 }
 
@@ -88,19 +89,19 @@ func (l *restLink) decode(data []byte, into proto.Message) error {
 	if l.r.URL.RawQuery == "" {
 		return err
 	}
-	return refusal.Join(refusal.Invalid("?"+prose.Clip(l.r.URL.RawQuery), "this route takes no query parameters; put the fields in the body"), err)
+	return refusal.Join(refusal.Invalid(fieldpath.Parse("?"+prose.Clip(l.r.URL.RawQuery)), "this route takes no query parameters; put the fields in the body"), err)
 }
 
 // decodeQuery is as strict as a body's decoding. The gateway's ignores a mistyped filter, which then matches everything.
 func decodeQuery(query string, into proto.Message) error {
 	values, err := url.ParseQuery(query)
 	if err != nil {
-		return refusal.Invalid("", "the query is malformed: %v", err)
+		return refusal.Invalid(nil, "the query is malformed: %v", err)
 	}
 	fields := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if len(values[name]) > 1 {
-			return refusal.Invalid(prose.Clip(name), "is given more than once")
+			return refusal.Invalid(fieldpath.Parse(prose.Clip(name)), "is given more than once")
 		}
 		fields[name] = values[name][0]
 	}

@@ -3,7 +3,7 @@ package server
 import (
 	"context"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -16,23 +16,23 @@ type routes struct {
 }
 
 func (r routes) ResolveOwnership(ctx context.Context, req *umpirev1.ResolveOwnershipRequest) (*umpirev1.ResolveOwnershipResponse, error) {
-	return serveREST[*umpirev1.ResolveOwnershipResponse](ctx, r.server, kinds.Ownership.Method, req)
+	return serveREST[*umpirev1.ResolveOwnershipResponse](ctx, r.server, decision.Ownership.Method, req)
 }
 
 func (r routes) CalculateRemedyActions(ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
-	return serveREST[*umpirev1.CalculateRemedyActionsResponse](ctx, r.server, kinds.Remedy.Method, req)
+	return serveREST[*umpirev1.CalculateRemedyActionsResponse](ctx, r.server, decision.Remedy.Method, req)
 }
 
 func (r routes) SplitReplicas(ctx context.Context, req *umpirev1.SplitReplicasRequest) (*umpirev1.SplitReplicasResponse, error) {
-	return serveREST[*umpirev1.SplitReplicasResponse](ctx, r.server, kinds.Split.Method, req)
+	return serveREST[*umpirev1.SplitReplicasResponse](ctx, r.server, decision.Split.Method, req)
 }
 
 func (r routes) MergePlacement(ctx context.Context, req *umpirev1.MergePlacementRequest) (*umpirev1.MergePlacementResponse, error) {
-	return serveREST[*umpirev1.MergePlacementResponse](ctx, r.server, kinds.Placement.Method, req)
+	return serveREST[*umpirev1.MergePlacementResponse](ctx, r.server, decision.Placement.Method, req)
 }
 
 func (r routes) UpdateConditions(ctx context.Context, req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
-	return serveREST[*umpirev1.UpdateConditionsResponse](ctx, r.server, kinds.Conditions.Method, req)
+	return serveREST[*umpirev1.UpdateConditionsResponse](ctx, r.server, decision.Conditions.Method, req)
 }
 
 func (r routes) Plan(ctx context.Context, req *umpirev1.PlanRequest) (*umpirev1.PlanResponse, error) {

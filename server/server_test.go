@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -32,7 +32,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestHTTPStatuses(t *testing.T) {
 	s := testkit.Start(t, server.Config{Limits: server.Limits{RequestBytes: 1000}})
-	split := kinds.Split.Route
+	split := decision.Split.Route
 	for _, c := range []struct {
 		method, path, body string
 		status             int
@@ -63,7 +63,7 @@ func TestANewerClientsFieldsAreRefused(t *testing.T) {
 	req.Targets[0].Current = -1
 	req.Targets[0].ProtoReflect().SetUnknown(protowire.AppendVarint(protowire.AppendTag(nil, 99, protowire.VarintType), 1))
 	_, err := client.SplitReplicas(t.Context(), req)
-	if got := refusal.From(err); got.Code != codes.InvalidArgument || len(got.Fields) != 2 || got.Fields[0].Path != "targets[0].#99" {
+	if got := refusal.From(err); got.Code != codes.InvalidArgument || len(got.Fields) != 2 || got.Fields[0].Path.String() != "targets[0].#99" {
 		t.Errorf("got %+v", got)
 	}
 	_, err = client.ResolveOwnership(t.Context(), &umpirev1.ResolveOwnershipRequest{Policy: 42})
@@ -76,7 +76,7 @@ func TestMetricsCountBothTransportsAndHoldNoCallersText(t *testing.T) {
 	s := testkit.Start(t, server.Config{})
 	_, err := umpirev1.NewDecisionServiceClient(s.Dial(t)).SplitReplicas(t.Context(), splitRequest())
 	testkit.Must(t, err)
-	testkit.HTTP(t, "POST", s.URL+kinds.Split.Route, `{"subject":"shop/web","east":1}`)
+	testkit.HTTP(t, "POST", s.URL+decision.Split.Route, `{"subject":"shop/web","east":1}`)
 	metrics := testkit.HTTP(t, "GET", s.URL+"/metrics", "").Body
 	testkit.Contains(t, metrics,
 		`umpire_requests_total{code="OK",method="SplitReplicas",transport="grpc"} 1`,
@@ -100,7 +100,7 @@ func TestAStopLetsACallFinishAndEndsWatches(t *testing.T) {
 	testkit.Must(t, err)
 	defer conn.Close()
 	// "100 Continue" shows that the call has begun.
-	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", kinds.Split.Route, len(splitBody))
+	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", decision.Split.Route, len(splitBody))
 	replies := bufio.NewReader(conn)
 	status := func() int {
 		res, err := http.ReadResponse(replies, nil)

@@ -43,7 +43,7 @@ func (s *Service) StreamDecide(stream grpc.BidiStreamingServer[umpirev1.StreamDe
 
 func (s *Service) batch(ctx context.Context, whole proto.Message, requests []*umpirev1.DecisionRequest) ([]*umpirev1.DecisionResult, error) {
 	if len(whole.ProtoReflect().GetUnknown()) > 0 {
-		return nil, refusal.Invalid("", "the batch has a field other than requests")
+		return nil, refusal.Invalid(nil, "the batch has a field other than requests")
 	}
 	limits := batch.Limits{Requests: s.limits.BatchRequests, ReplyBytes: s.limits.RenderBytes}
 	return batch.Run(ctx, len(requests), limits, func(i int) (proto.Message, string, error) {

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/testkit"
 	"github.com/umpire/umpire/internal/wire"
@@ -25,7 +25,7 @@ import (
 )
 
 func FuzzOwnership(f *testing.F) {
-	fuzzDecision(f, kinds.Ownership, func(req *umpirev1.ResolveOwnershipRequest, reply *umpirev1.ResolveOwnershipResponse) bool {
+	fuzzDecision(f, decision.Ownership, func(req *umpirev1.ResolveOwnershipRequest, reply *umpirev1.ResolveOwnershipResponse) bool {
 		controllers := 0
 		for _, ref := range reply.GetOwnerReferences() {
 			if ref.GetController() {
@@ -37,7 +37,7 @@ func FuzzOwnership(f *testing.F) {
 }
 
 func FuzzRemedy(f *testing.F) {
-	fuzzDecision(f, kinds.Remedy, func(req *umpirev1.CalculateRemedyActionsRequest, reply *umpirev1.CalculateRemedyActionsResponse) bool {
+	fuzzDecision(f, decision.Remedy, func(req *umpirev1.CalculateRemedyActionsRequest, reply *umpirev1.CalculateRemedyActionsResponse) bool {
 		return slices.EqualFunc(req.GetClusters(), reply.GetClusters(), func(before *umpirev1.ClusterState, after *umpirev1.ClusterActions) bool {
 			had := func(action string) bool { return slices.Contains(before.GetCurrentActions(), action) }
 			lacked := func(action string) bool { return !had(action) }
@@ -47,7 +47,7 @@ func FuzzRemedy(f *testing.F) {
 }
 
 func FuzzSplit(f *testing.F) {
-	fuzzDecision(f, kinds.Split, func(req *umpirev1.SplitReplicasRequest, reply *umpirev1.SplitReplicasResponse) bool {
+	fuzzDecision(f, decision.Split, func(req *umpirev1.SplitReplicasRequest, reply *umpirev1.SplitReplicasResponse) bool {
 		sum := int64(reply.GetUnplaced()) - int64(reply.GetSurplus())
 		each := slices.EqualFunc(req.GetTargets(), reply.GetTargets(), func(target *umpirev1.Target, a *umpirev1.Assignment) bool {
 			sum += int64(a.GetReplicas())
@@ -58,7 +58,7 @@ func FuzzSplit(f *testing.F) {
 }
 
 func FuzzPlacement(f *testing.F) {
-	fuzzDecision(f, kinds.Placement, func(_ *umpirev1.MergePlacementRequest, reply *umpirev1.MergePlacementResponse) bool {
+	fuzzDecision(f, decision.Placement, func(_ *umpirev1.MergePlacementRequest, reply *umpirev1.MergePlacementResponse) bool {
 		placed := func(cluster string) bool { return slices.Contains(reply.GetClusters(), cluster) }
 		absent := func(cluster string) bool { return !placed(cluster) }
 		return slices.IsSorted(reply.GetClusters()) && !slices.ContainsFunc(reply.GetAdded(), absent) && !slices.ContainsFunc(reply.GetRemoved(), placed)
@@ -66,17 +66,17 @@ func FuzzPlacement(f *testing.F) {
 }
 
 func FuzzConditions(f *testing.F) {
-	fuzzDecision(f, kinds.Conditions, func(req *umpirev1.UpdateConditionsRequest, reply *umpirev1.UpdateConditionsResponse) bool {
+	fuzzDecision(f, decision.Conditions, func(req *umpirev1.UpdateConditionsRequest, reply *umpirev1.UpdateConditionsResponse) bool {
 		return !slices.ContainsFunc(reply.GetConditions(), func(c *umpirev1.Condition) bool { return slices.Contains(req.GetRemove(), c.GetType()) })
 	})
 }
 
 // fuzzDecision reads bytes as the server would, and checks what holds of every decision, then the invariant of this one.
-func fuzzDecision[Request kinds.Request, Reply kinds.Reply](f *testing.F, kind *kinds.Kind, invariant func(Request, Reply) bool) {
+func fuzzDecision[Request decision.Request, Reply decision.Reply](f *testing.F, kind *decision.Kind, invariant func(Request, Reply) bool) {
 	for _, seed := range fuzzSeeds(f, kind) {
 		f.Add(seed, true)
 		if req := kind.NewRequest(); wire.DecodeJSON(seed, req) == nil {
-			kinds.SetExplain(req, true)
+			decision.SetExplain(req, true)
 			binary, err := proto.Marshal(req)
 			testkit.Must(f, err)
 			f.Add(binary, false)
@@ -132,7 +132,7 @@ func checkFuzzRefusal(t *testing.T, err error) {
 }
 
 // fuzzSeeds is the decision's example and a spread of each file of its conformance cases, as JSON.
-func fuzzSeeds(f *testing.F, kind *kinds.Kind) (seeds [][]byte) {
+func fuzzSeeds(f *testing.F, kind *decision.Kind) (seeds [][]byte) {
 	example, err := os.ReadFile(filepath.Join(testkit.Root(), "examples", kind.Name+".yaml"))
 	testkit.Must(f, err)
 	for document := range yamldoc.Read(example) {

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"pgregory.net/rapid"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service"
 )
@@ -16,7 +16,7 @@ import (
 var word = rapid.SampledFrom([]string{"a", "b", "c", "d"})
 
 // decide also checks what holds of every decision: it leaves its request alone, and answers the same twice.
-func decide[Reply kinds.Reply](t *rapid.T, kind *kinds.Kind, req kinds.Request) Reply {
+func decide[Reply decision.Reply](t *rapid.T, kind *decision.Kind, req decision.Request) Reply {
 	before := proto.Clone(req)
 	reply, err := kind.Decide(t.Context(), service.New(), req)
 	if err != nil {
@@ -45,7 +45,7 @@ func TestOwnershipHasOneControllerAndSettles(t *testing.T) {
 				}
 			}), 0, 5).Draw(t, "claims"),
 		}
-		reply := decide[*umpirev1.ResolveOwnershipResponse](t, kinds.Ownership, req)
+		reply := decide[*umpirev1.ResolveOwnershipResponse](t, decision.Ownership, req)
 		controllers := 0
 		for _, ref := range reply.GetOwnerReferences() {
 			if ref.GetController() {
@@ -59,7 +59,7 @@ func TestOwnershipHasOneControllerAndSettles(t *testing.T) {
 		if o := reply.GetOwner(); o != nil {
 			req.Holder = &umpirev1.Holder{ApiVersion: o.GetApiVersion(), Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName(), Tier: structpb.NewNumberValue(float64(o.GetTier()))}
 		}
-		if again := decide[*umpirev1.ResolveOwnershipResponse](t, kinds.Ownership, req); again.GetChanged() || len(again.GetRequeue()) > 0 {
+		if again := decide[*umpirev1.ResolveOwnershipResponse](t, decision.Ownership, req); again.GetChanged() || len(again.GetRequeue()) > 0 {
 			t.Fatalf("%v became %v when fed back", reply, again)
 		}
 	})
@@ -73,8 +73,8 @@ func TestRemediesSettle(t *testing.T) {
 			match := &umpirev1.ConditionMatch{ConditionType: word.Draw(t, "type"), Operator: "NotEqual", ConditionStatus: word.Draw(t, "wanted")}
 			req.Remedies = append(req.Remedies, &umpirev1.Remedy{Name: name, Actions: rapid.SliceOf(word).Draw(t, "actions"), DecisionMatches: &umpirev1.DecisionMatches{AnyOf: []*umpirev1.ConditionMatch{match}}})
 		}
-		cluster.CurrentActions = decide[*umpirev1.CalculateRemedyActionsResponse](t, kinds.Remedy, req).GetClusters()[0].GetActions()
-		if again := decide[kinds.Reply](t, kinds.Remedy, req); kinds.Changed(again) {
+		cluster.CurrentActions = decide[*umpirev1.CalculateRemedyActionsResponse](t, decision.Remedy, req).GetClusters()[0].GetActions()
+		if again := decide[decision.Reply](t, decision.Remedy, req); decision.Remedy.Changed(again) {
 			t.Fatalf("changed when fed back: %v", again)
 		}
 	})
@@ -93,9 +93,9 @@ func TestPlacementSettles(t *testing.T) {
 				}
 				req.SetOverrides = append(req.SetOverrides, overrides)
 			}
-			reply := decide[*umpirev1.MergePlacementResponse](t, kinds.Placement, req)
+			reply := decide[*umpirev1.MergePlacementResponse](t, decision.Placement, req)
 			req.Spec.Placements, req.Spec.Overrides = reply.GetPlacements(), reply.GetOverrides()
-			if again := decide[*umpirev1.MergePlacementResponse](t, kinds.Placement, req); again.GetChanged() || len(again.GetAdded())+len(again.GetRemoved()) > 0 {
+			if again := decide[*umpirev1.MergePlacementResponse](t, decision.Placement, req); again.GetChanged() || len(again.GetAdded())+len(again.GetRemoved()) > 0 {
 				t.Fatalf("changed when fed back: %v", again)
 			}
 		}
@@ -111,9 +111,9 @@ func TestConditionsSettle(t *testing.T) {
 			Explain: true, Now: &timestamppb.Timestamp{Seconds: 1}, Conditions: rapid.SliceOf(condition).Draw(t, "conditions"),
 			Set: rapid.SliceOfDistinct(condition, (*umpirev1.Condition).GetType).Draw(t, "set"), Remove: rapid.SliceOfN(word, 0, 2).Draw(t, "remove"),
 		}
-		req.Conditions = decide[*umpirev1.UpdateConditionsResponse](t, kinds.Conditions, req).GetConditions()
+		req.Conditions = decide[*umpirev1.UpdateConditionsResponse](t, decision.Conditions, req).GetConditions()
 		req.Now = &timestamppb.Timestamp{Seconds: 2}
-		if again := decide[kinds.Reply](t, kinds.Conditions, req); kinds.Changed(again) {
+		if again := decide[decision.Reply](t, decision.Conditions, req); decision.Conditions.Changed(again) {
 			t.Fatalf("changed when fed back: %v", again)
 		}
 	})

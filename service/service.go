@@ -8,11 +8,11 @@ package service
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -64,11 +64,6 @@ func (s *Service) CalculateRemedyActions(ctx context.Context, req *umpirev1.Calc
 		if err := s.limits.checkRemedies(req); err != nil {
 			return nil, err
 		}
-		if req.GetNow() == nil {
-			req = &umpirev1.CalculateRemedyActionsRequest{
-				Explain: req.GetExplain(), Remedies: req.GetRemedies(), Clusters: req.GetClusters(), Now: timestamppb.Now(),
-			}
-		}
 		return remedy.Calculate(ctx, req)
 	})
 }
@@ -88,11 +83,6 @@ func (s *Service) MergePlacement(ctx context.Context, req *umpirev1.MergePlaceme
 // UpdateConditions sets and removes status conditions.
 func (s *Service) UpdateConditions(_ context.Context, req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
 	return decide(s, req, func(req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
-		if req.GetNow() == nil {
-			req = &umpirev1.UpdateConditionsRequest{
-				Explain: req.GetExplain(), Conditions: req.GetConditions(), Set: req.GetSet(), Remove: req.GetRemove(), Now: timestamppb.Now(),
-			}
-		}
 		return conditions.Update(req)
 	})
 }
@@ -100,8 +90,8 @@ func (s *Service) UpdateConditions(_ context.Context, req *umpirev1.UpdateCondit
 // decide puts the checks that all decisions share in front of one.
 func decide[Message any, Request interface {
 	*Message
-	proto.Message
-}, Reply any](s *Service, req Request, decision func(Request) (*Reply, error)) (*Reply, error) {
+	decision.Request
+}, Reply any](s *Service, req Request, run func(Request) (*Reply, error)) (*Reply, error) {
 	if req == nil {
 		req = new(Message)
 	}
@@ -109,7 +99,8 @@ func decide[Message any, Request interface {
 	if unread != nil && refusal.From(unread).Code != codes.InvalidArgument {
 		return nil, unread
 	}
-	reply, err := decision(req)
+	req, _ = decision.WithDefaultTime(req, time.Now)
+	reply, err := run(req)
 	switch {
 	case unread != nil:
 		return nil, refusal.Join(unread, err)

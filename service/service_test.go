@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"sigs.k8s.io/yaml"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -53,7 +53,7 @@ func TestWording(t *testing.T) {
 			continue
 		}
 		got.WriteString(line)
-		if kind := kinds.Find(name); kind != nil {
+		if kind := decision.Find(name); kind != nil {
 			for _, said := range answer(t, kind, text) {
 				got.WriteString("  " + said + "\n")
 			}
@@ -68,7 +68,7 @@ func TestWording(t *testing.T) {
 	}
 }
 
-func answer(t *testing.T, kind *kinds.Kind, text string) (lines []string) {
+func answer(t *testing.T, kind *decision.Kind, text string) (lines []string) {
 	var data json.RawMessage
 	if err := yaml.Unmarshal([]byte(text), &data); err != nil {
 		t.Fatalf("%s: %v", text, err)

@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -25,7 +25,7 @@ func (l Limits) TooMany() error {
 }
 
 // ErrEmpty refuses a request that is none of the five.
-var ErrEmpty = refusal.Invalid("", "the request needs one of ownership, remedy, split, placement or conditions")
+var ErrEmpty = refusal.Invalid(nil, "the request needs one of ownership, remedy, split, placement or conditions")
 
 // Run makes n decisions in order. One that fails gives an error in its place.
 func Run(ctx context.Context, n int, limits Limits, decide func(i int) (reply proto.Message, id string, err error)) ([]*umpirev1.DecisionResult, error) {
@@ -75,18 +75,18 @@ func remedySize(reply *umpirev1.CalculateRemedyActionsResponse) int {
 }
 
 // Unwrap returns the decision that a request holds, or nils.
-func Unwrap(req *umpirev1.DecisionRequest) (*kinds.Kind, kinds.Request) {
+func Unwrap(req *umpirev1.DecisionRequest) (*decision.Kind, decision.Request) {
 	switch r := req.GetRequest().(type) {
 	case *umpirev1.DecisionRequest_Ownership:
-		return kinds.Ownership, r.Ownership
+		return decision.Ownership, r.Ownership
 	case *umpirev1.DecisionRequest_Remedy:
-		return kinds.Remedy, r.Remedy
+		return decision.Remedy, r.Remedy
 	case *umpirev1.DecisionRequest_Split:
-		return kinds.Split, r.Split
+		return decision.Split, r.Split
 	case *umpirev1.DecisionRequest_Placement:
-		return kinds.Placement, r.Placement
+		return decision.Placement, r.Placement
 	case *umpirev1.DecisionRequest_Conditions:
-		return kinds.Conditions, r.Conditions
+		return decision.Conditions, r.Conditions
 	}
 	return nil, nil
 }

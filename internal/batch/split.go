@@ -6,8 +6,9 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
-	"github.com/umpire/umpire/internal/kinds"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/wire"
@@ -17,7 +18,7 @@ import (
 // Item is one request of a batch, not decoded yet. A batch is cut up first so that
 // a request which cannot be decoded fails only itself.
 type Item struct {
-	Kind *kinds.Kind
+	Kind *decision.Kind
 	Data []byte
 	// Err is set if it is not exactly one of the five.
 	Err error
@@ -28,15 +29,15 @@ func SplitBinary(data []byte, limits Limits) (items []Item, err error) {
 	for len(data) > 0 {
 		number, entry, rest, ok := nextMessage(data)
 		if !ok || number != 1 {
-			return nil, refusal.Invalid("", "the batch is malformed, or has a field other than requests; the server may be older than the client")
+			return nil, refusal.Invalid(nil, "the batch is malformed, or has a field other than requests; the server may be older than the client")
 		}
 		if len(items) == limits.Requests {
 			return nil, limits.TooMany()
 		}
-		// kinds.All is in the order of DecisionRequest's fields.
+		// decision.All is in the order of DecisionRequest's fields.
 		number, request, extra, ok := nextMessage(entry)
-		if data = rest; ok && len(extra) == 0 && int(number) <= len(kinds.All) {
-			items = append(items, Item{Kind: kinds.All[number-1], Data: request})
+		if data = rest; ok && len(extra) == 0 && int(number) <= len(decision.All) {
+			items = append(items, Item{Kind: decision.All[number-1], Data: request})
 		} else {
 			items = append(items, Item{Err: ErrEmpty})
 		}
@@ -80,12 +81,12 @@ func SplitJSON(data []byte, limits Limits) (items []Item, err error) {
 func jsonItem(entry *jsontree.Node) Item {
 	item := Item{Err: ErrEmpty}
 	for name, request := range entry.All() {
-		switch kind := kinds.Find(name); {
+		switch kind := decision.Find(name); {
 		case !entry.IsObject() || request.String() == "null":
 		case kind == nil || kind.Name != name:
 			return Item{Err: cmp.Or(wire.DecodeJSON([]byte(`{`+jsontree.String(name).String()+`:{}}`), &umpirev1.DecisionRequest{}), ErrEmpty)}
 		case item.Kind != nil:
-			return Item{Err: refusal.Invalid(prose.Clip(name), "cannot be given together with %s", item.Kind.Name)}
+			return Item{Err: refusal.Invalid(fieldpath.Parse(prose.Clip(name)), "cannot be given together with %s", item.Kind.Name)}
 		default:
 			item = Item{Kind: kind, Data: []byte(request.String())}
 		}

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -45,8 +45,8 @@ type Decider func(ctx context.Context, kind string, req proto.Message) (proto.Me
 // Decisions is a Decider for the five decisions.
 func Decisions(server umpirev1.DecisionServiceServer) Decider {
 	return func(ctx context.Context, kind string, req proto.Message) (proto.Message, error) {
-		typed, ok := req.(kinds.Request)
-		if k := kinds.Find(kind); k != nil && ok {
+		typed, ok := req.(decision.Request)
+		if k := decision.Find(kind); k != nil && ok {
 			return k.Decide(ctx, server, typed)
 		}
 		return nil, fmt.Errorf("this version cannot decide a record of the kind %q", kind)
@@ -87,7 +87,9 @@ func substance(reply proto.Message) proto.Message {
 		}
 		switch typed := m.Interface().(type) {
 		case *umpirev1.Note:
-			typed.Message = ""
+			code, target := typed.GetCode(), typed.GetTarget()
+			proto.Reset(typed)
+			typed.Code, typed.Target = code, target
 		case *umpirev1.Assignment:
 			typed.Floor, typed.Ceiling = nil, nil
 		}

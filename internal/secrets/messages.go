@@ -43,27 +43,24 @@ func mentionedIn(v *structpb.Value) bool {
 	return Mentioned(v.GetStringValue()) || slices.ContainsFunc(v.GetListValue().GetValues(), mentionedIn)
 }
 
-// MaskCall returns a request and its reply, which may be nil, with every value of
-// a Secret masked. If there was none, it returns them as they are.
-func MaskCall(req, reply proto.Message) (_, _ proto.Message, masked bool) {
-	switch r := req.(type) {
-	case *umpirev1.MergePlacementRequest:
-		answer, _ := reply.(*umpirev1.MergePlacementResponse)
-		if placesSecret(r, answer) {
-			r, answer = proto.CloneOf(r), proto.CloneOf(answer)
-			if maskPlacement(r, answer) {
-				return r, answer, true
-			}
-		}
-	case *umpirev1.PlanRequest:
-		if slices.ContainsFunc(slices.Concat(r.GetFiles(), r.GetBase(), r.GetLive()), func(f *umpirev1.File) bool { return Mentioned(f.GetContent()) }) {
-			answer, _ := reply.(*umpirev1.PlanResponse)
-			r, answer = proto.CloneOf(r), proto.CloneOf(answer)
-			maskPlan(r, answer)
-			return r, answer, true
-		}
+// MaskPlacement returns copies of a request and its reply, which may be nil, with every value
+// of a Secret masked. It returns false if there is none.
+func MaskPlacement(req *umpirev1.MergePlacementRequest, reply *umpirev1.MergePlacementResponse) (*umpirev1.MergePlacementRequest, *umpirev1.MergePlacementResponse, bool) {
+	if !placesSecret(req, reply) {
+		return nil, nil, false
 	}
-	return req, reply, false
+	req, reply = proto.CloneOf(req), proto.CloneOf(reply)
+	return req, reply, maskPlacement(req, reply)
+}
+
+// MaskPlan is MaskPlacement for a plan.
+func MaskPlan(req *umpirev1.PlanRequest, reply *umpirev1.PlanResponse) (*umpirev1.PlanRequest, *umpirev1.PlanResponse, bool) {
+	if !slices.ContainsFunc(slices.Concat(req.GetFiles(), req.GetBase(), req.GetLive()), func(f *umpirev1.File) bool { return Mentioned(f.GetContent()) }) {
+		return nil, nil, false
+	}
+	req, reply = proto.CloneOf(req), proto.CloneOf(reply)
+	maskPlan(req, reply)
+	return req, reply, true
 }
 
 // maskPlan withholds every file and object: any policy in any file may patch the Secret.
@@ -86,7 +83,7 @@ func maskPlan(req *umpirev1.PlanRequest, reply *umpirev1.PlanResponse) {
 	}
 	for _, note := range quoting {
 		if note != nil {
-			note.Message = Mask
+			note.Message, note.Field, note.Suggestion = Mask, nil, nil
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/refusal"
 )
 
@@ -150,7 +151,7 @@ func (w *walker) value(v reflect.Value, f *fieldLayout, at *step) {
 		if v.Len() > w.bounds.TextBytes && !f.free {
 			w.overLimit = refusal.Limit("max-name-bytes", int64(w.bounds.TextBytes), "%s is %d bytes long", at.String(), v.Len())
 		} else if !utf8.ValidString(v.String()) {
-			w.bad.Addf(at.String(), "is not valid UTF-8")
+			w.bad.Addf(fieldpath.Parse(at.String()), "is not valid UTF-8")
 		}
 	case reflect.Pointer:
 		if !v.IsNil() {
@@ -166,7 +167,7 @@ func (w *walker) value(v reflect.Value, f *fieldLayout, at *step) {
 			labels, _ := reflect.TypeAssert[map[string]string](v)
 			for key, value := range labels {
 				if !utf8.ValidString(key) || !utf8.ValidString(value) {
-					w.bad.Addf(at.String(), "is not valid UTF-8")
+					w.bad.Addf(fieldpath.Parse(at.String()), "is not valid UTF-8")
 					break
 				}
 			}
@@ -177,7 +178,7 @@ func (w *walker) value(v reflect.Value, f *fieldLayout, at *step) {
 		}
 	default:
 		if f.enum.ByNumber(protoreflect.EnumNumber(v.Int())) == nil {
-			w.bad.Addf(at.String(), "unknown enum number %d", v.Int())
+			w.bad.Addf(fieldpath.Parse(at.String()), "unknown enum number %d", v.Int())
 		}
 	}
 }
@@ -186,11 +187,11 @@ func (w *walker) unknown(raw []byte, at *step) {
 	for last := protowire.Number(0); len(raw) > 0; {
 		number, _, size := protowire.ConsumeField(raw)
 		if size < 0 {
-			w.bad.Addf(at.String(), "has malformed unknown fields")
+			w.bad.Addf(fieldpath.Parse(at.String()), "has malformed unknown fields")
 			return
 		}
 		if number != last {
-			w.bad.Addf(join(at.String(), fmt.Sprintf("#%d", number)), "unknown field number %d; the server may be older than the client", number)
+			w.bad.Add(refusal.Field{Path: fieldpath.Parse(join(at.String(), fmt.Sprintf("#%d", number))), Code: refusal.UnknownField, Cause: fmt.Sprintf("unknown field number %d; the server may be older than the client", number)})
 		}
 		last, raw = number, raw[size:]
 	}

@@ -13,7 +13,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 )
@@ -36,14 +38,14 @@ func DecodeJSON(data []byte, m proto.Message) error {
 	}
 	proto.Reset(m)
 	if len(bytes.TrimSpace(data)) == 0 {
-		return refusal.Invalid("", "the request is empty; send a JSON object")
+		return refusal.Invalid(nil, "the request is empty; send a JSON object")
 	}
 	root, syntax := jsontree.Parse(string(data), deepest)
 	if errors.Is(syntax, jsontree.ErrTooDeep) {
 		return refusal.Limit("max-depth", deepest, "the request is nested more deeply than any setting allows")
 	}
 	if syntax != nil {
-		return refusal.Invalid("", "the request %v%s", syntax, position(data))
+		return refusal.Invalid(nil, "the request %v%s", syntax, position(data))
 	}
 	var d diagnosis
 	d.message(root, m.ProtoReflect(), "")
@@ -52,7 +54,7 @@ func DecodeJSON(data []byte, m proto.Message) error {
 	}
 	// What is left is a repeated key, which the tree does not keep.
 	_, cause, _ := strings.Cut(err.Error(), "): ")
-	return refusal.Invalid("", "the request has a %s", prose.Clip(cause))
+	return refusal.Invalid(nil, "the request has a %s", prose.Clip(cause))
 }
 
 // emptyChoice refuses a choice whose only member is null, as "even:" is in YAML.
@@ -65,7 +67,7 @@ func emptyChoice(data []byte, m protoreflect.Message) error {
 	root, _ := jsontree.Parse(string(data), deepest) // protojson has read it
 	for i, fields := 0, oneofs.Get(0).Fields(); i < fields.Len(); i++ {
 		if field := fields.Get(i); root.Get(field.JSONName()) != nil || root.Get(field.TextName()) != nil {
-			return refusal.Invalid(field.JSONName(), "has no value; write {} to choose it with no options")
+			return refusal.Invalid(fieldpath.Parse(field.JSONName()), "has no value; write {} to choose it with no options")
 		}
 	}
 	return nil
@@ -92,9 +94,9 @@ type diagnosis struct{ bad refusal.Fields }
 func (d *diagnosis) message(node *jsontree.Node, m protoreflect.Message, path string) {
 	if !node.IsObject() {
 		if path == "" {
-			d.bad.Addf("", "the request must be an object, not %s", describe(node))
+			d.bad.Addf(nil, "the request must be an object, not %s", describe(node))
 		} else {
-			d.bad.Addf(path, "must be an object, not %s", describe(node))
+			d.bad.Addf(fieldpath.Parse(path), "must be an object, not %s", describe(node))
 		}
 		return
 	}
@@ -109,12 +111,12 @@ func (d *diagnosis) message(node *jsontree.Node, m protoreflect.Message, path st
 			for i := range names {
 				names[i] = fields.Get(i).JSONName()
 			}
-			d.bad.Addf(join(path, prose.Clip(key)), "unknown field; %s", prose.Suggest(key, names))
+			d.bad.Unknown(fieldpath.Parse(path), key, names)
 			continue
 		}
 		at := join(path, field.JSONName())
 		if oneof := field.ContainingOneof(); oneof != nil && m.WhichOneof(oneof) != nil && value.String() != "null" {
-			d.bad.Addf(at, "cannot be given together with %s", m.WhichOneof(oneof).JSONName())
+			d.bad.Addf(fieldpath.Parse(at), "cannot be given together with %s", m.WhichOneof(oneof).JSONName())
 			continue
 		}
 		d.field(value, m, field, at)
@@ -131,11 +133,11 @@ func (d *diagnosis) field(node *jsontree.Node, m protoreflect.Message, field pro
 			d.leaf(m, field, "{"+jsontree.String(key).String()+":"+value.String()+"}", value, path+"["+prose.Quote(key)+"]")
 		}
 	case field.IsMap():
-		d.bad.Addf(path, "must be an object, not %s", describe(node))
+		d.bad.Addf(fieldpath.Parse(path), "must be an object, not %s", describe(node))
 	case field.IsList() && node.IsArray():
 		i := 0
 		for _, element := range node.All() {
-			if at := refusal.At(path, i, ""); nested {
+			if at := legacy.At(path, i, ""); nested {
 				d.message(element, m.Mutable(field).List().AppendMutable().Message(), at)
 			} else if !d.leaf(m, field, "["+element.String()+"]", element, at) {
 				list := m.Mutable(field).List()
@@ -144,7 +146,7 @@ func (d *diagnosis) field(node *jsontree.Node, m protoreflect.Message, field pro
 			i++
 		}
 	case field.IsList():
-		d.bad.Addf(path, "must be a list, not %s", describe(node))
+		d.bad.Addf(fieldpath.Parse(path), "must be a list, not %s", describe(node))
 	case nested:
 		d.message(node, m.Mutable(field).Message(), path)
 	default:
@@ -162,7 +164,7 @@ func (d *diagnosis) leaf(m protoreflect.Message, field protoreflect.FieldDescrip
 	if field.IsMap() {
 		field = field.MapValue()
 	}
-	d.bad.Addf(path, "%s", complaint(field, node))
+	d.bad.Addf(fieldpath.Parse(path), "%s", complaint(field, node))
 	return false
 }
 
@@ -176,7 +178,7 @@ func complaint(field protoreflect.FieldDescriptor, node *jsontree.Node) string {
 			names = append(names, string(values.Get(i).Name()))
 		}
 		word, _ := node.Text()
-		return fmt.Sprintf("unknown value %s; %s", got, prose.Suggest(word, names))
+		return fmt.Sprintf("unknown value %s; %s", got, legacy.Suggest(word, names))
 	case protoreflect.StringKind:
 		if node.IsObject() || node.IsArray() || got == "null" {
 			return "must be a string, not " + got

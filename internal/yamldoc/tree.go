@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
-	"strconv"
-	"strings"
 
 	yamlnode "go.yaml.in/yaml/v3"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/prose"
 )
 
@@ -37,14 +36,14 @@ func (d *Document) Line() int {
 
 // LineOf is the line of the field at a path such as targets[2].name, or of the
 // nearest field that holds it.
-func (d *Document) LineOf(path string) int {
+func (d *Document) LineOf(path fieldpath.Path) int {
 	line := d.Line()
-	if path == "" {
+	if len(path) == 0 {
 		return line
 	}
 	node := d.tree()
-	for _, token := range strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
-		at, value := child(node, strings.Trim(token, `"`))
+	for _, step := range path {
+		at, value := child(node, step)
 		if value == nil {
 			break
 		}
@@ -54,15 +53,15 @@ func (d *Document) LineOf(path string) int {
 }
 
 // child returns the node that names a container's child, and the child.
-func child(n *yamlnode.Node, token string) (at, value *yamlnode.Node) {
+func child(n *yamlnode.Node, step fieldpath.Step) (at, value *yamlnode.Node) {
 	if n.Kind == yamlnode.AliasNode {
 		n = n.Alias
 	}
-	if i, err := strconv.Atoi(token); err == nil && n.Kind == yamlnode.SequenceNode && i >= 0 && i < len(n.Content) {
+	if i := step.Index; step.Kind == fieldpath.IndexStep && n.Kind == yamlnode.SequenceNode && i >= 0 && i < len(n.Content) {
 		return n.Content[i], n.Content[i]
 	}
 	for i := 0; n.Kind == yamlnode.MappingNode && i+1 < len(n.Content); i += 2 {
-		if n.Content[i].Value == token {
+		if n.Content[i].Value == step.Name {
 			at, value = n.Content[i], n.Content[i+1]
 		}
 	}

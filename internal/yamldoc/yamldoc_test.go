@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/yamldoc"
 )
 
@@ -16,7 +17,7 @@ func read(text string) string {
 		if d.Err != nil {
 			parts = append(parts, d.Err.Error())
 		} else {
-			parts = append(parts, fmt.Sprintf("%s@%d%v", d.JSON, d.LineOf("b[1]"), d.Repeats))
+			parts = append(parts, fmt.Sprintf("%s@%d%v", d.JSON, d.LineOf(fieldpath.New("b").Index(1)), d.Repeats))
 		}
 	}
 	return strings.Join(parts, " | ")

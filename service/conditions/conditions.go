@@ -8,6 +8,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
@@ -106,29 +108,29 @@ func validate(req *umpirev1.UpdateConditionsRequest) error {
 	var bad refusal.Fields
 	for i, c := range req.GetConditions() {
 		if c.GetType() == "" {
-			bad.Addf(refusal.At("conditions", i, "type"), "is required")
+			bad.Addf(fieldpath.Parse(legacy.At("conditions", i, "type")), "is required")
 		}
 		if !refusal.ValidTime(c.GetLastTransitionTime()) {
-			bad.Addf(refusal.At("conditions", i, "lastTransitionTime"), refusal.BadTime)
+			bad.Addf(fieldpath.Parse(legacy.At("conditions", i, "lastTransitionTime")), refusal.BadTime)
 		}
 	}
 	for i, c := range req.GetSet() {
 		if c.GetType() == "" {
-			bad.Addf(refusal.At("set", i, "type"), "is required")
+			bad.Addf(fieldpath.Parse(legacy.At("set", i, "type")), "is required")
 		}
 		if c.GetStatus() == "" {
-			bad.Addf(refusal.At("set", i, "status"), "is required")
+			bad.Addf(fieldpath.Parse(legacy.At("set", i, "status")), "is required")
 		}
 	}
 	for i, kind := range req.GetRemove() {
 		if kind == "" {
-			bad.Addf(refusal.At("remove", i, ""), "must name a condition type")
+			bad.Addf(fieldpath.Parse(legacy.At("remove", i, "")), "must name a condition type")
 		}
 	}
 	if !refusal.ValidTime(req.GetNow()) {
-		bad.Addf("now", refusal.BadTime)
+		bad.Addf(fieldpath.New("now"), refusal.BadTime)
 	} else if req.GetNow() == nil && len(req.GetSet()) > 0 {
-		bad.Addf("now", "is required to set a condition")
+		bad.Addf(fieldpath.New("now"), "is required to set a condition")
 	}
 	return bad.Err()
 }

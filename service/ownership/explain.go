@@ -3,12 +3,13 @@ package ownership
 import (
 	"path"
 
+	"github.com/umpire/umpire/internal/notes"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 func (c *contest) explain(claim *umpirev1.Claim, reason string) {
 	who, tier, winner := c.name(claim), tierOf(claim), c.name(c.winner)
-	say := func(format string, args ...any) { c.log.Explainf(reason, claim.GetName(), format, args...) }
+	say := func(format string, args ...any) { c.log.Explainf(notes.Code(reason), claim.GetName(), format, args...) }
 	switch reason {
 	case unowned:
 		say("%s takes the resource: nobody held it.", who)

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
@@ -34,7 +36,7 @@ type patch struct {
 func parsePatch(source *umpirev1.Patch, value *jsontree.Node) patch {
 	p := patch{op: cmp.Or(source.GetOp(), opReplace), pathText: source.GetPath(), value: value}
 	flawed := func(field, format string, args ...any) patch {
-		p.flaw = &refusal.Field{Path: field, Cause: fmt.Sprintf(format, args...)}
+		p.flaw = &refusal.Field{Path: fieldpath.New(field), Cause: fmt.Sprintf(format, args...)}
 		return p
 	}
 	var err error
@@ -55,7 +57,7 @@ func parsePatch(source *umpirev1.Patch, value *jsontree.Node) patch {
 			return flawed("from", "%v", err)
 		}
 	default:
-		return flawed("op", "%s is not an operation; %s", prose.Quote(p.op), prose.Suggest(p.op, []string{opAdd, opRemove, opReplace, opMove, opCopy, opTest}))
+		return flawed("op", "%s is not an operation; %s", prose.Quote(p.op), legacy.Suggest(p.op, []string{opAdd, opRemove, opReplace, opMove, opCopy, opTest}))
 	}
 	return p
 }

@@ -5,7 +5,9 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -33,32 +35,32 @@ func read(req *umpirev1.MergePlacementRequest, limits Limits) (input, error) {
 	r.patches = map[*umpirev1.ClusterPatches][]patch{}
 	r.readTemplate(spec, req.GetRender())
 
-	refusal.UniqueNames(&r.bad, "spec.placements", "controller", spec.GetPlacements(), (*umpirev1.ControllerPlacement).GetController)
+	refusal.UniqueNames(&r.bad, fieldpath.New("spec", "placements"), "controller", spec.GetPlacements(), (*umpirev1.ControllerPlacement).GetController)
 	for i, p := range spec.GetPlacements() {
 		for j, ref := range p.GetPlacement() {
 			if ref.GetCluster() == "" {
-				r.bad.Addf(refusal.At("spec.placements", i, refusal.At("placement", j, "cluster")), "is required")
+				r.bad.Addf(fieldpath.Parse(legacy.At("spec.placements", i, legacy.At("placement", j, "cluster"))), "is required")
 			}
 		}
 	}
-	refusal.UniqueNames(&r.bad, "spec.overrides", "controller", spec.GetOverrides(), (*umpirev1.ControllerOverrides).GetController)
+	refusal.UniqueNames(&r.bad, fieldpath.New("spec", "overrides"), "controller", spec.GetOverrides(), (*umpirev1.ControllerOverrides).GetController)
 	for i, o := range spec.GetOverrides() {
-		r.readOverrides(refusal.At("spec.overrides", i, "clusters"), o, false)
+		r.readOverrides(legacy.At("spec.overrides", i, "clusters"), o, false)
 	}
 	for i, set := range req.GetSetPlacements() {
 		if set.GetController() == "" {
-			r.bad.Addf(refusal.At("setPlacements", i, "controller"), "is required")
+			r.bad.Addf(fieldpath.Parse(legacy.At("setPlacements", i, "controller")), "is required")
 		}
 		r.readNames("setPlacements", i, set.GetClusters())
 	}
 	for i, set := range req.GetSetOverrides() {
 		if set.GetController() == "" {
-			r.bad.Addf(refusal.At("setOverrides", i, "controller"), "is required")
+			r.bad.Addf(fieldpath.Parse(legacy.At("setOverrides", i, "controller")), "is required")
 		}
-		r.readOverrides(refusal.At("setOverrides", i, "clusters"), set, true)
+		r.readOverrides(legacy.At("setOverrides", i, "clusters"), set, true)
 	}
 	if follow := req.GetFollow(); follow != nil && follow.GetController() == "" {
-		r.bad.Addf("follow.controller", "is required")
+		r.bad.Addf(fieldpath.New("follow", "controller"), "is required")
 	}
 	for i, leader := range req.GetFollow().GetLeaders() {
 		r.readNames("follow.leaders", i, leader.GetClusters())
@@ -72,7 +74,7 @@ func read(req *umpirev1.MergePlacementRequest, limits Limits) (input, error) {
 func (r *reader) readNames(list string, i int, clusters []string) {
 	for j, name := range clusters {
 		if name == "" {
-			r.bad.Addf(refusal.At(list, i, refusal.At("clusters", j, "")), "must name a cluster")
+			r.bad.Addf(fieldpath.Parse(legacy.At(list, i, legacy.At("clusters", j, ""))), "must name a cluster")
 		}
 	}
 }
@@ -82,11 +84,11 @@ func (r *reader) readTemplate(spec *umpirev1.FederatedSpec, required bool) {
 	if spec.GetTemplate() != nil {
 		value = structpb.NewStructValue(spec.GetTemplate())
 	} else if spec.GetTemplateJson() == "" && required {
-		r.bad.Addf("spec.template", "is required to render; give it or templateJson")
+		r.bad.Addf(fieldpath.New("spec", "template"), "is required to render; give it or templateJson")
 	}
 	r.template = r.readTwins(value, spec.GetTemplateJson(), "template", func(field string) string { return "spec." + field })
 	if r.template != nil && !r.template.IsObject() {
-		r.bad.Addf("spec.templateJson", "must be a JSON object")
+		r.bad.Addf(fieldpath.New("spec", "templateJson"), "must be a JSON object")
 	}
 }
 
@@ -96,7 +98,7 @@ func (r *reader) readTwins(value *structpb.Value, text, field string, at func(fi
 	var err error
 	switch {
 	case value != nil && text != "":
-		r.bad.Addf(at(field+"Json"), "cannot be given together with %s", field)
+		r.bad.Addf(fieldpath.Parse(at(field+"Json")), "cannot be given together with %s", field)
 	case value != nil:
 		node, err = jsontree.FromValue(value, r.limits.Depth)
 	case text != "":
@@ -107,9 +109,9 @@ func (r *reader) readTwins(value *structpb.Value, text, field string, at func(fi
 	case errors.Is(err, jsontree.ErrTooDeep):
 		r.overLimit = tooDeep(at(field), r.limits)
 	case errors.Is(err, jsontree.ErrRounded):
-		r.bad.Addf(at(field), "holds %v; send it as %sJson", err, field)
+		r.bad.Addf(fieldpath.Parse(at(field)), "holds %v; send it as %sJson", err, field)
 	case err != nil:
-		r.bad.Addf(at(field), "%v", err)
+		r.bad.Addf(fieldpath.Parse(at(field)), "%v", err)
 	}
 	return node
 }
@@ -122,15 +124,15 @@ func tooDeep(what string, limits Limits) error {
 // to be stored refuses the request. One that is stored already fails only its
 // cluster, so that it cannot block the other controllers.
 func (r *reader) readOverrides(list string, o *umpirev1.ControllerOverrides, storing bool) {
-	refusal.UniqueNames(&r.bad, list, "cluster", o.GetClusters(), (*umpirev1.ClusterPatches).GetCluster)
+	refusal.UniqueNames(&r.bad, fieldpath.Parse(list), "cluster", o.GetClusters(), (*umpirev1.ClusterPatches).GetCluster)
 	for i, cluster := range o.GetClusters() {
 		patches := make([]patch, len(cluster.GetPatches()))
 		for j, source := range cluster.GetPatches() {
-			at := func(field string) string { return refusal.At(list, i, refusal.At("patches", j, field)) }
+			at := func(field string) string { return legacy.At(list, i, legacy.At("patches", j, field)) }
 			value := r.readTwins(source.GetValue(), source.GetValueJson(), "value", at)
 			if r.structForm && value != nil {
 				if _, err := value.Value(); err != nil {
-					r.bad.Addf(at("valueJson"), "holds %v; send the template as templateJson", err)
+					r.bad.Addf(fieldpath.Parse(at("valueJson")), "holds %v; send the template as templateJson", err)
 				}
 			}
 			p := parsePatch(source, value)
@@ -138,7 +140,7 @@ func (r *reader) readOverrides(list string, o *umpirev1.ControllerOverrides, sto
 				r.overLimit = tooDeep(at("path")+" "+prose.Quote(source.GetPath()), r.limits)
 			}
 			if storing && p.flaw != nil {
-				r.bad.Addf(at(p.flaw.Path), "%s", p.flaw.Cause)
+				r.bad.Addf(fieldpath.Parse(at(p.flaw.Path.String())), "%s", p.flaw.Cause)
 			}
 			patches[j] = p
 		}

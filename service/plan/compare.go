@@ -5,9 +5,9 @@ import (
 	"math"
 
 	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/plan/internal/fleet"
 )
 
 // gone makes an item for each that only the first plan has. It is placed nowhere, unless there is reason to think that it stays.

@@ -14,12 +14,12 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/testkit"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service/plan"
-	"github.com/umpire/umpire/service/plan/internal/manifest"
 )
 
 func FuzzManifests(f *testing.F) {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/plan/internal/fleet"
 )
 
 // job is one request being planned.

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/plan/internal/fleet"
 )
 
 // ledger adds up what workloads will take of each cluster beyond what they have

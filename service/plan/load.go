@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/planner/karmada"
+	"github.com/umpire/umpire/internal/planner/kruise"
+	"github.com/umpire/umpire/internal/planner/kubeadmiral"
+	"github.com/umpire/umpire/internal/planner/sveltos"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/plan/internal/fleet"
-	"github.com/umpire/umpire/service/plan/internal/karmada"
-	"github.com/umpire/umpire/service/plan/internal/kruise"
-	"github.com/umpire/umpire/service/plan/internal/kubeadmiral"
-	"github.com/umpire/umpire/service/plan/internal/manifest"
-	"github.com/umpire/umpire/service/plan/internal/sveltos"
 )
 
 // load reads the request's manifests. Before is nil unless they describe a change.

@@ -8,13 +8,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/legacy"
+	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/plan/internal/fleet"
-	"github.com/umpire/umpire/service/plan/internal/manifest"
 )
 
 // questions is a request's flags, parsed.
@@ -45,37 +47,37 @@ func parseQuestions(req *umpirev1.PlanRequest, limits Limits) (*questions, error
 	q := &questions{without: req.GetWithout()}
 	var bad refusal.Fields
 	if len(req.GetFiles())+len(req.GetLive()) == 0 {
-		bad.Addf("files", "needs at least one file")
+		bad.Addf(fieldpath.New("files"), "needs at least one file")
 	}
 	parseReference := func(path, text string) reference {
 		m := referenceForm.FindStringSubmatch(text)
 		if m == nil {
-			bad.Addf(path, "must name an item as KIND/NAME or KIND/NAMESPACE/NAME, not %s", prose.Quote(text))
+			bad.Addf(fieldpath.Parse(path), "must name an item as KIND/NAME or KIND/NAMESPACE/NAME, not %s", prose.Quote(text))
 			return reference{}
 		}
 		return reference{text, m[1], m[2], m[3]}
 	}
 	for i, text := range req.GetOnly() {
-		q.only = append(q.only, parseReference(refusal.At("only", i, ""), text))
+		q.only = append(q.only, parseReference(legacy.At("only", i, ""), text))
 	}
 	var steps int64
 	for i, text := range req.GetScale() {
-		path, m := refusal.At("scale", i, ""), scaleForm.FindStringSubmatch(text)
+		path, m := legacy.At("scale", i, ""), scaleForm.FindStringSubmatch(text)
 		if m == nil {
-			bad.Addf(path, "must be KIND/NAME=N or KIND/NAME=N..M, not %s", prose.Quote(text))
+			bad.Addf(fieldpath.Parse(path), "must be KIND/NAME=N or KIND/NAME=N..M, not %s", prose.Quote(text))
 			continue
 		}
 		from, fromErr := strconv.ParseInt(m[2], 10, 32)
 		to, toErr := strconv.ParseInt(cmp.Or(m[3], m[2]), 10, 32)
 		if fromErr != nil || toErr != nil || to < from {
-			bad.Addf(path, "needs totals from 0 to 2147483647, the smaller first")
+			bad.Addf(fieldpath.Parse(path), "needs totals from 0 to 2147483647, the smaller first")
 			continue
 		}
 		q.scales, steps = append(q.scales, scale{reference: parseReference(path, m[1]), from: int32(from), to: int32(to), sweeps: m[3] != ""}), steps+to-from+1
 	}
 	for i, text := range req.GetCondition() {
 		if m := conditionForm.FindStringSubmatch(text); m == nil || !slices.Contains([]string{"True", "False", "Unknown"}, m[3]) {
-			bad.Addf(refusal.At("condition", i, ""), "must be CLUSTER:TYPE=STATUS with a status of True, False or Unknown, not %s", prose.Quote(text))
+			bad.Addf(fieldpath.Parse(legacy.At("condition", i, "")), "must be CLUSTER:TYPE=STATUS with a status of True, False or Unknown, not %s", prose.Quote(text))
 		} else {
 			q.conditions = append(q.conditions, fleet.Condition{Cluster: m[1], Type: m[2], Status: m[3]})
 		}
@@ -110,21 +112,21 @@ func (q *questions) resolve(s *fleet.Scenario, f *fleet.Fleet, entries, first []
 	var bad refusal.Fields
 	for i, r := range q.only {
 		if len(r.among(entries))+len(r.among(first)) == 0 {
-			bad.Addf(refusal.At("only", i, ""), "%s", r.missing(f, entries))
+			bad.Addf(fieldpath.Parse(legacy.At("only", i, "")), "%s", r.missing(f, entries))
 		}
 	}
 	s.Scale = map[manifest.Key]int32{}
 	for i := range q.scales {
-		sc, path := &q.scales[i], refusal.At("scale", i, "")
+		sc, path := &q.scales[i], legacy.At("scale", i, "")
 		found := sc.among(entries)
 		scalable := slices.DeleteFunc(slices.Clone(found), func(e entry) bool { return !e.Scalable })
 		switch {
 		case len(found) == 0:
-			bad.Addf(path, "%s", sc.missing(f, entries))
+			bad.Addf(fieldpath.Parse(path), "%s", sc.missing(f, entries))
 		case len(scalable) == 0:
-			bad.Addf(path, "%s has no replicas that a plan can scale", sc.text)
+			bad.Addf(fieldpath.Parse(path), "%s has no replicas that a plan can scale", sc.text)
 		case len(scalable) > 1:
-			bad.Addf(path, "%s is both %s and %s; give KIND/NAMESPACE/NAME", sc.text, scalable[0].Key(), scalable[1].Key())
+			bad.Addf(fieldpath.Parse(path), "%s is both %s and %s; give KIND/NAMESPACE/NAME", sc.text, scalable[0].Key(), scalable[1].Key())
 		default:
 			if sc.key = scalable[0].Key(); !sc.sweeps {
 				s.Scale[sc.key.Key] = sc.from
@@ -136,10 +138,10 @@ func (q *questions) resolve(s *fleet.Scenario, f *fleet.Fleet, entries, first []
 		places = placesOf(f, entries)
 	}
 	for i, name := range q.without {
-		s.Without = append(s.Without, findPlace(&bad, refusal.At("without", i, ""), name, places))
+		s.Without = append(s.Without, findPlace(&bad, legacy.At("without", i, ""), name, places))
 	}
 	for i, c := range q.conditions {
-		c.Cluster = findPlace(&bad, refusal.At("condition", i, ""), c.Cluster, f.Clusters)
+		c.Cluster = findPlace(&bad, legacy.At("condition", i, ""), c.Cluster, f.Clusters)
 		s.Conditions = append(s.Conditions, c)
 	}
 	return bad.Err()
@@ -168,7 +170,7 @@ func (r reference) missing(f *fleet.Fleet, entries []entry) string {
 
 // hint suggests a name, without listing a whole fleet.
 func hint(word string, known []string) string {
-	if s := prose.Suggest(word, known); len(known) > 0 && (len(known) <= prose.LongestList || strings.HasSuffix(s, "?")) {
+	if s := legacy.Suggest(word, known); len(known) > 0 && (len(known) <= prose.MaxListItems || strings.HasSuffix(s, "?")) {
 		return "; " + s
 	}
 	return ""
@@ -197,9 +199,9 @@ func findPlace(bad *refusal.Fields, path, name string, places []string) string {
 	case 1:
 		return found[0]
 	case 0:
-		bad.Addf(path, "there is no cluster or subset %s%s", prose.Quote(name), hint(name, places))
+		bad.Addf(fieldpath.Parse(path), "there is no cluster or subset %s%s", prose.Quote(name), hint(name, places))
 	default:
-		bad.Addf(path, "%s could be any of %s", prose.Quote(name), prose.List(found))
+		bad.Addf(fieldpath.Parse(path), "%s could be any of %s", prose.Quote(name), prose.List(found))
 	}
 	return name
 }

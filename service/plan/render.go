@@ -8,10 +8,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/secrets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/plan/internal/fleet"
-	"github.com/umpire/umpire/service/plan/internal/manifest"
 )
 
 // renderTargets gives each target its object, if asked, and its diff against the first plan's.

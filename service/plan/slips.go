@@ -5,8 +5,9 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
-	"github.com/umpire/umpire/service/plan/internal/fleet"
 )
 
 // kindsRead is the kinds that the readers look for, by API group.
@@ -28,14 +29,14 @@ var helmAction = regexp.MustCompile(`\{\{-? *(\.Values\.|\.Release\.|\.Chart\.|i
 func warnOfSlips(f *fleet.Fleet) {
 	groups := slices.Sorted(maps.Keys(kindsRead))
 	for _, o := range f.Objects.All() {
-		if meant := prose.Slip(o.Kind, kindsRead[o.Group]); meant != "" {
-			f.Warn(o.Notef("UNKNOWN_KIND", "kind", "no such kind is known, so the object does not count; did you mean %q?", meant))
-		} else if meant := prose.Slip(o.Group, groups); slices.Contains(kindsRead[meant], o.Kind) {
-			f.Warn(o.Notef("UNKNOWN_KIND", "apiVersion", "no such API group is known, so the object does not count; did you mean %q?", meant))
+		if meant := prose.TypoOf(o.Kind, kindsRead[o.Group]); meant != "" {
+			f.Warn(o.Notef("UNKNOWN_KIND", fieldpath.New("kind"), "no such kind is known, so the object does not count; did you mean %q?", meant))
+		} else if meant := prose.TypoOf(o.Group, groups); slices.Contains(kindsRead[meant], o.Kind) {
+			f.Warn(o.Notef("UNKNOWN_KIND", fieldpath.New("apiVersion"), "no such API group is known, so the object does not count; did you mean %q?", meant))
 		}
 		// ConfigMaps, Secrets and Sveltos profiles hold templates on purpose.
 		if o.Group != "" && o.Group != "config.projectsveltos.io" && helmAction.MatchString(o.Tree.String()) {
-			f.Warn(o.Notef("UNRENDERED_TEMPLATE", "", "it holds an unrendered Helm action; run `helm template` and give its output."))
+			f.Warn(o.Notef("UNRENDERED_TEMPLATE", nil, "it holds an unrendered Helm action; run `helm template` and give its output."))
 		}
 	}
 }

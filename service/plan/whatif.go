@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/plan/internal/fleet"
 )
 
 // replan plans one entry again under another scenario. It is nil if the item is then gone.
@@ -44,10 +44,10 @@ func (j *job) sweep(ctx context.Context, q *questions, entries []entry, base fle
 			switch failure := item.GetError(); {
 			case failure != nil && last != nil && last.GetError().GetCode() == failure.GetCode():
 				span := fmt.Sprintf("%d..%d", failingSince, total)
-				result.Failures[len(result.Failures)-1] = notes.Newf(failure.GetCode(), span, "At %s replicas; at the first, %s", span, firstFailure)
+				result.Failures[len(result.Failures)-1] = notes.Newf(notes.Code(failure.GetCode()), span, "At %s replicas; at the first, %s", span, firstFailure)
 			case failure != nil:
 				failingSince, firstFailure = total, failure.GetMessage()
-				result.Failures = append(result.Failures, notes.Newf(failure.GetCode(), fmt.Sprint(total), "At %s: %s", prose.Count(total, "replica"), firstFailure))
+				result.Failures = append(result.Failures, notes.Newf(notes.Code(failure.GetCode()), fmt.Sprint(total), "At %s: %s", prose.Count(total, "replica"), firstFailure))
 			default:
 				if shrunk := shrinkage(last, item); len(shrunk) > 0 {
 					result.Shrinks = append(result.Shrinks, notes.Newf("SHRINKS", fmt.Sprint(total), "Going from %d to %d replicas shrinks %s.", total-1, total, prose.List(shrunk)))

@@ -5,6 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/sets"
@@ -43,7 +45,7 @@ func (r *rule) excludes(c *umpirev1.ClusterState) string {
 // compile validates the request and prepares its remedies.
 func compile(req *umpirev1.CalculateRemedyActionsRequest) ([]rule, error) {
 	var bad refusal.Fields
-	refusal.UniqueNames(&bad, "remedies", "name", req.GetRemedies(), (*umpirev1.Remedy).GetName)
+	refusal.UniqueNames(&bad, fieldpath.New("remedies"), "name", req.GetRemedies(), (*umpirev1.Remedy).GetName)
 	rules := make([]rule, len(req.GetRemedies()))
 	timed := false
 	for i, remedy := range req.GetRemedies() {
@@ -52,7 +54,7 @@ func compile(req *umpirev1.CalculateRemedyActionsRequest) ([]rule, error) {
 		if text := strings.TrimSpace(affinity.GetLabelSelector()); text != "" {
 			selector, err := parseSelector(text)
 			if err != nil {
-				bad.Addf(refusal.At("remedies", i, "clusterAffinity.labelSelector"), "%s is not a selector: %s", prose.Quote(text), prose.Clip(err.Error()))
+				bad.Addf(fieldpath.Parse(legacy.At("remedies", i, "clusterAffinity.labelSelector")), "%s is not a selector: %s", prose.Quote(text), prose.Clip(err.Error()))
 			}
 			if rules[i].selector, rules[i].unselected = selector, "the cluster's labels do not match "; req.GetExplain() {
 				rules[i].unselected += prose.Clip(text)
@@ -62,22 +64,22 @@ func compile(req *umpirev1.CalculateRemedyActionsRequest) ([]rule, error) {
 		timed = checkMatches(&bad, i, "decisionMatches.allOf", remedy.GetDecisionMatches().GetAllOf()) || timed
 		for j, action := range remedy.GetActions() {
 			if action == "" {
-				bad.Addf(refusal.At("remedies", i, refusal.At("actions", j, "")), "must not be empty")
+				bad.Addf(fieldpath.Parse(legacy.At("remedies", i, legacy.At("actions", j, ""))), "must not be empty")
 			}
 		}
 	}
-	refusal.UniqueNames(&bad, "clusters", "name", req.GetClusters(), (*umpirev1.ClusterState).GetName)
+	refusal.UniqueNames(&bad, fieldpath.New("clusters"), "name", req.GetClusters(), (*umpirev1.ClusterState).GetName)
 	for i, c := range req.GetClusters() {
 		for j, condition := range c.GetConditions() {
 			if !refusal.ValidTime(condition.GetLastTransitionTime()) {
-				bad.Addf(refusal.At("clusters", i, refusal.At("conditions", j, "lastTransitionTime")), refusal.BadTime)
+				bad.Addf(fieldpath.Parse(legacy.At("clusters", i, legacy.At("conditions", j, "lastTransitionTime"))), refusal.BadTime)
 			}
 		}
 	}
 	if !refusal.ValidTime(req.GetNow()) {
-		bad.Addf("now", refusal.BadTime)
+		bad.Addf(fieldpath.New("now"), refusal.BadTime)
 	} else if timed && req.GetNow() == nil {
-		bad.Addf("now", "is required with heldFor")
+		bad.Addf(fieldpath.New("now"), "is required with heldFor")
 	}
 	return rules, bad.Err()
 }
@@ -100,18 +102,18 @@ func isWord(s string) bool {
 // checkMatches validates one list of a remedy's matches, and reports whether any depends on time.
 func checkMatches(bad *refusal.Fields, remedy int, list string, matches []*umpirev1.ConditionMatch) (timed bool) {
 	for j, m := range matches {
-		at := func(field string) string { return refusal.At("remedies", remedy, refusal.At(list, j, field)) }
+		at := func(field string) string { return legacy.At("remedies", remedy, legacy.At(list, j, field)) }
 		if m.GetConditionType() == "" {
-			bad.Addf(at("conditionType"), "is required")
+			bad.Addf(fieldpath.Parse(at("conditionType")), "is required")
 		}
 		if op := m.GetOperator(); op != equal && op != notEqual {
-			bad.Addf(at("operator"), "must be Equal or NotEqual, not %s", prose.Quote(op))
+			bad.Addf(fieldpath.Parse(at("operator")), "must be Equal or NotEqual, not %s", prose.Quote(op))
 		}
 		if m.GetConditionStatus() == "" {
-			bad.Addf(at("conditionStatus"), "is required")
+			bad.Addf(fieldpath.Parse(at("conditionStatus")), "is required")
 		}
 		if held := m.GetHeldFor(); held != nil && (!held.IsValid() || held.AsDuration() < 0) {
-			bad.Addf(at("heldFor"), "must be a duration of 0s or more")
+			bad.Addf(fieldpath.Parse(at("heldFor")), "must be a duration of 0s or more")
 		}
 		timed = timed || m.GetHeldFor().AsDuration() > 0
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/refusal"
 )
 
@@ -19,18 +21,18 @@ func checkBalanced(j *job, bad *refusal.Fields) {
 	for i := range j.targets {
 		t := &j.targets[i]
 		if t.pin != unpinned && t.pin < t.min {
-			bad.Addf(refusal.At("targets", i, "replicas"), "is %d, below the min of %d", t.pin, t.min)
+			bad.Addf(fieldpath.Parse(legacy.At("targets", i, "replicas")), "is %d, below the min of %d", t.pin, t.min)
 		} else if t.pin > t.max {
-			bad.Addf(refusal.At("targets", i, "replicas"), "is %d, above the max of %d", t.pin, t.max)
+			bad.Addf(fieldpath.Parse(legacy.At("targets", i, "replicas")), "is %d, above the max of %d", t.pin, t.max)
 		}
 		floor, _ := t.bounds()
 		floors += floor
 	}
 	if j.hasTotal() && floors > j.total {
-		bad.Addf("replicas", "is %d, but the targets' pins and mins add up to %d: %d missing", j.total, floors, floors-j.total)
+		bad.Addf(fieldpath.New("replicas"), "is %d, but the targets' pins and mins add up to %d: %d missing", j.total, floors, floors-j.total)
 	}
 	if moves := j.req.GetBalanced().GetMaxMoves(); moves < 0 {
-		bad.Addf("balanced.maxMoves", "must not be negative, but is %d", moves)
+		bad.Addf(fieldpath.New("balanced", "maxMoves"), "must not be negative, but is %d", moves)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service/replicas"
 )
@@ -30,7 +30,7 @@ func fleet(strategy string, targets int, total int32) *request {
 	if strategy == "maxMoves" {
 		return withBudget(req, total/100)
 	}
-	return kinds.WithStrategy(req, strategy)
+	return decision.WithStrategy(req, strategy)
 }
 
 var benchmarked = []string{"balanced", "maxMoves", "staticWeight", "dynamicWeight", "aggregated", "preference"}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 )
@@ -12,7 +14,7 @@ import (
 func checkDynamic(j *job, bad *refusal.Fields) {
 	for i := range j.targets {
 		if j.targets[i].Capacity == nil {
-			bad.Addf(refusal.At("targets", i, "capacity"), "is required by this strategy")
+			bad.Addf(fieldpath.Parse(legacy.At("targets", i, "capacity")), "is required by this strategy")
 		}
 	}
 }

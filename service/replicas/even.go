@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 )
@@ -24,12 +25,12 @@ func (j *job) pinned() (sum int64, free int) {
 func checkEven(j *job, bad *refusal.Fields) {
 	switch pins, free := j.pinned(); {
 	case j.req.Replicas == nil && free > 0:
-		bad.Addf("replicas", "is required unless every target is pinned")
+		bad.Addf(fieldpath.New("replicas"), "is required unless every target is pinned")
 	case !j.hasTotal() || len(j.targets) == 0:
 	case pins > j.total:
-		bad.Addf("replicas", "is %d, but the targets' pins add up to %d", j.total, pins)
+		bad.Addf(fieldpath.New("replicas"), "is %d, but the targets' pins add up to %d", j.total, pins)
 	case pins < j.total && free == 0:
-		bad.Addf("replicas", "is %d, but every target is pinned and the pins add up to only %d", j.total, pins)
+		bad.Addf(fieldpath.New("replicas"), "is %d, but every target is pinned and the pins add up to only %d", j.total, pins)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
@@ -21,14 +23,14 @@ func read(req *umpirev1.SplitReplicasRequest, s *strategy) (*job, error) {
 	}
 	var bad refusal.Fields
 	if req.GetReplicas() < 0 {
-		bad.Addf("replicas", "must not be negative, but is %d", req.GetReplicas())
+		bad.Addf(fieldpath.New("replicas"), "must not be negative, but is %d", req.GetReplicas())
 	} else if req.Replicas == nil && s != &even {
-		bad.Addf("replicas", "is required by %s", s.name)
+		bad.Addf(fieldpath.New("replicas"), "is required by %s", s.name)
 	}
 	if len(j.targets) == 0 {
-		bad.Addf("targets", "needs at least one target")
+		bad.Addf(fieldpath.New("targets"), "needs at least one target")
 	}
-	refusal.UniqueNames(&bad, "targets", "name", req.GetTargets(), (*umpirev1.Target).GetName)
+	refusal.UniqueNames(&bad, fieldpath.New("targets"), "name", req.GetTargets(), (*umpirev1.Target).GetName)
 	var used fieldSet
 	for i, source := range req.GetTargets() {
 		if source == nil {
@@ -82,7 +84,7 @@ func (r targetReader) read(t *target, source *umpirev1.Target, reads fieldSet) f
 }
 
 func (r targetReader) reject(field, format string, args ...any) {
-	r.bad.Addf(refusal.At("targets", r.index, field), format, args...)
+	r.bad.Addf(fieldpath.Parse(legacy.At("targets", r.index, field)), format, args...)
 }
 
 func (r targetReader) rejectNegatives(t *umpirev1.Target) {

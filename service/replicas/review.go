@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 )
 
 // explain says why a target got what it did. Call it only when explaining.
 func (j *job) explain(t *target, code, format string, args ...any) {
-	j.log.Explainf(code, t.GetName(), "%s gets %d: %s.", t.GetName(), t.got, fmt.Sprintf(format, args...))
+	j.log.Explainf(notes.Code(code), t.GetName(), "%s gets %d: %s.", t.GetName(), t.got, fmt.Sprintf(format, args...))
 }
 
 // review warns where the answer is not what the request asked for. For a
@@ -68,7 +69,7 @@ func (r *reviewer) warnf(code, target, format string, args ...any) {
 			r.advice = "; balanced would give the same"
 		}
 	}
-	r.log.Warnf(code, target, "%s%s.", fmt.Sprintf(format, args...), r.advice)
+	r.log.Warnf(notes.Code(code), target, "%s%s.", fmt.Sprintf(format, args...), r.advice)
 }
 
 // alternative is balanced's answer to the fields that the strategy reads, or nil if it has none.
@@ -120,7 +121,7 @@ func (j *job) agrees(other *job) bool {
 // summary writes an answer as "east=2, west=1 and north=1".
 func (j *job) summary() string {
 	parts := make([]string, len(j.targets))
-	for i := range parts[:min(len(parts), prose.LongestList)] {
+	for i := range parts[:min(len(parts), prose.MaxListItems)] {
 		parts[i] = fmt.Sprintf("%s=%d", j.targets[i].GetName(), j.targets[i].got)
 	}
 	return prose.List(parts)

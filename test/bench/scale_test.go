@@ -10,14 +10,14 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service"
 )
 
 // remedies all match every cluster.
-func remedies(count, clusters int) kinds.Request {
+func remedies(count, clusters int) decision.Request {
 	req := &umpirev1.CalculateRemedyActionsRequest{}
 	for i := range count {
 		req.Remedies = append(req.Remedies, &umpirev1.Remedy{
@@ -35,7 +35,7 @@ func remedies(count, clusters int) kinds.Request {
 	return req
 }
 
-func claims(count int) kinds.Request {
+func claims(count int) decision.Request {
 	req := &umpirev1.ResolveOwnershipRequest{Resource: &umpirev1.Resource{ApiVersion: "v1", Kind: "ConfigMap", Namespace: "shop", Name: "limits"}}
 	for i := range count {
 		req.Claims = append(req.Claims, &umpirev1.Claim{
@@ -46,7 +46,7 @@ func claims(count int) kinds.Request {
 }
 
 // patches each add a key to the same object of one cluster.
-func patches(count int) kinds.Request {
+func patches(count int) decision.Request {
 	req := federated(deployment(0), 1)
 	cluster := req.GetSpec().GetOverrides()[0].GetClusters()[0]
 	cluster.Patches = nil
@@ -57,7 +57,7 @@ func patches(count int) kinds.Request {
 }
 
 // answered counts what a reply did: remedies matched, claims judged, or objects and patches rendered.
-func answered(reply kinds.Reply) (n int) {
+func answered(reply decision.Reply) (n int) {
 	switch r := reply.(type) {
 	case *umpirev1.CalculateRemedyActionsResponse:
 		for _, c := range r.GetClusters() {
@@ -77,20 +77,20 @@ func answered(reply kinds.Reply) (n int) {
 func BenchmarkScale(b *testing.B) {
 	for _, c := range []struct {
 		name    string
-		kind    *kinds.Kind
+		kind    *decision.Kind
 		each    int // what one more entry adds to answered
-		request func(n int) kinds.Request
+		request func(n int) decision.Request
 	}{
-		{"remedies", kinds.Remedy, 10, func(n int) kinds.Request { return remedies(n, 10) }},
-		{"remedy-clusters", kinds.Remedy, 10, func(n int) kinds.Request { return remedies(10, n) }},
-		{"placement-clusters", kinds.Placement, 1, func(n int) kinds.Request { return federated(deployment(0), n) }},
-		{"claims", kinds.Ownership, 1, claims},
-		{"patches", kinds.Placement, 1, patches},
+		{"remedies", decision.Remedy, 10, func(n int) decision.Request { return remedies(n, 10) }},
+		{"remedy-clusters", decision.Remedy, 10, func(n int) decision.Request { return remedies(10, n) }},
+		{"placement-clusters", decision.Placement, 1, func(n int) decision.Request { return federated(deployment(0), n) }},
+		{"claims", decision.Ownership, 1, claims},
+		{"patches", decision.Placement, 1, patches},
 	} {
 		for n := 10; n <= 10_000; n *= 10 {
 			b.Run(c.name+"/"+strconv.Itoa(n), func(b *testing.B) {
 				ctx, s, req := b.Context(), service.New(), c.request(n)
-				decide := func() (kinds.Reply, error) { return c.kind.Decide(ctx, s, req) }
+				decide := func() (decision.Reply, error) { return c.kind.Decide(ctx, s, req) }
 				reply, err := decide()
 				testkit.Must(b, err)
 				if got := answered(reply); got != n*c.each {

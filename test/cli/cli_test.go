@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 )
 
 func TestExamplesGiveTheSameInProcessAndOnAServer(t *testing.T) {
 	server := testkit.Serve(t)
-	for _, kind := range kinds.All {
+	for _, kind := range decision.All {
 		for _, format := range []string{"table", "json", "yaml"} {
 			args := []string{kind.Name, "-f", "examples/" + kind.Name + ".yaml", "--explain", "-o", format}
 			local, remote := testkit.Umpire(t, "", args...), testkit.Umpire(t, "", append(args, "--server", server.GRPCAddr)...)
@@ -26,7 +26,7 @@ func TestExamplesGiveTheSameInProcessAndOnAServer(t *testing.T) {
 }
 
 func TestHelpExamplesWork(t *testing.T) {
-	for _, kind := range kinds.All {
+	for _, kind := range decision.All {
 		_, example, _ := strings.Cut(testkit.Umpire(t, "", kind.Name, "--help").Out, "Examples:\n")
 		example, _, _ = strings.Cut(example, "\n\n")
 		if got := shell(t, example); got.Status != 0 || !strings.Contains(got.Out, "Why") {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/client"
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -50,7 +50,7 @@ func TestHistoryAndReplayOfEveryKind(t *testing.T) {
 	on := func(stdin string, args ...string) testkit.Result {
 		return testkit.Umpire(t, stdin, append(args, "--server", server.GRPCAddr)...)
 	}
-	for _, kind := range kinds.All {
+	for _, kind := range decision.All {
 		on("", kind.Name, "-f", "examples/"+kind.Name+".yaml")
 	}
 	on("", "plan", "-f", "examples/fleet")
@@ -201,7 +201,7 @@ func TestDemoMakesEveryKindOfDecision(t *testing.T) {
 	for deadline := time.Now().Add(time.Minute); len(all) < 200 && time.Now().Before(deadline); {
 		all = history(t, demo, "--limit=1000")
 	}
-	for _, kind := range kinds.All {
+	for _, kind := range decision.All {
 		if !slices.ContainsFunc(all, func(d listed) bool { return d.Kind == kind.Name && d.Outcome == "changed" }) {
 			t.Errorf("no %s changed anything", kind.Name)
 		}

@@ -13,7 +13,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 )
 
@@ -23,7 +23,7 @@ type testCase struct {
 	Objects   []json.RawMessage
 	Want      json.RawMessage
 	Error     codes.Code
-	kind      *kinds.Kind // nil for a plan
+	kind      *decision.Kind // nil for a plan
 }
 
 func load(t *testing.T) []testCase {
@@ -39,8 +39,8 @@ func load(t *testing.T) []testCase {
 		for line := range bytes.Lines(text) {
 			var c testCase
 			testkit.Must(t, json.Unmarshal(line, &c))
-			if c.kind = kinds.Find(c.RPC); c.kind == nil && c.Objects == nil {
-				c.kind = kinds.Find(family)
+			if c.kind = decision.Find(c.RPC); c.kind == nil && c.Objects == nil {
+				c.kind = decision.Find(family)
 			}
 			c.Name = filepath.Base(file) + ": " + c.Name
 			cases = append(cases, c)

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/testkit"
 	"github.com/umpire/umpire/internal/wire"
@@ -43,7 +43,7 @@ func TestDecisions(t *testing.T) {
 			t.Errorf("%s: want code %s, got %v", c.Name, c.Error, err)
 			continue
 		}
-		agrees := func(transport string, reply kinds.Reply, remoteErr error) {
+		agrees := func(transport string, reply decision.Reply, remoteErr error) {
 			if err != nil || remoteErr != nil {
 				if err == nil || remoteErr == nil || !cmp.Equal(refusal.From(err), refusal.From(remoteErr)) {
 					t.Errorf("%s: in process %v, but over %s %v", c.Name, err, transport, remoteErr)
@@ -78,7 +78,7 @@ func TestExplainingChangesNoAnswer(t *testing.T) {
 		}
 		req := c.kind.NewRequest()
 		testkit.Must(t, wire.DecodeJSON(c.Request, req))
-		kinds.SetExplain(req, true)
+		decision.SetExplain(req, true)
 		reply, err := c.kind.Decide(t.Context(), service.New(), req)
 		testkit.Must(t, err)
 		text, err := wire.EncodeJSON(reply)

@@ -25,12 +25,18 @@ const (
 // A warning, an error, or one step of an explanation.
 type Note struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Stable and safe to match on, such as "UNPLACED".
+	// Stable and safe to match on, such as "UNPLACED". docs/codes.md lists them.
 	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
 	// The cluster, claim or field that the note is about. Empty for the whole decision.
 	Target string `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
 	// One sentence for people. Its wording may change between releases.
-	Message       string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	// The path of the field that the note is about, such as "spec.placement". Absent if there is none.
+	Field *string `protobuf:"bytes,4,opt,name=field,proto3,oneof" json:"field,omitempty"`
+	// The name or value to use instead, such as "weight" for "wieght". Absent if there is none.
+	Suggestion *string `protobuf:"bytes,5,opt,name=suggestion,proto3,oneof" json:"suggestion,omitempty"`
+	// The place in a manifest that the note is about. Absent if there is none.
+	Source        *Source `protobuf:"bytes,6,opt,name=source,proto3" json:"source,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -86,6 +92,82 @@ func (x *Note) GetMessage() string {
 	return ""
 }
 
+func (x *Note) GetField() string {
+	if x != nil && x.Field != nil {
+		return *x.Field
+	}
+	return ""
+}
+
+func (x *Note) GetSuggestion() string {
+	if x != nil && x.Suggestion != nil {
+		return *x.Suggestion
+	}
+	return ""
+}
+
+func (x *Note) GetSource() *Source {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+// A line of a file.
+type Source struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The file's name, as the request gave it.
+	File string `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	// The line, from 1.
+	Line          int32 `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Source) Reset() {
+	*x = Source{}
+	mi := &file_umpire_v1_common_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Source) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Source) ProtoMessage() {}
+
+func (x *Source) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_common_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Source.ProtoReflect.Descriptor instead.
+func (*Source) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_common_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Source) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *Source) GetLine() int32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
 // A Kubernetes status condition.
 type Condition struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -107,7 +189,7 @@ type Condition struct {
 
 func (x *Condition) Reset() {
 	*x = Condition{}
-	mi := &file_umpire_v1_common_proto_msgTypes[1]
+	mi := &file_umpire_v1_common_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -119,7 +201,7 @@ func (x *Condition) String() string {
 func (*Condition) ProtoMessage() {}
 
 func (x *Condition) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_common_proto_msgTypes[1]
+	mi := &file_umpire_v1_common_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -132,7 +214,7 @@ func (x *Condition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Condition.ProtoReflect.Descriptor instead.
 func (*Condition) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_common_proto_rawDescGZIP(), []int{1}
+	return file_umpire_v1_common_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Condition) GetType() string {
@@ -196,7 +278,7 @@ type Refusal struct {
 
 func (x *Refusal) Reset() {
 	*x = Refusal{}
-	mi := &file_umpire_v1_common_proto_msgTypes[2]
+	mi := &file_umpire_v1_common_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -208,7 +290,7 @@ func (x *Refusal) String() string {
 func (*Refusal) ProtoMessage() {}
 
 func (x *Refusal) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_common_proto_msgTypes[2]
+	mi := &file_umpire_v1_common_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -221,7 +303,7 @@ func (x *Refusal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
 func (*Refusal) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_common_proto_rawDescGZIP(), []int{2}
+	return file_umpire_v1_common_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Refusal) GetCode() int32 {
@@ -265,14 +347,18 @@ type BadField struct {
 	// Its JSON path, such as "targets[2].min".
 	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
 	// What is wrong with it.
-	Description   string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	Description string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	// Stable and safe to match on, such as "UNKNOWN_FIELD". Empty in an older record.
+	Code string `protobuf:"bytes,3,opt,name=code,proto3" json:"code,omitempty"`
+	// The name or value that the caller probably meant. Absent if there is none.
+	Suggestion    *string `protobuf:"bytes,4,opt,name=suggestion,proto3,oneof" json:"suggestion,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *BadField) Reset() {
 	*x = BadField{}
-	mi := &file_umpire_v1_common_proto_msgTypes[3]
+	mi := &file_umpire_v1_common_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -284,7 +370,7 @@ func (x *BadField) String() string {
 func (*BadField) ProtoMessage() {}
 
 func (x *BadField) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_common_proto_msgTypes[3]
+	mi := &file_umpire_v1_common_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -297,7 +383,7 @@ func (x *BadField) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BadField.ProtoReflect.Descriptor instead.
 func (*BadField) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_common_proto_rawDescGZIP(), []int{3}
+	return file_umpire_v1_common_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *BadField) GetField() string {
@@ -314,15 +400,39 @@ func (x *BadField) GetDescription() string {
 	return ""
 }
 
+func (x *BadField) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *BadField) GetSuggestion() string {
+	if x != nil && x.Suggestion != nil {
+		return *x.Suggestion
+	}
+	return ""
+}
+
 var File_umpire_v1_common_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_common_proto_rawDesc = "" +
 	"\n" +
-	"\x16umpire/v1/common.proto\x12\tumpire.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"L\n" +
+	"\x16umpire/v1/common.proto\x12\tumpire.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd0\x01\n" +
 	"\x04Note\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\tR\x06target\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage\"\xe8\x01\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\x12\x19\n" +
+	"\x05field\x18\x04 \x01(\tH\x00R\x05field\x88\x01\x01\x12#\n" +
+	"\n" +
+	"suggestion\x18\x05 \x01(\tH\x01R\n" +
+	"suggestion\x88\x01\x01\x12)\n" +
+	"\x06source\x18\x06 \x01(\v2\x11.umpire.v1.SourceR\x06sourceB\b\n" +
+	"\x06_fieldB\r\n" +
+	"\v_suggestion\"0\n" +
+	"\x06Source\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
+	"\x04line\x18\x02 \x01(\x05R\x04line\"\xe8\x01\n" +
 	"\tCondition\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x12\x16\n" +
@@ -338,10 +448,15 @@ const file_umpire_v1_common_proto_rawDesc = "" +
 	"\bmetadata\x18\x05 \x03(\v2 .umpire.v1.Refusal.MetadataEntryR\bmetadata\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"B\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8a\x01\n" +
 	"\bBadField\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12 \n" +
-	"\vdescription\x18\x02 \x01(\tR\vdescriptionB:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
+	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x12\n" +
+	"\x04code\x18\x03 \x01(\tR\x04code\x12#\n" +
+	"\n" +
+	"suggestion\x18\x04 \x01(\tH\x00R\n" +
+	"suggestion\x88\x01\x01B\r\n" +
+	"\v_suggestionB:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
 
 var (
 	file_umpire_v1_common_proto_rawDescOnce sync.Once
@@ -355,24 +470,26 @@ func file_umpire_v1_common_proto_rawDescGZIP() []byte {
 	return file_umpire_v1_common_proto_rawDescData
 }
 
-var file_umpire_v1_common_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_umpire_v1_common_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_umpire_v1_common_proto_goTypes = []any{
 	(*Note)(nil),                  // 0: umpire.v1.Note
-	(*Condition)(nil),             // 1: umpire.v1.Condition
-	(*Refusal)(nil),               // 2: umpire.v1.Refusal
-	(*BadField)(nil),              // 3: umpire.v1.BadField
-	nil,                           // 4: umpire.v1.Refusal.MetadataEntry
-	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
+	(*Source)(nil),                // 1: umpire.v1.Source
+	(*Condition)(nil),             // 2: umpire.v1.Condition
+	(*Refusal)(nil),               // 3: umpire.v1.Refusal
+	(*BadField)(nil),              // 4: umpire.v1.BadField
+	nil,                           // 5: umpire.v1.Refusal.MetadataEntry
+	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
 }
 var file_umpire_v1_common_proto_depIdxs = []int32{
-	5, // 0: umpire.v1.Condition.last_transition_time:type_name -> google.protobuf.Timestamp
-	3, // 1: umpire.v1.Refusal.fields:type_name -> umpire.v1.BadField
-	4, // 2: umpire.v1.Refusal.metadata:type_name -> umpire.v1.Refusal.MetadataEntry
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	1, // 0: umpire.v1.Note.source:type_name -> umpire.v1.Source
+	6, // 1: umpire.v1.Condition.last_transition_time:type_name -> google.protobuf.Timestamp
+	4, // 2: umpire.v1.Refusal.fields:type_name -> umpire.v1.BadField
+	5, // 3: umpire.v1.Refusal.metadata:type_name -> umpire.v1.Refusal.MetadataEntry
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_umpire_v1_common_proto_init() }
@@ -380,13 +497,15 @@ func file_umpire_v1_common_proto_init() {
 	if File_umpire_v1_common_proto != nil {
 		return
 	}
+	file_umpire_v1_common_proto_msgTypes[0].OneofWrappers = []any{}
+	file_umpire_v1_common_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_umpire_v1_common_proto_rawDesc), len(file_umpire_v1_common_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

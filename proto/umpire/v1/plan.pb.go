@@ -22,6 +22,67 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// The kind of answer that a plan gives for an item.
+type PlanAnswer int32
+
+const (
+	// Only in a plan from an older version.
+	PlanAnswer_PLAN_ANSWER_UNSPECIFIED PlanAnswer = 0
+	// The clusters that receive it, and its replicas on each.
+	PlanAnswer_PLAN_ANSWER_CLUSTERS PlanAnswer = 1
+	// Its replicas in each subset of one cluster.
+	PlanAnswer_PLAN_ANSWER_SUBSETS PlanAnswer = 2
+	// Its owner on each cluster.
+	PlanAnswer_PLAN_ANSWER_OWNERS PlanAnswer = 3
+	// The item is a cluster, and the answer is its remedy actions.
+	PlanAnswer_PLAN_ANSWER_REMEDIES PlanAnswer = 4
+)
+
+// Enum value maps for PlanAnswer.
+var (
+	PlanAnswer_name = map[int32]string{
+		0: "PLAN_ANSWER_UNSPECIFIED",
+		1: "PLAN_ANSWER_CLUSTERS",
+		2: "PLAN_ANSWER_SUBSETS",
+		3: "PLAN_ANSWER_OWNERS",
+		4: "PLAN_ANSWER_REMEDIES",
+	}
+	PlanAnswer_value = map[string]int32{
+		"PLAN_ANSWER_UNSPECIFIED": 0,
+		"PLAN_ANSWER_CLUSTERS":    1,
+		"PLAN_ANSWER_SUBSETS":     2,
+		"PLAN_ANSWER_OWNERS":      3,
+		"PLAN_ANSWER_REMEDIES":    4,
+	}
+)
+
+func (x PlanAnswer) Enum() *PlanAnswer {
+	p := new(PlanAnswer)
+	*p = x
+	return p
+}
+
+func (x PlanAnswer) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (PlanAnswer) Descriptor() protoreflect.EnumDescriptor {
+	return file_umpire_v1_plan_proto_enumTypes[0].Descriptor()
+}
+
+func (PlanAnswer) Type() protoreflect.EnumType {
+	return &file_umpire_v1_plan_proto_enumTypes[0]
+}
+
+func (x PlanAnswer) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use PlanAnswer.Descriptor instead.
+func (PlanAnswer) EnumDescriptor() ([]byte, []int) {
+	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{0}
+}
+
 // Manifests, and what to ask of them. With base, without, a single scale or
 // conditions it plans twice, and the first plan is the second's current state.
 type PlanRequest struct {
@@ -260,9 +321,11 @@ type PlanResponse struct {
 	Losses []*Loss `protobuf:"bytes,7,rep,name=losses,proto3" json:"losses,omitempty"`
 	// Whether an item or a target has an error, a sweep has a total that fails, a
 	// workload would not survive, or, with strict, there is a warning.
-	Failed        bool `protobuf:"varint,8,opt,name=failed,proto3" json:"failed,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Failed bool `protobuf:"varint,8,opt,name=failed,proto3" json:"failed,omitempty"`
+	// The part of clusters that items of PLAN_ANSWER_CLUSTERS can be placed on, sorted.
+	PlacementClusters []string `protobuf:"bytes,9,rep,name=placement_clusters,json=placementClusters,proto3" json:"placement_clusters,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *PlanResponse) Reset() {
@@ -351,6 +414,13 @@ func (x *PlanResponse) GetFailed() bool {
 	return false
 }
 
+func (x *PlanResponse) GetPlacementClusters() []string {
+	if x != nil {
+		return x.PlacementClusters
+	}
+	return nil
+}
+
 // A resource, a Helm release or a cluster, and what is decided for it.
 type PlanItem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -362,7 +432,7 @@ type PlanItem struct {
 	Namespace string `protobuf:"bytes,3,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	// Its name.
 	Name string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
-	// Who decides: "Karmada", "OpenKruise", "KubeAdmiral" or "Sveltos".
+	// The system that decides, such as "Karmada".
 	System string `protobuf:"bytes,5,opt,name=system,proto3" json:"system,omitempty"`
 	// The name of the policy that places it.
 	Policy string `protobuf:"bytes,6,opt,name=policy,proto3" json:"policy,omitempty"`
@@ -385,7 +455,9 @@ type PlanItem struct {
 	// Whether anything differs from the current state, as far as that is known.
 	Changed bool `protobuf:"varint,15,opt,name=changed,proto3" json:"changed,omitempty"`
 	// With without, the replicas on the removed clusters. In an outage they are lost until someone acts.
-	Lost          int32 `protobuf:"varint,16,opt,name=lost,proto3" json:"lost,omitempty"`
+	Lost int32 `protobuf:"varint,16,opt,name=lost,proto3" json:"lost,omitempty"`
+	// What is decided for it.
+	Answer        PlanAnswer `protobuf:"varint,17,opt,name=answer,proto3,enum=umpire.v1.PlanAnswer" json:"answer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -532,6 +604,13 @@ func (x *PlanItem) GetLost() int32 {
 	return 0
 }
 
+func (x *PlanItem) GetAnswer() PlanAnswer {
+	if x != nil {
+		return x.Answer
+	}
+	return PlanAnswer_PLAN_ANSWER_UNSPECIFIED
+}
+
 // An item on one cluster or subset.
 type PlanTarget struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -551,14 +630,16 @@ type PlanTarget struct {
 	Error *Note `protobuf:"bytes,7,opt,name=error,proto3" json:"error,omitempty"`
 	// How its object differs from the first plan's, as a unified diff of YAML.
 	Diff string `protobuf:"bytes,8,opt,name=diff,proto3" json:"diff,omitempty"`
-	// The Sveltos profile that owns the item there.
+	// The profile that owns the item there, if the answer is its owners.
 	Owner string `protobuf:"bytes,9,opt,name=owner,proto3" json:"owner,omitempty"`
 	// The profile that owns it there now, if that is known.
 	CurrentOwner string `protobuf:"bytes,10,opt,name=current_owner,json=currentOwner,proto3" json:"current_owner,omitempty"`
 	// The profiles that claim it there and lose.
-	Refused       []string `protobuf:"bytes,11,rep,name=refused,proto3" json:"refused,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Refused []string `protobuf:"bytes,11,rep,name=refused,proto3" json:"refused,omitempty"`
+	// Whether the diff shows nothing but the change from current to replicas. Absent without a diff.
+	DiffIsReplicasOnly *bool `protobuf:"varint,12,opt,name=diff_is_replicas_only,json=diffIsReplicasOnly,proto3,oneof" json:"diff_is_replicas_only,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *PlanTarget) Reset() {
@@ -666,6 +747,13 @@ func (x *PlanTarget) GetRefused() []string {
 		return x.Refused
 	}
 	return nil
+}
+
+func (x *PlanTarget) GetDiffIsReplicasOnly() bool {
+	if x != nil && x.DiffIsReplicasOnly != nil {
+		return *x.DiffIsReplicasOnly
+	}
+	return false
 }
 
 // A workload planned at each total of a range.
@@ -855,7 +943,7 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\asurvive\x18\x0e \x01(\bR\asurvive\"4\n" +
 	"\x04File\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\tR\acontent\"\xb2\x02\n" +
+	"\acontent\x18\x02 \x01(\tR\acontent\"\xe1\x02\n" +
 	"\fPlanResponse\x12+\n" +
 	"\bwarnings\x18\x01 \x03(\v2\x0f.umpire.v1.NoteR\bwarnings\x12'\n" +
 	"\x06errors\x18\x02 \x03(\v2\x0f.umpire.v1.NoteR\x06errors\x12)\n" +
@@ -864,7 +952,8 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\bcompared\x18\x05 \x01(\bR\bcompared\x12(\n" +
 	"\x06sweeps\x18\x06 \x03(\v2\x10.umpire.v1.SweepR\x06sweeps\x12'\n" +
 	"\x06losses\x18\a \x03(\v2\x0f.umpire.v1.LossR\x06losses\x12\x16\n" +
-	"\x06failed\x18\b \x01(\bR\x06failed\"\xa0\x04\n" +
+	"\x06failed\x18\b \x01(\bR\x06failed\x12-\n" +
+	"\x12placement_clusters\x18\t \x03(\tR\x11placementClusters\"\xcf\x04\n" +
 	"\bPlanItem\x12\x1f\n" +
 	"\vapi_version\x18\x01 \x01(\tR\n" +
 	"apiVersion\x12\x12\n" +
@@ -883,7 +972,8 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\radded_actions\x18\r \x03(\tR\faddedActions\x12'\n" +
 	"\x0fremoved_actions\x18\x0e \x03(\tR\x0eremovedActions\x12\x18\n" +
 	"\achanged\x18\x0f \x01(\bR\achanged\x12\x12\n" +
-	"\x04lost\x18\x10 \x01(\x05R\x04lost\"\xf1\x02\n" +
+	"\x04lost\x18\x10 \x01(\x05R\x04lost\x12-\n" +
+	"\x06answer\x18\x11 \x01(\x0e2\x15.umpire.v1.PlanAnswerR\x06answer\"\xc3\x03\n" +
 	"\n" +
 	"PlanTarget\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
@@ -898,10 +988,12 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\x05owner\x18\t \x01(\tR\x05owner\x12#\n" +
 	"\rcurrent_owner\x18\n" +
 	" \x01(\tR\fcurrentOwner\x12\x18\n" +
-	"\arefused\x18\v \x03(\tR\arefusedB\v\n" +
+	"\arefused\x18\v \x03(\tR\arefused\x126\n" +
+	"\x15diff_is_replicas_only\x18\f \x01(\bH\x02R\x12diffIsReplicasOnly\x88\x01\x01B\v\n" +
 	"\t_replicasB\n" +
 	"\n" +
-	"\b_current\"\x97\x01\n" +
+	"\b_currentB\x18\n" +
+	"\x16_diff_is_replicas_only\"\x97\x01\n" +
 	"\x05Sweep\x12\x12\n" +
 	"\x04item\x18\x01 \x01(\tR\x04item\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\x05R\x04from\x12\x0e\n" +
@@ -915,7 +1007,14 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\n" +
 	"casualties\x18\x04 \x03(\v2\x0f.umpire.v1.NoteR\n" +
 	"casualties\x12+\n" +
-	"\bwarnings\x18\x05 \x03(\v2\x0f.umpire.v1.NoteR\bwarnings2K\n" +
+	"\bwarnings\x18\x05 \x03(\v2\x0f.umpire.v1.NoteR\bwarnings*\x8e\x01\n" +
+	"\n" +
+	"PlanAnswer\x12\x1b\n" +
+	"\x17PLAN_ANSWER_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14PLAN_ANSWER_CLUSTERS\x10\x01\x12\x17\n" +
+	"\x13PLAN_ANSWER_SUBSETS\x10\x02\x12\x16\n" +
+	"\x12PLAN_ANSWER_OWNERS\x10\x03\x12\x18\n" +
+	"\x14PLAN_ANSWER_REMEDIES\x10\x042K\n" +
 	"\vPlanService\x12<\n" +
 	"\x04Plan\x12\x16.umpire.v1.PlanRequest\x1a\x17.umpire.v1.PlanResponse\"\x03\x90\x02\x01B:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
 
@@ -931,45 +1030,48 @@ func file_umpire_v1_plan_proto_rawDescGZIP() []byte {
 	return file_umpire_v1_plan_proto_rawDescData
 }
 
+var file_umpire_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_umpire_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_umpire_v1_plan_proto_goTypes = []any{
-	(*PlanRequest)(nil),     // 0: umpire.v1.PlanRequest
-	(*File)(nil),            // 1: umpire.v1.File
-	(*PlanResponse)(nil),    // 2: umpire.v1.PlanResponse
-	(*PlanItem)(nil),        // 3: umpire.v1.PlanItem
-	(*PlanTarget)(nil),      // 4: umpire.v1.PlanTarget
-	(*Sweep)(nil),           // 5: umpire.v1.Sweep
-	(*Loss)(nil),            // 6: umpire.v1.Loss
-	(*Note)(nil),            // 7: umpire.v1.Note
-	(*structpb.Struct)(nil), // 8: google.protobuf.Struct
+	(PlanAnswer)(0),         // 0: umpire.v1.PlanAnswer
+	(*PlanRequest)(nil),     // 1: umpire.v1.PlanRequest
+	(*File)(nil),            // 2: umpire.v1.File
+	(*PlanResponse)(nil),    // 3: umpire.v1.PlanResponse
+	(*PlanItem)(nil),        // 4: umpire.v1.PlanItem
+	(*PlanTarget)(nil),      // 5: umpire.v1.PlanTarget
+	(*Sweep)(nil),           // 6: umpire.v1.Sweep
+	(*Loss)(nil),            // 7: umpire.v1.Loss
+	(*Note)(nil),            // 8: umpire.v1.Note
+	(*structpb.Struct)(nil), // 9: google.protobuf.Struct
 }
 var file_umpire_v1_plan_proto_depIdxs = []int32{
-	1,  // 0: umpire.v1.PlanRequest.files:type_name -> umpire.v1.File
-	1,  // 1: umpire.v1.PlanRequest.base:type_name -> umpire.v1.File
-	1,  // 2: umpire.v1.PlanRequest.live:type_name -> umpire.v1.File
-	7,  // 3: umpire.v1.PlanResponse.warnings:type_name -> umpire.v1.Note
-	7,  // 4: umpire.v1.PlanResponse.errors:type_name -> umpire.v1.Note
-	3,  // 5: umpire.v1.PlanResponse.items:type_name -> umpire.v1.PlanItem
-	5,  // 6: umpire.v1.PlanResponse.sweeps:type_name -> umpire.v1.Sweep
-	6,  // 7: umpire.v1.PlanResponse.losses:type_name -> umpire.v1.Loss
-	4,  // 8: umpire.v1.PlanItem.targets:type_name -> umpire.v1.PlanTarget
-	4,  // 9: umpire.v1.PlanItem.leaving:type_name -> umpire.v1.PlanTarget
-	7,  // 10: umpire.v1.PlanItem.error:type_name -> umpire.v1.Note
-	7,  // 11: umpire.v1.PlanItem.warnings:type_name -> umpire.v1.Note
-	7,  // 12: umpire.v1.PlanItem.explanation:type_name -> umpire.v1.Note
-	8,  // 13: umpire.v1.PlanTarget.object:type_name -> google.protobuf.Struct
-	7,  // 14: umpire.v1.PlanTarget.error:type_name -> umpire.v1.Note
-	7,  // 15: umpire.v1.Sweep.failures:type_name -> umpire.v1.Note
-	7,  // 16: umpire.v1.Sweep.shrinks:type_name -> umpire.v1.Note
-	7,  // 17: umpire.v1.Loss.casualties:type_name -> umpire.v1.Note
-	7,  // 18: umpire.v1.Loss.warnings:type_name -> umpire.v1.Note
-	0,  // 19: umpire.v1.PlanService.Plan:input_type -> umpire.v1.PlanRequest
-	2,  // 20: umpire.v1.PlanService.Plan:output_type -> umpire.v1.PlanResponse
-	20, // [20:21] is the sub-list for method output_type
-	19, // [19:20] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	2,  // 0: umpire.v1.PlanRequest.files:type_name -> umpire.v1.File
+	2,  // 1: umpire.v1.PlanRequest.base:type_name -> umpire.v1.File
+	2,  // 2: umpire.v1.PlanRequest.live:type_name -> umpire.v1.File
+	8,  // 3: umpire.v1.PlanResponse.warnings:type_name -> umpire.v1.Note
+	8,  // 4: umpire.v1.PlanResponse.errors:type_name -> umpire.v1.Note
+	4,  // 5: umpire.v1.PlanResponse.items:type_name -> umpire.v1.PlanItem
+	6,  // 6: umpire.v1.PlanResponse.sweeps:type_name -> umpire.v1.Sweep
+	7,  // 7: umpire.v1.PlanResponse.losses:type_name -> umpire.v1.Loss
+	5,  // 8: umpire.v1.PlanItem.targets:type_name -> umpire.v1.PlanTarget
+	5,  // 9: umpire.v1.PlanItem.leaving:type_name -> umpire.v1.PlanTarget
+	8,  // 10: umpire.v1.PlanItem.error:type_name -> umpire.v1.Note
+	8,  // 11: umpire.v1.PlanItem.warnings:type_name -> umpire.v1.Note
+	8,  // 12: umpire.v1.PlanItem.explanation:type_name -> umpire.v1.Note
+	0,  // 13: umpire.v1.PlanItem.answer:type_name -> umpire.v1.PlanAnswer
+	9,  // 14: umpire.v1.PlanTarget.object:type_name -> google.protobuf.Struct
+	8,  // 15: umpire.v1.PlanTarget.error:type_name -> umpire.v1.Note
+	8,  // 16: umpire.v1.Sweep.failures:type_name -> umpire.v1.Note
+	8,  // 17: umpire.v1.Sweep.shrinks:type_name -> umpire.v1.Note
+	8,  // 18: umpire.v1.Loss.casualties:type_name -> umpire.v1.Note
+	8,  // 19: umpire.v1.Loss.warnings:type_name -> umpire.v1.Note
+	1,  // 20: umpire.v1.PlanService.Plan:input_type -> umpire.v1.PlanRequest
+	3,  // 21: umpire.v1.PlanService.Plan:output_type -> umpire.v1.PlanResponse
+	21, // [21:22] is the sub-list for method output_type
+	20, // [20:21] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_umpire_v1_plan_proto_init() }
@@ -984,13 +1086,14 @@ func file_umpire_v1_plan_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_umpire_v1_plan_proto_rawDesc), len(file_umpire_v1_plan_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      1,
 			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_umpire_v1_plan_proto_goTypes,
 		DependencyIndexes: file_umpire_v1_plan_proto_depIdxs,
+		EnumInfos:         file_umpire_v1_plan_proto_enumTypes,
 		MessageInfos:      file_umpire_v1_plan_proto_msgTypes,
 	}.Build()
 	File_umpire_v1_plan_proto = out.File

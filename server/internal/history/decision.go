@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/store"
@@ -16,11 +16,8 @@ import (
 
 // messagesOf returns nils for a kind that only a newer version knows.
 func messagesOf(kind string) (request, reply proto.Message) {
-	if k := kinds.Find(kind); k != nil {
-		return k.NewRequest(), k.NewReply()
-	}
-	if kind == KindPlan {
-		return &umpirev1.PlanRequest{}, &umpirev1.PlanResponse{}
+	if k := decision.FindRecorded(kind); k != nil {
+		return k.NewRequest(), k.NewReplyMessage()
 	}
 	return nil, nil
 }
@@ -42,7 +39,7 @@ func present(r *store.Record) *umpirev1.Decision {
 	}
 	d.Request = pack(request, r.Request)
 	// A request may hold what JSON cannot, such as NaN, and one such record must not fail a whole page.
-	if suspect := r.Code != 0 || r.Kind == kinds.Ownership.Name || r.Kind == kinds.Conditions.Name; suspect && d.GetRequest() != nil {
+	if suspect := r.Code != 0 || r.Kind == decision.Ownership.Name || r.Kind == decision.Conditions.Name; suspect && d.GetRequest() != nil {
 		if _, err := protojson.Marshal(d.GetRequest()); err != nil {
 			d.Request, d.Incomplete = nil, true
 		}
@@ -53,7 +50,7 @@ func present(r *store.Record) *umpirev1.Decision {
 		}
 		d.Summary = d.GetError().GetMessage()
 	} else if d.Reply = pack(reply, r.Reply); d.GetReply() != nil && proto.Unmarshal(r.Reply, reply) == nil {
-		d.Summary = summary(reply)
+		d.Summary = decision.FindRecorded(r.Kind).Summary(reply)
 	}
 	return d
 }

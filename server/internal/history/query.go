@@ -11,7 +11,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/wire"
@@ -40,10 +42,10 @@ func filterOf(req filtered, bad *refusal.Fields) store.Filter {
 	}
 	oneOf := func(field, value string, allowed ...string) {
 		if value != "" && !slices.Contains(allowed, value) {
-			bad.Addf(field, "unknown value %s; %s", prose.Quote(value), prose.Suggest(value, allowed))
+			bad.Addf(fieldpath.Parse(field), "unknown value %s; %s", prose.Quote(value), legacy.Suggest(value, allowed))
 		}
 	}
-	oneOf("kind", f.Kind, append(kinds.Names(), KindPlan)...)
+	oneOf("kind", f.Kind, append(decision.Names(), decision.Plan.Name)...)
 	oneOf("outcome", f.Outcome, store.Changed, store.Unchanged, store.Refused)
 	span, ok := req.(interface {
 		GetSince() *timestamppb.Timestamp
@@ -57,12 +59,12 @@ func filterOf(req filtered, bad *refusal.Fields) store.Filter {
 			return time.Time{}
 		}
 		if !t.IsValid() {
-			bad.Addf(field, refusal.BadTime)
+			bad.Addf(fieldpath.Parse(field), refusal.BadTime)
 		}
 		return store.NewID(t.AsTime(), 0).Time()
 	}
 	if f.Since, f.Until = read("since", span.GetSince()), read("until", span.GetUntil()); !f.Until.IsZero() && f.Until.Before(f.Since) {
-		bad.Addf("until", "is before since")
+		bad.Addf(fieldpath.New("until"), "is before since")
 	}
 	return f
 }

@@ -9,18 +9,14 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/secrets"
-	"github.com/umpire/umpire/internal/sets"
 	"github.com/umpire/umpire/internal/version"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
-
-// KindPlan is the kind of a plan's record. The others are in package kinds.
-const KindPlan = "plan"
 
 const (
 	// largestBody is the most of a request, and of a reply, that is recorded.
@@ -30,8 +26,9 @@ const (
 
 // Call is a finished call.
 type Call struct {
-	Kind, Caller string
-	Start, End   time.Time
+	Kind       *decision.Recorded
+	Caller     string
+	Start, End time.Time
 	// Reply is nil if Err is not.
 	Request, Reply proto.Message
 	Err            error
@@ -44,36 +41,22 @@ type Call struct {
 
 // routine reports whether the call brought no change, warning or refusal.
 func (c *Call) routine() bool {
-	return c.Err == nil && !changed(c.Reply) && len(warningCodes(c.Reply)) == 0
+	return c.Err == nil && !c.Kind.Changed(c.Reply) && len(c.Kind.WarningCodes(c.Reply)) == 0
 }
 
-func changed(reply proto.Message) bool {
-	if plan, ok := reply.(*umpirev1.PlanResponse); ok {
-		return slices.ContainsFunc(plan.GetItems(), (*umpirev1.PlanItem).GetChanged)
-	}
-	decision, ok := reply.(kinds.Reply)
-	return ok && kinds.Changed(decision)
-}
+// mostClusters bounds the names that one refused request can put in the index.
+const mostClusters = 20_000
 
-func warningCodes(reply proto.Message) (codes []string) {
-	if warned, ok := reply.(interface{ GetWarnings() []*umpirev1.Note }); ok {
-		for _, w := range warned.GetWarnings() {
-			if n := len(codes); n == 0 || codes[n-1] != w.GetCode() {
-				codes = append(codes, w.GetCode())
-			}
-		}
+// clusters lists the clusters that a call involves, as a store can hold them.
+func (c *Call) clusters() []string {
+	clusters := c.Kind.Clusters(c.Request, c.Reply)
+	if len(clusters) > mostClusters {
+		clusters = slices.Clone(clusters[:mostClusters])
 	}
-	if plan, ok := reply.(*umpirev1.PlanResponse); ok {
-		// A plan's faults are in its reply, and must not look routine.
-		for _, e := range plan.GetErrors() {
-			codes = append(codes, e.GetCode())
-		}
-		if plan.GetFailed() {
-			codes = append(codes, "PLAN_FAILED")
-		}
-		return sets.Of(codes)
+	for i := range clusters {
+		clusters[i] = storable(clusters[i])
 	}
-	return codes
+	return clusters
 }
 
 // storable makes a caller's text fit any store.
@@ -87,24 +70,23 @@ func storable(s string) string {
 
 func (c *Call) record() *store.Record {
 	r := &store.Record{
-		Kind: c.Kind, Caller: storable(c.Caller), Version: version.String(), Duration: c.End.Sub(c.Start),
-		Outcome: store.Unchanged, Incomplete: c.Unread, Warnings: warningCodes(c.Reply),
+		Kind: c.Kind.Name, Caller: storable(c.Caller), Version: version.String(), Duration: c.End.Sub(c.Start),
+		Outcome: store.Unchanged, Incomplete: c.Unread, Warnings: c.Kind.WarningCodes(c.Reply),
 	}
 	if named, ok := c.Request.(interface{ GetSubject() string }); ok {
 		r.Subject = storable(named.GetSubject())
 	}
-	if changed(c.Reply) {
+	if c.Kind.Changed(c.Reply) {
 		r.Outcome = store.Changed
 	}
-	r.Clusters, r.Answer = clustersOf(c.Request, c.Reply), digest(c.Reply)
+	r.Clusters, r.Answer = c.clusters(), c.Kind.Digest(c.Reply)
 
 	request, reply := c.Request, c.Reply
-	holdsObjects := c.Kind == kinds.Placement.Name || c.Kind == KindPlan
-	placed, _ := reply.(*umpirev1.MergePlacementResponse)
-	if (c.Kind == KindPlan || len(placed.GetRendered()) > 0) && proto.Size(reply) > largestBody {
+	holdsObjects := c.Kind.HoldsObjects
+	if holdsObjects && proto.Size(reply) > largestBody {
 		reply, r.Incomplete = nil, true // before masking would copy it
 	}
-	request, reply, r.Masked = secrets.MaskCall(request, reply)
+	request, reply, r.Masked = c.Kind.Mask(request, reply)
 	if c.Err != nil {
 		refused := refusal.From(c.Err).AsMessage()
 		// What could not be read cannot be searched for Secrets, and an error may quote it.
@@ -132,7 +114,7 @@ func (c *Call) record() *store.Record {
 }
 
 func hasUnknownField(refused *umpirev1.Refusal) bool {
-	return slices.ContainsFunc(refused.GetFields(), func(f *umpirev1.BadField) bool { return strings.Contains(f.GetField(), "#") })
+	return slices.ContainsFunc(refused.GetFields(), func(f *umpirev1.BadField) bool { return f.GetCode() == string(refusal.UnknownField) })
 }
 
 // encode marks the record incomplete if it cannot keep the message.

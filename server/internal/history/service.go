@@ -12,7 +12,8 @@ import (
 	"google.golang.org/protobuf/types/known/anypb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
@@ -69,12 +70,12 @@ func (s *Service) List(ctx context.Context, req *umpirev1.ListDecisionsRequest) 
 	filter := filterOf(req, &bad)
 	page := store.Page{Records: min(cmp.Or(int(req.GetPageSize()), defaultPage), largestPage), Bytes: pageBytes}
 	if page.Records < 0 {
-		bad.Addf("pageSize", "must not be negative")
+		bad.Addf(fieldpath.New("pageSize"), "must not be negative")
 	}
 	if token := req.GetPageToken(); token != "" {
 		var ok bool
 		if page.Before, ok = parsePageToken(token, filter); !ok {
-			bad.Addf("pageToken", "is not a token that was given for these filters")
+			bad.Addf(fieldpath.New("pageToken"), "is not a token that was given for these filters")
 		}
 	}
 	if err := s.open(ctx, req, &bad); err != nil {
@@ -116,7 +117,7 @@ func (s *Service) Get(ctx context.Context, req *umpirev1.GetDecisionRequest) (*u
 // explain decides the request again, asking why.
 func (s *Service) explain(ctx context.Context, reply *umpirev1.GetDecisionResponse) error {
 	obstacle := replay.Obstacle(reply.GetDecision())
-	if obstacle == "" && reply.GetDecision().GetKind() == KindPlan {
+	if obstacle == "" && reply.GetDecision().GetKind() == decision.Plan.Name {
 		obstacle = "a plan is too much work to repeat on every read; run it again with explain"
 	}
 	if obstacle != "" {
@@ -124,8 +125,8 @@ func (s *Service) explain(ctx context.Context, reply *umpirev1.GetDecisionRespon
 		return nil
 	}
 	result, err := replay.Again(ctx, reply.GetDecision(), func(ctx context.Context, kind string, req proto.Message) (proto.Message, error) {
-		if decision, ok := req.(kinds.Request); ok {
-			kinds.SetExplain(decision, true)
+		if typed, ok := req.(decision.Request); ok {
+			decision.SetExplain(typed, true)
 		}
 		return replay.Decisions(s.Decider)(ctx, kind, req)
 	})
@@ -140,7 +141,7 @@ func (s *Service) explain(ctx context.Context, reply *umpirev1.GetDecisionRespon
 		reply.Explanation = append(reply.Explanation, notes.Newf("ANSWER_DIFFERS", "", "This version, %s, would answer differently from %s; what follows explains its own answer.",
 			version.String(), reply.GetDecision().GetVersion()))
 	}
-	if explained, ok := result.Reply.(kinds.Reply); ok {
+	if explained, ok := result.Reply.(decision.Reply); ok {
 		reply.Explanation = append(reply.Explanation, explained.GetExplanation()...)
 		reply.CurrentReply, err = anypb.New(explained)
 	} else {
@@ -158,9 +159,9 @@ func (s *Service) Count(ctx context.Context, req *umpirev1.CountDecisionsRequest
 	span := filter.Until.Sub(filter.Since)
 	step := cmp.Or(req.GetStep().AsDuration(), (span-1)/60+1)
 	if span <= 0 {
-		bad.Addf("since", "must be before until, which is now unless it is given")
+		bad.Addf(fieldpath.New("since"), "must be before until, which is now unless it is given")
 	} else if step <= 0 || store.Buckets(filter, step) > mostBuckets {
-		bad.Addf("step", "must be above 0, and make at most %d buckets", mostBuckets)
+		bad.Addf(fieldpath.New("step"), "must be above 0, and make at most %d buckets", mostBuckets)
 	}
 	if err := s.open(ctx, req, &bad); err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -13,15 +13,15 @@ import (
 type entry struct {
 	name, label string
 	program     program
-	kinds       []*kinds.Kind
+	kinds       []*decision.Kind
 }
 
 var (
-	inRego  = []*kinds.Kind{kinds.Remedy, kinds.Split}
+	inRego  = []*decision.Kind{decision.Remedy, decision.Split}
 	entries = []entry{
-		{"grpc", "umpire, gRPC", umpire, kinds.All},
-		{"floor", "floor: bare grpc-go, default options", floor, kinds.All},
-		{"floor-tuned", "floor with umpire's transport options and GOGC=300", tunedFloor, []*kinds.Kind{kinds.Split}},
+		{"grpc", "umpire, gRPC", umpire, decision.All},
+		{"floor", "floor: bare grpc-go, default options", floor, decision.All},
+		{"floor-tuned", "floor with umpire's transport options and GOGC=300", tunedFloor, []*decision.Kind{decision.Split}},
 		{"rest", "umpire, REST", umpire, inRego},
 		{"batch", "umpire, gRPC batch of 100", umpire, inRego},
 		{"opa", "OPA, REST", opa, inRego},
@@ -31,7 +31,7 @@ var (
 // contender is an entry answering one kind of request.
 type contender struct {
 	entry
-	kind    *kinds.Kind
+	kind    *decision.Kind
 	pid     int
 	call    caller
 	perCall int
@@ -40,7 +40,7 @@ type contender struct {
 
 func (c *contender) id() string { return c.kind.Name + "/" + c.name }
 
-func (l *lab) newContender(ctx context.Context, e entry, kind *kinds.Kind) (*contender, error) {
+func (l *lab) newContender(ctx context.Context, e entry, kind *decision.Kind) (*contender, error) {
 	w, err := newWorkload(ctx, kind)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (l *lab) newContender(ctx context.Context, e entry, kind *kinds.Kind) (*con
 }
 
 func (l *lab) measureServers(ctx context.Context, r *report) error {
-	for _, kind := range kinds.All {
+	for _, kind := range decision.All {
 		for _, e := range entries {
 			if slices.Contains(e.kinds, kind) && l.only.MatchString(kind.Name+"/"+e.name) {
 				c, err := l.newContender(ctx, e, kind)
@@ -105,7 +105,7 @@ func (l *lab) fillHistory(ctx context.Context) error {
 	if l.servers[umpire] == nil {
 		return nil
 	}
-	c, err := l.newContender(ctx, entry{name: "batch", program: umpire}, kinds.Split)
+	c, err := l.newContender(ctx, entry{name: "batch", program: umpire}, decision.Split)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -25,7 +25,7 @@ func serveFloor(ctx context.Context, tuned bool) error {
 		}
 	}
 	description := &grpc.ServiceDesc{ServiceName: umpirev1.DecisionService_ServiceDesc.ServiceName}
-	for _, kind := range kinds.All {
+	for _, kind := range decision.All {
 		w, err := newWorkload(ctx, kind)
 		if err != nil {
 			return err

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 )
 
 // report is what a run measured. What -only left out is empty.
@@ -95,7 +95,7 @@ func (r *report) printTargets() {
 		{"REST against OPA", "rest", "opa", 1.0 / 4},
 		{"batch of 100 against OPA", "batch", "opa", 1.0 / 50},
 	} {
-		for _, k := range kinds.All {
+		for _, k := range decision.All {
 			compare(k.Name+": "+t.what, k.Name+"/"+t.ours, k.Name+"/"+t.theirs, t.limit)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"sigs.k8s.io/yaml"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service"
 )
@@ -22,12 +22,12 @@ const subjects, batchSize = 1000, 100
 
 // workload is a typical request under many subjects, and the answer that they all must get.
 type workload struct {
-	kind     *kinds.Kind
+	kind     *decision.Kind
 	requests []proto.Message
-	reply    kinds.Reply
+	reply    decision.Reply
 }
 
-func newWorkload(ctx context.Context, kind *kinds.Kind) (*workload, error) {
+func newWorkload(ctx context.Context, kind *decision.Kind) (*workload, error) {
 	text, err := files.ReadFile("requests/" + kind.Name + ".yaml")
 	if err != nil {
 		return nil, err

@@ -57,11 +57,11 @@ func newMix(t *testing.T) (mix []*request) {
 
 	for _, targets := range []int{5, 10_000} {
 		r := encode(t, fmt.Sprintf("malformed, %d targets", targets), splitRoute, split(targets))
-		r.binary, r.json, r.reason = r.binary[:len(r.binary)-1], r.json[:len(r.json)-1], refusal.ReasonInvalid
+		r.binary, r.json, r.reason = r.binary[:len(r.binary)-1], r.json[:len(r.json)-1], string(refusal.ReasonInvalid)
 		add(3, r)
 	}
 	oversized := encode(t, "oversized", mergeRoute, merge(t, server.DefaultConfig().Limits.RequestBytes+1))
-	oversized.reason = refusal.ReasonLimit
+	oversized.reason = string(refusal.ReasonLimit)
 	add(2, oversized)
 	return mix
 }
@@ -113,8 +113,8 @@ func (r *request) judge(over transport, reply []byte, err error) (outcome string
 			return fmt.Sprint(refused.Code, ": ", addresses.ReplaceAllString(refused.Message, "ADDRESS")), false
 		}
 		limit := refused.Metadata["limit"]
-		named := limit != "" || refused.Reason == refusal.ReasonInvalid
-		return strings.TrimSpace(refused.Reason + " " + limit), named && (refused.Reason == r.reason || refused.Reason == refusal.ReasonOverloaded)
+		named := limit != "" || refused.Reason == string(refusal.ReasonInvalid)
+		return strings.TrimSpace(string(refused.Reason) + " " + limit), named && (string(refused.Reason) == r.reason || refused.Reason == refusal.ReasonOverloaded)
 	}
 	if r.want == nil {
 		return "answered, not refused", false

@@ -102,7 +102,7 @@ type ending struct {
 }
 
 func (e ending) String() string { return fmt.Sprintf("%s over %s: %s", e.request, e.over, e.outcome) }
-func (e ending) shed() bool     { return strings.HasPrefix(e.outcome, refusal.ReasonOverloaded) }
+func (e ending) shed() bool     { return strings.HasPrefix(e.outcome, string(refusal.ReasonOverloaded)) }
 
 func (c caller) try(t *testing.T, r *request) ending {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)

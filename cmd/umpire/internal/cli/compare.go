@@ -5,7 +5,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -14,8 +14,8 @@ import (
 func (o *decideOptions) runCompare(cmd *cobra.Command, source requestSource, req *umpirev1.SplitReplicasRequest) error {
 	var results []view.Contender
 	answered := false
-	for _, name := range kinds.Strategies() {
-		reply, err := o.decide(cmd.Context(), kinds.WithStrategy(req, name))
+	for _, name := range decision.Strategies() {
+		reply, err := o.decide(cmd.Context(), decision.WithStrategy(req, name))
 		result := view.Contender{Strategy: name}
 		if err == nil {
 			result.Reply, _ = reply.(*umpirev1.SplitReplicasResponse)

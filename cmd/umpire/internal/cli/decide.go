@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service"
@@ -19,11 +19,11 @@ const groupDecide = "decide"
 
 func decisionCommands() []*cobra.Command {
 	return []*cobra.Command{
-		newDecision(kinds.Ownership, "Decide who owns a resource", `
+		newDecision(decision.Ownership, "Decide who owns a resource", `
 holder: {kind: ClusterProfile, name: base, tier: 100}
 claims:
 - {kind: ClusterProfile, name: hotfix, tier: 50}`),
-		newDecision(kinds.Remedy, "Decide which remedies apply to each cluster", `
+		newDecision(decision.Remedy, "Decide which remedies apply to each cluster", `
 remedies:
 - name: dns
   actions: [TrafficControl]
@@ -31,34 +31,34 @@ remedies:
     anyOf: [{conditionType: DNSReady, operator: Equal, conditionStatus: "False"}]
 clusters:
 - {name: east, conditions: [{type: DNSReady, status: "False"}]}`),
-		newDecision(kinds.Split, "Decide how many replicas go where", `
+		newDecision(decision.Split, "Decide how many replicas go where", `
 replicas: 10
 targets:
 - {name: east, weight: 2, capacity: 4}
 - {name: west}
 - {name: north, min: 20%}`),
-		newDecision(kinds.Placement, "Decide where an object goes and what each cluster receives", `
+		newDecision(decision.Placement, "Decide where an object goes and what each cluster receives", `
 spec:
   template: {kind: Deployment, metadata: {name: web}, spec: {replicas: 1}}
 setPlacements: [{controller: scheduler, clusters: [east, west]}]
 setOverrides:
 - {controller: scheduler, clusters: [{cluster: east, patches: [{path: /spec/replicas, value: 4}]}]}
 render: true`),
-		newDecision(kinds.Conditions, "Set and remove status conditions", `
+		newDecision(decision.Conditions, "Set and remove status conditions", `
 conditions: [{type: Ready, status: "False", reason: Starting}]
 set: [{type: Ready, status: "True", reason: Running}]`),
 	}
 }
 
 type decideOptions struct {
-	kind         *kinds.Kind
+	kind         *decision.Kind
 	file, output string
 	explain      bool
 	compare      bool
 	remote       remote
 }
 
-func newDecision(kind *kinds.Kind, short, example string) *cobra.Command {
+func newDecision(kind *decision.Kind, short, example string) *cobra.Command {
 	o := &decideOptions{kind: kind}
 	cmd := &cobra.Command{
 		Use: kind.Name + " -f FILE", Short: short, GroupID: groupDecide, Args: noArguments,
@@ -72,7 +72,7 @@ Exit status: 0 decided, 1 the fleet cannot satisfy the request, 2 bad usage or i
 	cobra.CheckErr(cmd.MarkFlagFilename("file", "yaml", "yml", "json"))
 	addChoice(cmd, &o.output, "output", "o", "how to print the reply", "table", "json", "yaml")
 	cmd.Flags().BoolVar(&o.explain, "explain", false, "say why")
-	if kind == kinds.Split {
+	if kind == decision.Split {
 		cmd.Flags().BoolVar(&o.compare, "compare", false, "show every strategy that can take the request, side by side")
 	}
 	o.remote.addFlags(cmd, "", "decide on the server at this gRPC address, not in process")
@@ -97,7 +97,7 @@ func (o *decideOptions) run(cmd *cobra.Command) error {
 		return source.refused(refusal.Join(unread, err))
 	}
 	if o.explain {
-		kinds.SetExplain(req, true)
+		decision.SetExplain(req, true)
 	}
 	defer o.remote.close()
 	if split, ok := req.(*umpirev1.SplitReplicasRequest); ok && o.compare {
@@ -115,7 +115,7 @@ func (o *decideOptions) run(cmd *cobra.Command) error {
 	return out.Flush()
 }
 
-func (o *decideOptions) decide(ctx context.Context, req kinds.Request) (kinds.Reply, error) {
+func (o *decideOptions) decide(ctx context.Context, req decision.Request) (decision.Reply, error) {
 	if o.remote.address == "" {
 		return o.kind.Decide(ctx, service.New(), req)
 	}

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -38,7 +38,7 @@ func (f *filter) addFlags(cmd *cobra.Command) {
 		*value, flags.Lookup(name).DefValue = "", ""
 	}
 	var names []string
-	for _, k := range kinds.All {
+	for _, k := range decision.All {
 		names = append(names, k.Name)
 	}
 	flags.StringVar(&f.subject, "subject", "", "only this subject")

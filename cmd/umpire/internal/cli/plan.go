@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -166,11 +167,11 @@ func (o *planOptions) refused(err error) []string {
 	}
 	var lines []string
 	for _, field := range refused.Fields {
-		if m := requestField.FindStringSubmatch(field.Path); m != nil {
+		if m := requestField.FindStringSubmatch(field.Path.String()); m != nil {
 			if values, isFlag := given[m[1]]; isFlag {
-				field.Path = "--" + strings.Replace(m[1], "files", "file", 1)
+				field.Path = fieldpath.New("--" + strings.Replace(m[1], "files", "file", 1))
 				if i, err := strconv.Atoi(m[2]); err == nil && i < len(values) {
-					field.Path = fmt.Sprintf("%s %s", field.Path, prose.Clip(values[i]))
+					field.Path = fieldpath.New(fmt.Sprintf("%s %s", field.Path, prose.Clip(values[i])))
 				}
 			}
 		}

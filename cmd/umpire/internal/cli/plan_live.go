@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/umpire/umpire/cmd/umpire/internal/live"
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
+	"github.com/umpire/umpire/internal/planner/live"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 

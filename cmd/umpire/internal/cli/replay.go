@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/replay"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service"
@@ -41,7 +41,7 @@ Exit status: 0 no answer differs, 1 some differ or none could be checked, 2 bad 
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringVarP(&o.file, "file", "f", "", "read this decision log, not a server's history; - for standard input")
-	addChoice(cmd, &o.strategy, "strategy", "", "replay only splits, and show what switching to this strategy would move", kinds.Strategies()...)
+	addChoice(cmd, &o.strategy, "strategy", "", "replay only splits, and show what switching to this strategy would move", decision.Strategies()...)
 	o.strategy, cmd.Flags().Lookup("strategy").DefValue = "", ""
 	o.filter.addFlags(cmd)
 	o.remote.addFlags(cmd, defaultServer, "the gRPC address of the server whose history to read")
@@ -53,10 +53,10 @@ func (o *replayOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	if o.strategy != "" {
-		if o.filter.kind != "" && o.filter.kind != kinds.Split.Name {
+		if o.filter.kind != "" && o.filter.kind != decision.Split.Name {
 			return fmt.Errorf("--strategy replays only splits, so it does not go with --kind %s", o.filter.kind)
 		}
-		o.filter.kind = kinds.Split.Name
+		o.filter.kind = decision.Split.Name
 	}
 	ctx := cmd.Context()
 	records := o.filter.list(ctx, &o.remote, largestPage)
@@ -103,7 +103,7 @@ func (o *replayOptions) decider() replay.Decider {
 			return planner.Plan(ctx, typed)
 		case *umpirev1.SplitReplicasRequest:
 			if o.strategy != "" {
-				req = kinds.WithStrategy(typed, o.strategy)
+				req = decision.WithStrategy(typed, o.strategy)
 			}
 		}
 		return decisions(ctx, kind, req)

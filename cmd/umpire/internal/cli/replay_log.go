@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -105,5 +105,6 @@ func involves(d *umpirev1.Decision, cluster string) bool {
 	// A message that is absent or unreadable is nil, and names no cluster.
 	req, _ := d.GetRequest().UnmarshalNew()
 	reply, _ := d.GetReply().UnmarshalNew()
-	return slices.Contains(kinds.Clusters(req, reply), cluster)
+	kind := decision.FindRecorded(d.GetKind())
+	return kind != nil && slices.Contains(kind.Clusters(req, reply), cluster)
 }

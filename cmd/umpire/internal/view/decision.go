@@ -10,13 +10,13 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"sigs.k8s.io/yaml"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // Decision prints a reply as a table, then its explanation and warnings.
-func (p *Printer) Decision(req kinds.Request, reply kinds.Reply) {
+func (p *Printer) Decision(req decision.Request, reply decision.Reply) {
 	switch r := reply.(type) {
 	case *umpirev1.ResolveOwnershipResponse:
 		asked, _ := req.(*umpirev1.ResolveOwnershipRequest)

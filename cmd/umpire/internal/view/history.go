@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
 
-	"github.com/umpire/umpire/internal/kinds"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -139,10 +139,10 @@ func (p *Printer) answer(req, reply proto.Message, refused string) {
 	switch r := proto.Clone(reply).(type) {
 	case *umpirev1.PlanResponse:
 		p.planTable(newReport(r, true))
-	case kinds.Reply:
+	case decision.Reply:
 		m := r.ProtoReflect()
 		m.Clear(m.Descriptor().Fields().ByName("explanation"))
-		asked, _ := req.(kinds.Request)
+		asked, _ := req.(decision.Request)
 		p.Decision(asked, r)
 	default:
 		p.linef(red, "Refused: %s", refused)

@@ -1,0 +1,68 @@
+package decision
+
+import (
+	"context"
+
+	"github.com/cespare/xxhash/v2"
+
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// Ownership decides who owns a resource.
+var Ownership = define[*ownershipRequest, *ownershipReply](ownershipDescriptor{})
+
+type (
+	ownershipDescriptor struct{}
+	ownershipRequest    = umpirev1.ResolveOwnershipRequest
+	ownershipReply      = umpirev1.ResolveOwnershipResponse
+)
+
+func (ownershipDescriptor) identity() Identity {
+	return Identity{
+		Name:   "ownership",
+		Method: umpirev1.DecisionService_ResolveOwnership_FullMethodName,
+		Route:  "/v1/ownership:resolve",
+	}
+}
+
+func (ownershipDescriptor) decide(
+	ctx context.Context, server umpirev1.DecisionServiceServer, req *ownershipRequest,
+) (*ownershipReply, error) {
+	return server.ResolveOwnership(ctx, req)
+}
+
+func (ownershipDescriptor) isExpensive(*ownershipRequest, int) bool { return false }
+
+func (ownershipDescriptor) replyBytes(*ownershipReply) int { return 0 }
+
+func (ownershipDescriptor) clusters(*ownershipRequest, *ownershipReply) []string { return nil }
+
+func (ownershipDescriptor) changed(reply *ownershipReply) bool { return reply.GetChanged() }
+
+func (ownershipDescriptor) warningCodes(reply *ownershipReply) []string {
+	return codesOf(reply.GetWarnings())
+}
+
+func (ownershipDescriptor) holdsObjects() bool { return false }
+
+func (ownershipDescriptor) clearExplained(*ownershipReply) {}
+
+func (ownershipDescriptor) mask(*ownershipRequest, *ownershipReply) (*ownershipRequest, *ownershipReply, bool) {
+	return nil, nil, false
+}
+
+func (ownershipDescriptor) summary(reply *ownershipReply) []string {
+	owner := reply.GetOwner()
+	switch {
+	case len(reply.GetRequeue()) > 0:
+		return []string{owner.GetName() + " takes over from " + reply.GetRequeue()[0].GetName()}
+	case owner != nil:
+		return []string{owner.GetName() + " owns it"}
+	}
+	return nil
+}
+
+func (ownershipDescriptor) digest(reply *ownershipReply) digest {
+	owner := reply.GetOwner()
+	return emptyDigest.add(owner.GetName(), xxhash.Sum64String(owner.GetKind())^xxhash.Sum64String(owner.GetNamespace()))
+}

@@ -1,0 +1,109 @@
+package decision
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/secrets"
+	"github.com/umpire/umpire/internal/sets"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// Placement decides where a federated object goes, and what each cluster receives.
+var Placement = define[*placementRequest, *placementReply](placementDescriptor{})
+
+type (
+	placementDescriptor struct{}
+	placementRequest    = umpirev1.MergePlacementRequest
+	placementReply      = umpirev1.MergePlacementResponse
+)
+
+func (placementDescriptor) identity() Identity {
+	return Identity{
+		Name:   "placement",
+		Method: umpirev1.DecisionService_MergePlacement_FullMethodName,
+		Route:  "/v1/placement:merge",
+	}
+}
+
+func (placementDescriptor) decide(
+	ctx context.Context, server umpirev1.DecisionServiceServer, req *placementRequest,
+) (*placementReply, error) {
+	return server.MergePlacement(ctx, req)
+}
+
+func (placementDescriptor) replyBytes(reply *placementReply) int { return proto.Size(reply) }
+
+func (placementDescriptor) changed(reply *placementReply) bool { return reply.GetChanged() }
+
+func (placementDescriptor) warningCodes(reply *placementReply) []string {
+	return codesOf(reply.GetWarnings())
+}
+
+func (placementDescriptor) holdsObjects() bool { return true }
+
+func (placementDescriptor) clearExplained(*placementReply) {}
+
+func (placementDescriptor) isExpensive(req *placementRequest, bytes int) bool {
+	const maxCheapBytes = 128 << 10
+	// Each cluster gets a copy of the request's template, and each copy patch can double it.
+	return req.GetRender() && (bytes*countNamedClusters(req) > maxCheapBytes || hasCopyPatch(req))
+}
+
+// countNamedClusters counts a cluster once for each time that the request names it.
+func countNamedClusters(req *placementRequest) int {
+	count := 0
+	for _, placement := range req.GetSpec().GetPlacements() {
+		count += len(placement.GetPlacement())
+	}
+	for _, placement := range req.GetSetPlacements() {
+		count += len(placement.GetClusters())
+	}
+	for _, leader := range req.GetFollow().GetLeaders() {
+		count += len(leader.GetClusters())
+	}
+	return count
+}
+
+func hasCopyPatch(req *placementRequest) bool {
+	for _, overrides := range slices.Concat(req.GetSpec().GetOverrides(), req.GetSetOverrides()) {
+		for _, cluster := range overrides.GetClusters() {
+			if slices.ContainsFunc(cluster.GetPatches(), func(p *umpirev1.Patch) bool { return p.GetOp() == "copy" }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (placementDescriptor) clusters(_ *placementRequest, reply *placementReply) []string {
+	return slices.Concat(reply.GetClusters(), reply.GetRemoved())
+}
+
+func (placementDescriptor) mask(req *placementRequest, reply *placementReply) (*placementRequest, *placementReply, bool) {
+	return secrets.MaskPlacement(req, reply)
+}
+
+func (placementDescriptor) summary(reply *placementReply) []string {
+	var parts []string
+	for _, cluster := range reply.GetClusters() {
+		if sets.Has(reply.GetAdded(), cluster) {
+			cluster = "+" + cluster
+		}
+		parts = append(parts, cluster)
+	}
+	for _, cluster := range reply.GetRemoved() {
+		parts = append(parts, "−"+cluster)
+	}
+	return parts
+}
+
+func (placementDescriptor) digest(reply *placementReply) digest {
+	sum := emptyDigest
+	for _, cluster := range reply.GetClusters() {
+		sum = sum.add(cluster, 0)
+	}
+	return sum
+}
