@@ -1,5 +1,5 @@
-// Package manifest reads Kubernetes objects from files as people have them, and
-// remembers where each came from.
+// Package manifest reads Kubernetes objects from files as people save them, and remembers
+// the line of each field. It knows Kubernetes' own kinds, and no multi-cluster system.
 package manifest
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
@@ -22,11 +23,15 @@ type Key struct{ Group, Kind, Namespace, Name string }
 
 // KeyOf makes the key of an object that something refers to.
 func KeyOf(apiVersion, kind, namespace, name string) Key {
-	group, _, found := strings.Cut(apiVersion, "/")
-	if !found {
-		group = ""
-	}
-	return Key{group, kind, namespace, name}
+	return Key{schema.FromAPIVersionAndKind(apiVersion, kind).Group, kind, namespace, name}
+}
+
+// GroupKind is the object's kind, with its API group.
+func (k Key) GroupKind() schema.GroupKind { return schema.GroupKind{Group: k.Group, Kind: k.Kind} }
+
+// IsBuiltIn reports whether the object's API group is one of Kubernetes' own.
+func (k Key) IsBuiltIn() bool {
+	return !strings.Contains(k.Group, ".") || strings.HasSuffix(k.Group, ".k8s.io")
 }
 
 // String is Kind/namespace/name, or Kind/name.
@@ -38,12 +43,13 @@ func (k Key) Compare(other Key) int {
 		strings.Compare(k.Name, other.Name), strings.Compare(k.Group, other.Group))
 }
 
-// Object is one Kubernetes object.
+// Object is one Kubernetes object. Nothing changes it once it is read: an edit makes a copy.
+// It is parsed on demand, so it is not safe for concurrent use.
 type Object struct {
 	Key
 	APIVersion string
 	Meta       Meta
-	// Tree is the whole object, with its namespace filled in and its managedFields left out.
+	// Tree is the whole object, without its managedFields.
 	Tree *jsontree.Node
 	origin
 }
@@ -61,7 +67,7 @@ type Meta struct {
 // Deleting reports whether the object is being deleted.
 func (o *Object) Deleting() bool { return o.Meta.DeletionTimestamp != nil }
 
-// HasStatus reports whether the object has a status, as one written by hand does not.
+// HasStatus reports whether the object has a status. One that is written by hand has none.
 func (o *Object) HasStatus() bool {
 	for range o.Tree.Get("status").All() {
 		return true
@@ -69,31 +75,34 @@ func (o *Object) HasStatus() bool {
 	return false
 }
 
-// Notef makes a note about a field such as spec.rules[0].name, or about the whole
-// object if field is empty. Its message starts with file, line, object and field.
+// Notef makes a note about a field, or about the whole object if the path is nil.
+// Its message starts with the file, the line, the object and the field.
 func (o *Object) Notef(code notes.Code, field fieldpath.Path, format string, args ...any) *umpirev1.Note {
-	about := o.String()
+	subject := o.String()
 	if len(field) > 0 {
-		about += ": " + field.String()
+		subject += ": " + field.String()
 	}
-	note := notes.InFilef(code, o.String(), o.file, o.document.LineOf(fieldpath.Parse(o.within).Join(field)), "%s: %s", about, fmt.Sprintf(format, args...))
+	note := notes.InFilef(code, o.String(), o.file, o.lineOf(field), "%s: %s", subject, fmt.Sprintf(format, args...))
 	return notes.WithField(note, field)
 }
 
-// origin is where an object stands in its file.
+// edited returns a copy of the object with a changed tree.
+func (o *Object) edited(change func(*jsontree.Draft)) *Object {
+	draft := jsontree.Draft{Root: o.Tree}
+	change(&draft)
+	clone := *o
+	clone.Tree = draft.Root.Snapshot()
+	return &clone
+}
+
+// origin is where an object is in its file.
 type origin struct {
 	file     string
 	document *yamldoc.Document
-	within   string // its path in a List
+	// listPath is the object's path in its document, if that is a list.
+	listPath fieldpath.Path
 }
 
-func (o origin) position(field string) string {
-	return fmt.Sprintf("%s:%d", o.file, o.document.LineOf(fieldpath.Parse(join(o.within, field))))
-}
+func (o origin) lineOf(field fieldpath.Path) int { return o.document.LineOf(o.listPath.Join(field)) }
 
-func join(path, field string) string {
-	if path == "" || field == "" {
-		return path + field
-	}
-	return path + "." + field
-}
+func (o origin) position() string { return fmt.Sprintf("%s:%d", o.file, o.lineOf(nil)) }

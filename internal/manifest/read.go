@@ -9,15 +9,19 @@ import (
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
-	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/yamldoc"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// MaxDepth is how deep a document may nest.
-const MaxDepth = 100
+const (
+	// MaxDepth is how deep a document may nest.
+	MaxDepth = 100
+	// maxIdentityBytes is more than Kubernetes allows for a name, namespace, kind and API version together.
+	maxIdentityBytes = 1024
+)
 
 // Parsed is what some files hold, in their order. Namespaces are as written.
 type Parsed struct {
@@ -25,19 +29,14 @@ type Parsed struct {
 	// Errors is the documents that could not be read.
 	Errors   []*umpirev1.Note
 	Warnings []*umpirev1.Note
-	// Others is the position of each document that is not a Kubernetes object.
-	Others []string
+	// Skipped is the FILE:LINE of each document that is not a Kubernetes object.
+	Skipped []string
 }
 
-// Parse reads files. It fails only if ctx ends.
-func Parse(ctx context.Context, files ...*umpirev1.File) (*Parsed, error) {
+// Parse reads one file. It fails only if ctx ends.
+func Parse(ctx context.Context, file *umpirev1.File) (*Parsed, error) {
 	p := &Parsed{}
-	for _, file := range files {
-		if err := p.Add(ctx, file); err != nil {
-			return nil, err
-		}
-	}
-	return p, nil
+	return p, p.Add(ctx, file)
 }
 
 // Add reads one more file. It fails only if ctx ends.
@@ -46,111 +45,124 @@ func (p *Parsed) Add(ctx context.Context, file *umpirev1.File) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		p.document(file.GetName(), document)
+		p.addDocument(file.GetName(), document)
 	}
 	return nil
 }
 
-func (p *Parsed) document(file string, d *yamldoc.Document) {
-	unreadable := func(line int, cause string) {
-		p.Errors = append(p.Errors, notes.Newf("UNREADABLE", file, "%s:%d: %s.", file, line, cause))
-	}
+// IsEmpty reports whether the files hold no documents at all.
+func (p *Parsed) IsEmpty() bool {
+	return len(p.Objects)+len(p.Errors)+len(p.Warnings)+len(p.Skipped) == 0
+}
+
+func (p *Parsed) addUnreadable(file string, line int, cause string) {
+	p.Errors = append(p.Errors, notes.InFilef(Unreadable, file, file, line, "%s.", cause))
+}
+
+func (p *Parsed) addDocument(file string, d *yamldoc.Document) {
 	if d.Err != nil {
-		unreadable(d.Err.Line, d.Err.Cause)
+		p.addUnreadable(file, d.Err.Line, d.Err.Cause)
 		return
 	}
 	for _, repeat := range d.Repeats {
-		p.Warnings = append(p.Warnings, notes.Newf("DUPLICATE_KEY", file, "%s:%d: %s; the last counts.", file, repeat.Line, repeat.Cause))
+		warning := notes.InFilef(duplicateKey, file, file, repeat.Line, "%s; the last value is used.", repeat.Cause)
+		p.Warnings = append(p.Warnings, warning)
 	}
 	root, err := jsontree.Parse(string(d.JSON), MaxDepth)
-	d.JSON = nil // the objects keep the document for its lines alone
+	d.JSON = nil // the objects keep the document only for its line numbers
 	switch {
 	case errors.Is(err, jsontree.ErrTooDeep):
-		unreadable(d.Line(), fmt.Sprintf("the document is nested more than %d deep", MaxDepth))
+		p.addUnreadable(file, d.Line(), fmt.Sprintf("the document is nested more than %d levels deep", MaxDepth))
 	case err != nil:
-		unreadable(d.Line(), "the document "+err.Error())
+		p.addUnreadable(file, d.Line(), "the document "+err.Error())
 	default:
-		p.node(root, origin{file: file, document: d}, "", "")
+		p.addNode(root, origin{file: file, document: d}, "", "")
 	}
 }
 
-func text(node *jsontree.Node, path ...string) string {
-	s, _ := node.Get(path...).Text()
-	return s
+func textAt(node *jsontree.Node, path ...string) string {
+	text, _ := node.Get(path...).Text()
+	return text
 }
 
-// node reads an object or a List. The items of a typed List may leave their type to it.
-func (p *Parsed) node(node *jsontree.Node, at origin, listVersion, listKind string) {
-	version, kind := cmp.Or(text(node, "apiVersion"), listVersion), cmp.Or(text(node, "kind"), listKind)
-	itemKind, listed := strings.CutSuffix(kind, "List")
-	switch items := node.Get("items"); {
-	case node.IsArray() && text(node, "0", "kind") != "":
-		p.list(node, at, at.within, "", "")
-	case listed && items != nil:
-		p.list(items, at, join(at.within, "items"), version, itemKind)
-	case version != "" && kind != "" && !strings.HasPrefix(version, "kustomize.config.k8s.io/"):
-		p.object(&Object{Key: KeyOf(version, kind, "", ""), APIVersion: version, Tree: node, origin: at})
-	case node.Get("metadata", "name") != nil && version+kind != "" && !strings.HasPrefix(version, "kustomize."):
-		p.Errors = append(p.Errors, notes.Newf("UNREADABLE", at.file, "%s: the object needs both apiVersion and kind.", at.position("")))
+// addNode reads an object or a list of them. An item of a typed list, such as a PodList, may leave out its type.
+func (p *Parsed) addNode(node *jsontree.Node, at origin, defaultVersion, defaultKind string) {
+	version := cmp.Or(textAt(node, "apiVersion"), defaultVersion)
+	kind := cmp.Or(textAt(node, "kind"), defaultKind)
+	itemKind, isList := strings.CutSuffix(kind, "List")
+	switch {
+	case node.IsArray() && textAt(node, "0", "kind") != "":
+		p.addList(node, at, "", "")
+	case isList && node.Get("items") != nil:
+		at.listPath = at.listPath.Field("items")
+		p.addList(node.Get("items"), at, version, itemKind)
+	case strings.HasPrefix(version, "kustomize.config.k8s.io/"):
+		p.Skipped = append(p.Skipped, at.position())
+	case version != "" && kind != "":
+		p.addObject(&Object{Key: KeyOf(version, kind, "", ""), APIVersion: version, Tree: node, origin: at})
+	case version+kind != "" && node.Get("metadata", "name") != nil:
+		p.addUnreadable(at.file, at.lineOf(nil), "the object needs both apiVersion and kind")
 	default:
-		p.Others = append(p.Others, at.position(""))
+		p.Skipped = append(p.Skipped, at.position())
 	}
 }
 
-func (p *Parsed) list(items *jsontree.Node, at origin, path, version, kind string) {
-	i := 0
-	for _, item := range items.All() {
-		at.within = legacy.At(path, i, "")
-		p.node(item, at, version, kind)
-		i++
+func (p *Parsed) addList(items *jsontree.Node, list origin, version, kind string) {
+	for i, item := range elementsOf(items) {
+		at := list
+		at.listPath = list.listPath.Index(i)
+		p.addNode(item, at, version, kind)
 	}
 }
 
-func (p *Parsed) object(o *Object) {
-	var identity struct {
+func elementsOf(list *jsontree.Node) []*jsontree.Node {
+	var elements []*jsontree.Node
+	for _, element := range list.All() {
+		elements = append(elements, element)
+	}
+	return elements
+}
+
+func (p *Parsed) addObject(o *Object) {
+	if o.Tree.Get("metadata", "managedFields") != nil {
+		o = o.edited(func(d *jsontree.Draft) { _, _ = d.Remove(jsontree.Pointer{"metadata", "managedFields"}) })
+	}
+	var names struct {
 		Name         string `json:"name"`
 		GenerateName string `json:"generateName"`
 		Namespace    string `json:"namespace"`
 	}
-	if o.Tree.Get("metadata", "managedFields") != nil {
-		o.edit(func(d *jsontree.Draft) { _, _ = d.Remove(jsontree.Pointer{"metadata", "managedFields"}) }) // it is there
-	}
-	problem := o.Decode("metadata", &identity)
-	o.Name, o.Namespace = identity.Name, identity.Namespace
-	switch problem = cmp.Or(problem, o.Decode("metadata", &o.Meta)); {
-	case problem != nil:
-	case o.Name == "" && identity.GenerateName != "":
-		p.Warnings = append(p.Warnings, o.Notef("NO_NAME", fieldpath.New("metadata", "generateName"), "the object has no name yet, so it is not planned."))
+	err := o.Decode(&names, "metadata")
+	o.Name, o.Namespace = names.Name, names.Namespace
+	err = cmp.Or(err, o.Decode(&o.Meta, "metadata"))
+	if err == nil && o.Name == "" && names.GenerateName != "" {
+		field := fieldpath.New("metadata", "generateName")
+		p.Warnings = append(p.Warnings, o.Notef(noName, field, "the object has no name yet, so it is not planned."))
 		return
-	case o.Name == "":
-		problem = o.Notef("INVALID_FIELD", fieldpath.New("metadata", "name"), "is required.")
-	case len(o.Name)+len(o.Namespace)+len(o.Kind)+len(o.APIVersion) > longestIdentity:
-		o.Key = Key{Kind: prose.Clip(o.Kind)}
-		problem = o.Notef("INVALID_FIELD", fieldpath.New("metadata", "name"), "is longer than Kubernetes allows.")
-	case strings.Contains(o.Name+o.Namespace, "{{"):
-		problem = o.Notef("UNREADABLE", fieldpath.New("metadata"), "this is an unrendered template; run `helm template` and give its output.")
 	}
-	if problem != nil {
-		p.Errors = append(p.Errors, problem)
+	if err := cmp.Or(err, o.checkName()); err != nil {
+		p.Errors = append(p.Errors, err)
 		return
 	}
 	if o.Tree.Get("kind") == nil {
-		o.put(jsontree.String(o.APIVersion), "apiVersion")
-		o.put(jsontree.String(o.Kind), "kind")
+		o = o.edited(func(d *jsontree.Draft) {
+			d.Put(jsontree.Pointer{"apiVersion"}, jsontree.String(o.APIVersion))
+			d.Put(jsontree.Pointer{"kind"}, jsontree.String(o.Kind))
+		})
 	}
 	p.Objects = append(p.Objects, o)
 }
 
-// longestIdentity is above any name, namespace, kind and API version together.
-const longestIdentity = 1024
-
-func (o *Object) edit(change func(*jsontree.Draft)) {
-	draft := jsontree.Draft{Root: o.Tree}
-	change(&draft)
-	o.Tree = draft.Root.Snapshot()
-}
-
-// put sets a field, making the objects above it as needed.
-func (o *Object) put(value *jsontree.Node, path ...string) {
-	o.edit(func(d *jsontree.Draft) { d.Put(path, value) })
+func (o *Object) checkName() *umpirev1.Note {
+	switch {
+	case o.Name == "":
+		return o.Notef(refusal.InvalidField, fieldpath.New("metadata", "name"), "is required.")
+	case len(o.Name)+len(o.Namespace)+len(o.Kind)+len(o.APIVersion) > maxIdentityBytes:
+		unnamed := Object{Key: Key{Kind: prose.Clip(o.Kind)}, origin: o.origin}
+		return unnamed.Notef(refusal.InvalidField, fieldpath.New("metadata", "name"), "is longer than Kubernetes allows.")
+	case strings.Contains(o.Name+o.Namespace, "{{"):
+		const advice = "this is an unrendered template; run `helm template` and give its output."
+		return o.Notef(Unreadable, fieldpath.New("metadata"), advice)
+	}
+	return nil
 }

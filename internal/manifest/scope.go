@@ -1,34 +1,59 @@
 package manifest
 
 import (
+	"maps"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/umpire/umpire/internal/jsontree"
 )
 
-// Scope knows which kinds are cluster-scoped.
-type Scope struct{ declared map[groupKind]bool }
+// Scope is the kinds that are cluster-scoped, besides Kubernetes' own. The zero value is ready to use.
+type Scope map[schema.GroupKind]bool
 
-// ScopeOf adds the kinds that the files' CustomResourceDefinitions declare to the well-known ones.
-func ScopeOf(files ...*Parsed) Scope {
-	s := Scope{map[groupKind]bool{}}
-	for _, parsed := range files {
-		for _, o := range parsed.Objects {
-			if o.Group == "apiextensions.k8s.io" && o.Kind == "CustomResourceDefinition" && text(o.Tree, "spec", "scope") == "Cluster" {
-				s.declared[groupKind{text(o.Tree, "spec", "group"), text(o.Tree, "spec", "names", "kind")}] = true
-			}
+// WithDefinitions returns a copy that also has the cluster-scoped kinds of these CustomResourceDefinitions.
+// It skips other objects.
+func (s Scope) WithDefinitions(objects []*Object) Scope {
+	wider := Scope{}
+	maps.Copy(wider, s)
+	for _, o := range objects {
+		isDefinition := o.Group == "apiextensions.k8s.io" && o.Kind == "CustomResourceDefinition"
+		if isDefinition && textAt(o.Tree, "spec", "scope") == "Cluster" {
+			spec := o.Tree.Get("spec")
+			wider[schema.GroupKind{Group: textAt(spec, "group"), Kind: textAt(spec, "names", "kind")}] = true
 		}
 	}
-	return s
+	return wider
 }
 
-// ClusterWide reports whether objects of the kind have no namespace.
-func (s Scope) ClusterWide(group, kind string) bool {
-	return s.declared[groupKind{group, kind}] || slices.Contains(strings.Fields(clusterWide[group]), kind)
+// IsClusterScoped reports whether objects of the kind have no namespace.
+func (s Scope) IsClusterScoped(kind schema.GroupKind) bool {
+	return s[kind] || slices.Contains(strings.Fields(builtInClusterScoped[kind.Group]), kind.Kind)
 }
 
-var clusterWide = map[string]string{
-	"":                             "ComponentStatus Namespace Node PersistentVolume",
-	"admissionregistration.k8s.io": "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration",
+// SetNamespace returns the object with the namespace that an API server would give it.
+func (s Scope) SetNamespace(o *Object, defaultNamespace string) *Object {
+	switch {
+	case s.IsClusterScoped(o.GroupKind()):
+		clone := *o
+		clone.Namespace = ""
+		return &clone
+	case o.Namespace == "":
+		o = o.edited(func(d *jsontree.Draft) {
+			d.Put(jsontree.Pointer{"metadata", "namespace"}, jsontree.String(defaultNamespace))
+		})
+		o.Namespace = defaultNamespace
+	}
+	return o
+}
+
+// builtInClusterScoped is Kubernetes' own cluster-scoped kinds, by API group.
+var builtInClusterScoped = map[string]string{
+	"": "ComponentStatus Namespace Node PersistentVolume",
+	"admissionregistration.k8s.io": `MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration
+		ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration`,
 	"apiextensions.k8s.io":         "CustomResourceDefinition",
 	"apiregistration.k8s.io":       "APIService",
 	"certificates.k8s.io":          "CertificateSigningRequest ClusterTrustBundle",
@@ -40,12 +65,4 @@ var clusterWide = map[string]string{
 	"resource.k8s.io":              "DeviceClass ResourceSlice",
 	"scheduling.k8s.io":            "PriorityClass",
 	"storage.k8s.io":               "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",
-
-	"cluster.karmada.io":       "Cluster",
-	"policy.karmada.io":        "ClusterOverridePolicy ClusterPropagationPolicy ClusterTaintPolicy",
-	"remedy.karmada.io":        "Remedy",
-	"work.karmada.io":          "ClusterResourceBinding",
-	"core.kubeadmiral.io":      "ClusterFederatedObject ClusterOverridePolicy ClusterPropagationPolicy FederatedCluster FederatedTypeConfig SchedulingProfile",
-	"config.projectsveltos.io": "ClusterProfile",
-	"lib.projectsveltos.io":    "ClusterSet",
 }

@@ -26,7 +26,8 @@ func (d *Document) tree() *yamlnode.Node {
 func (d *Document) Line() int {
 	number := d.line
 	for line := range bytes.Lines(d.text) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && line[0] != '#' {
 			break
 		}
 		number++
@@ -43,17 +44,18 @@ func (d *Document) LineOf(path fieldpath.Path) int {
 	}
 	node := d.tree()
 	for _, step := range path {
-		at, value := child(node, step)
+		key, value := child(node, step)
 		if value == nil {
 			break
 		}
-		node, line = value, d.line+at.Line-1
+		node = value
+		line = d.line + key.Line - 1
 	}
 	return line
 }
 
-// child returns the node that names a container's child, and the child.
-func child(n *yamlnode.Node, step fieldpath.Step) (at, value *yamlnode.Node) {
+// child returns a key and its value. A list's element is its own key.
+func child(n *yamlnode.Node, step fieldpath.Step) (key, value *yamlnode.Node) {
 	if n.Kind == yamlnode.AliasNode {
 		n = n.Alias
 	}
@@ -62,10 +64,10 @@ func child(n *yamlnode.Node, step fieldpath.Step) (at, value *yamlnode.Node) {
 	}
 	for i := 0; n.Kind == yamlnode.MappingNode && i+1 < len(n.Content); i += 2 {
 		if n.Content[i].Value == step.Name {
-			at, value = n.Content[i], n.Content[i+1]
+			key, value = n.Content[i], n.Content[i+1]
 		}
 	}
-	return at, value
+	return key, value
 }
 
 func (d *Document) findRepeats(n *yamlnode.Node) {
@@ -73,7 +75,8 @@ func (d *Document) findRepeats(n *yamlnode.Node) {
 	for i, c := range n.Content {
 		if n.Kind == yamlnode.MappingNode && i%2 == 0 && c.Value != "<<" {
 			if seen[c.Value] {
-				d.Repeats = append(d.Repeats, Error{d.line + c.Line - 1, fmt.Sprintf("the key %s is given twice", prose.Quote(c.Value))})
+				cause := fmt.Sprintf("the key %s is given twice", prose.Quote(c.Value))
+				d.Repeats = append(d.Repeats, Error{d.line + c.Line - 1, cause})
 			}
 			seen[c.Value] = true
 		}
@@ -83,14 +86,14 @@ func (d *Document) findRepeats(n *yamlnode.Node) {
 
 var anchor = regexp.MustCompile(`(^|[\s\[{,:])&[\w-]`)
 
-// checkAliases refuses a document whose aliases expand it out of all proportion.
+// checkAliases refuses a document whose aliases expand it to many times its size.
 // The parser's own guard counts nodes, so it misses a long string that is repeated.
 func (d *Document) checkAliases() *Error {
 	const factor, allowance = 20, 64 << 10
 	if bytes.IndexByte(d.text, '*') < 0 || bytes.IndexByte(d.text, '&') < 0 || !anchor.Match(d.text) {
 		return nil
 	}
-	most := factor*len(d.text) + allowance
+	limit := factor*len(d.text) + allowance
 	sizes := map[*yamlnode.Node]int{}
 	var size func(*yamlnode.Node) int
 	size = func(n *yamlnode.Node) int {
@@ -98,11 +101,11 @@ func (d *Document) checkAliases() *Error {
 			if known, done := sizes[n.Alias]; done {
 				return known
 			}
-			return most + 1 // an alias inside its own anchor
+			return limit + 1 // an alias inside its own anchor
 		}
 		total := 1 + len(n.Value)
 		for _, c := range n.Content {
-			total = min(total+size(c), most+1)
+			total = min(total+size(c), limit+1)
 		}
 		if n.Anchor != "" {
 			sizes[n] = total
@@ -110,8 +113,10 @@ func (d *Document) checkAliases() *Error {
 		return total
 	}
 	expanded := size(d.tree())
-	if d.root = nil; expanded > most {
-		return &Error{d.Line(), fmt.Sprintf("its aliases (*name) expand this document to more than %d times its size", factor)}
+	d.root = nil // most documents never need the tree again
+	if expanded > limit {
+		cause := fmt.Sprintf("its aliases (*name) expand this document to more than %d times its size", factor)
+		return &Error{d.Line(), cause}
 	}
 	return nil
 }

@@ -11,17 +11,12 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
-	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	yamlnode "go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"sigs.k8s.io/yaml"
 
-	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/textfile"
 )
 
 // Document is one document of a file.
@@ -37,7 +32,7 @@ type Document struct {
 	root *yamlnode.Node
 }
 
-// Error is a fault at a line of the file.
+// Error is a problem at a line of the file.
 type Error struct {
 	Line  int
 	Cause string
@@ -68,7 +63,7 @@ func Read(file []byte) iter.Seq[*Document] {
 	}
 }
 
-// Text gives a file in UTF-8 or UTF-16 as valid UTF-8, which Read reads as it would the file.
+// Text converts a file to valid UTF-8. Read gives the same documents for the result as for the file.
 func Text(file []byte) (string, *Error) {
 	text, err := normalise(file)
 	if err != nil {
@@ -76,7 +71,8 @@ func Text(file []byte) (string, *Error) {
 	}
 	number := 0
 	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) {
+		number++
+		if !utf8.Valid(line) {
 			return "", &Error{number, "the text is neither UTF-8 nor UTF-16; save the file as UTF-8"}
 		}
 	}
@@ -85,7 +81,7 @@ func Text(file []byte) (string, *Error) {
 
 // normalise gives UTF-8 with no byte-order mark, and \n for line ends.
 func normalise(file []byte) ([]byte, *Error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	text, err := textfile.Decode(file)
 	if err != nil {
 		return nil, &Error{1, err.Error()}
 	}
@@ -105,15 +101,17 @@ func normalise(file []byte) ([]byte, *Error) {
 // split cuts a stream at its document markers.
 func split(text []byte) iter.Seq[*Document] {
 	return func(yield func(*Document) bool) {
-		start, startLine, offset, number := 0, 1, 0, 0
+		start, startLine := 0, 1
+		offset, number := 0, 0
 		for line := range bytes.Lines(text) {
 			number++
-			marker := (bytes.HasPrefix(line, []byte("---")) || bytes.HasPrefix(line, []byte("..."))) && (len(line) == 3 || line[3] <= ' ')
-			if directive := bytes.HasPrefix(line, []byte("%YAML")); marker || directive {
+			if isDirective := bytes.HasPrefix(line, []byte("%YAML")); isDirective || isMarker(line) {
 				if !yield(&Document{text: text[start:offset], line: startLine}) {
 					return
 				}
-				if start, startLine = offset+3, number; directive {
+				// A document may start on the line of its marker.
+				start, startLine = offset+len("---"), number
+				if isDirective {
 					start, startLine = offset+len(line), number+1
 				}
 			}
@@ -121,6 +119,12 @@ func split(text []byte) iter.Seq[*Document] {
 		}
 		yield(&Document{text: text[start:], line: startLine})
 	}
+}
+
+// isMarker reports whether the line starts or ends a document.
+func isMarker(line []byte) bool {
+	hasMarker := bytes.HasPrefix(line, []byte("---")) || bytes.HasPrefix(line, []byte("..."))
+	return hasMarker && (len(line) == 3 || line[3] <= ' ')
 }
 
 // asJSON returns the JSON values that the text consists of, or nil if it is anything
@@ -139,66 +143,27 @@ func (d *Document) asJSON() []*Document {
 			return nil
 		}
 		start := int(decoder.InputOffset()) - len(value)
-		line, counted = line+bytes.Count(d.text[counted:start], []byte("\n")), start
+		line += bytes.Count(d.text[counted:start], []byte("\n"))
+		counted = start
 		documents = append(documents, &Document{JSON: value, text: value, line: line})
 	}
 }
 
 func (d *Document) convert() {
-	if d.Err = d.checkAliases(); d.Err != nil {
+	d.Err = d.checkAliases()
+	if d.Err != nil {
 		return
 	}
 	var err error
-	if d.JSON, err = yaml.YAMLToJSONStrict(d.text); err == nil {
+	d.JSON, err = yaml.YAMLToJSONStrict(d.text)
+	if err == nil {
 		return
 	}
-	// Strict mode also refuses a key that overrides a merged one, which is sound YAML.
-	if d.JSON, err = yaml.YAMLToJSON(d.text); err != nil {
-		d.Err = d.explain(err)
+	// Strict mode also refuses a key that overrides a merged one, which is valid YAML.
+	d.JSON, err = yaml.YAMLToJSON(d.text)
+	if err != nil {
+		d.Err = d.describeError(err)
 		return
 	}
 	d.findRepeats(d.tree())
-}
-
-var (
-	errorLine = regexp.MustCompile(`^yaml: line (\d+): `)
-	action    = regexp.MustCompile(`(?m)^[^#"'\n]*?(\{\{-?\s*[.$a-zA-Z/(][^\n]*?\}\})`)
-)
-
-// explain places a parser's error in the file, and names its likely cause.
-func (d *Document) explain(err error) *Error {
-	if at := action.FindSubmatchIndex(d.text); at != nil {
-		// A literal within the action may be a password.
-		shown := string(d.text[at[2]:at[3]])
-		if quote := strings.IndexAny(shown, "\"'`"); quote >= 0 {
-			shown = shown[:quote] + "… }}"
-		}
-		return &Error{
-			d.line + bytes.Count(d.text[:at[2]], []byte("\n")),
-			fmt.Sprintf("%s is an unrendered template; run `helm template` and give its output", prose.Clip(shown)),
-		}
-	}
-	e := &Error{d.Line(), strings.TrimPrefix(err.Error(), "yaml: ")}
-	if m := errorLine.FindStringSubmatch(err.Error()); m != nil {
-		n, _ := strconv.Atoi(m[1]) // digits, by the pattern
-		e.Line, e.Cause = d.line+n-1, err.Error()[len(m[0]):]
-	}
-	// These errors quote the value, which may be a secret.
-	for _, quoting := range []string{"cannot decode", "invalid map key", "unsupported map key"} {
-		if strings.HasPrefix(e.Cause, quoting) {
-			e.Cause = "a key is not a plain value, or a value does not fit its tag"
-		}
-	}
-	if strings.Contains(e.Cause, "anchor '") {
-		e.Cause = "a value starts with * but names no anchor; put it in quotes"
-	}
-	if e.Cause = "not valid YAML: " + prose.Clip(e.Cause); bytes.Contains(d.text, []byte("\n\t")) {
-		e.Cause += " (YAML cannot be indented with tabs)"
-	}
-	for _, stray := range [][2]string{{"\u00a0", "a non-breaking space"}, {"```", "a Markdown fence"}} {
-		if at := bytes.Index(d.text, []byte(stray[0])); at >= 0 {
-			e.Cause += fmt.Sprintf(" (line %d has %s)", d.line+bytes.Count(d.text[:at], []byte("\n")), stray[1])
-		}
-	}
-	return e
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,10 +32,10 @@ func FuzzManifests(f *testing.F) {
 		testkit.Must(t, err)
 		for _, note := range parsed.Errors {
 			if note.GetCode() == "" || !strings.Contains(note.GetMessage(), "fleet.yaml") {
-				t.Errorf("the fault %v lacks its code or its file", note)
+				t.Errorf("the error %v lacks its code or its file", note)
 			}
 		}
-		objects, _ := manifest.Collect(parsed.Objects, manifest.ScopeOf(parsed), "default")
+		objects, _ := manifest.Collect(parsed.Objects, manifest.Scope{}.WithDefinitions(parsed.Objects), "default")
 		for _, o := range objects.All() {
 			if o.Kind == "" || o.Name == "" || objects.Get(o.Key) != o {
 				t.Errorf("the object %v cannot be found by its key", o.Key)
@@ -55,7 +56,7 @@ func FuzzPlan(f *testing.F) {
 	// Small limits keep each run short, and let the fuzzer reach the refusals.
 	planner := plan.New(plan.WithLimits(plan.Limits{ReplyBytes: 1 << 20, SweepSteps: 20}))
 	f.Fuzz(func(t *testing.T, files, base, without, scale, condition string, survive bool) {
-		if slices.ContainsFunc([]string{files, base, without, scale, condition}, func(s string) bool { return !utf8.ValidString(s) }) {
+		if !utf8.ValidString(strings.Join([]string{files, base, without, scale, condition}, " ")) {
 			t.Skip("no request can carry this")
 		}
 		req := &umpirev1.PlanRequest{
@@ -71,7 +72,7 @@ func FuzzPlan(f *testing.F) {
 		if !proto.Equal(before, req) {
 			t.Fatalf("the request became %v", req)
 		}
-		if (err == nil) != (errAgain == nil) || err != nil && err.Error() != errAgain.Error() || !proto.Equal(reply, again) {
+		if fmt.Sprint(err) != fmt.Sprint(errAgain) || !proto.Equal(reply, again) {
 			t.Fatalf("the plan was %v (%v), then %v (%v)", reply, err, again, errAgain)
 		}
 		if err != nil {
@@ -80,17 +81,25 @@ func FuzzPlan(f *testing.F) {
 			}
 			return
 		}
-		_, errBinary := proto.Marshal(reply)
-		if _, errJSON := wire.EncodeJSON(reply); errBinary != nil || errJSON != nil {
-			t.Fatalf("the reply does not encode: %v", cmp.Or(errBinary, errJSON))
-		}
-		for _, item := range reply.GetItems() {
-			negative := slices.ContainsFunc(item.GetTargets(), func(target *umpirev1.PlanTarget) bool { return target.GetReplicas() < 0 })
-			if negative || item.GetError() != nil && !reply.GetFailed() {
-				t.Fatalf("an item has a negative count, or an error that does not fail the plan: %v", item)
-			}
-		}
+		checkReply(t, reply)
 	})
+}
+
+func checkReply(t *testing.T, reply *umpirev1.PlanResponse) {
+	_, errBinary := proto.Marshal(reply)
+	_, errJSON := wire.EncodeJSON(reply)
+	if err := cmp.Or(errBinary, errJSON); err != nil {
+		t.Fatalf("the reply does not encode: %v", err)
+	}
+	isNegative := func(target *umpirev1.PlanTarget) bool { return target.GetReplicas() < 0 }
+	for _, item := range reply.GetItems() {
+		if slices.ContainsFunc(item.GetTargets(), isNegative) || item.GetError() != nil && !reply.GetFailed() {
+			t.Fatalf("an item has a negative count, or an error that does not fail the plan: %v", item)
+		}
+		if item.GetAnswer() == umpirev1.PlanAnswer_PLAN_ANSWER_UNSPECIFIED {
+			t.Fatalf("an item does not say what is decided for it: %v", item)
+		}
+	}
 }
 
 // fuzzSeeds is the example fleet, its change, a spread of the conformance cases, and some awkward YAML.
@@ -119,5 +128,7 @@ func fuzzSeeds(f *testing.F) (seeds []string) {
 		}
 	}
 	return append(seeds, "", "a: &a [*a]", "\xff\xfea\x00:\x00", strings.Repeat("[", 200),
-		"apiVersion: v1\nkind: List\nitems:\n- &m {apiVersion: v1, kind: Secret, metadata: {name: a}, data: {k: !!binary dg==}}\n- {<<: *m, kind: ConfigMap}\n...\n")
+		"apiVersion: v1\nkind: List\nitems:\n"+
+			"- &m {apiVersion: v1, kind: Secret, metadata: {name: a}, data: {k: !!binary dg==}}\n"+
+			"- {<<: *m, kind: ConfigMap}\n...\n")
 }

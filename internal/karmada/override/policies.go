@@ -29,7 +29,7 @@ type Policies struct {
 func Load(f *fleet.Fleet) *Policies {
 	p := &Policies{byNamespace: map[string][]*policy{}}
 	for _, o := range slices.Concat(f.Objects.Of(group, "ClusterOverridePolicy"), f.Objects.Of(group, "OverridePolicy")) {
-		f.Warn(o.Typos(spec{})...)
+		f.Warn(o.UnknownFields(spec{})...)
 		loaded, unreadable := readPolicy(o)
 		if unreadable != nil {
 			f.Errors = append(f.Errors, unreadable)

@@ -74,7 +74,7 @@ func readPolicy(o *manifest.Object) (*policy, *umpirev1.Note) {
 	var selection struct {
 		ResourceSelectors match.Selectors `json:"resourceSelectors"`
 	}
-	if unreadable := o.Decode("spec", &selection); unreadable != nil {
+	if unreadable := o.Decode(&selection, "spec"); unreadable != nil {
 		return nil, unreadable
 	}
 	c := &compiler{reach: &p.reach}
@@ -82,7 +82,7 @@ func readPolicy(o *manifest.Object) (*policy, *umpirev1.Note) {
 	p.selectors.Compile(&c.bad)
 
 	var s spec
-	if p.refused = o.Decode("spec", &s); p.refused != nil {
+	if p.refused = o.Decode(&s, "spec"); p.refused != nil {
 		p.refused.Code = "POLICY_REFUSED"
 		return p, nil
 	}

@@ -25,12 +25,12 @@ func TestRefusals(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			f, _, r := load(t, web+policyOf("OverridePolicy", "a", spec))
-			expect(t, f.Log.Warnings)
+			expect(t, f.Warnings)
 			expect(t, []*umpirev1.Note{r.Refused()}, "POLICY_REFUSED "+want)
 
 			f, _, r = load(t, web+policyOf("OverridePolicy", "a", fmt.Sprintf(anyDeployment, ", name: other")+spec))
 			expect(t, []*umpirev1.Note{r.Refused()})
-			expect(t, f.Log.Warnings, "POLICY_REFUSED "+want)
+			expect(t, f.Warnings, "POLICY_REFUSED "+want)
 		})
 	}
 }
@@ -44,6 +44,6 @@ func TestPoliciesThatSelectNothing(t *testing.T) {
 		if r != nil {
 			t.Errorf("%s selects the resource", spec)
 		}
-		expect(t, append(f.Log.Warnings, f.Errors...), want...)
+		expect(t, append(f.Warnings, f.Errors...), want...)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
-	"github.com/umpire/umpire/internal/planner/plantest"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -46,7 +45,9 @@ func secret(document string) string {
 // load reads manifests in which the object named web is propagated.
 func load(t testing.TB, manifests string) (*fleet.Fleet, *manifest.Object, *Resource) {
 	t.Helper()
-	f := plantest.Fleet(t, manifests)
+	parsed, _ := manifest.Parse(t.Context(), &umpirev1.File{Name: "fleet.yaml", Content: manifests})
+	objects, _ := manifest.Collect(parsed.Objects, manifest.Scope{{Group: "policy.karmada.io", Kind: "ClusterOverridePolicy"}: true}, "default")
+	f := &fleet.Fleet{Objects: objects}
 	o := f.Objects.All()[slices.IndexFunc(f.Objects.All(), func(o *manifest.Object) bool { return o.Name == "web" })]
 	policies := Load(f)
 	r := policies.For(o)
@@ -117,7 +118,7 @@ func TestRender(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			f, o, r := load(t, tt.manifests)
-			expect(t, append(f.Log.Warnings, r.Refused()))
+			expect(t, append(f.Warnings, r.Refused()))
 			base := jsontree.Draft{Root: o.Tree}
 			base.Put(jsontree.Pointer{"spec", "replicas"}, jsontree.Int(2))
 			before := base.Root.String()

@@ -59,7 +59,7 @@ func loadBindings(f *fleet.Fleet) map[manifest.Key]*binding {
 			Scheduled *metav1.Time `json:"lastScheduledTime"`
 			Observed  string       `json:"schedulerObservingAffinityName"`
 		}
-		problem := cmp.Or(o.Decode("spec", &spec), o.Decode("status", &status))
+		problem := cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status"))
 		for _, s := range spec.Clusters {
 			if problem == nil && (s.Name == "" || s.Replicas < 0) {
 				problem = o.Notef("INVALID_FIELD", fieldpath.New("spec", "clusters"), "each entry needs a name, and replicas that are not negative.")

@@ -52,20 +52,20 @@ type clusterSpec struct {
 	ResourceModels []struct {
 		Grade  int `json:"grade"`
 		Ranges []struct {
-			Name string          `json:"name"`
-			Min  quantity        `json:"min"`
-			Max  manifest.Unread `json:"max"`
+			Name string                `json:"name"`
+			Min  quantity              `json:"min"`
+			Max  manifest.IgnoredField `json:"max"`
 		} `json:"ranges"`
 	} `json:"resourceModels"`
 
-	ID                          manifest.Unread `json:"id"`
-	SyncMode                    manifest.Unread `json:"syncMode"`
-	APIEndpoint                 manifest.Unread `json:"apiEndpoint"`
-	SecretRef                   manifest.Unread `json:"secretRef"`
-	ImpersonatorSecretRef       manifest.Unread `json:"impersonatorSecretRef"`
-	InsecureSkipTLSVerification manifest.Unread `json:"insecureSkipTLSVerification"`
-	ProxyURL                    manifest.Unread `json:"proxyURL"`
-	ProxyHeader                 manifest.Unread `json:"proxyHeader"`
+	ID                          manifest.IgnoredField `json:"id"`
+	SyncMode                    manifest.IgnoredField `json:"syncMode"`
+	APIEndpoint                 manifest.IgnoredField `json:"apiEndpoint"`
+	SecretRef                   manifest.IgnoredField `json:"secretRef"`
+	ImpersonatorSecretRef       manifest.IgnoredField `json:"impersonatorSecretRef"`
+	InsecureSkipTLSVerification manifest.IgnoredField `json:"insecureSkipTLSVerification"`
+	ProxyURL                    manifest.IgnoredField `json:"proxyURL"`
+	ProxyHeader                 manifest.IgnoredField `json:"proxyHeader"`
 }
 
 type clusterStatus struct {
@@ -126,14 +126,14 @@ func loadClusters(f *fleet.Fleet, policies []*policy) *clusters {
 		for _, name := range sets.Of(named) {
 			cs.all = append(cs.all, &cluster{Cluster: match.Cluster{Name: name}, assumed: true})
 		}
-		f.Log.Warnf("NO_CLUSTERS", "", "No Karmada Cluster is given, so the clusters that policies name (%s) count as ready, serving every API, with no labels and unbounded room; export the real ones with `%s`.",
+		f.Warnf("NO_CLUSTERS", "", "No Karmada Cluster is given, so the clusters that policies name (%s) count as ready, serving every API, with no labels and unbounded room; export the real ones with `%s`.",
 			prose.List(sets.Of(named)), exportClusters)
 	}
 	if len(assumed) > 0 {
-		f.Log.Warnf("CLUSTER_WITHOUT_STATUS", "", "A Karmada Cluster with no status (%s) counts as ready, serving every API, with unbounded room.", prose.List(assumed))
+		f.Warnf("CLUSTER_WITHOUT_STATUS", "", "A Karmada Cluster with no status (%s) counts as ready, serving every API, with unbounded room.", prose.List(assumed))
 	}
 	for _, c := range cs.all {
-		f.Clusters = append(f.Clusters, c.Name)
+		f.PlacementClusters = append(f.PlacementClusters, c.Name)
 	}
 	return cs
 }
@@ -141,11 +141,11 @@ func loadClusters(f *fleet.Fleet, policies []*policy) *clusters {
 func readCluster(f *fleet.Fleet, o *manifest.Object) *cluster {
 	var spec clusterSpec
 	var status clusterStatus
-	if problem := cmp.Or(o.Decode("spec", &spec), o.Decode("status", &status)); problem != nil {
+	if problem := cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status")); problem != nil {
 		f.Errors = append(f.Errors, problem)
 		return nil
 	}
-	f.Warn(o.Typos(spec)...)
+	f.Warn(o.UnknownFields(spec)...)
 	if spec.Zone != "" && len(spec.Zones) == 0 {
 		f.Warn(o.Notef("NOT_MODELLED", fieldpath.New("spec", "zone"), "the scheduler reads the list spec.zones, so the cluster counts as having no zone."))
 	}

@@ -22,8 +22,8 @@ const (
 	remedyGroup  = "remedy.karmada.io"
 )
 
-// Load adds the resources that Karmada propagates, and the clusters under its remedies.
-func Load(f *fleet.Fleet) {
+// load adds the resources that Karmada propagates, and the clusters under its remedies.
+func load(f *fleet.Fleet) {
 	policies := loadPolicies(f)
 	clusters := loadClusters(f, policies.all)
 	bindings := loadBindings(f)
@@ -48,7 +48,7 @@ func Load(f *fleet.Fleet) {
 		}
 	}
 	if len(unclaimed) > 0 {
-		f.Log.Warnf("NO_POLICY", "", "No Karmada policy selects %s, so Karmada places nothing for that.", prose.List(unclaimed))
+		f.Warnf("NO_POLICY", "", "No Karmada policy selects %s, so Karmada places nothing for that.", prose.List(unclaimed))
 	}
 	policies.reportUnused(f)
 	overrides.WarnUnused(f)
@@ -68,7 +68,7 @@ type refused struct {
 }
 
 func (r refused) Plan(context.Context, *fleet.Scenario) ([]*fleet.Item, error) {
-	item := fleet.NewItem(system, r.object)
+	item := fleet.NewItem(system, umpirev1.PlanAnswer_PLAN_ANSWER_CLUSTERS, r.object.APIVersion, r.object.Key)
 	item.Error = r.why
 	return []*fleet.Item{item}, nil
 }

@@ -17,12 +17,12 @@ import (
 
 // placement is a policy's spec.placement.
 type placement struct {
-	Affinity         *match.Affinity     `json:"clusterAffinity,omitempty"`
-	Terms            []term              `json:"clusterAffinities,omitempty"`
-	Tolerations      []corev1.Toleration `json:"clusterTolerations,omitempty"`
-	Spread           []constraint        `json:"spreadConstraints,omitempty"`
-	Scheduling       *scheduling         `json:"replicaScheduling,omitempty"`
-	WorkloadAffinity manifest.Unread     `json:"workloadAffinity,omitempty"`
+	Affinity         *match.Affinity       `json:"clusterAffinity,omitempty"`
+	Terms            []term                `json:"clusterAffinities,omitempty"`
+	Tolerations      []corev1.Toleration   `json:"clusterTolerations,omitempty"`
+	Spread           []constraint          `json:"spreadConstraints,omitempty"`
+	Scheduling       *scheduling           `json:"replicaScheduling,omitempty"`
+	WorkloadAffinity manifest.IgnoredField `json:"workloadAffinity,omitempty"`
 }
 
 type term struct {

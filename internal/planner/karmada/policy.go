@@ -24,15 +24,15 @@ type policySpec struct {
 	Preemption    string          `json:"preemption"`
 	SchedulerName string          `json:"schedulerName"`
 
-	PropagateDeps               manifest.Unread `json:"propagateDeps"`
-	DependentOverrides          manifest.Unread `json:"dependentOverrides"`
-	Failover                    manifest.Unread `json:"failover"`
-	ActivationPreference        manifest.Unread `json:"activationPreference"`
-	Suspension                  manifest.Unread `json:"suspension"`
-	Association                 manifest.Unread `json:"association"`
-	ConflictResolution          manifest.Unread `json:"conflictResolution"`
-	PreserveResourcesOnDeletion manifest.Unread `json:"preserveResourcesOnDeletion"`
-	SchedulePriority            manifest.Unread `json:"schedulePriority"`
+	PropagateDeps               manifest.IgnoredField `json:"propagateDeps"`
+	DependentOverrides          manifest.IgnoredField `json:"dependentOverrides"`
+	Failover                    manifest.IgnoredField `json:"failover"`
+	ActivationPreference        manifest.IgnoredField `json:"activationPreference"`
+	Suspension                  manifest.IgnoredField `json:"suspension"`
+	Association                 manifest.IgnoredField `json:"association"`
+	ConflictResolution          manifest.IgnoredField `json:"conflictResolution"`
+	PreserveResourcesOnDeletion manifest.IgnoredField `json:"preserveResourcesOnDeletion"`
+	SchedulePriority            manifest.IgnoredField `json:"schedulePriority"`
 }
 
 // policy is a PropagationPolicy, or with no namespace a ClusterPropagationPolicy.
@@ -63,7 +63,7 @@ func loadPolicies(f *fleet.Fleet) *policies {
 			continue
 		}
 		p := readPolicy(o)
-		f.Warn(o.Typos(p.policySpec)...)
+		f.Warn(o.UnknownFields(p.policySpec)...)
 		ps.all, ps.byNamespace[o.Namespace] = append(ps.all, p), append(ps.byNamespace[o.Namespace], p)
 	}
 	return ps
@@ -71,7 +71,7 @@ func loadPolicies(f *fleet.Fleet) *policies {
 
 func readPolicy(o *manifest.Object) *policy {
 	p := &policy{Object: o, admissions: map[int][]admission{}, weights: map[*cluster]int64{}}
-	p.refused = o.Decode("spec", &p.policySpec)
+	p.refused = o.Decode(&p.policySpec, "spec")
 	p.Placement.setDefaults()
 	var bad refusal.Fields
 	if p.Selectors.Compile(&bad); len(p.Selectors) == 0 {
@@ -99,13 +99,13 @@ func (p *policy) findCaveats() {
 			p.caveats = append(p.caveats, p.Notef("NOT_MODELLED", fieldpath.Parse("spec."+field), "this is not modelled, and the answer may depend on it."))
 		}
 	}
-	notModelled(manifest.Set(p.PropagateDeps) || manifest.Set(p.Association), "propagateDeps")
-	notModelled(manifest.Set(p.DependentOverrides), "dependentOverrides")
-	notModelled(manifest.Set(p.Failover), "failover")
+	notModelled(manifest.IsSet(p.PropagateDeps) || manifest.IsSet(p.Association), "propagateDeps")
+	notModelled(manifest.IsSet(p.DependentOverrides), "dependentOverrides")
+	notModelled(manifest.IsSet(p.Failover), "failover")
 	notModelled(p.Preemption == "Always", "preemption")
-	notModelled(manifest.Set(p.ActivationPreference), "activationPreference")
-	notModelled(manifest.Set(p.Suspension), "suspension")
-	notModelled(manifest.Set(p.Placement.WorkloadAffinity), "placement.workloadAffinity")
+	notModelled(manifest.IsSet(p.ActivationPreference), "activationPreference")
+	notModelled(manifest.IsSet(p.Suspension), "suspension")
+	notModelled(manifest.IsSet(p.Placement.WorkloadAffinity), "placement.workloadAffinity")
 	notModelled(p.SchedulerName != "" && p.SchedulerName != "default-scheduler", "schedulerName")
 	for i, c := range p.Placement.Spread {
 		at := legacy.At("placement.spreadConstraints", i, "")

@@ -6,6 +6,8 @@ import (
 	"regexp"
 
 	apiresource "k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/umpire/umpire/internal/capacity"
 )
 
 // quantity is a Kubernetes quantity of a size that arithmetic can bear: 1e999999999 is short to write.
@@ -21,7 +23,7 @@ func (q *quantity) UnmarshalJSON(text []byte) error {
 }
 
 // amounts is resources in Karmada's units: thousandths of a CPU, and whole units of the rest.
-type amounts = map[string]int64
+type amounts = capacity.Amounts
 
 // largest keeps sums of amounts from overflowing. It is an exbibyte.
 const largest = math.MaxInt64 >> 3

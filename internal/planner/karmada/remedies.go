@@ -50,15 +50,15 @@ func loadRemedies(f *fleet.Fleet, cs *clusters) {
 		if len(objects) > 0 && !c.deleting {
 			f.Units = append(f.Units, remedied{c, remedies})
 		} else if len(c.actions) > 0 && !c.deleting {
-			f.Log.Warnf("NO_REMEDIES", c.Name, "%s is under %s, but no Remedy is given, so remedies are not planned.", c.Name, prose.List(c.actions))
+			f.Warnf("NO_REMEDIES", c.Name, "%s is under %s, but no Remedy is given, so remedies are not planned.", c.Name, prose.List(c.actions))
 		}
 	}
 }
 
 func readRemedy(f *fleet.Fleet, o *manifest.Object) (*umpirev1.Remedy, *umpirev1.Note) {
 	var spec remedySpec
-	f.Warn(o.Typos(spec)...)
-	if problem := o.Decode("spec", &spec); problem != nil {
+	f.Warn(o.UnknownFields(spec)...)
+	if problem := o.Decode(&spec, "spec"); problem != nil {
 		return nil, problem
 	}
 	r := &umpirev1.Remedy{Name: o.Name, Actions: spec.Actions}
@@ -87,7 +87,7 @@ func (u remedied) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, e
 	if s.Removed(c.Name) {
 		return nil, nil
 	}
-	item := &fleet.Item{PlanItem: &umpirev1.PlanItem{System: system, ApiVersion: clusterGroup + "/v1alpha1", Kind: "Cluster", Name: c.Name}}
+	item := &fleet.Item{PlanItem: &umpirev1.PlanItem{System: system, Answer: umpirev1.PlanAnswer_PLAN_ANSWER_REMEDIES, ApiVersion: clusterGroup + "/v1alpha1", Kind: "Cluster", Name: c.Name}}
 	state := &umpirev1.ClusterState{Name: c.Name, CurrentActions: c.actions}
 	if before := s.Before(system, item.Key().Key); before != nil {
 		state.CurrentActions = before.GetActions()

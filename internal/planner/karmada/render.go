@@ -37,9 +37,9 @@ func (n *run) render(item *fleet.Item) {
 		}
 		return r.overrides.Render(draft.Root, facts, log)
 	}
-	item.Render = func(t *umpirev1.PlanTarget) *jsontree.Node {
+	item.Render = func(t *umpirev1.PlanTarget) fleet.Content {
 		node, _ := object(t, &notes.Log{}) // only a target with no error is asked for
-		return node
+		return fleet.Content{Object: node}
 	}
 	if r.overrides == nil || n.scenario.CountsOnly {
 		return

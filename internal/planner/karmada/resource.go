@@ -48,15 +48,15 @@ type run struct {
 }
 
 func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, error) {
-	item := fleet.NewItem(system, r.Object)
+	item := fleet.NewItem(system, umpirev1.PlanAnswer_PLAN_ANSWER_CLUSTERS, r.APIVersion, r.Key)
 	n := &run{resource: r, scenario: s, running: r.binding.counts(), log: &notes.Log{Explaining: s.Explain}}
-	defer item.Take(n.log)
+	defer item.AddNotes(n.log)
 	claimed := r.claim()
 	if r.binding != nil {
 		n.now = *r.binding
 	}
 	if before := s.Before(system, r.Key); before != nil {
-		if m, ok := before.Memo.(*memo); ok {
+		if m, ok := before.State.(*memo); ok {
 			claimed, n.now = m.policy, m.binding
 		}
 	}
@@ -70,9 +70,9 @@ func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, 
 		}
 		n.counted = n.total > 0 || w.demanding
 	}
-	item.Policy, item.Workload, item.Outlives = n.policy.Name, n.counted, true
+	item.Policy, item.KeptWithoutPolicy = n.policy.Name, true
 	if r.binding != nil {
-		item.Stands(targetsOf(r.binding.shares, r.workload != nil))
+		item.SetCurrent(targetsOf(r.binding.shares, r.workload != nil))
 	}
 	n.warn()
 	for _, problem := range []*umpirev1.Note{r.unreadable, n.policy.refused, r.overrides.Refused()} {
@@ -175,10 +175,9 @@ func targetsOf(shares []share, counted bool) []*umpirev1.PlanTarget {
 func (n *run) describe(item *fleet.Item, result binding) {
 	p := &n.policy.Placement
 	item.Targets = targetsOf(result.shares, n.counted)
-	item.Memo = &memo{n.policy.Key, binding{shares: result.shares, applied: p, observed: result.observed, evicted: n.now.evicted}}
-	item.Redundant = p.strategy() == duplicate && len(p.Spread) == 0 && len(result.shares) > 1
+	item.State = &memo{n.policy.Key, binding{shares: result.shares, applied: p, observed: result.observed, evicted: n.now.evicted}}
 	if n.counted {
-		item.Demand = &fleet.Demand{Pod: n.workload.request, Running: n.running, Left: n.clusters.left}
+		item.Workload = &fleet.Workload{Redundant: p.strategy() == duplicate && len(p.Spread) == 0 && len(result.shares) > 1, Request: n.workload.request, Running: n.running, Free: n.clusters.left}
 	}
 	n.render(item)
 }

@@ -2,6 +2,7 @@ package karmada
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
@@ -30,11 +31,11 @@ type need struct {
 }
 
 type podSpec struct {
-	Containers     []container         `json:"containers"`
-	InitContainers []container         `json:"initContainers"`
-	Overhead       map[string]quantity `json:"overhead"`
-	NodeSelector   map[string]string   `json:"nodeSelector"`
-	Tolerations    []manifest.Unread   `json:"tolerations"`
+	Containers     []container             `json:"containers"`
+	InitContainers []container             `json:"initContainers"`
+	Overhead       map[string]quantity     `json:"overhead"`
+	NodeSelector   map[string]string       `json:"nodeSelector"`
+	Tolerations    []manifest.IgnoredField `json:"tolerations"`
 	Affinity       struct {
 		Node struct {
 			Required *struct{} `json:"requiredDuringSchedulingIgnoredDuringExecution"`
@@ -80,15 +81,15 @@ func readWorkload(o *manifest.Object) (*workload, *umpirev1.Note) {
 		w.field, podAt = "", "spec"
 	case "Job":
 		w.field = "parallelism"
-		problem = cmp.Or(o.Decode("spec.parallelism", &w.replicas), o.Decode("spec.completions", &w.completions))
+		problem = cmp.Or(o.Decode(&w.replicas, "spec", "parallelism"), o.Decode(&w.completions, "spec", "completions"))
 		if w.completions != nil {
 			w.replicas = min(w.replicas, *w.completions)
 		}
 	default:
-		problem = o.Decode("spec.replicas", &w.replicas)
+		problem = o.Decode(&w.replicas, "spec", "replicas")
 	}
 	var pod podSpec
-	if problem = cmp.Or(problem, o.Decode(podAt, &pod)); problem != nil {
+	if problem = cmp.Or(problem, o.Decode(&pod, strings.Split(podAt, ".")...)); problem != nil {
 		return nil, problem
 	}
 	if w.replicas < 0 {

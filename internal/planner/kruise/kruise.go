@@ -20,8 +20,8 @@ const (
 	kind   = "UnitedDeployment"
 )
 
-// Load adds a unit for each UnitedDeployment.
-func Load(f *fleet.Fleet) {
+// load adds a unit for each UnitedDeployment.
+func load(f *fleet.Fleet) {
 	children := childrenByOwner(f.Objects)
 	for _, o := range f.Objects.Of(group, kind) {
 		u := &unit{object: o}
@@ -45,14 +45,14 @@ type unit struct {
 
 func (u *unit) read(children []child) *umpirev1.Note {
 	o := u.object
-	u.warnings = o.Typos(&u.spec)
+	u.warnings = o.UnknownFields(&u.spec)
 	if o.APIVersion != group+"/v1alpha1" && o.APIVersion != group+"/v1beta1" {
 		u.warn(o.Notef("UNKNOWN_VERSION", fieldpath.New("apiVersion"), "only v1alpha1 and v1beta1 are modelled, so it is read as v1beta1."))
 	}
 	if o.Deleting() {
 		u.warn(o.Notef("BEING_DELETED", fieldpath.New("metadata", "deletionTimestamp"), "it is being deleted, so OpenKruise will not act on this plan."))
 	}
-	if fault := o.Decode("spec", &u.spec); fault != nil {
+	if fault := o.Decode(&u.spec, "spec"); fault != nil {
 		return fault
 	}
 	return u.readState(children)
@@ -65,12 +65,12 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	item := fleet.NewItem(system, u.object)
-	item.Workload, item.Scalable = true, true
+	item := fleet.NewItem(system, umpirev1.PlanAnswer_PLAN_ANSWER_SUBSETS, u.object.APIVersion, u.object.Key)
+	item.Workload, item.Scalable = &fleet.Workload{}, true
 	item.Warnings, item.Error = slices.Clone(u.warnings), u.fault
 	items := []*fleet.Item{item}
 	if u.current != nil {
-		item.Stands(u.standing())
+		item.SetCurrent(u.standing())
 	}
 	if u.fault != nil {
 		return items, nil
@@ -98,6 +98,6 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 	q.explain(log)
 	log.Explanation = append(log.Explanation, reply.GetExplanation()...)
 	q.warnAssumed(reply, log)
-	item.Take(log)
+	item.AddNotes(log)
 	return items, nil
 }

@@ -29,8 +29,7 @@ spec: {replicas: %d}
 
 func plan(t *testing.T, manifests string, s fleet.Scenario) *fleet.Item {
 	t.Helper()
-	f := plantest.Fleet(t, manifests)
-	kruise.Load(f)
+	f := plantest.Load(t, kruise.System{}, manifests)
 	return plantest.Plan(t, f, s)[0]
 }
 
@@ -111,8 +110,8 @@ func TestWhatIf(t *testing.T) {
 	manifests := united(three, "subsetReplicas: {a: 3, b: 2, c: 2}")
 	scale := map[manifest.Key]int32{manifest.KeyOf("apps.kruise.io/v1", "UnitedDeployment", "default", "web"): 9}
 	item := plan(t, manifests, fleet.Scenario{Without: []string{"b"}, Scale: scale})
-	if got := summary(item); got != "a=5 c=4" || len(item.Now) != 3 {
-		t.Errorf("got %q, standing on %v", got, item.Now)
+	if got := summary(item); got != "a=5 c=4" || len(item.Current) != 3 {
+		t.Errorf("got %q, standing on %v", got, item.Current)
 	}
 	first := plan(t, united(three, "subsetReplicas: {b: 3}"), fleet.Scenario{})
 	if got := summary(plan(t, manifests, fleet.Scenario{Prior: map[fleet.ItemKey]*fleet.Item{first.Key(): first}})); got != "a=2 b=3 c=2" {

@@ -67,7 +67,7 @@ func (u *unit) readState(children []child) *umpirev1.Note {
 
 func (u *unit) readStatus() (map[string]int32, *umpirev1.Note) {
 	var st status
-	fault := u.object.Decode("status", &st)
+	fault := u.object.Decode(&st, "status")
 	if fault != nil {
 		return nil, fault
 	}
@@ -113,7 +113,7 @@ func (u *unit) readChildren(children []child) (map[string]int32, *umpirev1.Note)
 			return nil, c.Notef("INVALID_FIELD", fieldpath.New("metadata", "labels"), "%s is missing or empty, so its subset in %s is unknown.", subsetLabel, u.object)
 		}
 		n := int32(1)
-		if fault := c.Decode("spec.replicas", &n); fault != nil {
+		if fault := c.Decode(&n, "spec", "replicas"); fault != nil {
 			return nil, fault
 		}
 		if fault := negative(c.Object, "spec.replicas", n); fault != nil {

@@ -16,11 +16,11 @@ type spec struct {
 		Subsets          []subset `json:"subsets"`
 		ScheduleStrategy schedule `json:"scheduleStrategy"`
 	} `json:"topology"`
-	Selector             manifest.Unread `json:"selector"`
-	RevisionHistoryLimit manifest.Unread `json:"revisionHistoryLimit"`
+	Selector             manifest.IgnoredField `json:"selector"`
+	RevisionHistoryLimit manifest.IgnoredField `json:"revisionHistoryLimit"`
 	UpdateStrategy       struct {
-		Type         manifest.Unread `json:"type"`
-		ManualUpdate manifest.Unread `json:"manualUpdate"`
+		Type         manifest.IgnoredField `json:"type"`
+		ManualUpdate manifest.IgnoredField `json:"manualUpdate"`
 	} `json:"updateStrategy"`
 }
 
@@ -32,8 +32,8 @@ type template struct {
 }
 
 type workloadTemplate struct {
-	Metadata manifest.Unread `json:"metadata"`
-	Spec     manifest.Unread `json:"spec"`
+	Metadata manifest.IgnoredField `json:"metadata"`
+	Spec     manifest.IgnoredField `json:"spec"`
 }
 
 type workloadKind struct{ group, kind string }
@@ -61,22 +61,22 @@ func (t template) makes(k workloadKind) bool {
 }
 
 type subset struct {
-	Name             string          `json:"name"`
-	Replicas         *structpb.Value `json:"replicas"`
-	MinReplicas      *structpb.Value `json:"minReplicas"`
-	MaxReplicas      *structpb.Value `json:"maxReplicas"`
-	NodeSelectorTerm manifest.Unread `json:"nodeSelectorTerm"`
-	Tolerations      manifest.Unread `json:"tolerations"`
-	Patch            manifest.Unread `json:"patch"`
+	Name             string                `json:"name"`
+	Replicas         *structpb.Value       `json:"replicas"`
+	MinReplicas      *structpb.Value       `json:"minReplicas"`
+	MaxReplicas      *structpb.Value       `json:"maxReplicas"`
+	NodeSelectorTerm manifest.IgnoredField `json:"nodeSelectorTerm"`
+	Tolerations      manifest.IgnoredField `json:"tolerations"`
+	Patch            manifest.IgnoredField `json:"patch"`
 }
 
 type schedule struct {
 	Type     string `json:"type"`
 	Adaptive struct {
-		ReserveUnschedulablePods  bool            `json:"reserveUnschedulablePods"`
-		RescheduleCriticalSeconds manifest.Unread `json:"rescheduleCriticalSeconds"`
-		UnschedulableDuration     manifest.Unread `json:"unschedulableDuration"`
-		UnschedulableLastSeconds  manifest.Unread `json:"unschedulableLastSeconds"`
+		ReserveUnschedulablePods  bool                  `json:"reserveUnschedulablePods"`
+		RescheduleCriticalSeconds manifest.IgnoredField `json:"rescheduleCriticalSeconds"`
+		UnschedulableDuration     manifest.IgnoredField `json:"unschedulableDuration"`
+		UnschedulableLastSeconds  manifest.IgnoredField `json:"unschedulableLastSeconds"`
 	} `json:"adaptive"`
 }
 

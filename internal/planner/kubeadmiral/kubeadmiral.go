@@ -21,8 +21,8 @@ const (
 	followerController = "kubeadmiral.io/follower-controller"
 )
 
-// Load adds a unit for each FederatedObject and ClusterFederatedObject.
-func Load(f *fleet.Fleet) {
+// load adds a unit for each FederatedObject and ClusterFederatedObject.
+func load(f *fleet.Fleet) {
 	objects := of(f, "FederatedObject", "ClusterFederatedObject")
 	policies := of(f, "PropagationPolicy", "ClusterPropagationPolicy", "OverridePolicy", "ClusterOverridePolicy")
 	for _, o := range policies {
@@ -42,7 +42,7 @@ func Load(f *fleet.Fleet) {
 	}
 	follow(readable)
 	for _, u := range readable {
-		f.Clusters = append(f.Clusters, u.chosen...)
+		f.PlacementClusters = append(f.PlacementClusters, u.chosen...)
 	}
 }
 
@@ -62,9 +62,9 @@ func readClusters(f *fleet.Fleet) map[string]bool {
 	joined := make(map[string]bool, len(clusters))
 	var handWritten []string
 	for _, o := range clusters {
-		f.Clusters = append(f.Clusters, o.Name)
+		f.PlacementClusters = append(f.PlacementClusters, o.Name)
 		var conditions []condition
-		if fault := o.Decode("status.conditions", &conditions); fault != nil {
+		if fault := o.Decode(&conditions, "status", "conditions"); fault != nil {
 			f.Errors = append(f.Errors, fault)
 		}
 		joined[o.Name] = !o.HasStatus() || slices.Contains(conditions, condition{"Joined", "True"})
@@ -86,11 +86,11 @@ func readOrders(f *fleet.Fleet) orders {
 	for _, o := range of(f, "FederatedTypeConfig") {
 		var source sourceType
 		var stages [][]string
-		if fault := cmp.Or(o.Decode("spec.sourceType", &source), o.Decode("spec.controllers", &stages)); fault != nil {
+		if fault := cmp.Or(o.Decode(&source, "spec", "sourceType"), o.Decode(&stages, "spec", "controllers")); fault != nil {
 			f.Errors = append(f.Errors, fault)
 			continue
 		}
-		f.Warn(o.Typos(&typeConfig{})...)
+		f.Warn(o.UnknownFields(&typeConfig{})...)
 		if _, repeated := found[source]; repeated {
 			f.Warn(o.Notef("DUPLICATE_TYPE_CONFIG", fieldpath.New("spec", "sourceType"), "another FederatedTypeConfig has this type and comes first by name, so this one is ignored."))
 			continue

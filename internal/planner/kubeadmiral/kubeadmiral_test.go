@@ -37,8 +37,7 @@ func cluster(name, joined string) string {
 
 func plan(t *testing.T, manifests string, s fleet.Scenario) (*fleet.Fleet, []*fleet.Item) {
 	t.Helper()
-	f := plantest.Fleet(t, manifests)
-	kubeadmiral.Load(f)
+	f := plantest.Load(t, kubeadmiral.System{}, manifests)
 	return f, plantest.Plan(t, f, s)
 }
 
@@ -54,7 +53,7 @@ func summary(f *fleet.Fleet, items []*fleet.Item) string {
 			parts = append(parts, w.GetCode())
 		}
 	}
-	for _, w := range f.Log.Warnings {
+	for _, w := range f.Warnings {
 		parts = append(parts, "+"+w.GetCode())
 	}
 	return strings.Join(parts, " ")
@@ -105,10 +104,10 @@ func TestRenderAndState(t *testing.T) {
 		"status: {clusters: [{cluster: north, status: OK}, {cluster: east, status: CreationFailed}]}\n"
 	_, items := plan(t, manifests, fleet.Scenario{})
 	item := items[0]
-	if got, want := item.Render(item.GetTargets()[0]).Get("spec").String(), `{"replicas":1,"n":9007199254740993,"none":null}`; got != want {
+	if got, want := item.Render(item.GetTargets()[0]).Object.Get("spec").String(), `{"replicas":1,"n":9007199254740993,"none":null}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if !item.Workload || len(item.Now) != 1 || item.Now[0].GetName() != "north" {
-		t.Errorf("workload is %t, standing on %v", item.Workload, item.Now)
+	if item.Workload == nil || len(item.Current) != 1 || item.Current[0].GetName() != "north" {
+		t.Errorf("workload is %v, standing on %v", item.Workload, item.Current)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service/placement"
 )
@@ -47,7 +48,7 @@ func target(rendered *umpirev1.RenderedObject, log *notes.Log) *umpirev1.PlanTar
 
 // renderer repeats a request that has succeeded, once an object is first asked
 // for. Most plans ask for none, and need not hold one for every cluster.
-func renderer(ctx context.Context, req *umpirev1.MergePlacementRequest) func(*umpirev1.PlanTarget) *jsontree.Node {
+func renderer(ctx context.Context, req *umpirev1.MergePlacementRequest) func(*umpirev1.PlanTarget) fleet.Content {
 	objects := sync.OnceValue(func() map[string]string {
 		reply, err := placement.Merge(ctx, req, placement.Limits{})
 		if err != nil {
@@ -59,5 +60,7 @@ func renderer(ctx context.Context, req *umpirev1.MergePlacementRequest) func(*um
 		}
 		return byCluster
 	})
-	return func(t *umpirev1.PlanTarget) *jsontree.Node { return parse(objects()[t.GetName()]) }
+	return func(t *umpirev1.PlanTarget) fleet.Content {
+		return fleet.Content{Object: parse(objects()[t.GetName()])}
+	}
 }

@@ -93,14 +93,14 @@ type sourceType struct {
 type typeConfig struct {
 	SourceType struct {
 		sourceType
-		PluralName manifest.Unread `json:"pluralName"`
-		Scope      manifest.Unread `json:"scope"`
+		PluralName manifest.IgnoredField `json:"pluralName"`
+		Scope      manifest.IgnoredField `json:"scope"`
 	} `json:"sourceType"`
-	Controllers       manifest.Unread `json:"controllers"`
-	PathDefinition    manifest.Unread `json:"pathDefinition"`
-	StatusCollection  manifest.Unread `json:"statusCollection"`
-	StatusAggregation manifest.Unread `json:"statusAggregation"`
-	AutoMigration     manifest.Unread `json:"autoMigration"`
-	RevisionHistory   manifest.Unread `json:"revisionHistory"`
-	RolloutPlan       manifest.Unread `json:"rolloutPlan"`
+	Controllers       manifest.IgnoredField `json:"controllers"`
+	PathDefinition    manifest.IgnoredField `json:"pathDefinition"`
+	StatusCollection  manifest.IgnoredField `json:"statusCollection"`
+	StatusAggregation manifest.IgnoredField `json:"statusAggregation"`
+	AutoMigration     manifest.IgnoredField `json:"autoMigration"`
+	RevisionHistory   manifest.IgnoredField `json:"revisionHistory"`
+	RolloutPlan       manifest.IgnoredField `json:"rolloutPlan"`
 }

@@ -44,8 +44,8 @@ func (u *unit) read(orders orders) *umpirev1.Note {
 	o := u.object
 	var s spec
 	var head templateHead
-	u.warnings = o.Typos(&s)
-	if fault := cmp.Or(o.Decode("spec", &s), o.Decode("spec.template", &head), o.Decode("status.clusters", &u.reported)); fault != nil {
+	u.warnings = o.UnknownFields(&s)
+	if fault := cmp.Or(o.Decode(&s, "spec"), o.Decode(&head, "spec", "template"), o.Decode(&u.reported, "status", "clusters")); fault != nil {
 		u.reported = nil
 		return fault
 	}
@@ -69,12 +69,14 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	item := fleet.NewItem(system, u.object)
-	item.Workload, item.Redundant = u.workload, true
+	item := fleet.NewItem(system, umpirev1.PlanAnswer_PLAN_ANSWER_CLUSTERS, u.object.APIVersion, u.object.Key)
+	if u.workload {
+		item.Workload = &fleet.Workload{Redundant: true}
+	}
 	item.Warnings, item.Error = slices.Clone(u.warnings), u.fault
 	items := []*fleet.Item{item}
 	if len(u.reported) > 0 {
-		item.Stands(u.standing())
+		item.SetCurrent(u.standing())
 	}
 	if u.fault != nil {
 		return items, nil
@@ -101,7 +103,7 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 		item.Targets = append(item.Targets, target(rendered, log))
 	}
 	item.Render = renderer(context.WithoutCancel(ctx), req)
-	item.Take(log)
+	item.AddNotes(log)
 	return items, nil
 }
 

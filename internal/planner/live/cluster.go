@@ -1,7 +1,7 @@
-// Package live reads from a Kubernetes API server the objects that a plan rests on.
+// Package live reads from a Kubernetes API server the objects that a plan needs. It only sends GET requests.
 //
-// It sends plain GET requests. client-go's typed, dynamic and discovery clients
-// would add their start-up time and memory to every command.
+// It uses client-go's REST client alone. The typed and discovery clients link in every
+// built-in type, which would add start-up time and memory to every command.
 package live
 
 import (
@@ -10,15 +10,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -26,154 +29,107 @@ import (
 	"github.com/umpire/umpire/internal/version"
 )
 
-// attempts is how often a request that is throttled, or a list that expires, is tried.
-const attempts = 4
-
 // Cluster is the API server of one kubeconfig context.
 type Cluster struct {
 	// Namespace is the context's namespace, or "default".
 	Namespace string
-	base      *url.URL
-	client    *http.Client
+	// address is for messages, and has no password.
+	address string
+	client  *rest.RESTClient
+	timeout time.Duration
 }
 
 // Open reads a kubeconfig, and does not connect yet. An empty path or context
-// means what it does to kubectl. The timeout is for each request.
+// means the same as it does to kubectl. The timeout is for each request.
 func Open(path, contextName string, timeout time.Duration) (*Cluster, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = path, nil, false // migrating would write a file
-	c, err := open(rules, contextName, timeout)
-	if err != nil {
+	rules.ExplicitPath = path
+	rules.WarnIfAllMissing = false
+	rules.MigrationRules = nil // a migration would write a file
+	c := &Cluster{timeout: timeout}
+	if err := c.configure(rules, contextName); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig %s: %w", prose.List(rules.GetLoadingPrecedence()), err)
 	}
 	return c, nil
 }
 
-func open(rules *clientcmd.ClientConfigLoadingRules, contextName string, timeout time.Duration) (*Cluster, error) {
+func (c *Cluster) configure(rules *clientcmd.ClientConfigLoadingRules, contextName string) error {
 	file, err := rules.Load()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	known := slices.Sorted(maps.Keys(file.Contexts))
-	switch contextName = cmp.Or(contextName, file.CurrentContext); {
+	contextName = cmp.Or(contextName, file.CurrentContext)
+	chosen := file.Contexts[contextName]
+	switch {
 	case len(known) == 0:
-		return nil, errors.New("it is missing or has no contexts")
+		return errors.New("it is missing or has no contexts")
 	case contextName == "":
-		return nil, fmt.Errorf("it has no current context; give --context, from %s", prose.List(known))
-	case file.Contexts[contextName] == nil:
-		return nil, fmt.Errorf("it has no context %s; it has %s", prose.Quote(contextName), prose.List(known))
-	case file.Clusters[file.Contexts[contextName].Cluster] == nil:
-		return nil, fmt.Errorf("it has no cluster %s, which context %s names", prose.Quote(file.Contexts[contextName].Cluster), prose.Quote(contextName))
+		return fmt.Errorf("it has no current context; give --context with %s", prose.Choices(known))
+	case chosen == nil:
+		return fmt.Errorf("it has no context %s; it has %s", prose.Quote(contextName), prose.List(known))
+	case file.Clusters[chosen.Cluster] == nil:
+		return fmt.Errorf("it has no cluster %s, which context %s names", prose.Quote(chosen.Cluster), prose.Quote(contextName))
 	}
-	// Unlike the deferred loader, this never falls back to the cluster that a pod runs in.
-	config, err := clientcmd.NewNonInteractiveClientConfig(*file, contextName, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
+	c.Namespace = cmp.Or(chosen.Namespace, "default")
+	// Unlike the deferred loader, this one never falls back to the cluster that a pod runs in.
+	config, err := clientcmd.NewNonInteractiveClientConfig(*file, contextName, &clientcmd.ConfigOverrides{}, rules).
+		ClientConfig()
 	if err != nil {
-		return nil, err
+		return err
 	}
+	return c.connect(config)
+}
+
+func (c *Cluster) connect(config *rest.Config) error {
+	statusOnly := runtime.NewScheme()
+	metav1.AddToGroupVersion(statusOnly, schema.GroupVersion{Version: "v1"})
+	config.NegotiatedSerializer = serializer.NewCodecFactory(statusOnly).WithoutConversion()
 	config.UserAgent = "umpire/" + version.String()
-	base, _, err := rest.DefaultServerUrlFor(config)
-	if err != nil {
-		return nil, err
-	}
+	config.WarningHandler = rest.NoWarnings{}
+	config.QPS = -1 // requests are sent one at a time
 	transport, err := rest.TransportFor(config)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	// The transport would hand the credentials to wherever a redirect points.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Cluster{
-		Namespace: cmp.Or(file.Contexts[contextName].Namespace, "default"),
-		base:      base,
-		client:    &http.Client{Transport: transport, Timeout: timeout, CheckRedirect: stay},
-	}, nil
-}
-
-// statusError is an answer other than 200.
-type statusError struct {
-	code    int
-	message string
-}
-
-func (e *statusError) Error() string { return e.message }
-
-// codeOf is an error's HTTP status, or 0 if the server did not answer.
-func codeOf(err error) int {
-	if e := (*statusError)(nil); errors.As(err, &e) {
-		return e.code
-	}
-	return 0
-}
-
-// get returns the body at a path, waiting whenever the server asks it to.
-func (c *Cluster) get(ctx context.Context, path string, query url.Values) ([]byte, error) {
-	address := *c.base
-	address.Path, address.RawQuery = strings.TrimSuffix(address.Path, "/")+path, query.Encode()
-	for attempt := 1; ; attempt++ {
-		code, header, body, err := c.send(ctx, address.String())
-		if err != nil {
-			return nil, c.unanswered(ctx, err)
-		}
-		if code == http.StatusOK {
-			return body, nil
-		}
-		seconds, err := strconv.Atoi(header.Get("Retry-After"))
-		if err != nil || attempt == attempts {
-			return nil, c.refused(path, code, body)
-		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(time.Duration(min(seconds, 10)) * time.Second):
-		}
-	}
-}
-
-func (c *Cluster) send(ctx context.Context, address string) (code int, header http.Header, body []byte, err error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	// The transport would send the credentials to wherever a redirect points.
+	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	httpClient := &http.Client{Transport: transport, CheckRedirect: noRedirect}
+	c.client, err = rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
 	if err != nil {
-		return 0, nil, nil, err
+		return err
 	}
-	req.Header.Set("Accept", "application/json")
-	res, err := c.client.Do(req)
-	if err != nil {
-		return 0, nil, nil, err
-	}
-	defer res.Body.Close()
-	body, err = io.ReadAll(res.Body)
-	return res.StatusCode, res.Header, body, err
+	c.address = strings.TrimSuffix(c.client.Get().URL().Redacted(), "/")
+	return nil
 }
 
-func (c *Cluster) unanswered(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
+// get sends a request and decodes its reply. Its errors never quote an object, which may be a Secret.
+func (c *Cluster) get(ctx context.Context, request *rest.Request, into any) error {
+	limited, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	result := request.Do(limited)
+	body, _ := result.Raw()
+	err := result.Error()
+	var status int
+	result.StatusCode(&status)
+
+	answered := fmt.Sprintf("the API server at %s answered GET %s with", c.address, request.URL().Path)
+	switch {
+	case ctx.Err() != nil:
 		return ctx.Err()
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("no answer from the API server at %s within %s; use a longer --timeout", c.address, c.timeout)
+	case apierrors.IsUnauthorized(err):
+		return fmt.Errorf("%s 401, so it does not accept the kubeconfig's credentials: %w", answered, err)
+	case err != nil && status != 0:
+		return fmt.Errorf("%s %d %s: %w", answered, status, http.StatusText(status), err)
+	case err != nil:
+		if failed, ok := errors.AsType[*url.Error](err); ok {
+			err = failed.Err // without the URL
+		}
+		return fmt.Errorf("cannot reach the API server at %s: %w", c.address, err)
+	case json.Unmarshal(body, into) != nil:
+		return fmt.Errorf("%s something other than Kubernetes JSON", answered)
 	}
-	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("no answer from the API server at %s within %s; --timeout allows longer", c.base.Redacted(), c.client.Timeout)
-	}
-	if e := (*url.Error)(nil); errors.As(err, &e) {
-		err = e.Err
-	}
-	return fmt.Errorf("cannot reach the API server at %s: %w", c.base.Redacted(), err)
-}
-
-func (c *Cluster) refused(path string, code int, body []byte) error {
-	message := fmt.Sprintf("the API server at %s answered GET %s with %d %s", c.base.Redacted(), path, code, http.StatusText(code))
-	var status struct {
-		Message string `json:"message"`
-	}
-	if code == http.StatusUnauthorized {
-		message += ": it does not accept the kubeconfig's credentials"
-	} else if json.Unmarshal(body, &status) == nil && status.Message != "" {
-		message += ": " + strings.TrimSuffix(status.Message, ".")
-	}
-	return &statusError{code, message}
-}
-
-// getJSON decodes the body at a path. Its errors never quote the body, which may be a Secret's.
-func (c *Cluster) getJSON(ctx context.Context, path string, query url.Values, into any) error {
-	body, err := c.get(ctx, path, query)
-	if err == nil && json.Unmarshal(body, into) != nil {
-		return &statusError{http.StatusOK, fmt.Sprintf("the server at %s answered GET %s with something other than Kubernetes JSON", c.base.Redacted(), path)}
-	}
-	return err
+	return nil
 }

@@ -3,115 +3,105 @@ package live
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/umpire/umpire/internal/prose"
 )
 
 // resource is a kind as the server serves it at one version.
 type resource struct {
-	Plural     string `json:"name"`
-	Kind       string `json:"kind"`
-	Namespaced bool   `json:"namespaced"`
-	apiVersion string
+	schema.GroupVersionKind
+	plural     string
+	namespaced bool
 }
 
 // String is the resource's name in RBAC, such as deployments.apps.
 func (r *resource) String() string {
-	return strings.TrimSuffix(r.Plural+"."+groupOf(r.apiVersion), ".")
+	return schema.GroupResource{Group: r.Group, Resource: r.plural}.String()
 }
 
-func (r *resource) path(namespace string) string {
-	if namespace == "" {
-		return pathOf(r.apiVersion) + "/" + r.Plural
+func apiPath(version schema.GroupVersion) string {
+	if version.Group == "" {
+		return "/api/" + version.Version
 	}
-	return pathOf(r.apiVersion) + "/namespaces/" + namespace + "/" + r.Plural
+	return "/apis/" + version.String()
 }
 
-func groupOf(apiVersion string) string {
-	return apiVersion[:max(0, strings.Index(apiVersion, "/"))]
-}
-
-func pathOf(apiVersion string) string {
-	if groupOf(apiVersion) == "" {
-		return "/api/" + apiVersion
-	}
-	return "/apis/" + apiVersion
-}
-
-// discoverGroups learns which groups are installed.
+// discoverGroups learns which API groups are installed.
 func (r *reader) discoverGroups(ctx context.Context) error {
-	type version struct {
-		GroupVersion string `json:"groupVersion"`
-	}
-	var list struct {
-		Kind   string `json:"kind"`
-		Groups []struct {
-			Name      string    `json:"name"`
-			Preferred version   `json:"preferredVersion"`
-			Versions  []version `json:"versions"`
-		} `json:"groups"`
-	}
-	r.progress("connecting to "+r.base.Host, 0, 0)
-	if err := r.getJSON(ctx, "/apis", nil, &list); err != nil {
+	r.progress("connecting to "+r.address, 0, 0)
+	var list metav1.APIGroupList
+	if err := r.get(ctx, r.client.Get().AbsPath("/apis"), &list); err != nil {
 		return err
 	}
 	if list.Kind != "APIGroupList" {
-		return fmt.Errorf("the server at %s is not a Kubernetes API server: GET /apis gave no list of API groups", r.base.Redacted())
+		return fmt.Errorf("the server at %s is not a Kubernetes API server: GET /apis gave no API groups", r.address)
 	}
 	r.versions = map[string][]string{"": {"v1"}}
 	for _, group := range list.Groups {
-		for _, v := range append([]version{group.Preferred}, group.Versions...) {
-			if v.GroupVersion != "" && !slices.Contains(r.versions[group.Name], v.GroupVersion) {
-				r.versions[group.Name] = append(r.versions[group.Name], v.GroupVersion)
+		for _, v := range slices.Insert(group.Versions, 0, group.PreferredVersion) {
+			if v.Version != "" && !slices.Contains(r.versions[group.Name], v.Version) {
+				r.versions[group.Name] = append(r.versions[group.Name], v.Version)
 			}
 		}
 	}
 	return nil
 }
 
-// resourceAt finds a kind at one API version. It is nil if that is not served, or cannot be discovered.
-func (r *reader) resourceAt(ctx context.Context, apiVersion, kind string) (*resource, error) {
-	if !slices.Contains(r.versions[groupOf(apiVersion)], apiVersion) {
-		return nil, nil
-	}
-	if _, asked := r.served[apiVersion]; !asked {
-		if err := r.discover(ctx, apiVersion); err != nil {
-			return nil, err
+// findResource returns nil if the kind is not served, or cannot be discovered.
+// For a kind with no version it takes the most preferred version that serves it.
+func (r *reader) findResource(ctx context.Context, kind schema.GroupVersionKind) (*resource, error) {
+	for _, version := range r.versions[kind.Group] {
+		if kind.Version != "" && kind.Version != version {
+			continue
+		}
+		served, err := r.discover(ctx, schema.GroupVersion{Group: kind.Group, Version: version})
+		if served[kind.Kind] != nil || err != nil {
+			return served[kind.Kind], err
+		}
+		if served == nil && kind.Version != "" {
+			return nil, nil // discover has warned
 		}
 	}
-	return r.served[apiVersion][kind], nil
-}
-
-func (r *reader) discover(ctx context.Context, apiVersion string) error {
-	var list struct {
-		Resources []resource `json:"resources"`
-	}
-	r.served[apiVersion] = nil
-	switch err := r.getJSON(ctx, pathOf(apiVersion), nil, &list); {
-	case err == nil:
-		r.served[apiVersion] = map[string]*resource{}
-		for _, res := range list.Resources {
-			if res.apiVersion = apiVersion; !strings.Contains(res.Plural, "/") { // not a subresource
-				r.served[apiVersion][res.Kind] = &res
-			}
-		}
-	case ctx.Err() != nil, codeOf(err) == http.StatusUnauthorized:
-		return err
-	case codeOf(err) == http.StatusForbidden:
-		r.log.Warnf("FORBIDDEN", apiVersion, "The plan may be incomplete: it needs permission to get the URL %s.", pathOf(apiVersion))
-	default: // an aggregated server that is down may also hang
-		r.log.Warnf("DISCOVERY_FAILED", apiVersion, "The plan may be incomplete: %s is installed, but %s.", apiVersion, err)
-	}
-	return nil
-}
-
-// resourceOf finds a kind at the most preferred version that serves it, or is nil.
-func (r *reader) resourceOf(ctx context.Context, k groupKind) (*resource, error) {
-	for _, apiVersion := range r.versions[k.group] {
-		if res, err := r.resourceAt(ctx, apiVersion, k.kind); res != nil || err != nil {
-			return res, err
-		}
+	// A group that is not installed has no objects, so it needs no warning.
+	if kind.Version != "" && r.versions[kind.Group] != nil {
+		r.log.Warnf(notServed, prose.Clip(kind.Kind), "A policy selects the kind %s in %s, which the server does not serve.",
+			prose.Quote(kind.Kind), prose.Clip(kind.GroupVersion().String()))
 	}
 	return nil, nil
+}
+
+// discover returns the resources of an API version by kind. If it cannot, it warns once and returns nil.
+func (r *reader) discover(ctx context.Context, version schema.GroupVersion) (map[string]*resource, error) {
+	if served, asked := r.served[version]; asked {
+		return served, nil
+	}
+	var served map[string]*resource
+	var list metav1.APIResourceList
+	switch err := r.get(ctx, r.client.Get().AbsPath(apiPath(version)), &list); {
+	case err == nil:
+		served = map[string]*resource{}
+		for _, res := range list.APIResources {
+			if isSubresource := strings.Contains(res.Name, "/"); !isSubresource {
+				served[res.Kind] = &resource{version.WithKind(res.Kind), res.Name, res.Namespaced}
+			}
+		}
+	case ctx.Err() != nil, apierrors.IsUnauthorized(err):
+		return nil, err
+	case apierrors.IsForbidden(err):
+		r.warnForbidden(version.String(), "get the URL "+apiPath(version))
+	default: // such as an aggregated API server that is down
+		r.log.Warnf(discoveryFailed, version.String(), "The plan may be incomplete: %s is installed, but %s.", version, err)
+	}
+	r.served[version] = served
+	return served, nil
+}
+
+func (r *reader) warnForbidden(target, permission string) {
+	r.log.Warnf(forbidden, target, "The plan may be incomplete: it needs permission to %s.", permission)
 }

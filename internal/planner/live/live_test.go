@@ -6,11 +6,16 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -20,14 +25,20 @@ const (
 	remedies    = remedyGroup + "/remedies"
 )
 
+type reading struct {
+	content, warnings string
+	err               error
+}
+
 // readFrom reads a server that has Remedies, with one path's handler replaced.
-func readFrom(t *testing.T, timeout time.Duration, path string, handler http.HandlerFunc) (content, warnings string, err error) {
+func readFrom(t *testing.T, timeout time.Duration, path string, handler http.HandlerFunc) reading {
 	t.Helper()
 	bodies := map[string]string{
-		"/apis":     `{"kind":"APIGroupList","groups":[{"name":"remedy.karmada.io","versions":[{"groupVersion":"remedy.karmada.io/v1alpha1"}]}]}`,
+		"/apis":     `{"kind":"APIGroupList","groups":[{"name":"remedy.karmada.io","versions":[{"version":"v1alpha1"}]}]}`,
 		remedyGroup: `{"resources":[{"name":"remedies","kind":"Remedy"},{"name":"remedies/status","kind":"Remedy"}]}`,
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
 		if r.URL.Path == path {
 			handler(w, r)
 		} else {
@@ -36,22 +47,26 @@ func readFrom(t *testing.T, timeout time.Duration, path string, handler http.Han
 	}))
 	defer server.Close()
 	kubeconfig := filepath.Join(t.TempDir(), "config")
-	testkit.Must(t, os.WriteFile(kubeconfig, fmt.Appendf(nil, "clusters: [{name: c, cluster: {server: %q}}]\ncontexts: [{name: hub, context: {cluster: c}}]", server.URL), 0o600))
+	const config = "clusters: [{name: c, cluster: {server: %q}}]\ncontexts: [{name: hub, context: {cluster: c}}]"
+	testkit.Must(t, os.WriteFile(kubeconfig, fmt.Appendf(nil, config, server.URL), 0o600))
 	cluster, err := Open(kubeconfig, "hub", timeout)
 	testkit.Must(t, err)
-	files, notes, err := cluster.Read(t.Context(), &umpirev1.PlanRequest{Namespace: "default"}, func(string, int, int) {})
-	for _, file := range files {
-		content += file.GetContent()
+
+	req := &umpirev1.PlanRequest{}
+	gaps, err := cluster.Read(t.Context(), req, func(string, int, int) {})
+	result := reading{err: err}
+	for _, file := range req.GetLive() {
+		result.content += file.GetContent()
 	}
-	for _, note := range notes {
-		warnings += note.GetCode() + " " + note.GetMessage()
+	for _, note := range slices.Concat(gaps.Warnings, gaps.Errors) {
+		result.warnings += note.GetCode() + " " + note.GetMessage()
 	}
-	return content, warnings, err
+	return result
 }
 
 func TestAnExpiredListStartsAgain(t *testing.T) {
 	var calls atomic.Int32
-	content, _, err := readFrom(t, time.Minute, remedies, func(w http.ResponseWriter, r *http.Request) {
+	got := readFrom(t, time.Minute, remedies, func(w http.ResponseWriter, r *http.Request) {
 		switch n, token := calls.Add(1), r.URL.Query().Get("continue"); {
 		case n == 1:
 			fmt.Fprint(w, `{"metadata":{"continue":"old"},"items":[{"metadata":{"name":"stale"}}]}`)
@@ -66,10 +81,10 @@ func TestAnExpiredListStartsAgain(t *testing.T) {
 			fmt.Fprint(w, `{"items":[{"metadata":{"name":"second"},"n":9007199254740993}]}`)
 		}
 	})
-	testkit.Must(t, err)
-	testkit.Contains(t, content, `"first"`, `"second"`, `"kind":"Remedy"`, "9007199254740993")
-	if strings.Contains(content, "stale") || strings.Contains(content, "managedFields") {
-		t.Errorf("kept too much: %s", content)
+	testkit.Must(t, got.err)
+	testkit.Contains(t, got.content, `"first"`, `"second"`, `"kind":"Remedy"`, "9007199254740993")
+	if strings.Contains(got.content, "stale") || strings.Contains(got.content, "managedFields") {
+		t.Errorf("kept too much: %s", got.content)
 	}
 }
 
@@ -77,30 +92,72 @@ func TestFailures(t *testing.T) {
 	status := func(code int) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }
 	}
+	body := func(text string) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) }
+	}
 	for _, c := range []struct {
 		path         string
 		handler      http.HandlerFunc
 		warning, err string
 	}{
-		{remedyGroup, status(503), "DISCOVERY_FAILED The plan may be incomplete: remedy.karmada.io/v1alpha1 is installed", ""},
-		{remedyGroup, status(403), "FORBIDDEN The plan may be incomplete: it needs permission to get the URL " + remedyGroup, ""},
+		{remedyGroup, status(503), "DISCOVERY_FAILED The plan may be incomplete: remedy.karmada.io/v1alpha1 is", ""},
+		{remedyGroup, status(403), "FORBIDDEN The plan may be incomplete: it needs permission to get the URL /apis/", ""},
 		{remedies, status(403), "list remedies.remedy.karmada.io at the cluster scope", ""},
+		{remedies, body(`{"items":[{}]}`), "INVALID_FIELD live remedies.remedy.karmada.io", ""},
 		{remedies, status(410), "", "expired 4 times"},
 		{remedies, status(500), "", "500 Internal Server Error"},
 		{"/apis", status(401), "", "does not accept the kubeconfig's credentials"},
 		{"/apis", status(200), "", "other than Kubernetes JSON"},
+		{"/apis", body("{}"), "", "is not a Kubernetes API server"},
 		{"/apis", http.RedirectHandler("/login", http.StatusFound).ServeHTTP, "", "302 Found"},
 	} {
-		_, warnings, err := readFrom(t, time.Minute, c.path, c.handler)
-		if (err == nil) != (c.err == "") {
-			t.Errorf("%s: got error %v, want %q", c.path, err, c.err)
+		got := readFrom(t, time.Minute, c.path, c.handler)
+		if (got.err == nil) != (c.err == "") {
+			t.Errorf("%s: got error %v, want %q", c.path, got.err, c.err)
 		}
-		testkit.Contains(t, warnings, c.warning)
-		testkit.Contains(t, fmt.Sprint(err), c.err)
+		testkit.Contains(t, got.warnings, c.warning)
+		testkit.Contains(t, fmt.Sprint(got.err), c.err)
 	}
 }
 
 func TestASilentServerTimesOut(t *testing.T) {
-	_, _, err := readFrom(t, 50*time.Millisecond, "/apis", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	testkit.Contains(t, fmt.Sprint(err), "within 50ms; --timeout")
+	got := readFrom(t, 50*time.Millisecond, "/apis", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	testkit.Contains(t, fmt.Sprint(got.err), "within 50ms")
+}
+
+func TestOnlySecretsAreAskedForOneByOne(t *testing.T) {
+	needs := []fleet.Need{
+		{Namespace: "a", Name: "x"}, {Namespace: "a", LabelSelector: "k=v"}, {Namespace: "b", Name: "y", GetByName: true},
+	}
+	for kind, want := range map[string]string{"ConfigMap": "a// b/y/ ", "Secret": "a/x/ a//k=v b/y/ "} {
+		var got string
+		res := &resource{GroupVersionKind: schema.GroupVersionKind{Version: "v1", Kind: kind}, namespaced: true}
+		for _, q := range queriesFor(res, needs) {
+			got += fmt.Sprintf("%s/%s/%s ", q.namespace, q.name, q.labels)
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", kind, got, want)
+		}
+	}
+}
+
+func TestAnObjectMatchesIfAnyNeedDescribesIt(t *testing.T) {
+	needed, err := newMatcher([]fleet.Need{
+		{Namespace: "a", Name: "named"}, {LabelSelector: "k=v"},
+		{Namespace: "b", Owner: schema.GroupKind{Group: "apps", Kind: "Deployment"}},
+	})
+	testkit.Must(t, err)
+	for metadata, want := range map[string]bool{
+		"namespace: a, name: named": true, "namespace: c, name: named": false,
+		"namespace: c, name: x, labels: {k: v}": true, "namespace: a, name: x, labels: {k: w}": false,
+		"namespace: b, name: x, ownerReferences: [{apiVersion: apps/v1, kind: Deployment}]": true,
+		"namespace: b, name: x, ownerReferences: [{apiVersion: x.io/v1, kind: Deployment}]": false,
+	} {
+		file := &umpirev1.File{Content: "{apiVersion: v1, kind: Pod, metadata: {" + metadata + "}}"}
+		parsed, err := manifest.Parse(t.Context(), file)
+		testkit.Must(t, err)
+		if got := needed.matches(parsed.Objects[0]); got != want {
+			t.Errorf("%s: got %t", metadata, got)
+		}
+	}
 }

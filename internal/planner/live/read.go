@@ -1,130 +1,157 @@
 package live
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-const (
-	karmadaPolicies = "policy.karmada.io"
-	kruiseApps      = "apps.kruise.io"
-	sveltosConfig   = "config.projectsveltos.io"
-)
-
-// ownKinds is the kinds of the four systems that a plan reads.
-var ownKinds = []struct{ group, kinds string }{
-	{"cluster.karmada.io", "Cluster"},
-	{karmadaPolicies, "PropagationPolicy ClusterPropagationPolicy OverridePolicy ClusterOverridePolicy ClusterTaintPolicy"},
-	{"work.karmada.io", "ResourceBinding ClusterResourceBinding"},
-	{"remedy.karmada.io", "Remedy"},
-	{kruiseApps, "UnitedDeployment"},
-	{"core.kubeadmiral.io", "FederatedCluster FederatedTypeConfig FederatedObject ClusterFederatedObject PropagationPolicy ClusterPropagationPolicy OverridePolicy ClusterOverridePolicy"},
-	{sveltosConfig, "ClusterProfile Profile ClusterSummary"},
-	{sveltosCluster.group, sveltosCluster.kind},
-}
+// Gaps is what could not be read. The caller must add it to the plan.
+type Gaps struct{ Errors, Warnings []*umpirev1.Note }
 
 // reader is one reading of a cluster.
 type reader struct {
 	*Cluster
 	progress func(stage string, done, total int)
 	log      notes.Log
-	// versions is each installed group's API versions, the preferred first.
+	errors   []*umpirev1.Note
+	// versions is the versions of each installed API group, with the preferred one first.
 	versions map[string][]string
-	// served is each API version's resources by kind, or nil where discovery failed.
-	served map[string]map[string]*resource
-	given  []*object
-	found  map[key]*object
+	// served is the resources of each API version by kind, or nil where discovery failed.
+	served map[schema.GroupVersion]map[string]*resource
+
+	// input is the request's files, and what has been found so far.
+	input *planner.Input
+	asked map[fleet.Need]bool
+	found map[manifest.Key]liveObject
+	// undeclared is the cluster-scoped kinds that only the API server knows of, as Kind.group.
+	undeclared []string
 }
 
-// Read returns the live objects that the request's plan rests on, for its field
-// live, and a warning for each part that could not be read. The request's
-// namespace must be set.
-func (c *Cluster) Read(ctx context.Context, req *umpirev1.PlanRequest, progress func(stage string, done, total int)) ([]*umpirev1.File, []*umpirev1.Note, error) {
-	r := &reader{
-		Cluster: c, progress: progress, served: map[string]map[string]*resource{}, found: map[key]*object{},
-		given: objectsIn(slices.Concat(req.GetBase(), req.GetFiles()), req.GetNamespace()),
+type liveObject struct {
+	*manifest.Object
+	resource *resource
+	// versionNeeded says that a system asked for the object at this API version.
+	versionNeeded bool
+}
+
+// Read fills in the request's live objects. It reads each system's own kinds,
+// and then whatever the systems need to plan those, until they need nothing new.
+func (c *Cluster) Read(ctx context.Context, req *umpirev1.PlanRequest, progress func(string, int, int)) (Gaps, error) {
+	defer c.client.Client.CloseIdleConnections()
+	input, err := planner.ReadInput(ctx, req, progress)
+	if err != nil {
+		return Gaps{}, err
 	}
-	defer c.client.CloseIdleConnections()
-	// What Karmada selects comes last, so that its version of an object is the one that stays.
-	for _, step := range []func(context.Context) error{r.discoverGroups, r.readOwnKinds, r.readChildren, r.readReferences, r.readSelected} {
-		if err := step(ctx); err != nil {
-			return nil, nil, err
+	r := &reader{
+		Cluster: c, progress: progress, input: input, served: map[schema.GroupVersion]map[string]*resource{},
+		asked: map[fleet.Need]bool{}, found: map[manifest.Key]liveObject{},
+	}
+	if err := r.discoverGroups(ctx); err != nil {
+		return Gaps{}, err
+	}
+	for needs := ownKinds(); len(needs) > 0; needs = r.newNeeds() {
+		for _, ofOneKind := range groupByKind(needs) {
+			if err := r.read(ctx, ofOneKind); err != nil {
+				return Gaps{}, err
+			}
 		}
 	}
-	return r.files(), r.log.Warnings, nil
+	req.Live = r.files()
+	req.ClusterScopedKinds = append(req.ClusterScopedKinds, r.undeclared...)
+	return Gaps{r.errors, r.log.Warnings}, nil
 }
 
-func (r *reader) readOwnKinds(ctx context.Context) error {
-	for _, own := range ownKinds {
-		for kind := range strings.FieldsSeq(own.kinds) {
-			if err := r.read(ctx, key{groupKind: groupKind{own.group, kind}}, everything); err != nil {
-				return err
+func ownKinds() []fleet.Need {
+	var needs []fleet.Need
+	for _, kind := range planner.Kinds() {
+		if !kind.Ignored {
+			needs = append(needs, fleet.Need{GroupVersionKind: kind.GroupKind().WithVersion("")})
+		}
+	}
+	return needs
+}
+
+// newNeeds asks the systems about the two sets of objects that the planner would give them.
+func (r *reader) newNeeds() []fleet.Need {
+	r.input.Live.Objects = nil
+	for _, o := range r.found {
+		r.input.Live.Objects = append(r.input.Live.Objects, o.Object)
+	}
+	before, after, _ := r.input.States() // the plan gives the warnings
+	var needs []fleet.Need
+	for _, system := range planner.Systems {
+		for _, need := range slices.Concat(system.LiveNeeds(before), system.LiveNeeds(after)) {
+			if !r.asked[need] {
+				r.asked[need] = true
+				needs = append(needs, need)
 			}
+		}
+	}
+	return needs
+}
+
+// read fetches what the needs of one kind ask for.
+func (r *reader) read(ctx context.Context, needs []fleet.Need) error {
+	kind := needs[0].GroupVersionKind
+	res, err := r.findResource(ctx, kind)
+	if res == nil {
+		return err
+	}
+	if !res.namespaced && !r.input.Scope.IsClusterScoped(res.GroupKind()) {
+		r.input.Scope[res.GroupKind()] = true
+		r.undeclared = append(r.undeclared, res.GroupKind().String())
+	}
+	needed, err := newMatcher(needs)
+	if err != nil {
+		return err
+	}
+	// A file may add the labels that make an object needed. The plan must then know its live UID.
+	inFiles := r.input.KeysInFiles(res.GroupKind())
+	keep := func(o *manifest.Object) bool { return needed.matches(o) || inFiles[o.Key] }
+	for _, q := range queriesFor(res, needs) {
+		objects, err := r.fetch(ctx, q, keep)
+		if err != nil {
+			return err
+		}
+		for _, o := range objects {
+			r.add(liveObject{o, res, kind.Version != "" && needed.matches(o)})
 		}
 	}
 	return nil
 }
 
-func everything(*object) bool { return true }
-
-// read adds the objects under a key, whose name and namespace may be empty, if its kind is installed.
-func (r *reader) read(ctx context.Context, k key, keep func(*object) bool) error {
-	res, err := r.resourceOf(ctx, k.groupKind)
-	if res == nil {
-		return err
+// add keeps one version of each object: the first that a system asked for, or else the first that was read.
+func (r *reader) add(o liveObject) {
+	switch old, seen := r.found[o.Key]; {
+	case !seen, o.versionNeeded && !old.versionNeeded:
+		r.found[o.Key] = o
+	case o.versionNeeded && o.APIVersion != old.APIVersion:
+		r.log.Warnf(twoVersions, o.String(), "Policies select %s as both %s and %s; it is read as the first.",
+			o.Key, old.APIVersion, o.APIVersion)
 	}
-	objects, err := r.fetch(ctx, query{resource: res, namespace: k.namespace, name: k.name}, keep)
-	for _, o := range objects {
-		r.found[o.key()] = o
-	}
-	return err
 }
 
-func (k key) compare(other key) int {
-	return cmp.Or(strings.Compare(k.group, other.group), strings.Compare(k.kind, other.kind), strings.Compare(k.namespace, other.namespace), strings.Compare(k.name, other.name))
-}
-
-// known is the objects of some kinds: the live ones by key, then those in the files.
-func (r *reader) known(kinds ...groupKind) []*object {
-	other := func(o *object) bool { return !slices.Contains(kinds, o.key().groupKind) }
-	objects := slices.DeleteFunc(slices.Collect(maps.Values(r.found)), other)
-	slices.SortFunc(objects, func(a, b *object) int { return a.key().compare(b.key()) })
-	return append(objects, slices.DeleteFunc(slices.Clone(r.given), other)...)
-}
-
-// files makes a List of each kind. There is always one, so that files are a change even to an empty cluster.
+// files writes a file for each kind, because a plan may run on a server. An empty List comes
+// first, so that the request's own files are a change even to a cluster that has nothing.
 func (r *reader) files() []*umpirev1.File {
-	list := func(name string, items []string) *umpirev1.File {
-		return &umpirev1.File{Name: name, Content: `{"apiVersion":"v1","kind":"List","items":[` + strings.Join(items, ",\n") + "]}"}
+	documents := map[string][]string{}
+	for _, key := range slices.SortedFunc(maps.Keys(r.found), manifest.Key.Compare) {
+		o := r.found[key]
+		documents[fileName(o.resource)] = append(documents[fileName(o.resource)], o.Tree.String())
 	}
-	items := map[string][]string{}
-	for _, k := range slices.SortedFunc(maps.Keys(r.found), key.compare) {
-		o := r.found[k]
-		items[o.from.String()] = append(items[o.from.String()], string(o.text))
-	}
-	files := []*umpirev1.File{list("live", r.scopes())}
-	for _, name := range slices.Sorted(maps.Keys(items)) {
-		files = append(files, list("live "+name, items[name]))
+	files := []*umpirev1.File{{Name: "live", Content: `{"apiVersion":"v1","kind":"List","items":[]}`}}
+	for _, name := range slices.Sorted(maps.Keys(documents)) {
+		files = append(files, &umpirev1.File{Name: name, Content: strings.Join(documents[name], "\n")})
 	}
 	return files
-}
-
-// scopes declares the selected custom kinds that have no namespace, as a plan would otherwise
-// give their objects one. No server has the version of these definitions, so no policy selects them.
-func (r *reader) scopes() []string {
-	const definition = `{"apiVersion":"apiextensions.k8s.io/discovered","kind":"CustomResourceDefinition","metadata":{"name":%q},"spec":{"scope":"Cluster","group":%q,"names":{"kind":%q}}}`
-	declared := map[string]bool{}
-	for k, o := range r.found {
-		if o.selected && !o.from.Namespaced && strings.Contains(k.group, ".") {
-			declared[fmt.Sprintf(definition, "scope-of."+o.from.String(), k.group, k.kind)] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(declared))
 }

@@ -1,4 +1,4 @@
-// Package plantest loads manifests for the readers' tests.
+// Package plantest loads manifests for the tests of a system.
 package plantest
 
 import (
@@ -9,20 +9,33 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// Fleet reads manifests, as a file named fleet.yaml, into a fleet that no reader has loaded yet.
-func Fleet(t testing.TB, manifests string) *fleet.Fleet {
+// Objects reads manifests as a file named fleet.yaml.
+func Objects(t testing.TB, system fleet.System, manifests string) *manifest.Objects {
 	t.Helper()
 	parsed, err := manifest.Parse(t.Context(), &umpirev1.File{Name: "fleet.yaml", Content: manifests})
 	if err != nil || len(parsed.Errors) > 0 {
 		t.Fatal(err, parsed.Errors)
 	}
-	objects, _ := manifest.Collect(parsed.Objects, manifest.ScopeOf(parsed), "default")
-	return &fleet.Fleet{Objects: objects}
+	scope := manifest.Scope{}
+	for _, kind := range system.Kinds() {
+		scope[kind.GroupKind()] = kind.ClusterScoped
+	}
+	objects, _ := manifest.Collect(parsed.Objects, scope.WithDefinitions(parsed.Objects), "default")
+	return objects
+}
+
+// Load reads manifests, and lets the system load them.
+func Load(t testing.TB, system fleet.System, manifests string) *fleet.Fleet {
+	t.Helper()
+	f := &fleet.Fleet{Objects: Objects(t, system, manifests)}
+	system.Load(f)
+	return f
 }
 
 // Plan plans every unit.
-func Plan(t testing.TB, f *fleet.Fleet, s fleet.Scenario) (items []*fleet.Item) {
+func Plan(t testing.TB, f *fleet.Fleet, s fleet.Scenario) []*fleet.Item {
 	t.Helper()
+	var items []*fleet.Item
 	for _, unit := range f.Units {
 		planned, err := unit.Plan(t.Context(), &s)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/sets"
 )
@@ -33,7 +34,7 @@ type claim struct {
 	*profile
 	key        manifest.Key
 	apiVersion string
-	content    *jsontree.Node
+	content    fleet.Content
 }
 
 func releaseKey(namespace, name string) manifest.Key {
@@ -119,7 +120,7 @@ func (c *cluster) fill(text string) string {
 
 // objects claims what is in the sources that a profile's policyRefs resolve to, and adds to missing those not given.
 func (l *loader) objects(p *profile, keys []manifest.Key, missing [][]string) (c claims) {
-	c.partial = manifest.Set(p.spec.KustomizationRefs)
+	c.partial = manifest.IsSet(p.spec.KustomizationRefs)
 	for i, ref := range p.spec.PolicyRefs {
 		if ref.DeploymentType == "Local" {
 			continue
@@ -135,7 +136,7 @@ func (l *loader) objects(p *profile, keys []manifest.Key, missing [][]string) (c
 		}
 		c.partial = c.partial || s.partial
 		for _, o := range s.objects {
-			c.list = append(c.list, &claim{p, o.Key, o.APIVersion, o.Tree})
+			c.list = append(c.list, &claim{p, o.Key, o.APIVersion, fleet.Content{Object: o.Tree, FromSecret: keys[i].Kind == "Secret"}})
 		}
 	}
 	c.settle(p)
@@ -152,7 +153,7 @@ func (l *loader) charts(p *profile) (c claims) {
 		if templated(chart.Values, chart.ChartName, chart.ChartVersion, chart.RepositoryURL) {
 			l.fleet.Warn(p.Notef("TEMPLATED", fieldpath.Parse(chartField(i, "")), "its templates are not resolved; they do not affect who owns the release."))
 		}
-		c.list = append(c.list, &claim{profile: p, key: releaseKey(chart.ReleaseNamespace, chart.ReleaseName), content: chart.outline()})
+		c.list = append(c.list, &claim{profile: p, key: releaseKey(chart.ReleaseNamespace, chart.ReleaseName), content: fleet.Content{Object: chart.outline()}})
 	}
 	c.settle(p)
 	return c

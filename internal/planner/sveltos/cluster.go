@@ -29,7 +29,7 @@ func (l *loader) readClusters() {
 		c := &cluster{Key: o.Key, id: o.Namespace + "/" + o.Name, labels: o.Meta.Labels}
 		var status clusterStatus
 		var isPaused bool
-		if l.failed(cmp.Or(o.Decode("status", &status), o.Decode("spec.paused", &isPaused))) {
+		if l.failed(cmp.Or(o.Decode(&status, "status"), o.Decode(&isPaused, "spec", "paused"))) {
 			continue
 		}
 		if l.byName[c.id] != nil {
@@ -50,10 +50,10 @@ func (l *loader) readClusters() {
 		}
 	}
 	if len(l.profiles) > 0 && len(assumed) > 0 {
-		l.fleet.Log.Warnf("ASSUMED_READY", system, "A cluster with no status counts as ready: %s.", prose.List(assumed))
+		l.fleet.Warnf("ASSUMED_READY", system, "A cluster with no status counts as ready: %s.", prose.List(assumed))
 	}
 	if len(l.profiles) > 0 && len(paused) > 0 {
-		l.fleet.Log.Warnf("CLUSTER_PAUSED", system, "Sveltos changes nothing on a paused cluster until it is resumed: %s.", prose.List(paused))
+		l.fleet.Warnf("CLUSTER_PAUSED", system, "Sveltos changes nothing on a paused cluster until it is resumed: %s.", prose.List(paused))
 	}
 }
 
@@ -110,7 +110,7 @@ func (l *loader) cover() {
 		}
 	}
 	if len(missing) > 0 {
-		l.fleet.Log.Warnf("UNKNOWN_CLUSTER", system, "A cluster that is named in clusterRefs but not given is taken to exist, and to match no selector: %s.", prose.List(sets.Of(missing)))
+		l.fleet.Warnf("UNKNOWN_CLUSTER", system, "A cluster that is named in clusterRefs but not given is taken to exist, and to match no selector: %s.", prose.List(sets.Of(missing)))
 	}
 	l.coverPrerequisites()
 }

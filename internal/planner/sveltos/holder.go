@@ -5,7 +5,6 @@ import (
 	"maps"
 
 	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
@@ -19,7 +18,7 @@ type holder struct {
 	tier       int32
 	leaves     bool // its stopMatchingBehavior is LeavePolicies
 	apiVersion string
-	content    *jsontree.Node // nil if unknown
+	content    fleet.Content
 }
 
 // holders is an item's holder on each cluster. A plan's items carry theirs to the next.
@@ -34,7 +33,7 @@ func (l *loader) readSummaries() {
 	for _, o := range l.fleet.Objects.Of(configGroup, "ClusterSummary") {
 		var spec summarySpec
 		var status summaryStatus
-		if l.failed(cmp.Or(o.Decode("spec", &spec), o.Decode("status", &status))) {
+		if l.failed(cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status"))) {
 			continue
 		}
 		name := spec.ClusterNamespace + "/" + spec.ClusterName
@@ -65,7 +64,7 @@ func (l *loader) readSummaries() {
 		}
 	}
 	if len(strays) > 0 {
-		l.fleet.Log.Warnf("UNKNOWN_CLUSTER", system, "The ClusterSummaries of clusters that are not given are not used: %s.", prose.List(sets.Of(strays)))
+		l.fleet.Warnf("UNKNOWN_CLUSTER", system, "The ClusterSummaries of clusters that are not given are not used: %s.", prose.List(sets.Of(strays)))
 	}
 }
 
@@ -89,7 +88,7 @@ func (u *unit) holdersUnder(s *fleet.Scenario) map[manifest.Key]holders {
 	maps.Copy(held, u.held)
 	for key := range s.Prior {
 		if before := s.Before(system, key.Key); before != nil {
-			held[key.Key], _ = before.Memo.(holders)
+			held[key.Key], _ = before.State.(holders)
 		}
 	}
 	return held

@@ -35,18 +35,18 @@ type loader struct {
 	sources map[manifest.Key]*source
 }
 
-// Load adds the profiles, and the clusters that they may cover, to a fleet.
-func Load(f *fleet.Fleet) {
+// load adds the profiles, and the clusters that they may cover, to a fleet.
+func load(f *fleet.Fleet) {
 	l := loader{unit: &unit{byID: map[string]*profile{}}, fleet: f, byName: map[string]*cluster{}, sources: map[manifest.Key]*source{}}
 	l.readProfiles()
 	l.readClusters()
 	given := len(l.byName)
 	l.cover()
 	for _, name := range slices.Sorted(maps.Keys(l.byName)) {
-		l.clusters, f.Clusters = append(l.clusters, l.byName[name]), append(f.Clusters, name)
+		l.clusters, f.OtherClusters = append(l.clusters, l.byName[name]), append(f.OtherClusters, name)
 	}
 	if given == 0 && len(l.byID) > 0 {
-		f.Log.Warnf("NO_CLUSTERS", system, "The manifests have %s but no clusters; export them with `kubectl get sveltosclusters -A -o yaml` or `kubectl get clusters.cluster.x-k8s.io -A -o yaml`.",
+		f.Warnf("NO_CLUSTERS", system, "The manifests have %s but no clusters; export them with `kubectl get sveltosclusters -A -o yaml` or `kubectl get clusters.cluster.x-k8s.io -A -o yaml`.",
 			prose.Count(len(l.byID), "Sveltos profile"))
 	}
 	for _, p := range l.profiles {

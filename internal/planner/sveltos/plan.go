@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
@@ -66,7 +65,7 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 		items = append(items, p.finish(key))
 	}
 	for _, refused := range u.refused {
-		item := fleet.NewItem(system, refused.Object)
+		item := fleet.NewItem(system, umpirev1.PlanAnswer_PLAN_ANSWER_OWNERS, refused.APIVersion, refused.Key)
 		item.Error = refused.fault
 		items = append(items, item)
 	}
@@ -75,8 +74,8 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 
 func (p *planner) entry(key manifest.Key, apiVersion string) *entry {
 	if p.entries[key] == nil {
-		item := &umpirev1.PlanItem{System: system, ApiVersion: apiVersion, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name}
-		p.entries[key] = &entry{Item: &fleet.Item{PlanItem: item, Lingers: map[string]bool{}}, owners: holders{}}
+		item := &umpirev1.PlanItem{System: system, Answer: umpirev1.PlanAnswer_PLAN_ANSWER_OWNERS, ApiVersion: apiVersion, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name}
+		p.entries[key] = &entry{Item: &fleet.Item{PlanItem: item, OrphanedOn: map[string]bool{}}, owners: holders{}}
 	}
 	return p.entries[key]
 }
@@ -84,19 +83,19 @@ func (p *planner) entry(key manifest.Key, apiVersion string) *entry {
 func (p *planner) finish(key manifest.Key) *fleet.Item {
 	e := p.entries[key]
 	e.Warnings, e.Explanation = e.warnings.notes(), append(e.explanation.notes(), e.Explanation...)
-	e.Memo = e.owners
-	e.Render = func(target *umpirev1.PlanTarget) *jsontree.Node {
+	e.State = e.owners
+	e.Render = func(target *umpirev1.PlanTarget) fleet.Content {
 		if h := e.owners[target.GetName()]; h != nil {
 			return h.content
 		}
-		return nil
+		return fleet.Content{}
 	}
 	if p.held != nil && isRelease(key) {
 		var now []*umpirev1.PlanTarget
 		for _, name := range slices.Sorted(maps.Keys(p.held[key])) {
 			now = append(now, &umpirev1.PlanTarget{Name: name, Owner: p.held[key][name].id})
 		}
-		e.Stands(now)
+		e.SetCurrent(now)
 	}
 	return e.Item
 }
@@ -147,7 +146,7 @@ func (p *planner) cluster(ctx context.Context, c *cluster, held map[manifest.Key
 func (p *planner) letGo(e *entry, c *cluster, t *contest) {
 	outcome := "lets go"
 	if len(t.live) == 0 && p.leaves(t.holder) {
-		e.Lingers[c.id], outcome = true, "lets go, but leaves it in place under LeavePolicies"
+		e.OrphanedOn[c.id], outcome = true, "lets go, but leaves it in place under LeavePolicies"
 	}
 	if p.explain {
 		e.explanation.addf(c.id, "HOLDER_LETS_GO", "%s no longer claims it and %s.", t.holder.id, outcome)
@@ -187,7 +186,7 @@ func (p *planner) award(e *entry, c *cluster, t *contest) {
 	}
 	e.Targets = append(e.Targets, &umpirev1.PlanTarget{Name: c.id, Owner: v.owner, Refused: v.refused})
 	if e.owners[c.id] = owner; p.leaves(owner) {
-		e.Lingers[c.id] = true
+		e.OrphanedOn[c.id] = true
 	}
 	if len(v.tied) > 0 {
 		e.warnings.addf(c.id, "TIE", "%s ties with %s at tier %d; the real winner is whichever arrives first, so give one a lower tier.", v.owner, prose.List(v.tied), owner.tier)

@@ -24,7 +24,7 @@ const (
 type profile struct {
 	*manifest.Object
 	id       string // as owners are written
-	spec     profileSpec[manifest.Unread]
+	spec     profileSpec[manifest.IgnoredField]
 	tier     int32
 	selector labels.Selector // nil if it is empty
 	// fault is why the profile cannot be read, or why Sveltos would refuse it.
@@ -47,11 +47,11 @@ func (l *loader) readProfiles() {
 		p := &profile{Object: o, id: o.String(), tier: defaultTier, covers: map[*cluster]*profile{}}
 		l.byID[p.id] = p
 		if p.alpha() {
-			l.fleet.Warn(o.Typos(profileSpec[string]{})...)
+			l.fleet.Warn(o.UnknownFields(profileSpec[string]{})...)
 		} else {
-			l.fleet.Warn(o.Typos(profileSpec[metav1.LabelSelector]{})...)
+			l.fleet.Warn(o.UnknownFields(profileSpec[metav1.LabelSelector]{})...)
 		}
-		if p.fault = o.Decode("spec", &p.spec); l.failed(p.fault) {
+		if p.fault = o.Decode(&p.spec, "spec"); l.failed(p.fault) {
 			continue
 		}
 		if p.spec.Tier != nil {
@@ -85,13 +85,13 @@ func (p *profile) readSelector() *umpirev1.Note {
 	var err error
 	if p.alpha() {
 		var text string
-		if problem := p.Decode(field, &text); problem != nil {
+		if problem := p.Decode(&text, strings.Split(field, ".")...); problem != nil {
 			return problem
 		}
 		selector, err = labels.Parse(text)
 	} else {
 		var written metav1.LabelSelector
-		if problem := p.Decode(field, &written); problem != nil {
+		if problem := p.Decode(&written, strings.Split(field, ".")...); problem != nil {
 			return problem
 		}
 		selector, err = metav1.LabelSelectorAsSelector(&written)
@@ -127,7 +127,7 @@ func (p *profile) validate() (problem *umpirev1.Note) {
 		oneOf(chartField(i, "helmChartAction"), chart.HelmChartAction, "Install", "Uninstall")
 	}
 	for i, ref := range p.spec.PolicyRefs {
-		remote := manifest.Set(ref.RemoteURL)
+		remote := manifest.IsSet(ref.RemoteURL)
 		check(remote || ref.Kind != "", refField(i, "kind"), "is required.")
 		check(remote || ref.Name != "", refField(i, "name"), "is required.")
 		oneOf(refField(i, "kind"), ref.Kind, "ConfigMap", "Secret", "GitRepository", "OCIRepository", "Bucket")
@@ -147,17 +147,17 @@ func (l *loader) warnUnmodelled(p *profile) {
 	}
 	const unapplied = "is not applied to the objects shown"
 	warn(len(p.spec.SetRefs) > 0, "spec.setRefs", "sets are not modelled, so the profile may cover more clusters")
-	warn(manifest.Set(p.spec.KustomizationRefs), "spec.kustomizationRefs", "Kustomize is not run, so the profile may claim more objects")
-	warn(manifest.Set(p.spec.Patches), "spec.patches", unapplied)
-	warn(manifest.Set(p.spec.PatchesFrom), "spec.patchesFrom", unapplied)
-	warn(manifest.Set(p.spec.ExtraLabels), "spec.extraLabels", unapplied)
-	warn(manifest.Set(p.spec.ExtraAnnotations), "spec.extraAnnotations", unapplied)
+	warn(manifest.IsSet(p.spec.KustomizationRefs), "spec.kustomizationRefs", "Kustomize is not run, so the profile may claim more objects")
+	warn(manifest.IsSet(p.spec.Patches), "spec.patches", unapplied)
+	warn(manifest.IsSet(p.spec.PatchesFrom), "spec.patchesFrom", unapplied)
+	warn(manifest.IsSet(p.spec.ExtraLabels), "spec.extraLabels", unapplied)
+	warn(manifest.IsSet(p.spec.ExtraAnnotations), "spec.extraAnnotations", unapplied)
 	warn(p.spec.SyncMode == "OneTime", "spec.syncMode", "OneTime is planned as Continuous, though later changes do not reach a cluster that has been deployed to")
 	for i, chart := range p.spec.HelmCharts {
 		warn(chart.HelmChartAction == "Uninstall", chartField(i, "helmChartAction"), "Uninstall is planned as a claim like any other, but where it wins the release is removed")
 	}
 	for i, ref := range p.spec.PolicyRefs {
-		warn(manifest.Set(ref.Tier), refField(i, "tier"), "is not modelled; the objects are claimed at the profile's tier")
+		warn(manifest.IsSet(ref.Tier), refField(i, "tier"), "is not modelled; the objects are claimed at the profile's tier")
 		warn(ref.DeploymentType == "Local", refField(i, "deploymentType"), "Local objects go to the management cluster, and are not planned")
 		warn(ref.fetched(), refField(i, ""), "Flux and URL sources are not fetched, so the profile may claim more objects")
 	}
@@ -165,7 +165,7 @@ func (l *loader) warnUnmodelled(p *profile) {
 
 // fetched reports whether the content comes from outside the management cluster.
 func (r policyRef) fetched() bool {
-	return manifest.Set(r.RemoteURL) || r.Kind != "ConfigMap" && r.Kind != "Secret"
+	return manifest.IsSet(r.RemoteURL) || r.Kind != "ConfigMap" && r.Kind != "Secret"
 }
 
 // confine gives the namespace that a reference means. Sveltos overwrites a Profile's with its own.

@@ -44,7 +44,7 @@ func (l *loader) source(key manifest.Key) *source {
 
 func entriesOf(o *manifest.Object) (map[string]string, *umpirev1.Note) {
 	var data, plain map[string]string
-	if problem := o.Decode("data", &data); problem != nil || o.Kind != "Secret" {
+	if problem := o.Decode(&data, "data"); problem != nil || o.Kind != "Secret" {
 		return data, problem
 	}
 	entries := map[string]string{}
@@ -55,7 +55,7 @@ func entriesOf(o *manifest.Object) (map[string]string, *umpirev1.Note) {
 		}
 		entries[name] = string(decoded)
 	}
-	problem := o.Decode("stringData", &plain)
+	problem := o.Decode(&plain, "stringData")
 	maps.Copy(entries, plain)
 	return entries, problem
 }
@@ -84,21 +84,14 @@ func (l *loader) readEntry(s *source, o *manifest.Object, name, content string) 
 		l.fleet.Warn(o.Notef("IGNORED_CONTENT", nil, "%s repeats a key or has an object with no name.", entry))
 	}
 	s.partial = s.partial || unreadable
-	if len(parsed.Others) > 0 && !templated(content) {
-		l.fleet.Warn(o.Notef("IGNORED_CONTENT", nil, "%s has %s with no Kubernetes object.", entry, prose.Count(len(parsed.Others), "document")))
+	if len(parsed.Skipped) > 0 && !templated(content) {
+		l.fleet.Warn(o.Notef("IGNORED_CONTENT", nil, "%s has %s with no Kubernetes object.", entry, prose.Count(len(parsed.Skipped), "document")))
 	}
-	own := manifest.ScopeOf(parsed)
+	scope := l.fleet.Objects.Scope.WithDefinitions(parsed.Objects)
 	for _, inner := range parsed.Objects {
 		if templated(inner.APIVersion, inner.Kind) {
 			continue
 		}
-		scope := l.fleet.Objects.Scope()
-		if own.ClusterWide(inner.Group, inner.Kind) {
-			scope = own
-		}
-		manifest.Collect([]*manifest.Object{inner}, scope, "default") // settles its namespace in place
-		if s.objects = append(s.objects, inner); o.Kind == "Secret" {
-			l.fleet.Confidential = append(l.fleet.Confidential, inner.Tree)
-		}
+		s.objects = append(s.objects, scope.SetNamespace(inner, "default"))
 	}
 }

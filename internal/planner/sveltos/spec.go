@@ -15,21 +15,21 @@ type profileSpec[Selector any] struct {
 	HelmCharts           []helmChart  `json:"helmCharts"`
 	PolicyRefs           []policyRef  `json:"policyRefs"`
 
-	KustomizationRefs      manifest.Unread `json:"kustomizationRefs"`
-	Patches                manifest.Unread `json:"patches"`
-	PatchesFrom            manifest.Unread `json:"patchesFrom"`
-	ExtraLabels            manifest.Unread `json:"extraLabels"`
-	ExtraAnnotations       manifest.Unread `json:"extraAnnotations"`
-	ContinueOnError        manifest.Unread `json:"continueOnError"`
-	MaxUpdate              manifest.Unread `json:"maxUpdate"`
-	MaxConsecutiveFailures manifest.Unread `json:"maxConsecutiveFailures"`
-	Reloader               manifest.Unread `json:"reloader"`
-	TemplateResourceRefs   manifest.Unread `json:"templateResourceRefs"`
-	DriftExclusions        manifest.Unread `json:"driftExclusions"`
-	ValidateHealths        manifest.Unread `json:"validateHealths"`
-	PreDeployChecks        manifest.Unread `json:"preDeployChecks"`
-	PreDeleteChecks        manifest.Unread `json:"preDeleteChecks"`
-	PostDeleteChecks       manifest.Unread `json:"postDeleteChecks"`
+	KustomizationRefs      manifest.IgnoredField `json:"kustomizationRefs"`
+	Patches                manifest.IgnoredField `json:"patches"`
+	PatchesFrom            manifest.IgnoredField `json:"patchesFrom"`
+	ExtraLabels            manifest.IgnoredField `json:"extraLabels"`
+	ExtraAnnotations       manifest.IgnoredField `json:"extraAnnotations"`
+	ContinueOnError        manifest.IgnoredField `json:"continueOnError"`
+	MaxUpdate              manifest.IgnoredField `json:"maxUpdate"`
+	MaxConsecutiveFailures manifest.IgnoredField `json:"maxConsecutiveFailures"`
+	Reloader               manifest.IgnoredField `json:"reloader"`
+	TemplateResourceRefs   manifest.IgnoredField `json:"templateResourceRefs"`
+	DriftExclusions        manifest.IgnoredField `json:"driftExclusions"`
+	ValidateHealths        manifest.IgnoredField `json:"validateHealths"`
+	PreDeployChecks        manifest.IgnoredField `json:"preDeployChecks"`
+	PreDeleteChecks        manifest.IgnoredField `json:"preDeleteChecks"`
+	PostDeleteChecks       manifest.IgnoredField `json:"postDeleteChecks"`
 }
 
 type clusterRef struct {
@@ -37,10 +37,10 @@ type clusterRef struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 
-	APIVersion      manifest.Unread `json:"apiVersion"`
-	UID             manifest.Unread `json:"uid"`
-	ResourceVersion manifest.Unread `json:"resourceVersion"`
-	FieldPath       manifest.Unread `json:"fieldPath"`
+	APIVersion      manifest.IgnoredField `json:"apiVersion"`
+	UID             manifest.IgnoredField `json:"uid"`
+	ResourceVersion manifest.IgnoredField `json:"resourceVersion"`
+	FieldPath       manifest.IgnoredField `json:"fieldPath"`
 }
 
 type helmChart struct {
@@ -52,12 +52,12 @@ type helmChart struct {
 	Values           string `json:"values"`
 	HelmChartAction  string `json:"helmChartAction"`
 
-	RepositoryName            manifest.Unread `json:"repositoryName"`
-	ValuesFrom                manifest.Unread `json:"valuesFrom"`
-	Options                   manifest.Unread `json:"options"`
-	RegistryCredentialsConfig manifest.Unread `json:"registryCredentialsConfig"`
-	SignatureVerification     manifest.Unread `json:"signatureVerification"`
-	ProvenanceVerification    manifest.Unread `json:"provenanceVerification"`
+	RepositoryName            manifest.IgnoredField `json:"repositoryName"`
+	ValuesFrom                manifest.IgnoredField `json:"valuesFrom"`
+	Options                   manifest.IgnoredField `json:"options"`
+	RegistryCredentialsConfig manifest.IgnoredField `json:"registryCredentialsConfig"`
+	SignatureVerification     manifest.IgnoredField `json:"signatureVerification"`
+	ProvenanceVerification    manifest.IgnoredField `json:"provenanceVerification"`
 }
 
 type policyRef struct {
@@ -67,11 +67,11 @@ type policyRef struct {
 	DeploymentType string `json:"deploymentType"`
 	Optional       bool   `json:"optional"`
 
-	Tier                  manifest.Unread `json:"tier"`
-	RemoteURL             manifest.Unread `json:"remoteURL"`
-	Path                  manifest.Unread `json:"path"`
-	SkipNamespaceCreation manifest.Unread `json:"skipNamespaceCreation"`
-	Force                 manifest.Unread `json:"force"`
+	Tier                  manifest.IgnoredField `json:"tier"`
+	RemoteURL             manifest.IgnoredField `json:"remoteURL"`
+	Path                  manifest.IgnoredField `json:"path"`
+	SkipNamespaceCreation manifest.IgnoredField `json:"skipNamespaceCreation"`
+	Force                 manifest.IgnoredField `json:"force"`
 }
 
 type summarySpec struct {

@@ -45,8 +45,7 @@ var x = cluster("x", "status: {ready: true}")
 
 func load(t testing.TB, manifests string) *fleet.Fleet {
 	t.Helper()
-	f := plantest.Fleet(t, manifests)
-	sveltos.Load(f)
+	f := plantest.Load(t, sveltos.System{}, manifests)
 	return f
 }
 
@@ -65,13 +64,13 @@ func digest(f *fleet.Fleet, items []*fleet.Item) string {
 		for _, target := range item.GetTargets() {
 			words = append(words, target.GetName()+"="+strings.Join(append([]string{target.GetOwner()}, target.GetRefused()...), "-"))
 		}
-		if item.Lingers["f/x"] {
+		if item.OrphanedOn["f/x"] {
 			words = append(words, "~f/x")
 		}
 		codes("", item.GetWarnings()...)
 		codes("!", item.GetError())
 	}
-	codes("+", f.Log.Warnings...)
+	codes("+", f.Warnings...)
 	codes("+!", f.Errors...)
 	return strings.NewReplacer("HelmRelease/infra/", "", "ClusterProfile/", "").Replace(strings.Join(words, " "))
 }
@@ -147,11 +146,11 @@ func TestRenderStateAndExplanation(t *testing.T) {
 	f := load(t, x+cluster("w", "status: {ready: false}")+summary("b", "")+profile("b", prod+mesh)+profile("a", prod+
 		"tier: 5, helmCharts: [{releaseNamespace: infra, releaseName: mesh, chartVersion: 1.2.3, repositoryURL: 'https://u:hush@charts.example', values: 'key: hush'}]"))
 	item := plantest.Plan(t, f, fleet.Scenario{Explain: true})[0]
-	if got := item.Render(item.GetTargets()[0]).String(); !strings.Contains(got, "1.2.3") || !strings.Contains(got, "sha256:") || strings.Contains(got, "hush") {
+	if got := item.Render(item.GetTargets()[0]).Object.String(); !strings.Contains(got, "1.2.3") || !strings.Contains(got, "sha256:") || strings.Contains(got, "hush") {
 		t.Errorf("rendered %s", got)
 	}
-	if len(item.Now) != 1 || item.Now[0].GetOwner() != "ClusterProfile/b" {
-		t.Errorf("stands at %v", item.Now)
+	if len(item.Current) != 1 || item.Current[0].GetOwner() != "ClusterProfile/b" {
+		t.Errorf("stands at %v", item.Current)
 	}
 	for _, want := range []string{
 		"On f/x, a takes over from b: tier 5 beats 100.",

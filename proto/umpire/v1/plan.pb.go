@@ -83,7 +83,7 @@ func (PlanAnswer) EnumDescriptor() ([]byte, []int) {
 	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{0}
 }
 
-// Manifests, and what to ask of them. With base, without, a single scale or
+// Manifests, and the questions about them. With base, without, a single scale or
 // conditions it plans twice, and the first plan is the second's current state.
 type PlanRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -95,7 +95,7 @@ type PlanRequest struct {
 	Files []*File `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty"`
 	// The manifests before the change.
 	Base []*File `protobuf:"bytes,4,rep,name=base,proto3" json:"base,omitempty"`
-	// What a control plane holds now. Files and base are laid over it, and without base it is the first plan.
+	// What a control plane holds now. Files and base are applied over it, and without base it is the first plan.
 	Live []*File `protobuf:"bytes,5,rep,name=live,proto3" json:"live,omitempty"`
 	// The namespace of objects that give none; "default" if empty.
 	Namespace string `protobuf:"bytes,6,opt,name=namespace,proto3" json:"namespace,omitempty"`
@@ -111,12 +111,14 @@ type PlanRequest struct {
 	Without []string `protobuf:"bytes,11,rep,name=without,proto3" json:"without,omitempty"`
 	// Workloads to scale, each KIND/NAME=N, or KIND/NAME=N..M to sweep a range.
 	Scale []string `protobuf:"bytes,12,rep,name=scale,proto3" json:"scale,omitempty"`
-	// Conditions to suppose, each CLUSTER:TYPE=STATUS.
+	// Conditions to simulate, each CLUSTER:TYPE=STATUS.
 	Condition []string `protobuf:"bytes,13,rep,name=condition,proto3" json:"condition,omitempty"`
 	// Tries losing each cluster in turn.
-	Survive       bool `protobuf:"varint,14,opt,name=survive,proto3" json:"survive,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Survive bool `protobuf:"varint,14,opt,name=survive,proto3" json:"survive,omitempty"`
+	// Kinds that have no namespace, each as Kind.group. Needed only for a custom kind whose definition is not given.
+	ClusterScopedKinds []string `protobuf:"bytes,15,rep,name=cluster_scoped_kinds,json=clusterScopedKinds,proto3" json:"cluster_scoped_kinds,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *PlanRequest) Reset() {
@@ -247,6 +249,13 @@ func (x *PlanRequest) GetSurvive() bool {
 	return false
 }
 
+func (x *PlanRequest) GetClusterScopedKinds() []string {
+	if x != nil {
+		return x.ClusterScopedKinds
+	}
+	return nil
+}
+
 // A file of manifests.
 type File struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -305,7 +314,7 @@ func (x *File) GetContent() string {
 // What the system would decide.
 type PlanResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What deserves attention and belongs to no one item.
+	// The warnings that are not about one item.
 	Warnings []*Note `protobuf:"bytes,1,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// The documents that could not be read, each with file and line.
 	Errors []*Note `protobuf:"bytes,2,rep,name=errors,proto3" json:"errors,omitempty"`
@@ -442,11 +451,11 @@ type PlanItem struct {
 	Leaving []*PlanTarget `protobuf:"bytes,8,rep,name=leaving,proto3" json:"leaving,omitempty"`
 	// Set if it cannot be placed, or if its system would refuse it or its policy.
 	Error *Note `protobuf:"bytes,9,opt,name=error,proto3" json:"error,omitempty"`
-	// What the answer rests on that the manifests lack, and what is not modelled.
+	// What the answer depends on and the manifests lack, and what is not modelled.
 	Warnings []*Note `protobuf:"bytes,10,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// Why. Filled only when the request sets explain.
 	Explanation []*Note `protobuf:"bytes,11,rep,name=explanation,proto3" json:"explanation,omitempty"`
-	// The remedy actions that a cluster is under, sorted.
+	// The remedy actions that apply to a cluster, sorted.
 	Actions []string `protobuf:"bytes,12,rep,name=actions,proto3" json:"actions,omitempty"`
 	// The actions that are new.
 	AddedActions []string `protobuf:"bytes,13,rep,name=added_actions,json=addedActions,proto3" json:"added_actions,omitempty"`
@@ -765,7 +774,7 @@ type Sweep struct {
 	From int32 `protobuf:"varint,2,opt,name=from,proto3" json:"from,omitempty"`
 	// The last total.
 	To int32 `protobuf:"varint,3,opt,name=to,proto3" json:"to,omitempty"`
-	// The totals that cannot be placed; neighbours with the same cause are one note.
+	// The totals that cannot be placed; totals in a row with the same code are one note.
 	Failures []*Note `protobuf:"bytes,4,rep,name=failures,proto3" json:"failures,omitempty"`
 	// The totals at which a target gets fewer than at the total before.
 	Shrinks       []*Note `protobuf:"bytes,5,rep,name=shrinks,proto3" json:"shrinks,omitempty"`
@@ -924,7 +933,7 @@ var File_umpire_v1_plan_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x14umpire/v1/plan.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\x9f\x03\n" +
+	"\x14umpire/v1/plan.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\xd1\x03\n" +
 	"\vPlanRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
 	"\aexplain\x18\x02 \x01(\bR\aexplain\x12%\n" +
@@ -940,7 +949,8 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\awithout\x18\v \x03(\tR\awithout\x12\x14\n" +
 	"\x05scale\x18\f \x03(\tR\x05scale\x12\x1c\n" +
 	"\tcondition\x18\r \x03(\tR\tcondition\x12\x18\n" +
-	"\asurvive\x18\x0e \x01(\bR\asurvive\"4\n" +
+	"\asurvive\x18\x0e \x01(\bR\asurvive\x120\n" +
+	"\x14cluster_scoped_kinds\x18\x0f \x03(\tR\x12clusterScopedKinds\"4\n" +
 	"\x04File\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\tR\acontent\"\xe1\x02\n" +

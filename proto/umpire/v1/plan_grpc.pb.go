@@ -28,7 +28,7 @@ const (
 //
 // Previews what a multi-cluster system would decide, from its manifests.
 type PlanServiceClient interface {
-	// Plans the manifests. A fault in a file is reported in the reply, and the rest is still planned.
+	// Plans the manifests. An error in a file is reported in the reply, and the rest is still planned.
 	Plan(ctx context.Context, in *PlanRequest, opts ...grpc.CallOption) (*PlanResponse, error)
 }
 
@@ -56,7 +56,7 @@ func (c *planServiceClient) Plan(ctx context.Context, in *PlanRequest, opts ...g
 //
 // Previews what a multi-cluster system would decide, from its manifests.
 type PlanServiceServer interface {
-	// Plans the manifests. A fault in a file is reported in the reply, and the rest is still planned.
+	// Plans the manifests. An error in a file is reported in the reply, and the rest is still planned.
 	Plan(context.Context, *PlanRequest) (*PlanResponse, error)
 	mustEmbedUnimplementedPlanServiceServer()
 }

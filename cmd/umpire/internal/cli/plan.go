@@ -13,6 +13,7 @@ import (
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
 	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/planner"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -91,10 +92,11 @@ func (o *planOptions) run(cmd *cobra.Command) error {
 	progress.Stop()
 	if err != nil {
 		// What was not read may be why a flag names nothing.
-		return &exit{exitUsage, strings.Join(slices.Concat(messages(unread), messages(gaps), o.refused(err)), "\n")}
+		return &exit{exitUsage, strings.Join(slices.Concat(messages(unread), messages(gaps.Errors), messages(gaps.Warnings), o.refused(err)), "\n")}
 	}
-	reply.Errors, reply.Warnings = append(unread, reply.Errors...), append(gaps, reply.Warnings...)
-	reply.Failed = reply.GetFailed() || len(gaps) > 0 && o.request.GetStrict()
+	reply.Errors = slices.Concat(unread, gaps.Errors, reply.GetErrors())
+	reply.Warnings = append(gaps.Warnings, reply.GetWarnings()...)
+	planner.Conclude(reply, o.request.GetStrict())
 	if err := view.New(cmd.OutOrStdout()).Plan(reply, o.output, len(o.request.GetOnly()) > 0); err != nil {
 		return err
 	}

@@ -25,19 +25,18 @@ func (*controlPlane) given(cmd *cobra.Command) bool {
 }
 
 // read fills in the request's live objects, if a flag asks for them, and returns a warning for each gap in them.
-func (c *controlPlane) read(cmd *cobra.Command, req *umpirev1.PlanRequest, timeout time.Duration, progress *view.Progress) (gaps []*umpirev1.Note, err error) {
+func (c *controlPlane) read(cmd *cobra.Command, req *umpirev1.PlanRequest, timeout time.Duration, progress *view.Progress) (gaps live.Gaps, err error) {
 	if !c.given(cmd) {
-		return nil, nil
+		return gaps, nil
 	}
 	// A script's unset variable must not mean whichever cluster is current.
 	if cmd.Flags().Changed("kubeconfig") && c.kubeconfig == "" || cmd.Flags().Changed("context") && c.context == "" {
-		return nil, errors.New("--kubeconfig and --context need a value, and one is empty")
+		return gaps, errors.New("--kubeconfig and --context need a value, and one is empty")
 	}
 	cluster, err := live.Open(c.kubeconfig, c.context, timeout)
 	if err != nil {
-		return nil, err
+		return gaps, err
 	}
 	req.Namespace = cmp.Or(req.GetNamespace(), cluster.Namespace)
-	req.Live, gaps, err = cluster.Read(cmd.Context(), req, progress.Report)
-	return gaps, err
+	return cluster.Read(cmd.Context(), req, progress.Report)
 }

@@ -1,0 +1,39 @@
+// Package capacity does arithmetic on resources: what a replica needs, what fits, and what is taken.
+package capacity
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// The resources that have rules of their own.
+const (
+	CPU  = "cpu"
+	Pods = "pods"
+)
+
+// Amounts is resources by name: thousandths of a CPU, and whole units of every other resource.
+type Amounts map[string]int64
+
+// addTimes adds n times an amount to a resource. A sum that would overflow stays at the largest int64.
+// Neither number may be negative.
+func (a Amounts) addTimes(resource string, n, amount int64) {
+	if amount > 0 && n > (math.MaxInt64-a[resource])/amount {
+		a[resource] = math.MaxInt64
+		return
+	}
+	a[resource] += n * amount
+}
+
+// Format writes an amount of a resource for people.
+func Format(resource string, amount int64) string {
+	const mebibyte = 1 << 20
+	switch {
+	case resource == CPU:
+		return fmt.Sprintf("%g", float64(amount)/1000)
+	case amount >= mebibyte:
+		return fmt.Sprintf("%.0fMi", float64(amount)/mebibyte)
+	}
+	return strconv.FormatInt(amount, 10)
+}

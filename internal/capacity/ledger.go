@@ -1,0 +1,84 @@
+package capacity
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/umpire/umpire/internal/sets"
+)
+
+// Ledger adds up what workloads take of the free resources of clusters. The zero value is ready to use.
+type Ledger struct {
+	clusters map[string]*usage
+	// parent holds what was taken before this ledger was branched from it.
+	parent *Ledger
+}
+
+// usage is one cluster's entry.
+type usage struct {
+	free, taken Amounts
+	workloads   []string
+}
+
+// Branch returns a ledger for trying something. It starts from what l has taken, and does not change l.
+// A branch cannot be branched again.
+func (l *Ledger) Branch() *Ledger { return &Ledger{parent: l} }
+
+// Take records that a workload starts replicas on a cluster. Each one takes its request, and a pod.
+// Free is what the cluster had before any workload of this ledger.
+func (l *Ledger) Take(cluster string, free Amounts, workload string, request Amounts, replicas int64) {
+	if l.clusters == nil {
+		l.clusters = map[string]*usage{}
+	}
+	u := l.clusters[cluster]
+	if u == nil {
+		u = &usage{free: free, taken: Amounts{}}
+		maps.Copy(u.taken, l.inherited(cluster).taken)
+		l.clusters[cluster] = u
+	}
+	u.taken.addTimes(Pods, replicas, 1)
+	for resource, amount := range request {
+		u.taken.addTimes(resource, replicas, max(0, amount))
+	}
+	u.workloads = append(u.workloads, workload)
+}
+
+func (l *Ledger) inherited(cluster string) usage {
+	if l.parent == nil || l.parent.clusters[cluster] == nil {
+		return usage{}
+	}
+	return *l.parent.clusters[cluster]
+}
+
+// Overcommit is a cluster that cannot hold all that was taken from it.
+type Overcommit struct {
+	Cluster string
+	// Workloads is all that start replicas there, sorted.
+	Workloads []string
+	// Shortages is sorted by resource.
+	Shortages []Shortage
+}
+
+// Shortage is a resource of which more is needed than is free.
+type Shortage struct {
+	Resource     string
+	Needed, Free int64
+}
+
+// Overcommitted lists such clusters by name. A branch leaves out the shortages that its parent already has.
+func (l *Ledger) Overcommitted() []Overcommit {
+	var found []Overcommit
+	for _, cluster := range slices.Sorted(maps.Keys(l.clusters)) {
+		u, before := l.clusters[cluster], l.inherited(cluster)
+		var shortages []Shortage
+		for _, resource := range slices.Sorted(maps.Keys(u.taken)) {
+			if free := max(0, u.free[resource]); u.taken[resource] > free && before.taken[resource] <= free {
+				shortages = append(shortages, Shortage{resource, u.taken[resource], free})
+			}
+		}
+		if len(shortages) > 0 {
+			found = append(found, Overcommit{cluster, sets.Of(slices.Concat(u.workloads, before.workloads)), shortages})
+		}
+	}
+	return found
+}

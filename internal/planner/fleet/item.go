@@ -1,0 +1,84 @@
+package fleet
+
+import (
+	"github.com/umpire/umpire/internal/capacity"
+	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/notes"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// ItemKey identifies an item across plans. Two systems may each decide about one object.
+type ItemKey struct {
+	manifest.Key
+	System string
+}
+
+// Item is a PlanItem that is being worked out.
+//
+// A system sets its policy, error, notes and actions, and for each target the name, replicas, error,
+// owner and refused. It calls SetCurrent if the manifests show where the item is now. The planner sets
+// the rest: current, currentOwner, added, leaving, changed, lost, objects and diffs.
+//
+// Printers put the item's name before each of its notes. So a message calls the item "it",
+// unless manifest.Object.Notef made the message.
+type Item struct {
+	*umpirev1.PlanItem
+	// Workload is nil for an item that has no replicas to count.
+	Workload *Workload
+	// Scalable says that the item follows Scenario.Scale.
+	Scalable bool
+	// Render gives what a target with no error receives. It may be nil, and is called only when needed.
+	Render func(target *umpirev1.PlanTarget) Content
+	// OrphanedOn names the targets where the item stays after nothing places it there.
+	OrphanedOn map[string]bool
+	// KeptWithoutPolicy says that the item stays where it is while its object exists, even with no policy.
+	KeptWithoutPolicy bool
+	// State is what a control plane would remember. Only the system that sets it knows its type.
+	State any
+
+	// Current is where the item is now, if CurrentKnown: each target's name, replicas and owner.
+	Current      []*umpirev1.PlanTarget
+	CurrentKnown bool
+}
+
+// Workload is what the planner needs to know about an item that has replicas.
+type Workload struct {
+	// Redundant says that the item can still be placed after any one target is lost, so that need not be tried.
+	Redundant bool
+	// Free gives a cluster's free resources, or nil if they are unknown. It is nil if the system never knows them.
+	Free func(cluster string) capacity.Amounts
+	// Request is what one replica needs.
+	Request capacity.Amounts
+	// Running is the replicas that Free has already subtracted, by cluster.
+	Running map[string]int32
+}
+
+// Content is what one target receives.
+type Content struct {
+	// Object is nil if it is unknown.
+	Object *jsontree.Node
+	// FromSecret says that the object was stored in a Secret, so all of it is secret.
+	FromSecret bool
+}
+
+// NewItem starts the item of an object.
+func NewItem(system string, answer umpirev1.PlanAnswer, apiVersion string, key manifest.Key) *Item {
+	return &Item{PlanItem: &umpirev1.PlanItem{
+		System: system, Answer: answer, ApiVersion: apiVersion, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name,
+	}}
+}
+
+// Key identifies the item.
+func (i *Item) Key() ItemKey {
+	return ItemKey{manifest.KeyOf(i.GetApiVersion(), i.GetKind(), i.GetNamespace(), i.GetName()), i.GetSystem()}
+}
+
+// SetCurrent records where the item is now. An empty list means nowhere.
+func (i *Item) SetCurrent(targets []*umpirev1.PlanTarget) { i.Current, i.CurrentKnown = targets, true }
+
+// AddNotes adds a log's warnings and explanation to the item.
+func (i *Item) AddNotes(log *notes.Log) {
+	i.Warnings = append(i.Warnings, log.Warnings...)
+	i.Explanation = append(i.Explanation, log.Explanation...)
+}

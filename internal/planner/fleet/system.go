@@ -1,0 +1,79 @@
+// Package fleet is what the planner and the systems have in common.
+//
+// A System loads its objects once, into units. The planner then plans each unit under any number of scenarios.
+package fleet
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/notes"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/placement"
+)
+
+// System is a multi-cluster system that can be planned. Everything about one system is in its folder.
+type System interface {
+	// Name is how replies and messages name it.
+	Name() string
+	// Kinds lists its own kinds of object.
+	Kinds() []Kind
+	// IsControllerKey reports whether its controllers set this label or annotation on users' objects.
+	IsControllerKey(key string) bool
+	// Load reads its objects from the fleet, and adds its units, clusters, warnings and errors.
+	Load(*Fleet)
+	// LiveNeeds lists what it must read from a live API server, besides its Kinds, to plan these objects.
+	// It is asked again with what was read, until it needs nothing new.
+	LiveNeeds(*manifest.Objects) []Need
+}
+
+// Kind is one of a system's own kinds.
+type Kind struct {
+	Group, Kind   string
+	ClusterScoped bool
+	// HoldsTemplates says that "{{" in such an object is on purpose, and not an unrendered Helm chart.
+	HoldsTemplates bool
+	// Ignored says that a plan does not read such objects, so they are not fetched from a live API server.
+	Ignored bool
+}
+
+// GroupKind is the kind with its API group.
+func (k Kind) GroupKind() schema.GroupKind { return schema.GroupKind{Group: k.Group, Kind: k.Kind} }
+
+// Need describes live objects of one kind. An empty field does not narrow it.
+type Need struct {
+	// GroupVersionKind has no version if the API server's preferred one will do.
+	schema.GroupVersionKind
+	Namespace, Name string
+	// LabelSelector is in the syntax of kubectl's --selector.
+	LabelSelector string
+	// Owner is the kind of one of the object's owner references.
+	Owner schema.GroupKind
+	// GetByName reads the object with a request of its own, which needs no permission to list.
+	GetByName bool
+}
+
+// Fleet is a set of manifests that is being loaded. Each system adds to it.
+type Fleet struct {
+	Objects *manifest.Objects
+	// RenderLimits bounds the rendering of one object for all its clusters.
+	RenderLimits placement.Limits
+
+	Units []Unit
+	// PlacementClusters is the clusters that objects can be placed on, and OtherClusters is any others
+	// that are given or named. Either may be in any order and have repeats.
+	PlacementClusters, OtherClusters []string
+	// Log takes the warnings that belong to no item. They are sorted later.
+	notes.Log
+	// Errors is the objects that could not be read, and have no item to say so.
+	Errors []*umpirev1.Note
+}
+
+// Unit is the smallest part of a fleet that can be planned alone, such as one workload.
+// Planning it under one scenario does not affect its answer under another. It is not safe for concurrent use.
+type Unit interface {
+	// Plan returns the unit's items. It fails only if ctx ends.
+	Plan(ctx context.Context, s *Scenario) ([]*Item, error)
+}

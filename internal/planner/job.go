@@ -1,0 +1,222 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/refusal"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// job is one request that is being planned.
+type job struct {
+	Options
+	req   *umpirev1.PlanRequest
+	reply *umpirev1.PlanResponse
+	// replyBytes is the estimated size of the reply so far.
+	replyBytes int
+}
+
+// entry is an item, and the unit that can plan it again. An item that the change removes has no unit.
+type entry struct {
+	*fleet.Item
+	unit fleet.Unit
+}
+
+// pass is the result of planning a whole fleet under one scenario.
+type pass struct {
+	scenario fleet.Scenario
+	entries  []entry
+}
+
+func (j *job) run(ctx context.Context) error {
+	whatIf, err := parseWhatIf(j.req, j.MaxSweepSteps)
+	if err != nil {
+		return err
+	}
+	final, err := j.planChange(ctx, whatIf)
+	if err != nil {
+		return err
+	}
+	j.warn(overcommitWarnings(ledgerOf(final.entries))...)
+
+	shown := whatIf.narrow(final.entries)
+	if err := j.addItems(ctx, shown, final.scenario); err != nil {
+		return err
+	}
+	if err := j.addSweeps(ctx, whatIf.scales, final); err != nil {
+		return err
+	}
+	if j.req.GetSurvive() {
+		return j.addLosses(ctx, shown, final)
+	}
+	return nil
+}
+
+// planChange plans the manifests. If there is a change or a what-if, it plans twice,
+// and the first result is the current state for the second.
+func (j *job) planChange(ctx context.Context, whatIf *whatIfOptions) (*pass, error) {
+	before, after, err := j.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	j.reply.Compared = before != nil || whatIf.needsSecondPass()
+	// Explaining is slow. With only, addItems explains just the items that are shown.
+	explain := j.req.GetExplain() && len(whatIf.only) == 0
+
+	// The what-ifs name items, so the items must be known before the scenario is.
+	plain, err := j.plan(ctx, after, fleet.Scenario{Explain: explain && !j.reply.GetCompared()})
+	if err != nil {
+		return nil, err
+	}
+	first := plain
+	if before != nil {
+		first, err = j.plan(ctx, before, fleet.Scenario{})
+		if err != nil {
+			return nil, err
+		}
+	}
+	scenario, err := whatIf.resolve(after.Objects, j.reply.GetClusters(), plain.entries, first.entries)
+	if err != nil || !j.reply.GetCompared() {
+		return plain, err
+	}
+
+	scenario.Explain = explain
+	scenario.Prior = itemsByKey(first.entries)
+	second, err := j.plan(ctx, after, scenario)
+	if err != nil {
+		return nil, err
+	}
+	second.entries = append(second.entries, j.removedItems(first.entries, second.entries, after.Objects)...)
+	if len(scenario.Conditions) > 0 && !slices.ContainsFunc(second.entries, entry.isRemedies) {
+		j.warn(notes.Newf(fleet.NoRemedies, "", "A simulated condition affects only remedies, and no Remedy is given."))
+	}
+	return second, nil
+}
+
+func (e entry) isRemedies() bool { return e.GetAnswer() == umpirev1.PlanAnswer_PLAN_ANSWER_REMEDIES }
+
+func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario) (*pass, error) {
+	p := &pass{scenario: scenario}
+	j.replyBytes = 0 // only the last pass goes into the reply
+	for i, unit := range f.Units {
+		j.Progress("planning", i, len(f.Units))
+		items, err := unit.Plan(ctx, &p.scenario)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		for _, item := range items {
+			if err := j.countBytes(estimateBytes(item)); err != nil {
+				return nil, err
+			}
+			p.entries = append(p.entries, entry{item, unit})
+		}
+	}
+	return p, nil
+}
+
+// replan plans one entry again under another scenario. It returns nil if there is then no such item.
+func (e entry) replan(ctx context.Context, s *fleet.Scenario) (*fleet.Item, error) {
+	items, err := e.unit.Plan(ctx, s)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	for _, item := range items {
+		if item.Key() == e.Key() {
+			return item, nil
+		}
+	}
+	return nil, nil
+}
+
+// next is a scenario that starts from this pass's result, for questions that need only replica counts.
+func (p *pass) next() fleet.Scenario {
+	s := p.scenario
+	s.Prior = itemsByKey(p.entries)
+	s.Explain = false
+	s.CountsOnly = true
+	return s
+}
+
+// addItems puts the entries into the reply, sorted.
+func (j *job) addItems(ctx context.Context, shown []entry, scenario fleet.Scenario) error {
+	slices.SortFunc(shown, func(a, b entry) int {
+		return cmp.Or(a.Key().Compare(b.Key().Key), strings.Compare(a.GetSystem(), b.GetSystem()))
+	})
+	if j.req.GetExplain() && !scenario.Explain {
+		if err := j.explain(ctx, shown, scenario); err != nil {
+			return err
+		}
+	}
+	for _, e := range shown {
+		compare(e.Item, &scenario)
+		if err := cmp.Or(j.renderTargets(e.Item, scenario.Prior[e.Key()]), ctx.Err()); err != nil {
+			return err
+		}
+		j.reply.Items = append(j.reply.Items, e.PlanItem)
+	}
+	return nil
+}
+
+// explain plans the units of the entries again, only for their explanations.
+func (j *job) explain(ctx context.Context, entries []entry, scenario fleet.Scenario) error {
+	scenario.Explain = true
+	explained := map[fleet.ItemKey]*fleet.Item{}
+	for _, e := range entries {
+		if explained[e.Key()] == nil && e.unit != nil {
+			items, err := e.unit.Plan(ctx, &scenario)
+			if err != nil {
+				return err
+			}
+			for _, item := range items {
+				explained[item.Key()] = item
+			}
+		}
+		if item := explained[e.Key()]; item != nil {
+			e.Explanation = item.GetExplanation()
+		}
+		if err := j.countBytes(estimateBytes(e.Item)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func estimateBytes(item *fleet.Item) int {
+	const bytesPerTarget, bytesPerNote = 64, 200
+	return bytesPerTarget*(1+len(item.GetTargets())) + bytesPerNote*(len(item.GetWarnings())+len(item.GetExplanation()))
+}
+
+// countBytes adds to the size of the reply, and fails once that is over its limit.
+func (j *job) countBytes(bytes int) error {
+	j.replyBytes += bytes
+	if j.replyBytes > j.MaxReplyBytes {
+		const advice = "the plan is too large; narrow it with only, or leave out explain and render"
+		return refusal.Limit("max-plan-reply-bytes", int64(j.MaxReplyBytes), advice)
+	}
+	return nil
+}
+
+func (j *job) warn(warnings ...*umpirev1.Note) {
+	j.reply.Warnings = append(j.reply.Warnings, warnings...)
+}
+
+func itemsByKey(entries []entry) map[fleet.ItemKey]*fleet.Item {
+	items := make(map[fleet.ItemKey]*fleet.Item, len(entries))
+	for _, e := range entries {
+		items[e.Key()] = e.Item
+	}
+	return items
+}
+
+func targetsByName(targets []*umpirev1.PlanTarget) map[string]*umpirev1.PlanTarget {
+	byName := make(map[string]*umpirev1.PlanTarget, len(targets))
+	for _, t := range targets {
+		byName[t.GetName()] = t
+	}
+	return byName
+}

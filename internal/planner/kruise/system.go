@@ -1,0 +1,28 @@
+package kruise
+
+import (
+	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/planner/fleet"
+)
+
+// System plans OpenKruise.
+type System struct{}
+
+// Name implements fleet.System.
+func (System) Name() string { return system }
+
+// Kinds implements fleet.System.
+func (System) Kinds() []fleet.Kind {
+	return []fleet.Kind{
+		{Group: "apps.kruise.io", Kind: "UnitedDeployment"},
+	}
+}
+
+// IsControllerKey implements fleet.System.
+func (System) IsControllerKey(string) bool { return false }
+
+// Load implements fleet.System.
+func (System) Load(f *fleet.Fleet) { load(f) }
+
+// LiveNeeds implements fleet.System.
+func (System) LiveNeeds(*manifest.Objects) []fleet.Need { return nil }

@@ -1,0 +1,98 @@
+// Package planner previews what multi-cluster systems would decide, from their manifests.
+//
+// Each system is a folder that implements fleet.System. This package names none of them outside
+// the list below. It asks the what-if questions, compares two plans, and gives the verdict.
+package planner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/planner/karmada"
+	"github.com/umpire/umpire/internal/planner/kruise"
+	"github.com/umpire/umpire/internal/planner/kubeadmiral"
+	"github.com/umpire/umpire/internal/planner/sveltos"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/placement"
+)
+
+// Systems is every system that can be planned.
+var Systems = []fleet.System{karmada.System{}, kruise.System{}, kubeadmiral.System{}, sveltos.System{}}
+
+// SystemNames lists the systems by name.
+func SystemNames() []string {
+	names := make([]string, len(Systems))
+	for i, system := range Systems {
+		names[i] = system.Name()
+	}
+	return names
+}
+
+// Kinds lists the kinds of every system.
+func Kinds() []fleet.Kind {
+	var kinds []fleet.Kind
+	for _, system := range Systems {
+		kinds = append(kinds, system.Kinds()...)
+	}
+	return kinds
+}
+
+func isControllerKey(key string) bool {
+	return slices.ContainsFunc(Systems, func(system fleet.System) bool { return system.IsControllerKey(key) })
+}
+
+// Options is the settings of a plan. Every field is required.
+type Options struct {
+	// MaxReplyBytes is roughly the largest reply, and MaxSweepSteps the most totals that it sweeps.
+	MaxReplyBytes, MaxSweepSteps int
+	RenderLimits                 placement.Limits
+	// Progress reports each step, on the goroutine that called Plan.
+	Progress func(stage string, done, total int)
+}
+
+// Plan plans the request's manifests. It stops early when ctx ends.
+func Plan(ctx context.Context, req *umpirev1.PlanRequest, options Options) (*umpirev1.PlanResponse, error) {
+	j := &job{Options: options, req: req, reply: &umpirev1.PlanResponse{}}
+	if err := j.run(ctx); err != nil {
+		return nil, err
+	}
+	Conclude(j.reply, req.GetStrict())
+	return j.reply, nil
+}
+
+// Conclude sorts the notes of a plan, and decides whether it fails.
+// A caller that adds its own errors or warnings about the input must call it again.
+func Conclude(reply *umpirev1.PlanResponse, strict bool) {
+	reply.Warnings = sortedNotes(reply.GetWarnings())
+	reply.Errors = sortedNotes(reply.GetErrors())
+	reply.Failed = hasFailure(reply) || strict && hasWarning(reply)
+}
+
+// sortedNotes drops repeats, and gives an order that does not depend on the order of the files.
+func sortedNotes(notes []*umpirev1.Note) []*umpirev1.Note {
+	compare := func(a, b *umpirev1.Note) int {
+		return cmp.Or(strings.Compare(a.GetCode(), b.GetCode()), strings.Compare(a.GetTarget(), b.GetTarget()),
+			strings.Compare(a.GetMessage(), b.GetMessage()))
+	}
+	slices.SortFunc(notes, compare)
+	return slices.CompactFunc(notes, func(a, b *umpirev1.Note) bool { return compare(a, b) == 0 })
+}
+
+func hasFailure(reply *umpirev1.PlanResponse) bool {
+	targetFails := func(target *umpirev1.PlanTarget) bool { return target.GetError() != nil }
+	itemFails := func(item *umpirev1.PlanItem) bool {
+		return item.GetError() != nil || slices.ContainsFunc(item.GetTargets(), targetFails)
+	}
+	return slices.ContainsFunc(reply.GetItems(), itemFails) ||
+		slices.ContainsFunc(reply.GetLosses(), func(loss *umpirev1.Loss) bool { return len(loss.GetCasualties()) > 0 }) ||
+		slices.ContainsFunc(reply.GetSweeps(), func(sweep *umpirev1.Sweep) bool { return len(sweep.GetFailures()) > 0 })
+}
+
+func hasWarning(reply *umpirev1.PlanResponse) bool {
+	return len(reply.GetWarnings()) > 0 ||
+		slices.ContainsFunc(reply.GetItems(), func(item *umpirev1.PlanItem) bool { return len(item.GetWarnings()) > 0 }) ||
+		slices.ContainsFunc(reply.GetLosses(), func(loss *umpirev1.Loss) bool { return len(loss.GetWarnings()) > 0 })
+}
