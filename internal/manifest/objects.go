@@ -26,8 +26,8 @@ func Collect(objects []*Object, scope Scope, defaultNamespace string) (*Objects,
 	for _, o := range objects {
 		o = scope.SetNamespace(o, defaultNamespace)
 		if earlier := byKey[o.Key]; earlier != nil {
-			warning := o.Notef(duplicateObject, nil, "it is also defined at %s; the last definition is used.", earlier.position())
-			warnings = append(warnings, warning)
+			warnings = append(warnings, o.Notef(duplicateObject, nil,
+				"it is also defined at %s; the last definition is used.", earlier.position()))
 		}
 		byKey[o.Key] = o
 	}

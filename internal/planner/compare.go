@@ -24,7 +24,8 @@ func (j *job) removedItems(first, second []entry, after *manifest.Objects) []ent
 			item.Warnings = []*umpirev1.Note{why}
 			item.Actions = old.GetActions()
 			for _, t := range old.GetTargets() {
-				item.Targets = append(item.Targets, &umpirev1.PlanTarget{Name: t.GetName(), Replicas: t.Replicas, Owner: t.GetOwner()})
+				kept := &umpirev1.PlanTarget{Name: t.GetName(), Replicas: t.Replicas, Owner: t.GetOwner()}
+				item.Targets = append(item.Targets, kept)
 			}
 		} else {
 			item.RemovedActions = old.GetActions()

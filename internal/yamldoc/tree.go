@@ -59,8 +59,8 @@ func child(n *yamlnode.Node, step fieldpath.Step) (key, value *yamlnode.Node) {
 	if n.Kind == yamlnode.AliasNode {
 		n = n.Alias
 	}
-	if i := step.Index; step.Kind == fieldpath.IndexStep && n.Kind == yamlnode.SequenceNode && i >= 0 && i < len(n.Content) {
-		return n.Content[i], n.Content[i]
+	if step.Kind == fieldpath.IndexStep && n.Kind == yamlnode.SequenceNode && step.Index < len(n.Content) {
+		return n.Content[step.Index], n.Content[step.Index]
 	}
 	for i := 0; n.Kind == yamlnode.MappingNode && i+1 < len(n.Content); i += 2 {
 		if n.Content[i].Value == step.Name {

@@ -64,7 +64,8 @@ func (m *module) readCode(t *testing.T, block *ast.GenDecl, spec *ast.ValueSpec)
 	}
 	match := codeComment.FindStringSubmatch(oneLine(spec.Doc))
 	if match == nil || c.heading == "" {
-		t.Errorf(`%s: a code needs the comment "NAME means that ….", in a block with a heading`, m.positions.Position(spec.Pos()))
+		t.Errorf(`%s: a code needs the comment "NAME means that ….", in a block with a heading`,
+			m.positions.Position(spec.Pos()))
 		return c
 	}
 	c.meaning = strings.ToUpper(match[1]) + match[2]

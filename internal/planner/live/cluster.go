@@ -69,7 +69,8 @@ func (c *Cluster) configure(rules *clientcmd.ClientConfigLoadingRules, contextNa
 	case chosen == nil:
 		return fmt.Errorf("it has no context %s; it has %s", prose.Quote(contextName), prose.List(known))
 	case file.Clusters[chosen.Cluster] == nil:
-		return fmt.Errorf("it has no cluster %s, which context %s names", prose.Quote(chosen.Cluster), prose.Quote(contextName))
+		return fmt.Errorf("it has no cluster %s, which context %s names",
+			prose.Quote(chosen.Cluster), prose.Quote(contextName))
 	}
 	c.Namespace = cmp.Or(chosen.Namespace, "default")
 	// Unlike the deferred loader, this one never falls back to the cluster that a pod runs in.

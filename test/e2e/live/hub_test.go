@@ -24,22 +24,33 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+rules: [{level: Metadata, omitStages: [ResponseComplete]}]`
+
 // hub is an API server with some of the systems' kinds, which logs every request.
 type hub struct {
 	env      *envtest.Environment
 	client   client.Client
 	auditLog string
+	// admin and limited are kubeconfig files. The limited user may read almost nothing.
+	admin, limited string
 }
 
-func crd(group, kind, plural string, scope apiextensions.ResourceScope, versions ...string) *apiextensions.CustomResourceDefinition {
+func crd(
+	group, kind, plural string, scope apiextensions.ResourceScope, versions ...string,
+) *apiextensions.CustomResourceDefinition {
 	d := &apiextensions.CustomResourceDefinition{
 		ObjectMeta: metav1.ObjectMeta{Name: plural + "." + group},
-		Spec:       apiextensions.CustomResourceDefinitionSpec{Group: group, Scope: scope, Names: apiextensions.CustomResourceDefinitionNames{Kind: kind, Plural: plural}},
+		Spec: apiextensions.CustomResourceDefinitionSpec{
+			Group: group, Scope: scope, Names: apiextensions.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
+		},
 	}
+	anyObject := &apiextensions.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
 	for i, name := range versions {
 		d.Spec.Versions = append(d.Spec.Versions, apiextensions.CustomResourceDefinitionVersion{
 			Name: name, Served: true, Storage: i == 0,
-			Schema: &apiextensions.CustomResourceValidation{OpenAPIV3Schema: &apiextensions.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
+			Schema: &apiextensions.CustomResourceValidation{OpenAPIV3Schema: anyObject},
 		})
 	}
 	return d
@@ -51,7 +62,8 @@ func startHub(t *testing.T) *hub {
 		t.Fatal("set KUBEBUILDER_ASSETS to a folder with kube-apiserver and etcd")
 	}
 	const namespaced, clusterWide = apiextensions.NamespaceScoped, apiextensions.ClusterScoped
-	h := &hub{auditLog: filepath.Join(t.TempDir(), "audit.log"), env: &envtest.Environment{UseExistingCluster: new(false), CRDs: []*apiextensions.CustomResourceDefinition{
+	h := &hub{auditLog: filepath.Join(t.TempDir(), "audit.log"), env: &envtest.Environment{UseExistingCluster: new(false)}}
+	h.env.CRDs = []*apiextensions.CustomResourceDefinition{
 		crd("cluster.karmada.io", "Cluster", "clusters", clusterWide, "v1alpha1"),
 		crd("policy.karmada.io", "PropagationPolicy", "propagationpolicies", namespaced, "v1alpha1"),
 		crd("policy.karmada.io", "ClusterPropagationPolicy", "clusterpropagationpolicies", clusterWide, "v1alpha1"),
@@ -59,9 +71,9 @@ func startHub(t *testing.T) *hub {
 		crd("config.projectsveltos.io", "ClusterProfile", "clusterprofiles", clusterWide, "v1beta1"),
 		crd("lib.projectsveltos.io", "SveltosCluster", "sveltosclusters", namespaced, "v1beta1"),
 		crd("example.com", "Widget", "widgets", clusterWide, "v1", "v1beta1"),
-	}}}
+	}
 	h.env.ControlPlane.GetAPIServer().Configure().Set("audit-log-path", h.auditLog).
-		Set("audit-policy-file", write(t, "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: Metadata, omitStages: [ResponseComplete]}]"))
+		Set("audit-policy-file", write(t, auditPolicy))
 	config, err := h.env.Start()
 	t.Cleanup(func() { _ = h.env.Stop() })
 	testkit.Must(t, err)
@@ -117,13 +129,13 @@ func (h *hub) requests(t *testing.T) (requests []string) {
 	return requests
 }
 
-func plan(t *testing.T, stdin string, args ...string) (reply *umpirev1.PlanResponse, items map[string]*umpirev1.PlanItem) {
+func plan(t *testing.T, stdin string, args ...string) (*umpirev1.PlanResponse, map[string]*umpirev1.PlanItem) {
 	t.Helper()
 	result := testkit.Umpire(t, stdin, append([]string{"plan", "-o", "json"}, args...)...)
 	if result.Status != 0 {
 		t.Fatalf("exit %d: %s%.4000s", result.Status, result.Err, result.Out)
 	}
-	reply, items = &umpirev1.PlanResponse{}, map[string]*umpirev1.PlanItem{}
+	reply, items := &umpirev1.PlanResponse{}, map[string]*umpirev1.PlanItem{}
 	testkit.Must(t, protojson.Unmarshal([]byte(result.Out), reply))
 	for _, item := range reply.GetItems() {
 		items[item.GetKind()+"/"+item.GetNamespace()+"/"+item.GetName()] = item
