@@ -12,7 +12,8 @@ import (
 	"github.com/umpire/umpire/service/replicas"
 )
 
-// fleet has uneven weights, capacities that often bind, and replicas out of place, all in proportion to the total.
+// fleet has uneven weights, capacities that are often reached, and replicas that need to move.
+// Its counts are in proportion to the total.
 func fleet(strategy string, targets int, total int32) *request {
 	random := rand.New(rand.NewPCG(1, 2))
 	req := &request{Replicas: &total, Key: "shop/web"}
@@ -20,7 +21,8 @@ func fleet(strategy string, targets int, total int32) *request {
 	for i := range targets {
 		t := &umpirev1.Target{Name: fmt.Sprint("cluster-", i), Weight: proto.Int64(1 + random.Int64N(100))}
 		if strategy != "staticWeight" {
-			t.Current, t.Capacity = random.Int32N(each+1), proto.Int32(each+random.Int32N(each+1))
+			t.Current = random.Int32N(each + 1)
+			t.Capacity = proto.Int32(each + random.Int32N(each+1))
 		}
 		if strategy == "dynamicWeight" || strategy == "aggregated" {
 			t.Weight = nil
@@ -28,7 +30,8 @@ func fleet(strategy string, targets int, total int32) *request {
 		req.Targets = append(req.Targets, t)
 	}
 	if strategy == "maxMoves" {
-		return withBudget(req, total/100)
+		req.Strategy = &umpirev1.SplitReplicasRequest_Balanced{Balanced: &umpirev1.Balanced{MaxMoves: new(total / 100)}}
+		return req
 	}
 	return decision.WithStrategy(req, strategy)
 }

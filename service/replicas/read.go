@@ -7,158 +7,152 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/legacy"
-	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
+	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// read validates the request and resolves its percentages and defaults.
-func read(req *umpirev1.SplitReplicasRequest, s *strategy) (*job, error) {
-	j := &job{
-		req: req, total: max(0, int64(req.GetReplicas())), targets: make([]target, len(req.GetTargets())),
-		log: notes.Log{Explaining: req.GetExplain()},
+const isNegative = "must not be negative, but is %d"
+
+// read validates the request, and converts it to j.Request with percentages and defaults resolved.
+func (j *job) read() error {
+	sources := j.req.GetTargets()
+	j.Request = split.Request{
+		Total:   int64(j.req.GetReplicas()),
+		Key:     j.req.GetKey(),
+		Targets: make([]split.Target, len(sources)),
+		Explain: j.req.GetExplain(),
 	}
-	var bad refusal.Fields
-	if req.GetReplicas() < 0 {
-		bad.Addf(fieldpath.New("replicas"), "must not be negative, but is %d", req.GetReplicas())
-	} else if req.Replicas == nil && s != &even {
-		bad.Addf(fieldpath.New("replicas"), "is required by %s", s.name)
+	if j.Total < 0 {
+		j.bad.Addf(totalPath, isNegative, j.Total)
+	} else if j.req.Replicas == nil && !j.strategy.totalOptional {
+		j.bad.Missing(totalPath, " by "+j.strategy.name)
 	}
-	if len(j.targets) == 0 {
-		bad.Addf(fieldpath.New("targets"), "needs at least one target")
+	if len(sources) == 0 {
+		j.bad.Missing(targetsPath, "; give at least one target")
 	}
-	refusal.UniqueNames(&bad, fieldpath.New("targets"), "name", req.GetTargets(), (*umpirev1.Target).GetName)
-	var used fieldSet
-	for i, source := range req.GetTargets() {
-		if source == nil {
-			source = &umpirev1.Target{}
+	refusal.UniqueNames(&j.bad, targetsPath, "name", sources, (*umpirev1.Target).GetName)
+	for i, source := range sources {
+		j.Targets[i] = split.NewTarget(source.GetName())
+		if source != nil {
+			targetReader{j, i}.read(source, &j.Targets[i])
 		}
-		used |= targetReader{j, &bad, i}.read(&j.targets[i], source, s.reads)
 	}
-	if s.check != nil {
-		s.check(j, &bad)
+	if j.strategy.check != nil {
+		j.strategy.check(j)
 	}
-	if err := bad.Err(); err != nil {
-		return nil, err
-	}
-	j.warnUnread(s, used&^s.reads)
-	return j, nil
+	return j.bad.Err()
 }
 
-// hasTotal reports whether the request's total can be reckoned with.
-func (j *job) hasTotal() bool { return j.req.Replicas != nil && j.req.GetReplicas() >= 0 }
+func (j *job) hasValidTotal() bool { return j.req.Replicas != nil && j.Total >= 0 }
 
+// targetReader reads the target at an index.
 type targetReader struct {
-	job   *job
-	bad   *refusal.Fields
+	*job
 	index int
 }
 
-// read checks every field that source sets, and keeps those that the strategy reads.
-func (r targetReader) read(t *target, source *umpirev1.Target, reads fieldSet) fieldSet {
-	set := fieldsOf(source)
-	keep := func(f fieldSet, value, otherwise int64) int64 {
-		if set&reads&f == 0 {
-			return otherwise
-		}
+// read validates every field that source sets, and copies to t those that the strategy reads.
+func (r targetReader) read(source *umpirev1.Target, t *split.Target) {
+	r.count(fieldCurrent, source.GetCurrent())
+	t.Current = int64(source.GetCurrent())
+	readOptional(r, fieldWeight, source.Weight, &t.Weight)
+	readOptional(r, fieldCapacity, source.Capacity, &t.Capacity)
+	readOptional(r, fieldLimit, source.Limit, &t.Limit)
+	t.Tier = r.count(fieldTier, source.GetTier())
+	t.Ready = r.count(fieldReady, source.GetReady())
+	t.Reserved = r.count(fieldReserved, source.GetReserved())
+	t.Unschedulable = source.GetUnschedulable() && r.accept(fieldUnschedulable)
+	t.Recovering = source.GetRecovering() && r.accept(fieldRecovering)
+	r.readAmount(fieldPin, source.GetReplicas(), &t.Pin)
+	floor := r.readAmount(fieldMin, source.GetMin(), &t.Min)
+	ceiling := r.readAmount(fieldMax, source.GetMax(), &t.Max)
+	if floor > ceiling {
+		r.reject(fieldMin, "is %d, above the max of %d", floor, ceiling)
+	}
+}
+
+func (r targetReader) reject(f field, format string, args ...any) {
+	r.bad.Addf(f.path(r.index), format, args...)
+}
+
+// acceptCount is accept for a field that must not be negative.
+func (r targetReader) acceptCount(f field, value int64) bool {
+	if value < 0 {
+		r.reject(f, isNegative, value)
+	}
+	return r.accept(f)
+}
+
+// accept reports whether the strategy reads a field that the target sets. If not, it records the field as ignored.
+func (r targetReader) accept(f field) bool {
+	if r.strategy.reads&f != 0 {
+		return true
+	}
+	if r.ignored == nil {
+		r.ignored = map[field][]int{}
+	}
+	r.ignored[f] = append(r.ignored[f], r.index)
+	return false
+}
+
+// count returns the value of a field whose default is 0, or 0 if the strategy does not read it.
+func (r targetReader) count(f field, value int32) int32 {
+	if value != 0 && r.acceptCount(f, int64(value)) {
 		return value
 	}
-	if source.GetCurrent()|source.GetCapacity()|source.GetLimit()|source.GetTier()|source.GetReady()|source.GetReserved() < 0 || source.GetWeight() < 0 {
-		r.rejectNegatives(source)
-	}
-	t.Target, t.index, t.current = source, int32(r.index), int64(source.GetCurrent())
-	pin, floor, ceiling := int64(unpinned), int64(0), int64(unbounded)
-	if set&(fReplicas|fMin|fMax) != 0 {
-		pin, floor, ceiling = r.amount("replicas", source.GetReplicas(), pin), r.amount("min", source.GetMin(), floor), r.amount("max", source.GetMax(), ceiling)
-		if floor > ceiling {
-			r.reject("min", "is %d, above the max of %d", floor, ceiling)
-		}
-	}
-	t.pin, t.min, t.max = keep(fReplicas, pin, unpinned), keep(fMin, floor, 0), keep(fMax, ceiling, unbounded)
-	t.weight, t.tier = keep(fWeight, source.GetWeight(), 1), int32(keep(fTier, int64(source.GetTier()), 0))
-	t.capacity, t.limit = keep(fCapacity, int64(source.GetCapacity()), unbounded), keep(fLimit, int64(source.GetLimit()), unbounded)
-	return set
+	return 0
 }
 
-func (r targetReader) reject(field, format string, args ...any) {
-	r.bad.Addf(fieldpath.Parse(legacy.At("targets", r.index, field)), format, args...)
+// readOptional stores a field in result, if it is set and the strategy reads it.
+func readOptional[N int32 | int64](r targetReader, f field, value *N, result *int64) {
+	if value != nil && r.acceptCount(f, int64(*value)) {
+		*result = int64(*value)
+	}
 }
 
-func (r targetReader) rejectNegatives(t *umpirev1.Target) {
-	check := func(field string, n int64) {
-		if n < 0 {
-			r.reject(field, "must not be negative, but is %d", n)
-		}
+// readAmount stores a count or a percentage in result, if the strategy reads it.
+// It returns the amount in any case, or the default in result if the field is absent or bad.
+func (r targetReader) readAmount(f field, value *structpb.Value, result *int64) int64 {
+	if value == nil {
+		return *result
 	}
-	check("current", int64(t.GetCurrent()))
-	check("weight", t.GetWeight())
-	check("capacity", int64(t.GetCapacity()))
-	check("limit", int64(t.GetLimit()))
-	check("tier", int64(t.GetTier()))
-	check("ready", int64(t.GetReady()))
-	check("reserved", int64(t.GetReserved()))
-}
-
-// given treats null as absent, as Kubernetes does.
-func given(v *structpb.Value) bool {
-	if v == nil {
-		return false
-	}
-	_, null := v.GetKind().(*structpb.Value_NullValue)
-	return !null
-}
-
-// amount reads an int-or-string. One that is absent or bad gives otherwise.
-func (r targetReader) amount(field string, v *structpb.Value, otherwise int64) int64 {
-	if !given(v) {
-		return otherwise
-	}
-	switch kind := v.GetKind().(type) {
+	amount := *result
+	switch kind := value.GetKind().(type) {
+	case *structpb.Value_NullValue:
+		return amount // null means absent, as in Kubernetes
 	case *structpb.Value_NumberValue:
-		n := kind.NumberValue
-		if n >= 0 && n <= math.MaxInt32 && n == math.Trunc(n) {
-			return int64(n)
+		if n := kind.NumberValue; n >= 0 && n <= math.MaxInt32 && n == math.Trunc(n) {
+			amount = int64(n)
+		} else {
+			r.reject(f, "must be a whole number from 0 to %d, not %s",
+				math.MaxInt32, prose.Clip(strconv.FormatFloat(n, 'f', -1, 64)))
 		}
-		r.reject(field, "must be a whole number from 0 to %d, not %s", math.MaxInt32, prose.Clip(strconv.FormatFloat(n, 'f', -1, 64)))
 	case *structpb.Value_StringValue:
-		digits, isPercent := strings.CutSuffix(kind.StringValue, "%")
-		percent, err := strconv.ParseUint(digits, 10, 32)
-		switch {
-		case err == nil && !isPercent:
-			r.reject(field, `is the text "%d"; write the count %[1]d without quotes, or a percentage with %%`, percent)
-		case err != nil || percent > 100:
-			r.reject(field, `must be a count, or a whole percentage from "0%%" to "100%%", not %s`, prose.Quote(kind.StringValue))
-		case r.job.req.Replicas == nil:
-			r.reject(field, "is a percentage, but the request has no replicas to take it of")
-		case r.job.hasTotal():
-			return (r.job.total*int64(percent) + 50) / 100
-		}
+		amount = r.percentOfTotal(f, kind.StringValue, amount)
 	default:
-		r.reject(field, `must be a count such as 3, or a percentage such as "50%%"`)
+		r.reject(f, `must be a count such as 3, or a percentage such as "50%%"`)
 	}
-	return otherwise
+	if r.accept(f) {
+		*result = amount
+	}
+	return amount
 }
 
-// warnUnread warns once for each field, however many targets set it.
-func (j *job) warnUnread(s *strategy, unread fieldSet) {
-	for bit, field := range fieldNames {
-		f := fieldSet(1) << bit
-		if unread&f == 0 {
-			continue
-		}
-		var names []string
-		for i := range j.targets {
-			if t := &j.targets[i]; fieldsOf(t.Target)&f != 0 {
-				names = append(names, t.GetName())
-			}
-		}
-		effect := "has no effect"
-		if f == fCurrent {
-			effect = "only sets delta and moves"
-		}
-		j.log.Warnf("FIELD_IGNORED", field, "%s does not read %s, so it %s (set on %s).", s.name, field, effect, prose.List(names))
+// percentOfTotal resolves a percentage, rounded half up. It returns the fallback if it cannot.
+func (r targetReader) percentOfTotal(f field, text string, fallback int64) int64 {
+	digits, hasPercentSign := strings.CutSuffix(text, "%")
+	percent, err := strconv.ParseUint(digits, 10, 32)
+	switch {
+	case err == nil && !hasPercentSign:
+		r.reject(f, `is the text "%d"; write the count %[1]d without quotes, or a percentage with %%`, percent)
+	case err != nil || percent > 100:
+		r.reject(f, `must be a count, or a whole percentage from "0%%" to "100%%", not %s`, prose.Quote(text))
+	case r.req.Replicas == nil:
+		r.reject(f, "is a percentage of replicas, but the request does not set replicas")
+	case r.hasValidTotal():
+		return (r.Total*int64(percent) + 50) / 100
 	}
+	return fallback
 }

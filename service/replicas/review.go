@@ -6,123 +6,164 @@ import (
 
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/split"
 )
 
-// explain says why a target got what it did. Call it only when explaining.
-func (j *job) explain(t *target, code, format string, args ...any) {
-	j.log.Explainf(notes.Code(code), t.GetName(), "%s gets %d: %s.", t.GetName(), t.got, fmt.Sprintf(format, args...))
+// warnOfIgnoredFields warns once for each field, however many targets set it.
+func (j *job) warnOfIgnoredFields() {
+	for bit, name := range fieldNames {
+		f := field(1) << bit
+		indexes := j.ignored[f]
+		if len(indexes) == 0 {
+			continue
+		}
+		targets := make([]string, len(indexes))
+		for k, i := range indexes {
+			targets[k] = j.Targets[i].Name
+		}
+		effect := "has no effect"
+		if f == fieldCurrent {
+			effect = "only sets delta and moves"
+		}
+		note := notes.Newf(split.FieldIgnored, name, "%s does not read %s, so it %s (set on %s).",
+			j.strategy.name, name, effect, prose.List(targets))
+		j.log.Warn(notes.WithField(note, f.path(indexes[0])))
+	}
 }
 
-// review warns where the answer is not what the request asked for. For a
-// compatible strategy, the warning says what balanced would give.
-func (j *job) review(s *strategy) {
-	if !j.divides() {
+// review warns where the answer is not what the request asked for.
+func (j *job) review() {
+	if j.strategy.keepsBounds {
+		j.warnOfLoweredFloors()
+		j.warnOfSum()
 		return
 	}
-	r := reviewer{job: j, strategy: s}
-	sum, moves := j.tally()
-	switch {
-	case sum < j.total:
-		r.warnf("UNPLACED", "", "%s places %d of %s and leaves %d unplaced", s.name, sum, prose.Count(j.total, "replica"), j.total-sum)
-	case sum > j.total:
-		r.warnf("SURPLUS", "", "%s asks for %s, %d more than the total of %d", s.name, prose.Count(sum, "replica"), sum-j.total, j.total)
+	first := len(j.log.Warnings)
+	j.warnOfSum()
+	j.warnOfBrokenBounds()
+
+	// Running balanced costs as much as the split did, so run it only where its answer is used.
+	var alternative *split.Result
+	mayMoveTooMany := j.result.Moves > 0 && !j.strategy.fresh
+	if mayMoveTooMany {
+		alternative = j.alternative()
 	}
-	if s == &balanced {
-		return
+	if alternative != nil && alternative.Moves < j.result.Moves {
+		j.warnOfNeedlessMoves(alternative.Moves)
+	} else if j.isUneven() {
+		j.log.Warnf(codeUneven, "", "%s gives %s, which follows the weights less closely than balanced.",
+			j.strategy.name, j.describe(j.result))
 	}
-	for i := range j.targets {
-		switch t := &j.targets[i]; {
-		case t.got > t.max:
-			r.warnf("MAX_EXCEEDED", t.GetName(), "%s gets %d, above its max of %d", t.GetName(), t.got, t.max)
-		case t.got > t.capacity:
-			r.warnf("CAPACITY_EXCEEDED", t.GetName(), "%s gets %d, above its capacity of %d", t.GetName(), t.got, t.capacity)
-		case t.got < t.min:
-			r.warnf("MIN_NOT_MET", t.GetName(), "%s gets %d, below its min of %d", t.GetName(), t.got, t.min)
+	warnings := j.log.Warnings[first:]
+	if len(warnings) > 0 && !mayMoveTooMany {
+		alternative = j.alternative()
+	}
+	if len(warnings) > 0 && alternative != nil {
+		advice := j.advice(*alternative)
+		for _, warning := range warnings {
+			warning.Message += advice
+			notes.WithSuggestion(warning, "balanced")
 		}
-	}
-	if moves > 0 && !j.fresh() && r.alternative() != nil {
-		if _, fewer := r.alternative().tally(); fewer < moves {
-			r.warnf("NEEDLESS_MOVES", "", "%s relocates %s where %d would do", s.name, prose.Count(moves, "running replica"), fewer)
-			return
-		}
-	}
-	if s == &preference && sum == j.total && !j.req.GetPreference().GetAvoidDisruption() && r.uneven() {
-		r.warnf("UNEVEN", "", "preference gives %s, which is further from the weights than it need be", j.summary())
 	}
 }
 
-type reviewer struct {
-	*job
-	strategy *strategy
-	compared bool
-	other    *job
-	advice   string
+func (j *job) warnOfLoweredFloors() {
+	for i := range j.Targets {
+		t := &j.Targets[i]
+		wanted := max(t.Min, t.Pin)
+		if floor, _ := t.Bounds(); floor < wanted {
+			j.log.Warnf(codeFloorLowered, t.Name, "%s asks for at least %d, but %s.", t.Name, wanted, t.DescribeCeiling())
+		}
+	}
 }
 
-func (r *reviewer) warnf(code, target, format string, args ...any) {
-	if other := r.alternative(); other != nil && r.advice == "" {
-		name := "balanced"
-		if !r.strategy.proportional {
-			name = "balanced with maxMoves 0"
-		}
-		if r.advice = "; " + name + " would give " + other.summary(); r.agrees(other) {
-			r.advice = "; balanced would give the same"
-		}
+func (j *job) warnOfSum() {
+	switch sum := j.result.Sum; {
+	case sum < j.Total:
+		j.log.Warnf(split.Unplaced, "", "%s places %d of %s and leaves %d unplaced.",
+			j.strategy.name, sum, prose.Count(j.Total, "replica"), j.Total-sum)
+	case sum > j.Total:
+		j.log.Warnf(codeSurplus, "", "%s asks for %s, %d more than the total of %d.",
+			j.strategy.name, prose.Count(sum, "replica"), sum-j.Total, j.Total)
 	}
-	r.log.Warnf(notes.Code(code), target, "%s%s.", fmt.Sprintf(format, args...), r.advice)
 }
 
-// alternative is balanced's answer to the fields that the strategy reads, or nil if it has none.
-func (r *reviewer) alternative() *job {
-	if r.compared || r.strategy == &balanced {
-		return r.other
-	}
-	r.compared = true
-	other := r.copy()
-	var floors int64
-	for i := range other.targets {
-		t := &other.targets[i]
-		if r.strategy == &adaptive && t.GetUnschedulable() {
-			t.capacity = int64(t.GetReady())
+func (j *job) warnOfBrokenBounds() {
+	for i, assigned := range j.result.Assigned {
+		switch t := &j.Targets[i]; {
+		case assigned > t.Max:
+			j.log.Warnf(codeMaxExceeded, t.Name, "%s gets %d, above its max of %d.", t.Name, assigned, t.Max)
+		case assigned > t.Capacity:
+			j.log.Warnf(codeCapacityExceeded, t.Name, "%s gets %d, above its capacity of %d.", t.Name, assigned, t.Capacity)
+		case assigned < t.Min:
+			j.log.Warnf(codeMinNotMet, t.Name, "%s gets %d, below its min of %d.", t.Name, assigned, t.Min)
 		}
-		floor, _ := t.bounds()
-		floors += floor
 	}
-	if floors > r.total {
+}
+
+func (j *job) warnOfNeedlessMoves(neededMoves int64) {
+	needed := "none needs"
+	if neededMoves > 0 {
+		needed = "only " + prose.Count(neededMoves, "replica") + " would need"
+	}
+	j.log.Warnf(codeNeedlessMoves, "", "%s moves %s; %s to move.",
+		j.strategy.name, prose.Count(j.result.Moves, "running replica"), needed)
+}
+
+// alternative is the answer of balanced for the fields that the strategy reads.
+// It is nil if balanced would refuse them, because the floors add up to more than the total.
+func (j *job) alternative() *split.Result {
+	var balanced split.Balanced
+	if !j.strategy.proportional {
+		balanced.MaxMoves = new(int32(0))
+	}
+	result := j.splitCopy(balanced, func(_ int, t *split.Target) {
+		if t.Unschedulable {
+			t.Capacity = int64(t.Ready)
+		}
+	})
+	if result.Sum > j.Total {
 		return nil
 	}
-	// Spreading by weight is not what the other strategies are chosen for, so it is no reason to move.
-	budget := int64(0)
-	if r.strategy.proportional {
-		budget = unbounded
+	return &result
+}
+
+// isUneven reports whether balanced would move replicas even if it started from this answer.
+func (j *job) isUneven() bool {
+	if !j.strategy.roundsUp || j.result.Sum != j.Total {
+		return false
 	}
-	other.balance(budget)
-	r.other = other
-	return other
+	return j.splitCopy(split.Balanced{}, func(i int, t *split.Target) { t.Current = j.result.Assigned[i] }).Moves > 0
 }
 
-// uneven reports whether balanced would move replicas even if it started from this answer.
-func (r *reviewer) uneven() bool {
-	other := r.copy()
-	for i := range other.targets {
-		other.targets[i].current = other.targets[i].got
+// splitCopy runs balanced on edited copies of the targets.
+func (j *job) splitCopy(balanced split.Balanced, edit func(index int, t *split.Target)) split.Result {
+	targets := slices.Clone(j.Targets)
+	for i := range targets {
+		edit(i, &targets[i])
 	}
-	other.balance(unbounded)
-	_, moves := other.tally()
-	return moves > 0
+	result, _ := split.Split(balanced, split.Request{Total: j.Total, Key: j.Key, Targets: targets}) // it cannot fail
+	return result
 }
 
-func (j *job) copy() *job { return &job{req: j.req, total: j.total, targets: slices.Clone(j.targets)} }
-
-func (j *job) agrees(other *job) bool {
-	return slices.EqualFunc(j.targets, other.targets, func(a, b target) bool { return a.got == b.got })
+// advice is the sentence that ends each warning, and says what balanced would give.
+func (j *job) advice(alternative split.Result) string {
+	switch {
+	case slices.Equal(alternative.Assigned, j.result.Assigned):
+		return " The balanced strategy would give the same."
+	case j.strategy.proportional:
+		return " The balanced strategy would give " + j.describe(alternative) + "."
+	default:
+		return " The balanced strategy with maxMoves 0 would give " + j.describe(alternative) + "."
+	}
 }
 
-// summary writes an answer as "east=2, west=1 and north=1".
-func (j *job) summary() string {
-	parts := make([]string, len(j.targets))
-	for i := range parts[:min(len(parts), prose.MaxListItems)] {
-		parts[i] = fmt.Sprintf("%s=%d", j.targets[i].GetName(), j.targets[i].got)
+// describe writes an answer as "east=2, west=1 and north=1".
+func (j *job) describe(result split.Result) string {
+	parts := make([]string, len(j.Targets))
+	// List only counts the items that it does not show, so those can stay empty.
+	for i := range min(len(parts), prose.MaxListItems) {
+		parts[i] = fmt.Sprintf("%s=%d", j.Targets[i].Name, result.Assigned[i])
 	}
 	return prose.List(parts)
 }

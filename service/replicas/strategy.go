@@ -1,94 +1,144 @@
 package replicas
 
 import (
-	"github.com/umpire/umpire/internal/refusal"
+	"fmt"
+
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
+// strategy is everything that the rest of this package knows about the strategy of a request.
 type strategy struct {
-	name  string
-	reads fieldSet
-	// check adds the bad fields that only this strategy minds. It may be nil.
-	check func(*job, *refusal.Fields)
-	split func(*job) error
-	// proportional says that it aims at shares by weight, as balanced does.
+	// name is the strategy's field in the request's JSON.
+	name      string
+	algorithm split.Strategy
+	// reads is the set of a target's fields that the algorithm reads.
+	reads field
+	// check adds the bad fields that only this strategy refuses. It may be nil.
+	check func(*job)
+
+	// totalOptional says that check decides whether the request needs a total.
+	totalOptional bool
+	// repeatsTotal says that the answer is not meant to add up to the total.
+	repeatsTotal bool
+	// keepsBounds says that the answer is the best within all bounds, so the review has no better one to suggest.
+	keepsBounds bool
+	// proportional says that the strategy aims at shares by weight, so a move towards them is not needless.
 	proportional bool
+	// fresh says that the caller asked to split again from nothing, so no move is needless.
+	fresh bool
+	// roundsUp says that the answer may be further from the weights than rounding requires.
+	roundsUp bool
 }
 
-var (
-	balanced = strategy{
-		name: "balanced", reads: fCurrent | fReplicas | fMin | fMax | fWeight | fCapacity | fLimit | fTier,
-		check: checkBalanced, split: splitBalanced, proportional: true,
-	}
-	even     = strategy{name: "even", reads: fCurrent | fReplicas, check: checkEven, split: splitEven, proportional: true}
-	fill     = strategy{name: "fill", reads: fMin | fMax, split: splitFill}
-	adaptive = strategy{name: "adaptive", reads: fCurrent | fMin | fMax | fReady | fReserved | fUnschedulable | fRecovering, split: splitAdaptive}
-
-	duplicate     = strategy{name: "duplicate", split: splitDuplicate}
-	staticWeight  = strategy{name: "staticWeight", reads: fWeight, split: splitStaticWeight, proportional: true}
-	dynamicWeight = strategy{name: "dynamicWeight", reads: fCurrent | fCapacity | fTier, check: checkDynamic, split: splitDynamic}
-	aggregated    = strategy{name: "aggregated", reads: fCurrent | fCapacity | fTier, check: checkDynamic, split: splitDynamic}
-
-	preference = strategy{name: "preference", reads: fCurrent | fWeight | fMin | fMax | fCapacity | fLimit, split: splitPreference, proportional: true}
-)
-
-func strategyOf(req *umpirev1.SplitReplicasRequest) *strategy {
+// strategyOf is the table of strategies. A test checks that it has every strategy of the API.
+func strategyOf(req *umpirev1.SplitReplicasRequest) strategy {
+	const (
+		bounds        = fieldMin | fieldMax
+		podState      = fieldReady | fieldReserved | fieldUnschedulable | fieldRecovering
+		weighted      = fieldCurrent | bounds | fieldWeight | fieldCapacity | fieldLimit
+		dynamicFields = fieldCurrent | fieldCapacity | fieldTier
+	)
 	switch req.GetStrategy().(type) {
+	case nil, *umpirev1.SplitReplicasRequest_Balanced:
+		var algorithm split.Balanced
+		if options := req.GetBalanced(); options != nil {
+			algorithm.MaxMoves = options.MaxMoves
+		}
+		return strategy{
+			name: "balanced", algorithm: algorithm,
+			reads: weighted | fieldPin | fieldTier, check: checkBalanced, keepsBounds: true,
+		}
 	case *umpirev1.SplitReplicasRequest_Even:
-		return &even
+		return strategy{
+			name: "even", algorithm: split.Even{},
+			reads: fieldCurrent | fieldPin, check: checkEven, totalOptional: true, proportional: true,
+		}
 	case *umpirev1.SplitReplicasRequest_Fill:
-		return &fill
+		return strategy{name: "fill", algorithm: split.Fill{}, reads: bounds}
 	case *umpirev1.SplitReplicasRequest_Adaptive:
-		return &adaptive
+		return strategy{
+			name: "adaptive", algorithm: split.Adaptive{Reserve: req.GetAdaptive().GetReserve()},
+			reads: fieldCurrent | bounds | podState,
+		}
 	case *umpirev1.SplitReplicasRequest_Duplicate:
-		return &duplicate
+		return strategy{name: "duplicate", algorithm: split.Duplicate{}, repeatsTotal: true}
 	case *umpirev1.SplitReplicasRequest_StaticWeight:
-		return &staticWeight
+		return strategy{name: "staticWeight", algorithm: split.StaticWeight{}, reads: fieldWeight, proportional: true}
 	case *umpirev1.SplitReplicasRequest_DynamicWeight:
-		return &dynamicWeight
+		fresh := req.GetDynamicWeight().GetFresh()
+		return strategy{
+			name: "dynamicWeight", algorithm: split.DynamicWeight{Fresh: fresh},
+			reads: dynamicFields, check: checkCapacities, fresh: fresh,
+		}
 	case *umpirev1.SplitReplicasRequest_Aggregated:
-		return &aggregated
+		fresh := req.GetAggregated().GetFresh()
+		return strategy{
+			name: "aggregated", algorithm: split.Aggregated{Fresh: fresh},
+			reads: dynamicFields, check: checkCapacities, fresh: fresh,
+		}
 	case *umpirev1.SplitReplicasRequest_Preference:
-		return &preference
+		algorithm := split.Preference{
+			AvoidDisruption:   req.GetPreference().GetAvoidDisruption(),
+			KeepUnschedulable: req.GetPreference().GetKeepUnschedulable(),
+		}
+		return strategy{
+			name: "preference", algorithm: algorithm,
+			reads: weighted, proportional: true, roundsUp: !algorithm.AvoidDisruption,
+		}
 	default:
-		return &balanced
+		panic(fmt.Sprintf("replicas: the table of strategies lacks %T", req.GetStrategy()))
 	}
 }
 
-// fieldSet is a set of a target's fields, in the order of fieldNames.
-type fieldSet uint16
-
-const (
-	fCurrent fieldSet = 1 << iota
-	fReplicas
-	fMin
-	fMax
-	fWeight
-	fCapacity
-	fLimit
-	fTier
-	fReady
-	fReserved
-	fUnschedulable
-	fRecovering
-)
-
-var fieldNames = [...]string{
-	"current", "replicas", "min", "max", "weight", "capacity", "limit", "tier", "ready", "reserved", "unschedulable", "recovering",
-}
-
-// fieldsOf is the fields that a target sets.
-func fieldsOf(t *umpirev1.Target) fieldSet {
-	return when(t.GetCurrent() != 0, fCurrent) | when(given(t.GetReplicas()), fReplicas) |
-		when(given(t.GetMin()), fMin) | when(given(t.GetMax()), fMax) |
-		when(t.Weight != nil, fWeight) | when(t.Capacity != nil, fCapacity) | when(t.Limit != nil, fLimit) |
-		when(t.GetTier() != 0, fTier) | when(t.GetReady() != 0, fReady) | when(t.GetReserved() != 0, fReserved) |
-		when(t.GetUnschedulable(), fUnschedulable) | when(t.GetRecovering(), fRecovering)
-}
-
-func when(set bool, f fieldSet) fieldSet {
-	if set {
-		return f
+func checkBalanced(j *job) {
+	var floors int64
+	for i := range j.Targets {
+		t := &j.Targets[i]
+		if t.Pin != split.NoPin && t.Pin < t.Min {
+			j.bad.Addf(fieldPin.path(i), "is %d, below the min of %d", t.Pin, t.Min)
+		} else if t.Pin > t.Max {
+			j.bad.Addf(fieldPin.path(i), "is %d, above the max of %d", t.Pin, t.Max)
+		}
+		floor, _ := t.Bounds()
+		floors += floor
 	}
-	return 0
+	if j.hasValidTotal() && floors > j.Total {
+		j.bad.Addf(totalPath, "is %d, but the targets' pins and mins add up to %d: %d missing",
+			j.Total, floors, floors-j.Total)
+	}
+	if maxMoves := j.req.GetBalanced().GetMaxMoves(); maxMoves < 0 {
+		j.bad.Addf(fieldpath.New("balanced", "maxMoves"), isNegative, maxMoves)
+	}
+}
+
+func checkEven(j *job) {
+	var pins int64
+	allPinned := true
+	for i := range j.Targets {
+		if pin := j.Targets[i].Pin; pin == split.NoPin {
+			allPinned = false
+		} else {
+			pins += pin
+		}
+	}
+	switch {
+	case j.req.Replicas == nil && !allPinned:
+		j.bad.Missing(totalPath, " unless every target is pinned")
+	case !j.hasValidTotal() || len(j.Targets) == 0:
+		// There is nothing to compare.
+	case pins > j.Total:
+		j.bad.Addf(totalPath, "is %d, but the targets' pins add up to %d", j.Total, pins)
+	case pins < j.Total && allPinned:
+		j.bad.Addf(totalPath, "is %d, but every target is pinned and the pins add up to only %d", j.Total, pins)
+	}
+}
+
+func checkCapacities(j *job) {
+	for i := range j.Targets {
+		if j.Targets[i].Capacity == split.Unbounded {
+			j.bad.Missing(fieldCapacity.path(i), " by this strategy")
+		}
+	}
 }

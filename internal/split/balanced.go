@@ -1,0 +1,119 @@
+package split
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Balanced keeps every bound, and follows tiers and weights within them. It reads all fields but the pod state.
+// The sum is below the total if the ceilings are too low, and above it only if the floors are too high.
+//
+// It ranks every replica that any target could have:
+//
+//  1. by the target's class: draining targets last, and otherwise by tier;
+//  2. by Webster's quotient;
+//  3. running replicas before new ones;
+//  4. by a hash of the key and the name.
+//
+// A target's later replicas always rank below its earlier ones. So the best answer is the
+// floors plus the replicas of the highest rank, and no search is needed.
+type Balanced struct {
+	// MaxMoves limits the moves beyond those that the bounds force. Nil means no limit.
+	MaxMoves *int32
+}
+
+func (b Balanced) assign(j job) error {
+	best := j.newShares()
+	for i := range best {
+		s := &best[i]
+		t := &j.Targets[i]
+		s.floor, s.ceiling = t.Bounds()
+		if t.isDraining() {
+			s.ceiling = s.clamp(t.Current)
+			s.weight = 1 // draining targets are equal among themselves
+		}
+	}
+	if !slices.IsSortedFunc(best, j.byClass) {
+		slices.SortFunc(best, j.byClass)
+	}
+	tie := balancedTie(j.Targets, j.Key)
+	j.fillClasses(best, j.Total, tie)
+	if b.MaxMoves != nil {
+		j.limitMoves(best, int64(*b.MaxMoves), tie)
+	}
+	if j.Explain {
+		b.explain(&j, best)
+	}
+	return nil
+}
+
+func (t *Target) isDraining() bool { return t.Weight == 0 }
+
+func (j *job) byClass(a, b share) int {
+	x, y := &j.Targets[a.index], &j.Targets[b.index]
+	if x.isDraining() != y.isDraining() {
+		return trueFirst(y.isDraining(), x.isDraining())
+	}
+	return cmp.Compare(x.Tier, y.Tier)
+}
+
+func balancedTie(targets []Target, key string) tieBreak {
+	seed := tieHash(0, key)
+	return func(a, b replica) int {
+		x, y := &targets[a.index], &targets[b.index]
+		if runningFirst := trueFirst(a.held < x.Current, b.held < y.Current); runningFirst != 0 {
+			return runningFirst
+		}
+		return cmp.Or(cmp.Compare(tieHash(seed, x.Name), tieHash(seed, y.Name)), strings.Compare(x.Name, y.Name))
+	}
+}
+
+// fillClasses gives every share its floor. Then each class in order takes as much of the rest as it can.
+// The shares are sorted by class.
+func (j *job) fillClasses(shares []share, total int64, tie tieBreak) {
+	allFloors, _ := sumBounds(shares)
+	left := total - allFloors
+	for class := range groups(shares, j.byClass) {
+		floors, ceilings := sumBounds(class)
+		taken := min(left, ceilings-floors)
+		apportion(class, floors+taken, tie)
+		left -= taken
+	}
+	for _, s := range shares {
+		j.assigned[s.index] = s.assigned
+	}
+}
+
+// limitMoves gives up part of the best answer, so that at most maxMoves replicas move by choice.
+// It keeps the gains of the highest rank and the losses of the lowest. It does not change best.
+func (j *job) limitMoves(best []share, maxMoves int64, tie tieBreak) {
+	// The bounds force each target from its current count to its start. Any further change is a choice.
+	start := func(s share) int64 { return s.clamp(j.Targets[s.index].Current) }
+	var gains, losses int64
+	for _, s := range best {
+		gains += max(0, s.assigned-start(s))
+		losses += max(0, start(s)-s.assigned)
+	}
+	// A move is one gain and one loss. Any other gain or loss only changes the total.
+	excess := min(gains, losses) - maxMoves
+	if excess <= 0 {
+		return
+	}
+	// Split again among the targets that gain, with excess fewer replicas,
+	// and then among those that lose, with excess more.
+	changing := make([]share, 0, len(best))
+	for _, direction := range []int64{1, -1} {
+		changing = changing[:0]
+		total := -direction * excess
+		for _, s := range best {
+			if from := start(s); (s.assigned-from)*direction > 0 {
+				s.floor = min(from, s.assigned)
+				s.ceiling = max(from, s.assigned)
+				changing = append(changing, s)
+				total += s.assigned
+			}
+		}
+		j.fillClasses(changing, total, tie)
+	}
+}
