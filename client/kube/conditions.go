@@ -11,11 +11,13 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// SetConditions sets conditions in the object's list and reports whether the list
-// changed. One with no ObservedGeneration takes the object's generation. A new
-// message alone changes nothing.
-func (a *Adapter) SetConditions(ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, set ...metav1.Condition) (changed bool, err error) {
-	req := &umpirev1.UpdateConditionsRequest{Set: conditionsTo(set)}
+// SetConditions sets conditions in the object's list, and reports whether the list changed.
+// A condition with no ObservedGeneration gets the object's generation. If only its message
+// is new, nothing changes.
+func (a *Adapter) SetConditions(
+	ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, set ...metav1.Condition,
+) (changed bool, err error) {
+	req := &umpirev1.UpdateConditionsRequest{Set: conditionsToProto(set)}
 	for _, c := range req.GetSet() {
 		if c.GetObservedGeneration() == 0 {
 			c.ObservedGeneration = object.GetGeneration()
@@ -26,30 +28,39 @@ func (a *Adapter) SetConditions(ctx context.Context, object ctrlclient.Object, l
 
 // RemoveConditions removes the conditions of some types from the object's list
 // and reports whether the list changed.
-func (a *Adapter) RemoveConditions(ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, types ...string) (changed bool, err error) {
+func (a *Adapter) RemoveConditions(
+	ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, types ...string,
+) (changed bool, err error) {
 	return a.updateConditions(ctx, object, list, &umpirev1.UpdateConditionsRequest{Remove: types})
 }
 
-func (a *Adapter) updateConditions(ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, req *umpirev1.UpdateConditionsRequest) (bool, error) {
-	req.Subject, req.Explain, req.Conditions = a.subject(object), explaining(ctx), conditionsTo(*list)
-	// The API server keeps whole seconds, and what is set must equal what is read back.
+func (a *Adapter) updateConditions(
+	ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, req *umpirev1.UpdateConditionsRequest,
+) (bool, error) {
+	req.Subject = a.subject(object)
+	req.Explain = logsExplanations(ctx)
+	req.Conditions = conditionsToProto(*list)
+	// The API server stores whole seconds. The time that is set must equal the time that is read back.
 	req.Now = timestamppb.New(time.Now().Truncate(time.Second))
 	reply, err := a.umpire.UpdateConditions(ctx, req)
 	if err != nil {
 		return false, err
 	}
-	report(ctx, reply)
+	logNotes(ctx, reply)
 	if !reply.GetChanged() {
 		return false, nil
 	}
 	var updated []metav1.Condition
 	for _, c := range reply.GetConditions() {
 		next := metav1.Condition{
-			Type: c.GetType(), Status: metav1.ConditionStatus(c.GetStatus()), Reason: c.GetReason(),
-			Message: c.GetMessage(), ObservedGeneration: c.GetObservedGeneration(),
+			Type:               c.GetType(),
+			Status:             metav1.ConditionStatus(c.GetStatus()),
+			Reason:             c.GetReason(),
+			Message:            c.GetMessage(),
+			ObservedGeneration: c.GetObservedGeneration(),
 		}
 		if at := c.GetLastTransitionTime(); at != nil {
-			next.LastTransitionTime = metav1.NewTime(at.AsTime().Local()) // as metav1.Time decodes
+			next.LastTransitionTime = metav1.NewTime(at.AsTime().Local()) // metav1.Time decodes to local time
 		}
 		updated = append(updated, next)
 	}
@@ -57,11 +68,15 @@ func (a *Adapter) updateConditions(ctx context.Context, object ctrlclient.Object
 	return true, nil
 }
 
-func conditionsTo(conditions []metav1.Condition) []*umpirev1.Condition {
+func conditionsToProto(conditions []metav1.Condition) []*umpirev1.Condition {
 	result := make([]*umpirev1.Condition, len(conditions))
 	for i, c := range conditions {
 		result[i] = &umpirev1.Condition{
-			Type: c.Type, Status: string(c.Status), Reason: c.Reason, Message: c.Message, ObservedGeneration: c.ObservedGeneration,
+			Type:               c.Type,
+			Status:             string(c.Status),
+			Reason:             c.Reason,
+			Message:            c.Message,
+			ObservedGeneration: c.ObservedGeneration,
 		}
 		if !c.LastTransitionTime.IsZero() {
 			result[i].LastTransitionTime = timestamppb.New(c.LastTransitionTime.Time)

@@ -27,7 +27,9 @@ var ctx = context.Background()
 func adapter() *kube.Adapter { return kube.New(client.InProcess(), fake.NewClientBuilder().Build()) }
 
 func deployment(name string) *appsv1.Deployment {
-	return &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, UID: types.UID("uid-" + name)}}
+	return &appsv1.Deployment{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, UID: types.UID("uid-" + name)},
+	}
 }
 
 func configMap() *corev1.ConfigMap {
@@ -36,7 +38,8 @@ func configMap() *corev1.ConfigMap {
 
 func federated(spec string) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}
-	check(object.UnmarshalJSON([]byte(`{"apiVersion": "core.kubeadmiral.io/v1alpha1", "kind": "FederatedObject", "spec": ` + spec + `}`)))
+	text := `{"apiVersion": "core.kubeadmiral.io/v1alpha1", "kind": "FederatedObject", "spec": ` + spec + `}`
+	check(object.UnmarshalJSON([]byte(text)))
 	return object
 }
 
@@ -79,7 +82,8 @@ func ExampleNew() {
 }
 
 func ExampleAdapter_Own() {
-	umpire, limits := adapter(), configMap()
+	umpire := adapter()
+	limits := configMap()
 	must(umpire.Own(ctx, limits, deployment("base"), kube.Claim{}))
 
 	claim := must(umpire.Own(ctx, limits, deployment("hotfix"), kube.Claim{Tier: 50}))
@@ -93,7 +97,8 @@ func ExampleAdapter_Own() {
 }
 
 func ExampleAdapter_Own_shared() {
-	umpire, limits := adapter(), configMap()
+	umpire := adapter()
+	limits := configMap()
 	must(umpire.Own(ctx, limits, deployment("web"), kube.Claim{SameCluster: true}))
 	must(umpire.Own(ctx, limits, deployment("api"), kube.Claim{SameCluster: true, Shared: true}))
 	for _, ref := range limits.OwnerReferences {
@@ -105,7 +110,8 @@ func ExampleAdapter_Own_shared() {
 }
 
 func ExampleAdapter_Release() {
-	umpire, limits := adapter(), configMap()
+	umpire := adapter()
+	limits := configMap()
 	must(umpire.Own(ctx, limits, deployment("web"), kube.Claim{SameCluster: true}))
 	fmt.Println(umpire.Release(limits, deployment("api")))
 	fmt.Println(umpire.Release(limits, deployment("web")))
@@ -129,7 +135,9 @@ func ExampleOwner_String() {
 }
 
 func ExampleAdapter_Source() {
-	umpire, limits, queue := adapter(), configMap(), newQueue()
+	umpire := adapter()
+	limits := configMap()
+	queue := newQueue()
 	defer queue.ShutDown()
 	// A controller starts the source that is given to WatchesRawSource.
 	check(umpire.Source(&appsv1.Deployment{}).Start(ctx, queue))
@@ -143,11 +151,12 @@ func ExampleAdapter_Source() {
 }
 
 func ExampleAdapter_Requeue() {
-	umpire, queue := adapter(), newQueue()
+	umpire := adapter()
+	queue := newQueue()
 	defer queue.ShutDown()
 	source := umpire.Source(&appsv1.Deployment{})
 
-	// Requeue does not wait for the controller to start, and passes over other kinds.
+	// Requeue does not wait for the controller to start, and skips other kinds.
 	base := kube.Owner{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop", Name: "base"}
 	umpire.Requeue(base, base, kube.Owner{APIVersion: "batch/v1", Kind: "Job", Namespace: "shop", Name: "backup"})
 	check(source.Start(ctx, queue))
@@ -157,11 +166,14 @@ func ExampleAdapter_Requeue() {
 
 func ExampleAdapter_Remedies() {
 	drain := &umpirev1.Remedy{Name: "drain", Actions: []string{"Drain"}, DecisionMatches: &umpirev1.DecisionMatches{
-		AnyOf: []*umpirev1.ConditionMatch{{ConditionType: "Ready", Operator: "Equal", ConditionStatus: "False", HeldFor: durationpb.New(5 * time.Hour)}},
+		AnyOf: []*umpirev1.ConditionMatch{
+			{ConditionType: "Ready", Operator: "Equal", ConditionStatus: "False", HeldFor: durationpb.New(5 * time.Hour)},
+		},
 	}}
 	down := func(name string, age time.Duration) kube.Cluster {
 		since := metav1.NewTime(time.Now().Add(-age))
-		return kube.Cluster{Name: name, Conditions: []metav1.Condition{{Type: "Ready", Status: "False", LastTransitionTime: since}}}
+		notReady := metav1.Condition{Type: "Ready", Status: "False", LastTransitionTime: since}
+		return kube.Cluster{Name: name, Conditions: []metav1.Condition{notReady}}
 	}
 	result := must(adapter().Remedies(ctx, deployment("web"), []*umpirev1.Remedy{drain},
 		down("east", 6*time.Hour), down("north", time.Hour), down("west", 3*time.Hour)))
@@ -178,7 +190,8 @@ func ExampleRemedies_Has() {
 
 func child(zone string, replicas int32) *appsv1.Deployment {
 	d := deployment("web-" + zone)
-	d.Labels, d.Spec.Replicas = map[string]string{"zone": zone}, &replicas
+	d.Labels = map[string]string{"zone": zone}
+	d.Spec.Replicas = &replicas
 	return d
 }
 
@@ -190,9 +203,12 @@ func ExampleAdapter_Split() {
 }
 
 func ExampleIntOrString() {
-	pin, ceiling := intstr.FromString("50%"), intstr.FromInt32(1)
+	half := intstr.FromString("50%")
+	one := intstr.FromInt32(1)
 	req := &umpirev1.SplitReplicasRequest{Replicas: new(int32(10)), Targets: []*umpirev1.Target{
-		{Name: "a", Replicas: kube.IntOrString(&pin)}, {Name: "b", Max: kube.IntOrString(&ceiling)}, {Name: "c", Max: kube.IntOrString(nil)},
+		{Name: "a", Replicas: kube.IntOrString(&half)},
+		{Name: "b", Max: kube.IntOrString(&one)},
+		{Name: "c", Max: kube.IntOrString(nil)},
 	}}
 	fmt.Println(must(adapter().Split(ctx, deployment("web"), req, "zone")).Replicas)
 	// Output: map[a:5 b:1 c:4]
@@ -201,10 +217,13 @@ func ExampleIntOrString() {
 func ExampleAdapter_SetPlacement() {
 	object := federated(`{"placements": [{"controller": "scheduler", "placement": [{"cluster": "east"}]}]}`)
 	fmt.Println(adapter().SetPlacement(ctx, object, "failover", "west"))
-	fmt.Println(specOf(object))
+	for _, entry := range must(unstructuredField(object, "placements")) {
+		fmt.Println(entry)
+	}
 	// Output:
 	// true <nil>
-	// {"placements":[{"controller":"scheduler","placement":[{"cluster":"east"}]},{"controller":"failover","placement":[{"cluster":"west"}]}]}
+	// map[controller:scheduler placement:[map[cluster:east]]]
+	// map[controller:failover placement:[map[cluster:west]]]
 }
 
 func ExampleAdapter_SetOverrides() {
@@ -227,7 +246,8 @@ func ExampleAdapter_Render() {
 	object := federated(`{
 		"template": {"kind": "Deployment", "spec": {"replicas": 1}},
 		"placements": [{"controller": "scheduler", "placement": [{"cluster": "east"}, {"cluster": "west"}]}],
-		"overrides": [{"controller": "scheduler", "clusters": [{"cluster": "east", "patches": [{"path": "/spec/replicas", "value": 4}]}]}]}`)
+		"overrides": [{"controller": "scheduler", "clusters": [
+			{"cluster": "east", "patches": [{"path": "/spec/replicas", "value": 4}]}]}]}`)
 	for _, out := range must(adapter().Render(ctx, object)) {
 		fmt.Println(out.Cluster, specOf(out.Object), out.Err)
 	}

@@ -8,116 +8,67 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/umpire/umpire/internal/kubeadmiral"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// storedSpec is the fields of a KubeAdmiral FederatedObject that umpire reads.
-type storedSpec struct {
-	Template   json.RawMessage `json:"template"`
-	Placements []struct {
-		Controller string          `json:"controller"`
-		Placement  []storedCluster `json:"placement"`
-	} `json:"placements"`
-	Overrides []struct {
-		Controller string          `json:"controller"`
-		Clusters   []storedCluster `json:"clusters"`
-	} `json:"overrides"`
-}
-
-type storedCluster struct {
-	Cluster string  `json:"cluster"`
-	Patches []Patch `json:"patches,omitempty"`
-}
-
-// readSpec carries values as JSON text, which keeps integers above 2^53 exact.
+// readSpec converts the fields of a federated object's spec that a request needs.
 func readSpec(object *unstructured.Unstructured, withTemplate bool) (*umpirev1.FederatedSpec, error) {
 	fields, isObject := object.Object["spec"].(map[string]any)
 	if !isObject && object.Object["spec"] != nil {
 		return nil, fmt.Errorf("the spec of %s must be an object", object.GetName())
 	}
-	if !withTemplate {
-		fields = maps.Clone(fields)
-		delete(fields, "template")
+	needed := map[string]any{"placements": fields["placements"], "overrides": fields["overrides"]}
+	if template, found := fields["template"]; found && withTemplate {
+		needed["template"] = template
 	}
-	var stored storedSpec
-	if err := recode(fields, &stored); err != nil {
+	var spec kubeadmiral.Spec
+	if err := convertByJSON(needed, &spec); err != nil {
 		return nil, fmt.Errorf("read the spec of %s: %w", object.GetName(), err)
 	}
-	spec := &umpirev1.FederatedSpec{TemplateJson: string(stored.Template)}
-	for _, p := range stored.Placements {
-		entry := &umpirev1.ControllerPlacement{Controller: p.Controller}
-		for _, c := range p.Placement {
-			entry.Placement = append(entry.Placement, &umpirev1.ClusterReference{Cluster: c.Cluster})
-		}
-		spec.Placements = append(spec.Placements, entry)
-	}
-	for _, o := range stored.Overrides {
-		spec.Overrides = append(spec.Overrides, overridesTo(o.Controller, o.Clusters))
-	}
-	return spec, nil
+	return spec.ToProto(), nil
 }
 
-func overridesTo(controller string, clusters []storedCluster) *umpirev1.ControllerOverrides {
-	entry := &umpirev1.ControllerOverrides{Controller: controller}
-	for _, c := range clusters {
-		patches := &umpirev1.ClusterPatches{Cluster: c.Cluster}
-		for _, p := range c.Patches {
-			patch := &umpirev1.Patch{Op: p.Op, Path: p.Path, ValueJson: string(p.Value)}
-			if p.From != "" {
-				patch.From = &p.From
-			}
-			patches.Patches = append(patches.Patches, patch)
-		}
-		entry.Clusters = append(entry.Clusters, patches)
-	}
-	return entry
-}
-
-// storeEntry makes spec[list] follow the controllers of a reply. Only one field
-// of the caller's entry is rewritten; the rest are the stored values themselves,
-// so fields that umpire does not know survive.
-func storeEntry[E interface{ GetController() string }](object *unstructured.Unstructured, list string, entries []E, controller, field string, clusters []storedCluster) error {
-	var value []any
-	if err := recode(clusters, &value); err != nil {
-		return err
-	}
+// storeEntries sets a list in the spec to the entries of a reply. Only the given controller's entry is
+// converted from the reply. The others keep their stored values, with any fields that umpire does not know.
+func storeEntries[Entry interface{ GetController() string }, Stored any](
+	object *unstructured.Unstructured, list string, entries []Entry, controller string, fromProto func(Entry) Stored,
+) error {
 	spec, _ := object.Object["spec"].(map[string]any)
-	stored, _ := spec[list].([]any)
-	byController := make(map[string]map[string]any, len(stored))
-	for _, item := range stored {
-		entry, _ := item.(map[string]any)
-		name, _ := entry["controller"].(string)
-		byController[name] = entry
-	}
-	own := map[string]any{"controller": controller}
-	maps.Copy(own, byController[controller])
-	own[field], byController[controller] = value, own
-
 	if len(entries) == 0 {
 		delete(spec, list)
 		return nil
 	}
+	stored, _ := spec[list].([]any)
+	byController := make(map[string]map[string]any, len(stored))
+	for _, item := range stored {
+		fields, _ := item.(map[string]any)
+		name, _ := fields["controller"].(string)
+		byController[name] = fields
+	}
 	items := make([]any, len(entries))
 	for i, entry := range entries {
-		items[i] = byController[entry.GetController()]
+		fields := byController[entry.GetController()]
+		if entry.GetController() == controller {
+			// Decoding into a map keeps its other keys.
+			fields = maps.Clone(fields)
+			if err := convertByJSON(fromProto(entry), &fields); err != nil {
+				return err
+			}
+		}
+		items[i] = fields
 	}
 	if spec == nil {
 		spec = map[string]any{}
-		object.SetUnstructuredContent(withSpec(object.Object, spec))
 	}
 	spec[list] = items
+	object.Object = object.UnstructuredContent() // never nil
+	object.Object["spec"] = spec
 	return nil
 }
 
-func withSpec(fields, spec map[string]any) map[string]any {
-	result := map[string]any{}
-	maps.Copy(result, fields)
-	result["spec"] = spec
-	return result
-}
-
-// recode converts through JSON as Kubernetes reads it: keys are case-sensitive and integers stay int64.
-func recode[From, To any](from From, to *To) error {
+// convertByJSON reads JSON as Kubernetes does: keys are case-sensitive, and integers stay int64.
+func convertByJSON[From, To any](from From, to *To) error {
 	text, err := json.Marshal(from)
 	if err != nil {
 		return err

@@ -1,9 +1,8 @@
 // Package kube makes umpire's decisions on the types that controller-runtime uses.
 //
-// It changes objects in memory and reports whether they changed. The write is
-// the caller's, and an object is left as it was when a call returns an error.
-// A decision's warnings go to the context's logger, and its explanation too at
-// verbosity 1.
+// It changes objects in memory and reports whether they changed. The caller writes
+// them to the cluster. A call that returns an error does not change the object.
+// A decision's warnings go to the context's logger. At verbosity 1, so does its explanation.
 package kube
 
 import (
@@ -16,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/umpire/umpire/client"
-	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/internal/decision"
 )
 
 // Adapter asks umpire about Kubernetes objects. It is safe for concurrent use.
@@ -36,19 +35,14 @@ func New(umpire *client.Client, types ctrlclient.Client) *Adapter {
 
 // subject names an object in umpire's logs and records.
 func (a *Adapter) subject(object ctrlclient.Object) string {
-	// A kind that the scheme lacks only makes the name shorter.
+	// If the scheme does not know the kind, the name has no kind in it.
 	kind, _ := a.types.GroupVersionKindFor(object)
 	return path.Join(kind.Kind, object.GetNamespace(), object.GetName())
 }
 
-type annotated interface {
-	GetWarnings() []*umpirev1.Note
-	GetExplanation() []*umpirev1.Note
-}
+func logsExplanations(ctx context.Context) bool { return log.FromContext(ctx).V(1).Enabled() }
 
-func explaining(ctx context.Context) bool { return log.FromContext(ctx).V(1).Enabled() }
-
-func report(ctx context.Context, reply annotated) {
+func logNotes(ctx context.Context, reply decision.Reply) {
 	logger := log.FromContext(ctx).WithName("umpire")
 	for _, n := range reply.GetWarnings() {
 		logger.Info("Warning", "code", n.GetCode(), "target", n.GetTarget(), "message", n.GetMessage())

@@ -16,25 +16,49 @@ import (
 
 func TestFederatedObjectKeepsEveryOtherField(t *testing.T) {
 	const spec = `{"future": 9007199254740993, "follows": [], "template": {"kind": "X", "n": 9007199254740993},
-		"placements": [{"controller": "theirs", "why": "unknown", "placement": [{"cluster": "z", "weight": 2}, {"cluster": "a"}]}],
-		"overrides": [{"controller": "theirs", "clusters": [{"cluster": "a", "patches": [{"op": "add", "path": "/m", "value": 9007199254740995, "x": null}]}]}]}`
-	umpire, object := adapter(), federated(spec)
-	patches := map[string][]kube.Patch{"z": nil, "a": {{Op: "add", Path: "/o", Value: []byte(`{ "b": 9007199254740997, "a": "<" }`)}}}
+		"placements": [{"controller": "theirs", "why": "unknown",
+			"placement": [{"cluster": "z", "weight": 2}, {"cluster": "a"}]}],
+		"overrides": [{"controller": "theirs", "clusters": [
+			{"cluster": "a", "patches": [{"op": "add", "path": "/m", "value": 9007199254740995, "x": null}]}]}]}`
+	umpire := adapter()
+	object := federated(spec)
+	patches := map[string][]kube.Patch{
+		"z": nil,
+		"a": {{Op: "add", Path: "/o", Value: []byte(`{ "b": 9007199254740997, "a": "<" }`)}},
+	}
 	for _, want := range []bool{true, false} {
 		equal(t, must(umpire.SetPlacement(ctx, object, "mine", "b", "a", "b")), want)
 		equal(t, must(umpire.SetOverrides(ctx, object, "mine", patches)), want)
 		object = federated(specOf(object.DeepCopy())) // as read back from a server
 	}
 	equal(t, must(umpire.Render(ctx, object))[0].Object.Object, map[string]any{
-		"kind": "X", "n": int64(9007199254740993), "m": int64(9007199254740995), "o": map[string]any{"a": "<", "b": int64(9007199254740997)},
+		"kind": "X",
+		"n":    int64(9007199254740993),
+		"m":    int64(9007199254740995),
+		"o":    map[string]any{"a": "<", "b": int64(9007199254740997)},
 	})
 	must(umpire.SetPlacement(ctx, object, "mine"))
 	must(umpire.SetOverrides(ctx, object, "mine", nil))
 	equal(t, object, federated(spec))
 }
 
+func TestTheCallersEntryKeepsItsOtherFields(t *testing.T) {
+	object := federated(`{"placements": [{"controller": "mine", "why": "kept", "placement": [{"cluster": "a", "n": 1}]}]}`)
+	must(adapter().SetPlacement(ctx, object, "mine", "b"))
+	equal(t, specOf(object), `{"placements":[{"controller":"mine","placement":[{"cluster":"b"}],"why":"kept"}]}`)
+}
+
+func TestAStoredCopyPatchRenders(t *testing.T) {
+	object := federated(`{"template": {"a": 1}, "placements": [{"controller": "mine", "placement": [{"cluster": "x"}]}]}`)
+	must(adapter().SetOverrides(ctx, object, "mine", map[string][]kube.Patch{"x": {{Op: "copy", From: "/a", Path: "/b"}}}))
+	rendered := must(adapter().Render(ctx, object))[0]
+	testkit.Must(t, rendered.Err)
+	equal(t, rendered.Object.Object, map[string]any{"a": int64(1), "b": int64(1)})
+}
+
 func TestFederatedObjectGainsNoEmptyField(t *testing.T) {
-	umpire, object := adapter(), &unstructured.Unstructured{}
+	umpire := adapter()
+	object := &unstructured.Unstructured{}
 	equal(t, must(umpire.SetPlacement(ctx, object, "mine")), false)
 	equal(t, object.Object, nil)
 	must(umpire.SetPlacement(ctx, object, "mine", "a"))
@@ -46,18 +70,22 @@ func TestFederatedObjectGainsNoEmptyField(t *testing.T) {
 func TestBadFederatedInput(t *testing.T) {
 	_, err := adapter().SetPlacement(ctx, federated(`{"placements": "east"}`), "mine", "a")
 	testkit.Contains(t, fmt.Sprint(err), "placements")
-	_, err = adapter().SetOverrides(ctx, federated(`{}`), "mine", map[string][]kube.Patch{"a": {{Path: "/x", Value: []byte("text")}}})
+	notJSON := map[string][]kube.Patch{"a": {{Path: "/x", Value: []byte("text")}}}
+	_, err = adapter().SetOverrides(ctx, federated(`{}`), "mine", notJSON)
 	testkit.Contains(t, fmt.Sprint(err), `"a"`, "not JSON")
 
-	rendered := must(adapter().Render(ctx, federated(`{"template": {}, "placements": [{"controller": "c", "placement": [{"cluster": "a"}, {"cluster": "b"}]}],
-		"overrides": [{"controller": "c", "clusters": [{"cluster": "a", "patches": [{"op": "remove", "path": "/absent"}]}]}]}`)))
+	rendered := must(adapter().Render(ctx, federated(`{"template": {},
+		"placements": [{"controller": "c", "placement": [{"cluster": "a"}, {"cluster": "b"}]}],
+		"overrides": [{"controller": "c", "clusters": [
+			{"cluster": "a", "patches": [{"op": "remove", "path": "/absent"}]}]}]}`)))
 	testkit.Contains(t, fmt.Sprint(rendered[0].Err), "/absent")
 	testkit.Must(t, rendered[1].Err)
 }
 
 func TestConditionsEqualWhatIsReadBack(t *testing.T) {
 	var set, stored []metav1.Condition
-	must(adapter().SetConditions(ctx, configMap(), &set, metav1.Condition{Type: "Ready", Status: "True", Reason: "Placed"}))
+	ready := metav1.Condition{Type: "Ready", Status: "True", Reason: "Placed"}
+	must(adapter().SetConditions(ctx, configMap(), &set, ready))
 	check(json.Unmarshal(must(json.Marshal(set)), &stored))
 	equal(t, set[0].LastTransitionTime.IsZero(), false)
 	equal(t, stored, set)
@@ -68,7 +96,8 @@ func TestSplitCountsChildren(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"zone": "a"}}}
 	leaving := child("b", 9)
 	leaving.DeletionTimestamp = new(metav1.Now())
-	equal(t, must(adapter().Split(ctx, deployment("web"), req, "zone", child("a", 2), pod, child("b", 3), leaving)).Changed, false)
+	split := must(adapter().Split(ctx, deployment("web"), req, "zone", child("a", 2), pod, child("b", 3), leaving))
+	equal(t, split.Changed, false)
 	equal(t, req.GetTargets()[0].GetCurrent(), 0)
 
 	_, err := adapter().Split(ctx, deployment("web"), req, "zone", deployment("bare"))

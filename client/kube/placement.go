@@ -11,66 +11,66 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/umpire/umpire/internal/kubeadmiral"
 	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // Patch is an RFC 6902 operation, as a federated object stores it.
 type Patch struct {
-	// Op is add, remove, replace, move, copy or test; replace if empty.
+	// Op is add, remove, replace, move, copy or test. Empty means replace.
 	Op string `json:"op,omitempty"`
 	// Path is the JSON Pointer to act on.
 	Path string `json:"path"`
-	// From is the JSON Pointer that move and copy read.
+	// From is the JSON Pointer that move and copy read. KubeAdmiral's own CRDs do not keep this field.
 	From string `json:"from,omitempty"`
 	// Value is the value of add, replace and test.
 	Value json.RawMessage `json:"value,omitempty"`
 }
 
-// SetPlacement sets one controller's clusters in spec.placements of a federated
-// object and reports whether that changed it. No clusters removes the entry.
-func (a *Adapter) SetPlacement(ctx context.Context, object *unstructured.Unstructured, controller string, clusters ...string) (changed bool, err error) {
+// SetPlacement sets one controller's clusters in spec.placements of a federated object,
+// and reports whether the object changed. With no clusters, it removes the controller's entry.
+func (a *Adapter) SetPlacement(
+	ctx context.Context, object *unstructured.Unstructured, controller string, clusters ...string,
+) (changed bool, err error) {
 	reply, err := a.merge(ctx, object, &umpirev1.MergePlacementRequest{
 		SetPlacements: []*umpirev1.PlacementUpdate{{Controller: controller, Clusters: clusters}},
 	})
 	if err != nil || !reply.GetChanged() {
 		return false, err
 	}
-	var own []storedCluster
-	for _, entry := range reply.GetPlacements() {
-		if entry.GetController() == controller {
-			for _, ref := range entry.GetPlacement() {
-				own = append(own, storedCluster{Cluster: ref.GetCluster()})
-			}
-		}
-	}
-	err = storeEntry(object, "placements", reply.GetPlacements(), controller, "placement", own)
+	err = storeEntries(object, "placements", reply.GetPlacements(), controller, kubeadmiral.PlacementFromProto)
 	return err == nil, err
 }
 
-// SetOverrides sets one controller's patches, by cluster, in spec.overrides of a
-// federated object and reports whether that changed it. No patches removes the entry.
-func (a *Adapter) SetOverrides(ctx context.Context, object *unstructured.Unstructured, controller string, patches map[string][]Patch) (changed bool, err error) {
-	var own []storedCluster
+// SetOverrides sets one controller's patches, by cluster, in spec.overrides of a federated object,
+// and reports whether the object changed. With no patches, it removes the controller's entry.
+func (a *Adapter) SetOverrides(
+	ctx context.Context, object *unstructured.Unstructured, controller string, patches map[string][]Patch,
+) (changed bool, err error) {
+	overrides := kubeadmiral.Overrides{Controller: controller}
 	for _, cluster := range slices.Sorted(maps.Keys(patches)) {
 		if len(patches[cluster]) == 0 {
 			continue
 		}
-		// Spelt as it will be read back, or spacing and key order would count as a change.
+		// Decode the values as the API server does. Otherwise spacing and key order would count as a change.
 		var decoded []any
-		entry := storedCluster{Cluster: cluster}
-		if err := errors.Join(recode(patches[cluster], &decoded), recode(decoded, &entry.Patches)); err != nil {
+		if err := convertByJSON(patches[cluster], &decoded); err != nil {
 			return false, fmt.Errorf("a patch for %s has a value that is not JSON: %w", prose.Quote(cluster), err)
 		}
-		own = append(own, entry)
+		entry := kubeadmiral.ClusterPatches{Cluster: cluster}
+		if err := convertByJSON(decoded, &entry.Patches); err != nil {
+			return false, err
+		}
+		overrides.Clusters = append(overrides.Clusters, entry)
 	}
 	reply, err := a.merge(ctx, object, &umpirev1.MergePlacementRequest{
-		SetOverrides: []*umpirev1.ControllerOverrides{overridesTo(controller, own)},
+		SetOverrides: []*umpirev1.ControllerOverrides{overrides.ToProto()},
 	})
 	if err != nil || !reply.GetChanged() {
 		return false, err
 	}
-	err = storeEntry(object, "overrides", reply.GetOverrides(), controller, "clusters", own)
+	err = storeEntries(object, "overrides", reply.GetOverrides(), controller, kubeadmiral.OverridesFromProto)
 	return err == nil, err
 }
 
@@ -81,10 +81,12 @@ type Rendered struct {
 	Err     error
 }
 
-// Render applies a federated object's overrides to its template for each cluster
-// that any controller places, in order of name. The named controllers' patches
-// apply first, then the others as stored.
-func (a *Adapter) Render(ctx context.Context, object *unstructured.Unstructured, controllerOrder ...string) ([]Rendered, error) {
+// Render applies a federated object's overrides to its template. It gives one result for each
+// cluster in any placement, sorted by name. The patches of the named controllers apply first.
+// The others follow in their stored order.
+func (a *Adapter) Render(
+	ctx context.Context, object *unstructured.Unstructured, controllerOrder ...string,
+) ([]Rendered, error) {
 	reply, err := a.merge(ctx, object, &umpirev1.MergePlacementRequest{Render: true, ControllerOrder: controllerOrder})
 	if err != nil {
 		return nil, err
@@ -92,28 +94,32 @@ func (a *Adapter) Render(ctx context.Context, object *unstructured.Unstructured,
 	result := make([]Rendered, len(reply.GetRendered()))
 	for i, r := range reply.GetRendered() {
 		result[i].Cluster = r.GetCluster()
+		var fields map[string]any
 		if r.GetError() != nil {
 			result[i].Err = errors.New(r.GetError().GetMessage())
-			continue
-		}
-		var fields map[string]any
-		if result[i].Err = kubejson.Unmarshal([]byte(r.GetObjectJson()), &fields); result[i].Err == nil {
+		} else if err := kubejson.Unmarshal([]byte(r.GetObjectJson()), &fields); err != nil {
+			result[i].Err = err
+		} else {
 			result[i].Object = &unstructured.Unstructured{Object: fields}
 		}
 	}
 	return result, nil
 }
 
-func (a *Adapter) merge(ctx context.Context, object *unstructured.Unstructured, req *umpirev1.MergePlacementRequest) (*umpirev1.MergePlacementResponse, error) {
+func (a *Adapter) merge(
+	ctx context.Context, object *unstructured.Unstructured, req *umpirev1.MergePlacementRequest,
+) (*umpirev1.MergePlacementResponse, error) {
 	spec, err := readSpec(object, req.GetRender())
 	if err != nil {
 		return nil, err
 	}
-	req.Subject, req.Explain, req.Spec = a.subject(object), explaining(ctx), spec
+	req.Subject = a.subject(object)
+	req.Explain = logsExplanations(ctx)
+	req.Spec = spec
 	reply, err := a.umpire.MergePlacement(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	report(ctx, reply)
+	logNotes(ctx, reply)
 	return reply, nil
 }

@@ -4,86 +4,123 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// settleReferences makes the references follow a granted claim. The garbage
-// collector deletes an object when all its references are dead, so either every
-// holder has one or none has, and a former holder has none.
-func (m *marks) settleReferences(before []record, self record, claim Claim) {
-	after := m.holders()
-	withheld := slices.ContainsFunc(after, func(r record) bool { return !r.SameCluster })
-	// Otherwise a missing reference was removed by the garbage collector, which would remove it again.
-	restore := !slices.ContainsFunc(m.references, func(ref metav1.OwnerReference) bool { return m.refersTo(ref, before...) })
-	known := append(slices.Clone(before), self)
+// umpire's reply gives the references to write, and says which one is the controller.
+// This file decides which owners may have a reference. umpire cannot decide that: a request
+// lists no co-owners, and does not say which cluster an owner is in.
+//
+// The garbage collector deletes an object when all its references point to owners that are gone.
+// So either every owner has a reference or none has, and an owner that lost the object has none.
 
-	m.references = slices.DeleteFunc(m.references, func(ref metav1.OwnerReference) bool {
-		switch {
-		case claim.Shared && isSet(ref.Controller) && !m.wasController(ref, before):
-			return false // a co-owner leaves a foreign controller alone
-		case isSet(ref.Controller) || m.refersTo(ref, known...):
-			return withheld || !m.refersTo(ref, after...)
-		default:
-			return withheld && claim.steals()
-		}
-	})
-	if withheld {
-		return
+// otherOwners lists who still owns or co-owns the object if the claim is granted, apart from the claimant.
+func (c *attempt) otherOwners() []ownerRecord {
+	others := slices.Clone(c.coOwners)
+	if c.Shared {
+		others = c.owners()
 	}
-	mayControl := !claim.Shared || m.foreignController() == nil
-	for _, r := range after {
-		if restore || r.is(self) {
-			m.refer(r, mayControl && m.owner != nil && m.owner.is(r))
+	return slices.DeleteFunc(others, c.claimant.sameOwner)
+}
+
+// allowsReferences reports whether every owner is in the object's cluster, if the claim is granted.
+func (c *attempt) allowsReferences() bool {
+	return c.SameCluster && !slices.ContainsFunc(c.otherOwners(), func(r ownerRecord) bool { return !r.SameCluster })
+}
+
+// referencesToRestore lists the other owners' references, if an owner in another cluster had caused their removal.
+// If only some are missing, the garbage collector removed those, and it would remove them again.
+func (c *attempt) referencesToRestore() (refs []*umpirev1.OwnerReference) {
+	owners := c.owners()
+	isRecorded := func(ref metav1.OwnerReference) bool { return c.refersTo(ref, owners...) }
+	if !c.allowsReferences() || slices.ContainsFunc(c.references, isRecorded) {
+		return nil
+	}
+	for _, r := range c.otherOwners() {
+		ref := &umpirev1.OwnerReference{ApiVersion: r.APIVersion, Kind: r.Kind, Name: r.Name, Uid: string(r.UID)}
+		refs = append(refs, ref)
+	}
+	return refs
+}
+
+// mustRemove reports whether a granted claim removes a reference.
+func (c *attempt) mustRemove(ref metav1.OwnerReference) bool {
+	switch {
+	case c.Shared && c.isForeignController(ref):
+		return false
+	case !isController(ref) && c.isForeign(ref):
+		return c.steals() && !c.allowsReferences()
+	default:
+		return !c.allowsReferences() || !c.refersTo(ref, append(c.otherOwners(), c.claimant)...)
+	}
+}
+
+// addReferences adds or updates the references of umpire's reply. It matches them by UID. A reference
+// with the same name and another UID stays, because only the garbage collector knows which owner is gone.
+func (c *attempt) addReferences(written []*umpirev1.OwnerReference) {
+	// umpire matches by name, so it can take a co-owner for a foreign controller of the same name.
+	keepsController := c.Shared && c.hasForeignController()
+	for _, w := range written {
+		uid := types.UID(w.GetUid())
+		at := slices.IndexFunc(c.references, func(ref metav1.OwnerReference) bool {
+			return ref.UID == uid && ref.Name == w.GetName()
+		})
+		if at < 0 {
+			at = len(c.references)
+			c.references = append(c.references, metav1.OwnerReference{Kind: w.GetKind(), Name: w.GetName(), UID: uid})
+		}
+		c.references[at].APIVersion = w.GetApiVersion()
+		if w.GetController() && !keepsController {
+			c.clearController()
+			c.references[at].Controller = w.Controller
+			c.references[at].BlockOwnerDeletion = w.BlockOwnerDeletion
 		}
 	}
 }
 
-// wasController reports whether a reference is that of the recorded owner, which a shared claim never replaces.
-func (m *marks) wasController(ref metav1.OwnerReference, before []record) bool {
-	return m.owner != nil && m.refersTo(ref, before[0])
+// hasForeignReference reports whether the object has a reference that Own did not write, and would not remove.
+func (c *attempt) hasForeignReference() bool {
+	return c.Shared && c.hasForeignController() || slices.ContainsFunc(c.references, c.isForeign)
 }
 
-// refer adds or updates an owner's reference. One with the same name and another
-// UID stays, since only the garbage collector knows for sure which is dead.
-func (m *marks) refer(r record, controls bool) {
-	at := slices.IndexFunc(m.references, func(ref metav1.OwnerReference) bool { return ref.UID == r.UID && m.refersTo(ref, r) })
-	if at < 0 {
-		at = len(m.references)
-		m.references = append(m.references, metav1.OwnerReference{Kind: r.Kind, Name: r.Name, UID: r.UID})
-	}
-	m.references[at].APIVersion = r.APIVersion
-	if !controls {
-		return
-	}
+// isForeign reports whether a reference points to neither a recorded owner nor the claimant.
+func (c *attempt) isForeign(ref metav1.OwnerReference) bool {
+	return !c.refersTo(ref, append(c.owners(), c.claimant)...)
+}
+
+// isForeignController reports whether a reference is the controller, and does not point to the recorded owner.
+func (m *ownerMetadata) isForeignController(ref metav1.OwnerReference) bool {
+	return isController(ref) && (m.owner == nil || !m.refersTo(ref, *m.owner))
+}
+
+func (m *ownerMetadata) hasForeignController() bool {
+	return slices.ContainsFunc(m.references, m.isForeignController)
+}
+
+// clearController sets controller to false on every reference. The API server allows only one controller.
+func (m *ownerMetadata) clearController() {
 	for i, ref := range m.references {
-		if isSet(ref.Controller) {
+		if isController(ref) {
 			m.references[i].Controller = new(false)
 		}
 	}
-	m.references[at].Controller, m.references[at].BlockOwnerDeletion = new(true), new(true)
 }
 
-// refersTo reports whether a reference means one of the owners. The name decides
-// only for an owner in the object's cluster, where it can have no namesake.
-func (m *marks) refersTo(ref metav1.OwnerReference, owners ...record) bool {
-	return slices.ContainsFunc(owners, func(r record) bool {
-		return (r.SameCluster || r.UID == ref.UID) && (r.Namespace == "" || r.Namespace == m.namespace) &&
-			r.sameName(Owner{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: r.Namespace, Name: ref.Name})
+// refersTo reports whether a reference points to one of the owners. For an owner in the object's cluster,
+// the name is enough. An owner in another cluster may share its name with a local object, so its UID must match.
+func (m *ownerMetadata) refersTo(ref metav1.OwnerReference, owners ...ownerRecord) bool {
+	target := ownerOf(ref)
+	return slices.ContainsFunc(owners, func(r ownerRecord) bool {
+		target.Namespace = r.Namespace // a reference has no namespace
+		inScope := r.Namespace == "" || r.Namespace == m.namespace
+		return inScope && r.sameName(target) && (r.SameCluster || r.UID == ref.UID)
 	})
 }
 
-// foreignController is the controller reference, unless it is the recorded owner's.
-func (m *marks) foreignController() *metav1.OwnerReference {
-	for _, ref := range m.references {
-		if isSet(ref.Controller) && (m.owner == nil || !m.refersTo(ref, *m.owner)) {
-			return &ref
-		}
-	}
-	return nil
+func ownerOf(ref metav1.OwnerReference) Owner {
+	return Owner{APIVersion: ref.APIVersion, Kind: ref.Kind, Name: ref.Name, UID: ref.UID}
 }
 
-// hasForeignReference reports whether a reference would outlast a claim that withholds the holders'.
-func (m *marks) hasForeignReference(self record, claim Claim) bool {
-	known := append(m.holders(), self)
-	return claim.Shared && m.foreignController() != nil ||
-		slices.ContainsFunc(m.references, func(ref metav1.OwnerReference) bool { return !m.refersTo(ref, known...) })
-}
+func isController(ref metav1.OwnerReference) bool { return ref.Controller != nil && *ref.Controller }

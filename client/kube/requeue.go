@@ -13,10 +13,10 @@ import (
 )
 
 // Source returns a source of the displaced owners of one kind, for one
-// controller's WatchesRawSource. If the scheme lacks the kind, it fails to start.
+// controller's WatchesRawSource. If the scheme does not know the kind, the source fails to start.
 func (a *Adapter) Source(kind ctrlclient.Object) source.Source {
 	gvk, err := a.types.GroupVersionKindFor(kind)
-	s := &requeueSource{err: err, seen: map[reconcile.Request]bool{}}
+	s := &requeueSource{err: err, isPending: map[reconcile.Request]bool{}}
 	if err == nil {
 		a.mu.Lock()
 		defer a.mu.Unlock()
@@ -25,31 +25,34 @@ func (a *Adapter) Source(kind ctrlclient.Object) source.Source {
 	return s
 }
 
-// Requeue has each owner reconciled by the controllers that watch a [Adapter.Source]
-// of its kind, if there are any. It never blocks. Call it after the object is
-// written, or the owner may look too early and find that it still holds it.
+// Requeue adds each owner to the queue of every controller that watches a [Adapter.Source]
+// of its kind. It never blocks. Call it after the object is written. Otherwise the owner
+// may be reconciled too early, and find that it still owns the object.
 func (a *Adapter) Requeue(owners ...Owner) {
 	for _, owner := range owners {
 		a.mu.Lock()
 		sources := slices.Clone(a.sources[owner.groupKind()])
 		a.mu.Unlock()
+		name := types.NamespacedName{Namespace: owner.Namespace, Name: owner.Name}
 		for _, s := range sources {
-			s.add(reconcile.Request{NamespacedName: types.NamespacedName{Namespace: owner.Namespace, Name: owner.Name}})
+			s.add(reconcile.Request{NamespacedName: name})
 		}
 	}
 }
 
-// requeueSource adds straight to its controller's queue, and keeps what arrives before that starts.
+type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// requeueSource adds requests to its controller's queue. Until the controller starts, it keeps them in pending.
 type requeueSource struct {
 	err error
 
-	mu      sync.Mutex
-	queue   workqueue.TypedRateLimitingInterface[reconcile.Request]
-	pending []reconcile.Request
-	seen    map[reconcile.Request]bool
+	mu        sync.Mutex
+	queue     requestQueue
+	pending   []reconcile.Request
+	isPending map[reconcile.Request]bool
 }
 
-func (s *requeueSource) Start(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+func (s *requeueSource) Start(_ context.Context, queue requestQueue) error {
 	if s.err != nil {
 		return s.err
 	}
@@ -58,7 +61,9 @@ func (s *requeueSource) Start(_ context.Context, queue workqueue.TypedRateLimiti
 	for _, request := range s.pending {
 		queue.Add(request)
 	}
-	s.queue, s.pending, s.seen = queue, nil, nil
+	s.queue = queue
+	s.pending = nil
+	s.isPending = nil
 	return nil
 }
 
@@ -67,10 +72,11 @@ func (s *requeueSource) add(request reconcile.Request) {
 	defer s.mu.Unlock()
 	if s.queue != nil {
 		s.queue.Add(request)
-	} else if !s.seen[request] {
-		s.pending, s.seen[request] = append(s.pending, request), true
+	} else if !s.isPending[request] {
+		s.pending = append(s.pending, request)
+		s.isPending[request] = true
 	}
 }
 
-// String names the source in the controller's log, which would otherwise read its fields unlocked.
+// String names the source in the controller's log. Without it, the logger reads the fields without the lock.
 func (s *requeueSource) String() string { return "displaced owners" }

@@ -32,50 +32,50 @@ func IntOrString(value *intstr.IntOrString) *structpb.Value {
 
 // Split says how many replicas each target gets.
 type Split struct {
-	// Replicas holds every target's count, zeros too, by its name.
+	// Replicas holds every target's count by its name, including counts of 0.
 	Replicas map[string]int32
-	// Changed says whether any count differs from the children's.
+	// Changed says whether any count differs from what the children have.
 	Changed bool
-	// Unplaced and Surplus are how far the sum falls below or exceeds the total.
+	// Unplaced is how far the sum of the counts is below the total. Surplus is how far it is above.
 	Unplaced, Surplus int32
 	// Strays are the children whose label names no target. Their replicas are
-	// placed elsewhere, so they are the caller's to remove.
+	// placed on other targets, so the caller must remove these children.
 	Strays []ctrlclient.Object
 }
 
-// Split splits the parent's replicas. Each target's Current is the sum of
-// spec.replicas over the children whose label has its name. A child without that
-// field, such as a pod, counts as 1, and one that is being deleted as 0. Without
-// a Key, the parent's namespace and name break ties. The request is not changed.
-func (a *Adapter) Split(ctx context.Context, parent ctrlclient.Object, req *umpirev1.SplitReplicasRequest, label string, children ...ctrlclient.Object) (Split, error) {
+// Split splits the parent's replicas. It does not change the request.
+//
+// Each target's Current is the sum of spec.replicas over the children whose label has the
+// target's name. A child without that field, such as a pod, counts as 1. A child that is being
+// deleted counts as 0. Without a Key, the parent's namespace and name break ties.
+func (a *Adapter) Split(
+	ctx context.Context, parent ctrlclient.Object, req *umpirev1.SplitReplicasRequest,
+	label string, children ...ctrlclient.Object,
+) (Split, error) {
 	filled := &umpirev1.SplitReplicasRequest{}
 	proto.Merge(filled, req)
 	filled.Subject = cmp.Or(req.GetSubject(), a.subject(parent))
 	filled.Key = cmp.Or(req.GetKey(), path.Join(parent.GetNamespace(), parent.GetName()))
-	filled.Explain = explaining(ctx)
+	filled.Explain = logsExplanations(ctx)
 	targets := make(map[string]*umpirev1.Target, len(filled.GetTargets()))
 	for _, target := range filled.GetTargets() {
-		target.Current, targets[target.GetName()] = 0, target
+		target.Current = 0
+		targets[target.GetName()] = target
 	}
 
 	result := Split{Replicas: make(map[string]int32, len(targets))}
 	for _, child := range children {
 		name := child.GetLabels()[label]
 		switch target := targets[name]; {
-		case child.GetDeletionTimestamp() != nil:
+		case child.GetDeletionTimestamp() != nil: // it counts as 0
 		case name == "":
 			return Split{}, fmt.Errorf("%s has no label %s to name its subset", a.subject(child), prose.Quote(label))
 		case target == nil:
 			result.Strays = append(result.Strays, child)
 		default:
-			count, err := replicasOf(child)
-			if err != nil {
-				return Split{}, fmt.Errorf("count the replicas of %s: %w", a.subject(child), err)
+			if err := a.addReplicas(target, child); err != nil {
+				return Split{}, err
 			}
-			if room := math.MaxInt32 - int64(target.GetCurrent()); count < 0 || count > room {
-				return Split{}, fmt.Errorf("spec.replicas of %s must be from 0 to %d, not %d", a.subject(child), room, count)
-			}
-			target.Current += int32(count)
 		}
 	}
 
@@ -83,13 +83,27 @@ func (a *Adapter) Split(ctx context.Context, parent ctrlclient.Object, req *umpi
 	if err != nil {
 		return Split{}, err
 	}
-	report(ctx, reply)
-	result.Unplaced, result.Surplus = reply.GetUnplaced(), reply.GetSurplus()
+	logNotes(ctx, reply)
+	result.Unplaced = reply.GetUnplaced()
+	result.Surplus = reply.GetSurplus()
 	for _, target := range reply.GetTargets() {
 		result.Replicas[target.GetName()] = target.GetReplicas()
 		result.Changed = result.Changed || target.GetDelta() != 0
 	}
 	return result, nil
+}
+
+// addReplicas adds the child's replicas to the target's current count.
+func (a *Adapter) addReplicas(target *umpirev1.Target, child ctrlclient.Object) error {
+	count, err := replicasOf(child)
+	if err != nil {
+		return fmt.Errorf("count the replicas of %s: %w", a.subject(child), err)
+	}
+	if limit := math.MaxInt32 - int64(target.GetCurrent()); count < 0 || count > limit {
+		return fmt.Errorf("spec.replicas of %s must be from 0 to %d, not %d", a.subject(child), limit, count)
+	}
+	target.Current += int32(count)
+	return nil
 }
 
 func replicasOf(child ctrlclient.Object) (int64, error) {
