@@ -1,9 +1,9 @@
 // Package client calls umpire from Go, on a server or in process.
 //
-// Both modes give the same answers and the same errors, so a controller can start
-// with [InProcess] and move to [New] when it wants one version of the rules for
-// the whole fleet, and a history of decisions. With [WithFallback] that costs no
-// availability. Package kube adapts a Client to controller-runtime.
+// Both modes give the same answers and the same errors. A controller can start with
+// [InProcess]. It can move to [New] to get one version of the rules for the whole fleet,
+// and a history of decisions. With [WithFallback], it keeps working while the servers
+// are down. Package kube adapts a Client to controller-runtime.
 package client
 
 import (
@@ -28,7 +28,7 @@ import (
 )
 
 // Client makes decisions. It is safe for concurrent use, and meant to be shared.
-// No call modifies its request, and each reply is the caller's own.
+// No call modifies its request, and the caller may modify any reply.
 type Client struct {
 	settings
 	local    *service.Service
@@ -47,12 +47,13 @@ func New(target string, options ...Option) (*Client, error) {
 	if c.timeout <= 0 {
 		return nil, errors.New("umpire: the timeout must be above 0")
 	}
-	var err error
-	if c.conn, err = dial.New(target, c.dial); err != nil {
+	conn, err := dial.New(target, c.dial)
+	if err != nil {
 		return nil, fmt.Errorf("umpire: %w", err)
 	}
-	if c.fallsBack {
-		c.fallback = newFallback(c.conn, c.report)
+	c.conn = conn
+	if c.useFallback {
+		c.fallback = newFallback(conn, c.reportFallback)
 	}
 	return c, nil
 }
@@ -78,86 +79,105 @@ func (c *Client) Close() error {
 }
 
 // ResolveOwnership decides who owns a resource.
-func (c *Client) ResolveOwnership(ctx context.Context, req *umpirev1.ResolveOwnershipRequest) (*umpirev1.ResolveOwnershipResponse, error) {
+func (c *Client) ResolveOwnership(
+	ctx context.Context, req *umpirev1.ResolveOwnershipRequest,
+) (*umpirev1.ResolveOwnershipResponse, error) {
 	return call(ctx, c, decision.Ownership.Method, req, c.local.ResolveOwnership)
 }
 
 // CalculateRemedyActions decides which remedies apply to each cluster.
-func (c *Client) CalculateRemedyActions(ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
+func (c *Client) CalculateRemedyActions(
+	ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest,
+) (*umpirev1.CalculateRemedyActionsResponse, error) {
 	return call(ctx, c, decision.Remedy.Method, req, c.local.CalculateRemedyActions)
 }
 
 // SplitReplicas decides how many replicas go where.
-func (c *Client) SplitReplicas(ctx context.Context, req *umpirev1.SplitReplicasRequest) (*umpirev1.SplitReplicasResponse, error) {
+func (c *Client) SplitReplicas(
+	ctx context.Context, req *umpirev1.SplitReplicasRequest,
+) (*umpirev1.SplitReplicasResponse, error) {
 	return call(ctx, c, decision.Split.Method, req, c.local.SplitReplicas)
 }
 
 // MergePlacement decides where a federated object goes and what each cluster receives.
-func (c *Client) MergePlacement(ctx context.Context, req *umpirev1.MergePlacementRequest) (*umpirev1.MergePlacementResponse, error) {
+func (c *Client) MergePlacement(
+	ctx context.Context, req *umpirev1.MergePlacementRequest,
+) (*umpirev1.MergePlacementResponse, error) {
 	return call(ctx, c, decision.Placement.Method, req, c.local.MergePlacement)
 }
 
 // UpdateConditions sets and removes status conditions.
-func (c *Client) UpdateConditions(ctx context.Context, req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
+func (c *Client) UpdateConditions(
+	ctx context.Context, req *umpirev1.UpdateConditionsRequest,
+) (*umpirev1.UpdateConditionsResponse, error) {
 	return call(ctx, c, decision.Conditions.Method, req, c.local.UpdateConditions)
 }
 
-func call[Request proto.Message, Message any, Reply interface {
+// messagePointer lets call allocate a reply.
+type messagePointer[Message any] interface {
 	*Message
 	proto.Message
-}](ctx context.Context, c *Client, method string, req Request, local func(context.Context, Request) (Reply, error)) (reply Reply, err error) {
-	ctx, end := c.trace(ctx, method)
-	defer func() { end(err) }()
+}
+
+// call asks a server. If there is none, or the fallback applies, it decides in process.
+func call[Request proto.Message, Message any, Reply messagePointer[Message]](
+	ctx context.Context, c *Client, method string, req Request, local func(context.Context, Request) (Reply, error),
+) (reply Reply, err error) {
+	ctx, endSpan := c.startSpan(ctx, method)
+	defer func() { endSpan(err) }()
 	if c.conn != nil {
 		reply = new(Message)
-		remote := func(ctx context.Context) error { return c.invoke(ctx, method, req, reply) }
-		if answered, err := c.ask(ctx, method, remote); answered && err != nil {
+		answered, err := c.callServer(ctx, method, req, reply)
+		if err != nil {
 			return nil, err
-		} else if answered {
+		}
+		if answered {
 			return reply, nil
 		}
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, asError(err)
 	}
-	if reply, err = local(ctx, req); err != nil {
+	reply, err = local(ctx, req)
+	if err != nil {
 		return nil, asError(err)
 	}
 	// The service's replies share memory with their requests.
 	return proto.CloneOf(reply), nil
 }
 
-// ask runs remote under the deadline. It is not answered if the fallback must decide instead.
-func (c *Client) ask(ctx context.Context, method string, remote func(context.Context) error) (answered bool, err error) {
-	timeout := c.timeout
-	if c.fallback != nil {
-		if c.fallback.skips(ctx, method) {
-			return false, nil
-		}
-		if deadline, ok := ctx.Deadline(); ok {
-			timeout = min(timeout, time.Until(deadline)*3/4) // the rest is for deciding in process
-		}
+// callServer fills in the reply. It returns false and no error if the call must be decided in process.
+func (c *Client) callServer(ctx context.Context, method string, req, reply proto.Message) (answered bool, err error) {
+	if c.fallback == nil {
+		return true, c.invoke(ctx, c.timeout, method, req, reply)
 	}
-	bounded, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	err = remote(bounded)
-	if c.fallback != nil && ctx.Err() == nil && errors.Is(err, ErrUnavailable) {
-		// One caller's hurry, or a call that was shed, does not show that the servers are down.
-		hurried := errors.Is(err, context.DeadlineExceeded) && timeout < min(c.timeout, time.Second)
-		if refusal.From(err).Reason == refusal.ReasonOverloaded || hurried {
-			c.fallback.note(ctx, method, err)
-		} else {
-			c.fallback.failed(ctx, method, err)
-		}
+	if cause := c.fallback.outage.Load(); cause != nil {
+		c.fallback.record(ctx, method, *cause)
 		return false, nil
 	}
-	return true, err
+	timeout := c.timeout
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = min(timeout, time.Until(deadline)*3/4) // the rest is for deciding in process
+	}
+	err = c.invoke(ctx, timeout, method, req, reply)
+	if ctx.Err() != nil || !errors.Is(err, ErrUnavailable) {
+		return true, err
+	}
+	c.fallback.record(ctx, method, err)
+	// One caller's short deadline, or one call to a busy server, does not show that the servers are down.
+	shortDeadline := errors.Is(err, context.DeadlineExceeded) && timeout < min(c.timeout, time.Second)
+	if !shortDeadline && refusal.From(err).Reason != refusal.ReasonOverloaded {
+		c.fallback.startOutage(ctx, err)
+	}
+	return false, nil
 }
 
-func (c *Client) invoke(ctx context.Context, method string, req, reply proto.Message) error {
+func (c *Client) invoke(ctx context.Context, timeout time.Duration, method string, req, reply proto.Message) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	err := c.conn.Invoke(ctx, method, req, reply)
 	if status.Code(err) == codes.Internal {
-		// gRPC cannot even send a string that is not UTF-8. Name the field, as in process.
+		// gRPC cannot send a string that is not UTF-8. Name the field, as a call in process does.
 		err = cmp.Or(wire.Inspect(req, wire.Bounds{Items: math.MaxInt, TextBytes: math.MaxInt}), err)
 	}
 	return asError(err)

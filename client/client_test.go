@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,6 +22,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/client"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server"
@@ -35,8 +37,24 @@ func connect(t *testing.T, target string, options ...client.Option) *client.Clie
 	return c
 }
 
+var quietFallback = client.WithFallbackReport(func(client.Fallback) {})
+
 func split(name string) *umpirev1.SplitReplicasRequest {
-	return &umpirev1.SplitReplicasRequest{Replicas: proto.Int32(3), Targets: []*umpirev1.Target{{Name: name, Capacity: proto.Int32(1)}}}
+	return &umpirev1.SplitReplicasRequest{
+		Replicas: proto.Int32(3),
+		Targets:  []*umpirev1.Target{{Name: name, Capacity: proto.Int32(1)}},
+	}
+}
+
+// beforeEachCall runs a function before the client sends a unary call.
+func beforeEachCall(do func(ctx context.Context, method string)) client.Option {
+	return client.WithDialOptions(grpc.WithUnaryInterceptor(func(
+		ctx context.Context, method string, req, reply any,
+		conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+	) error {
+		do(ctx, method)
+		return invoke(ctx, method, req, reply, conn, options...)
+	}))
 }
 
 // silent accepts connections and never answers, as a frozen server does.
@@ -47,17 +65,44 @@ func silent(t *testing.T) string {
 	return listener.Addr().String()
 }
 
+func TestEveryDecisionHasAMethod(t *testing.T) {
+	var called string
+	c := connect(t, testkit.Start(t, server.Config{}).GRPCAddr(), beforeEachCall(func(_ context.Context, method string) {
+		called = method
+	}))
+	for _, kind := range decision.All {
+		t.Run(kind.Name, func(t *testing.T) {
+			method := reflect.ValueOf(c).MethodByName(kind.RPC())
+			if !method.IsValid() {
+				t.Fatalf("Client has no method %s", kind.RPC())
+			}
+			results := method.Call([]reflect.Value{reflect.ValueOf(t.Context()), reflect.ValueOf(kind.NewRequest())})
+			if got, want := results[0].Type(), reflect.TypeOf(kind.NewReply()); got != want {
+				t.Errorf("it returns %s, want %s", got, want)
+			}
+			if called != kind.Method {
+				t.Errorf("it calls %s, want %s", called, kind.Method)
+			}
+		})
+	}
+}
+
 func TestErrorsAreTheSameInEveryMode(t *testing.T) {
 	remote := connect(t, testkit.Start(t, server.Config{}).GRPCAddr(), client.WithFallback())
-	down := connect(t, silent(t), client.WithFallbackReport(func(client.Fallback) {}), client.WithTimeout(50*time.Millisecond))
-	short := split("east")
-	short.Strategy = &umpirev1.SplitReplicasRequest_Aggregated{}
+	down := connect(t, silent(t), quietFallback, client.WithTimeout(50*time.Millisecond))
+	tooBig := split("east")
+	tooBig.Strategy = &umpirev1.SplitReplicasRequest_Aggregated{}
 	for req, want := range map[*umpirev1.SplitReplicasRequest]error{
-		nil: client.ErrInvalid, split(""): client.ErrInvalid, split("\xff"): client.ErrInvalid, short: client.ErrUnsatisfiable, split(strings.Repeat("x", 2000)): client.ErrLimit,
+		nil:                              client.ErrInvalid,
+		split(""):                        client.ErrInvalid,
+		split("\xff"):                    client.ErrInvalid,
+		tooBig:                           client.ErrUnsatisfiable,
+		split(strings.Repeat("x", 2000)): client.ErrLimit,
 	} {
 		_, local := client.InProcess().SplitReplicas(t.Context(), req)
 		for _, c := range []*client.Client{remote, down} {
-			if _, err := c.SplitReplicas(t.Context(), req); !errors.Is(err, want) || errors.Is(err, client.ErrUnavailable) || !cmp.Equal(local, err) {
+			_, err := c.SplitReplicas(t.Context(), req)
+			if !errors.Is(err, want) || errors.Is(err, client.ErrUnavailable) || !cmp.Equal(local, err) {
 				t.Errorf("want %v as %#v, got %#v", want, local, err)
 			}
 		}
@@ -69,14 +114,13 @@ func TestErrorsAreTheSameInEveryMode(t *testing.T) {
 
 func TestOnlyTheFirstCallWaitsForASilentServer(t *testing.T) {
 	var tried atomic.Int32
-	count := grpc.WithUnaryInterceptor(func(ctx context.Context, method string, req, reply any, cc *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
-		if method == umpirev1.DecisionService_SplitReplicas_FullMethodName {
+	count := beforeEachCall(func(_ context.Context, method string) {
+		if method == decision.Split.Method {
 			tried.Add(1)
 		}
-		return invoke(ctx, method, req, reply, cc, options...)
 	})
-	c := connect(t, silent(t), client.WithFallback(), client.WithTimeout(time.Hour), client.WithDialOptions(count))
-	// The caller's deadline is the sooner, and some of it must be left for the fallback.
+	c := connect(t, silent(t), client.WithFallback(), client.WithTimeout(time.Hour), count)
+	// The caller's deadline comes first, and some of it must be left for the fallback.
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 	defer cancel()
 	for range 20 {
@@ -88,26 +132,27 @@ func TestOnlyTheFirstCallWaitsForASilentServer(t *testing.T) {
 	}
 }
 
-func TestOneHurriedCallerDeclaresNoOutage(t *testing.T) {
-	stall := grpc.WithUnaryInterceptor(func(ctx context.Context, method string, req, reply any, cc *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
-		if method != umpirev1.DecisionService_SplitReplicas_FullMethodName {
+func TestAShortDeadlineStartsNoOutage(t *testing.T) {
+	stall := beforeEachCall(func(ctx context.Context, method string) {
+		if method != decision.Split.Method {
 			<-ctx.Done()
 		}
-		return invoke(ctx, method, req, reply, cc, options...)
 	})
-	c := connect(t, testkit.Start(t, server.Config{}).GRPCAddr(), client.WithFallback(), client.WithDialOptions(stall))
+	c := connect(t, testkit.Start(t, server.Config{}).GRPCAddr(), client.WithFallback(), stall)
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	_, _ = c.UpdateConditions(ctx, &umpirev1.UpdateConditionsRequest{})
 	before := c.Fallbacks()
-	if must(c.SplitReplicas(t.Context(), split("east"))); c.Fallbacks() != before {
+	must(c.SplitReplicas(t.Context(), split("east")))
+	if c.Fallbacks() != before {
 		t.Error("the next call did not try the server")
 	}
 }
 
 func TestWithoutFallbackAnOutageIsAnError(t *testing.T) {
 	c := connect(t, silent(t), client.WithTimeout(50*time.Millisecond))
-	if _, err := c.SplitReplicas(t.Context(), split("east")); !errors.Is(err, client.ErrUnavailable) || !errors.Is(err, context.DeadlineExceeded) {
+	_, err := c.SplitReplicas(t.Context(), split("east"))
+	if !errors.Is(err, client.ErrUnavailable) || !errors.Is(err, context.DeadlineExceeded) {
 		t.Error(err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -119,7 +164,7 @@ func TestWithoutFallbackAnOutageIsAnError(t *testing.T) {
 	}
 }
 
-func TestAReplyIsTheCallersOwn(t *testing.T) {
+func TestAReplySharesNoMemoryWithItsRequest(t *testing.T) {
 	req := &umpirev1.UpdateConditionsRequest{Conditions: []*umpirev1.Condition{{Type: "Ready"}}}
 	must(client.InProcess().UpdateConditions(t.Context(), req)).Conditions[0].Type = "changed"
 	if req.GetConditions()[0].GetType() != "Ready" {
@@ -151,7 +196,10 @@ func TestTheTokenIsReadAgain(t *testing.T) {
 func TestTheClientIsThin(t *testing.T) {
 	deps := testkit.Run(t, exec.Command("go", "list", "-deps", "."))
 	testkit.Contains(t, deps.Out, "umpire/service/replicas")
-	for _, heavy := range []string{"client-go", "pgx", "cobra", "prometheus", "otel/metric", "grpc-gateway", "umpire/service/plan", "umpire/server", "zap"} {
+	for _, heavy := range []string{
+		"client-go", "pgx", "cobra", "prometheus", "otel/metric", "grpc-gateway", "zap",
+		"umpire/service/plan", "umpire/internal/planner", "umpire/server",
+	} {
 		if strings.Contains(deps.Out, heavy) {
 			t.Errorf("the client links %s", heavy)
 		}

@@ -16,10 +16,10 @@ import (
 var (
 	// ErrInvalid means that the request is malformed or contradicts itself. Retrying will not help.
 	ErrInvalid = errors.New("umpire: invalid request")
-	// ErrUnsatisfiable means that the request is valid, but the fleet lacks room for it.
+	// ErrUnsatisfiable means that the request is valid, but the fleet has too little capacity for it.
 	ErrUnsatisfiable = errors.New("umpire: the fleet cannot satisfy the request")
-	// ErrLimit means that the request is past a limit, which the error's Metadata["limit"] names.
-	ErrLimit = errors.New("umpire: the request is past a limit")
+	// ErrLimit means that the request is over a limit. The error's Metadata["limit"] names the limit.
+	ErrLimit = errors.New("umpire: the request is over a limit")
 	// ErrDenied means that the server does not know the caller, or does not allow the call.
 	ErrDenied = errors.New("umpire: access denied")
 	// ErrUnavailable means that no server answered in time, or that it was overloaded.
@@ -30,13 +30,14 @@ var (
 type Error struct {
 	// Code is the gRPC code.
 	Code codes.Code
-	// Reason is stable, such as "INVALID_REQUEST". It is empty if the call failed on its way.
+	// Reason is stable, such as "INVALID_REQUEST". It is empty if the call failed for another
+	// cause, such as a broken connection or a deadline.
 	Reason string
 	// Message is for people.
 	Message string
 	// Fields is every bad field of an invalid request.
 	Fields []FieldError
-	// Metadata has the reason's figures, such as "missing" for too little room.
+	// Metadata has the reason's details, such as "missing", the number of replicas that do not fit.
 	Metadata map[string]string
 }
 
@@ -80,11 +81,14 @@ func (e *Error) Is(target error) bool {
 func (e *Error) GRPCStatus() *status.Status {
 	r := refusal.Error{Code: e.Code, Reason: notes.Code(e.Reason), Message: e.Message, Metadata: e.Metadata}
 	for _, f := range e.Fields {
-		r.Fields = append(r.Fields, refusal.Field{Path: fieldpath.Parse(f.Path), Code: notes.Code(f.Code), Cause: f.Cause, Suggestion: f.Suggestion})
+		r.Fields = append(r.Fields, refusal.Field{
+			Path: fieldpath.Parse(f.Path), Code: notes.Code(f.Code), Cause: f.Cause, Suggestion: f.Suggestion,
+		})
 	}
 	return r.GRPCStatus()
 }
 
+// asError converts an error of the service, of gRPC or of a context to an *Error.
 func asError(err error) error {
 	if err == nil {
 		return nil
@@ -92,7 +96,9 @@ func asError(err error) error {
 	r := refusal.From(err)
 	e := &Error{Code: r.Code, Reason: string(r.Reason), Message: r.Message, Metadata: r.Metadata}
 	for _, f := range r.Fields {
-		e.Fields = append(e.Fields, FieldError{Path: f.Path.String(), Cause: f.Cause, Code: string(f.Code), Suggestion: f.Suggestion})
+		e.Fields = append(e.Fields, FieldError{
+			Path: f.Path.String(), Code: string(f.Code), Cause: f.Cause, Suggestion: f.Suggestion,
+		})
 	}
 	return e
 }

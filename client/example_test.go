@@ -26,9 +26,18 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// networkDown makes every connection fail.
+var networkDown = client.WithDialOptions(grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) {
+	return nil, errors.New("the network is down")
+}))
+
 func ExampleNew() {
 	c, err := client.New("umpire-headless.umpire.svc:7600",
-		client.WithTLS(nil), client.WithTimeout(2*time.Second), client.WithTracing(noop.NewTracerProvider()), client.WithFallback())
+		client.WithTLS(nil),
+		client.WithTimeout(2*time.Second),
+		client.WithTracing(noop.NewTracerProvider()),
+		client.WithFallback(),
+	)
 	if err != nil {
 		panic(err)
 	}
@@ -45,12 +54,12 @@ func ExampleWithTokenFile() {
 }
 
 func ExampleWithFallbackReport() {
-	outage := grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) { return nil, errors.New("the network is down") })
-	c := must(client.New("127.0.0.1:7600", client.WithDialOptions(outage), client.WithFallbackReport(func(f client.Fallback) {
+	c := must(client.New("127.0.0.1:7600", networkDown, client.WithFallbackReport(func(f client.Fallback) {
 		fmt.Println(f.Method, "fell back")
 	})))
 	defer c.Close()
-	reply := must(c.ResolveOwnership(context.Background(), &umpirev1.ResolveOwnershipRequest{Claims: []*umpirev1.Claim{{Name: "base"}}}))
+	req := &umpirev1.ResolveOwnershipRequest{Claims: []*umpirev1.Claim{{Name: "base"}}}
+	reply := must(c.ResolveOwnership(context.Background(), req))
 	fmt.Println(reply.GetOwner().GetName(), c.Fallbacks())
 	// Output:
 	// ResolveOwnership fell back
@@ -60,7 +69,11 @@ func ExampleWithFallbackReport() {
 func ExampleClient_SplitReplicas() {
 	reply := must(client.InProcess().SplitReplicas(context.Background(), &umpirev1.SplitReplicasRequest{
 		Replicas: proto.Int32(10),
-		Targets:  []*umpirev1.Target{{Name: "east", Replicas: client.Percent(50)}, {Name: "west", Max: client.Count(1)}, {Name: "north"}},
+		Targets: []*umpirev1.Target{
+			{Name: "east", Replicas: client.Percent(50)},
+			{Name: "west", Max: client.Count(1)},
+			{Name: "north"},
+		},
 	}))
 	for _, target := range reply.GetTargets() {
 		fmt.Println(target.GetName(), target.GetReplicas())
@@ -73,18 +86,21 @@ func ExampleClient_SplitReplicas() {
 
 func ExampleClient_ResolveOwnership() {
 	reply := must(client.InProcess().ResolveOwnership(context.Background(), &umpirev1.ResolveOwnershipRequest{
-		Holder: &umpirev1.Holder{Name: "base", Tier: client.Count(100)}, Claims: []*umpirev1.Claim{{Name: "hotfix", Tier: proto.Int32(50)}}, Explain: true,
+		Holder: &umpirev1.Holder{Name: "base", Tier: client.Count(100)},
+		Claims: []*umpirev1.Claim{{Name: "hotfix", Tier: proto.Int32(50)}},
 	}))
-	fmt.Println(reply.GetExplanation()[0].GetMessage())
-	// Output: hotfix takes over from base: tier 50 beats 100.
+	fmt.Println(reply.GetOwner().GetName(), reply.GetClaims()[0].GetReason(), reply.GetRequeue()[0].GetName())
+	// Output: hotfix LOWER_TIER base
 }
 
 func ExampleClient_CalculateRemedyActions() {
+	drain := &umpirev1.Remedy{Name: "drain", Actions: []string{"Drain"}, DecisionMatches: &umpirev1.DecisionMatches{
+		AnyOf: []*umpirev1.ConditionMatch{{ConditionType: "Ready", Operator: "Equal", ConditionStatus: "False"}},
+	}}
+	east := &umpirev1.ClusterState{Name: "east", Conditions: []*umpirev1.Condition{{Type: "Ready", Status: "False"}}}
 	reply := must(client.InProcess().CalculateRemedyActions(context.Background(), &umpirev1.CalculateRemedyActionsRequest{
-		Remedies: []*umpirev1.Remedy{{Name: "drain", Actions: []string{"Drain"}, DecisionMatches: &umpirev1.DecisionMatches{
-			AnyOf: []*umpirev1.ConditionMatch{{ConditionType: "Ready", Operator: "Equal", ConditionStatus: "False"}},
-		}}},
-		Clusters: []*umpirev1.ClusterState{{Name: "east", Conditions: []*umpirev1.Condition{{Type: "Ready", Status: "False"}}}},
+		Remedies: []*umpirev1.Remedy{drain},
+		Clusters: []*umpirev1.ClusterState{east},
 	}))
 	fmt.Println(reply.GetClusters()[0].GetActions())
 	// Output: [Drain]
@@ -113,27 +129,30 @@ func ExampleClient_UpdateConditions() {
 }
 
 func ExampleError() {
-	_, err := client.InProcess().SplitReplicas(context.Background(), &umpirev1.SplitReplicasRequest{Targets: []*umpirev1.Target{{Name: "east", Current: -1}}})
+	_, err := client.InProcess().SplitReplicas(context.Background(), &umpirev1.SplitReplicasRequest{
+		Targets: []*umpirev1.Target{{Name: "east", Current: -1}},
+	})
 	var refused *client.Error
 	if errors.Is(err, client.ErrInvalid) && errors.As(err, &refused) {
 		for _, field := range refused.Fields {
-			fmt.Println(field.Path, field.Cause)
+			fmt.Println(field.Path)
 		}
 	}
 	// Output:
-	// replicas is required by balanced
-	// targets[0].current must not be negative, but is -1
+	// replicas
+	// targets[0].current
 }
 
 func ExampleInProcess() {
 	c := client.InProcess()
-	fmt.Println(must(c.ResolveOwnership(context.Background(), &umpirev1.ResolveOwnershipRequest{Claims: []*umpirev1.Claim{{Name: "base"}}})).GetClaims()[0].GetReason())
+	req := &umpirev1.ResolveOwnershipRequest{Claims: []*umpirev1.Claim{{Name: "base"}}}
+	reply := must(c.ResolveOwnership(context.Background(), req))
+	fmt.Println(reply.GetClaims()[0].GetReason())
 	// Output: UNOWNED
 }
 
 func ExampleWithFallback() {
-	outage := grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) { return nil, errors.New("the network is down") })
-	c := must(client.New("127.0.0.1:7600", client.WithDialOptions(outage), client.WithFallback()))
+	c := must(client.New("127.0.0.1:7600", networkDown, client.WithFallback()))
 	defer c.Close()
 	_, err := c.UpdateConditions(context.Background(), &umpirev1.UpdateConditionsRequest{})
 	fmt.Println(err, c.Fallbacks())

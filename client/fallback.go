@@ -34,13 +34,14 @@ const (
 	probeTimeout  = 2 * time.Second
 )
 
-// fallback remembers that the servers are down, and probes them so that no call has to.
+// fallback remembers that the servers are down. It checks their health in the background, so that no call waits.
 type fallback struct {
 	health healthpb.HealthClient
 	report func(Fallback)
 	count  atomic.Uint64
-	// outage holds the failure while the servers count as down.
+	// outage holds the cause while the servers count as down. Otherwise it is nil.
 	outage atomic.Pointer[error]
+	// wake tells the prober that an outage has started.
 	wake   chan struct{}
 	stop   context.CancelFunc
 	prober sync.WaitGroup
@@ -59,17 +60,8 @@ func (f *fallback) close() {
 	f.outage.Store(nil)
 }
 
-// skips reports whether a call is to be decided in process without trying a server.
-func (f *fallback) skips(ctx context.Context, method string) bool {
-	cause := f.outage.Load()
-	if cause != nil {
-		f.note(ctx, method, *cause)
-	}
-	return cause != nil
-}
-
-func (f *fallback) failed(ctx context.Context, method string, cause error) {
-	f.note(ctx, method, cause)
+// startOutage makes calls skip the servers until a health check succeeds.
+func (f *fallback) startOutage(ctx context.Context, cause error) {
 	if !f.outage.CompareAndSwap(nil, &cause) {
 		return
 	}
@@ -82,7 +74,8 @@ func (f *fallback) failed(ctx context.Context, method string, cause error) {
 	}
 }
 
-func (f *fallback) note(ctx context.Context, method string, cause error) {
+// record counts and reports a call that is decided in process.
+func (f *fallback) record(ctx context.Context, method string, cause error) {
 	f.count.Add(1)
 	trace.SpanFromContext(ctx).AddEvent("umpire.fallback")
 	if f.report != nil {
@@ -90,9 +83,10 @@ func (f *fallback) note(ctx context.Context, method string, cause error) {
 	}
 }
 
+// probe checks the health of the servers during each outage, until ctx ends.
 func (f *fallback) probe(ctx context.Context) {
 	for {
-		var due <-chan time.Time
+		var due <-chan time.Time // nil, and never ready, while there is no outage
 		if f.outage.Load() != nil {
 			due = time.After(probeInterval)
 		}
@@ -101,9 +95,10 @@ func (f *fallback) probe(ctx context.Context) {
 			return
 		case <-f.wake:
 		case <-due:
-			bounded, cancel := context.WithTimeout(ctx, probeTimeout)
-			reply, _ := f.health.Check(bounded, &healthpb.HealthCheckRequest{}) // an error is not SERVING
-			if cancel(); reply.GetStatus() == healthpb.HealthCheckResponse_SERVING {
+			checkCtx, cancel := context.WithTimeout(ctx, probeTimeout)
+			reply, _ := f.health.Check(checkCtx, &healthpb.HealthCheckRequest{}) // an error is not SERVING
+			cancel()
+			if reply.GetStatus() == healthpb.HealthCheckResponse_SERVING {
 				f.outage.Store(nil)
 			}
 		}

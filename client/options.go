@@ -16,14 +16,15 @@ const defaultTimeout = 5 * time.Second
 type Option func(*settings)
 
 type settings struct {
-	dial      dial.Config
-	timeout   time.Duration
-	fallsBack bool
-	report    func(Fallback)
-	tracer    trace.Tracer
+	dial           dial.Config
+	timeout        time.Duration
+	useFallback    bool
+	reportFallback func(Fallback)
+	tracer         trace.Tracer
 }
 
-// WithTimeout sets how long a call may take, retries included, if its context allows that long. The default is 5 s.
+// WithTimeout sets how long a call may take, including retries. The default is 5 s.
+// If the context's deadline is sooner, that deadline applies.
 func WithTimeout(d time.Duration) Option { return func(s *settings) { s.timeout = d } }
 
 // WithTLS connects over TLS. A nil config trusts the system's roots. For a client
@@ -36,7 +37,7 @@ func WithTLS(config *tls.Config) Option {
 }
 
 // WithTokenFile sends the bearer token in a file, which is read again as it changes.
-// New refuses to send it beyond loopback without [WithTLS] or [WithPlaintextToken].
+// New refuses to send it to an address other than loopback without [WithTLS] or [WithPlaintextToken].
 func WithTokenFile(path string) Option { return func(s *settings) { s.dial.TokenFile = path } }
 
 // WithPlaintextToken allows a token without TLS, for a network that a service mesh encrypts.
@@ -47,19 +48,22 @@ func WithTracing(provider trace.TracerProvider) Option {
 	return func(s *settings) { s.tracer = provider.Tracer("github.com/umpire/umpire/client") }
 }
 
-// WithFallback decides in process when no server answers. From then until a health
-// check succeeds, calls do not try the server, so they do not wait for it. A refusal
-// never falls back.
+// WithFallback decides in process when no server answers. Later calls skip the servers
+// until a health check succeeds, so they do not wait. A request that a server refuses
+// does not fall back, unless the server is only too busy.
 //
-// Such a decision uses this library's version of the rules, and is in no server's
-// history. [Client.Fallbacks] counts them, and the default slog logger is told of
-// the start of each outage, unless [WithFallbackReport] is given.
-func WithFallback() Option { return func(s *settings) { s.fallsBack = true } }
+// A decision in process uses this library's version of the rules, and is in no server's
+// history. [Client.Fallbacks] counts these decisions. The start of each outage is logged
+// to the default slog logger, unless [WithFallbackReport] is given.
+func WithFallback() Option { return func(s *settings) { s.useFallback = true } }
 
 // WithFallbackReport is [WithFallback] with a function to call for each decision
 // that falls back. It runs on the caller's goroutine, so it must be quick.
 func WithFallbackReport(report func(Fallback)) Option {
-	return func(s *settings) { s.fallsBack, s.report = true, report }
+	return func(s *settings) {
+		s.useFallback = true
+		s.reportFallback = report
+	}
 }
 
 // WithDialOptions adds gRPC options, which take precedence over the client's own.

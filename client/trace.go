@@ -10,8 +10,8 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// trace starts a call's span. It is made here, not by gRPC, so that a decision in process has one too.
-func (c *Client) trace(ctx context.Context, method string) (_ context.Context, end func(error)) {
+// startSpan starts a call's span. The client makes it, and not gRPC, so that a decision in process has one too.
+func (c *Client) startSpan(ctx context.Context, method string) (_ context.Context, end func(error)) {
 	if c.tracer == nil {
 		return ctx, func(error) {}
 	}

@@ -29,13 +29,13 @@ type Config struct {
 	TLS *tls.Config
 	// TokenFile holds a bearer token, or is empty for none.
 	TokenFile string
-	// PlaintextToken allows the token beyond loopback without TLS.
+	// PlaintextToken allows the token without TLS on any address. Otherwise only loopback may have it without TLS.
 	PlaintextToken bool
 	// Extra is applied last.
 	Extra []grpc.DialOption
 }
 
-// ErrTokenInClear is returned rather than send a token where others could read it.
+// ErrTokenInClear means that the token would cross the network unencrypted.
 var ErrTokenInClear = errors.New("a token needs TLS, unless the server is on loopback")
 
 // Every call is safe to repeat. gRPC's default balancer would use one server only.
@@ -43,35 +43,34 @@ const serviceConfig = `{
   "loadBalancingConfig": [{"round_robin": {}}],
   "healthCheckConfig": {"serviceName": ""},
   "methodConfig": [{
-    "name": [{"service": "umpire.v1.DecisionService"}, {"service": "umpire.v1.PlanService"}, {"service": "umpire.v1.HistoryService"}],
-    "retryPolicy": {"maxAttempts": 4, "initialBackoff": "0.025s", "maxBackoff": "0.5s", "backoffMultiplier": 3, "retryableStatusCodes": ["UNAVAILABLE"]}
+    "name": [
+      {"service": "umpire.v1.DecisionService"},
+      {"service": "umpire.v1.PlanService"},
+      {"service": "umpire.v1.HistoryService"}
+    ],
+    "retryPolicy": {
+      "maxAttempts": 4,
+      "initialBackoff": "0.025s",
+      "maxBackoff": "0.5s",
+      "backoffMultiplier": 3,
+      "retryableStatusCodes": ["UNAVAILABLE"]
+    }
   }]
 }`
 
-// New prepares a connection to a gRPC target, or to several HOST:PORT separated by commas. It does not wait for it.
+// New prepares a connection to a gRPC target, or to several HOST:PORT separated by commas.
+// It does not wait for the connection.
 func New(target string, c Config) (*grpc.ClientConn, error) {
 	if target == "" || strings.HasPrefix(target, "http://") || strings.HasPrefix(target, "https://") {
 		return nil, fmt.Errorf("the server must be a gRPC address such as 127.0.0.1:7600, not %q", target)
 	}
-	reconnect := backoff.DefaultConfig
-	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, 3*time.Second // by default it grows to 2 minutes
-	transport := insecure.NewCredentials()
-	if c.TLS != nil {
-		transport = credentials.NewTLS(c.TLS)
-	}
-	options := []grpc.DialOption{
-		grpc.WithTransportCredentials(transport),
-		grpc.WithDefaultServiceConfig(serviceConfig),
-		grpc.WithDisableServiceConfig(), // or every resolution also waits for a DNS TXT record
-		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 5 * time.Second}),
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 5 * time.Second, PermitWithoutStream: true}),
-		// The server bounds its replies. By default a request above 256 KiB is not retried.
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32), grpc.MaxRetryRPCBufferSize(math.MaxInt32)),
-	}
 	addresses := strings.Split(target, ",")
+	for i, address := range addresses {
+		addresses[i] = strings.TrimSpace(address)
+	}
+	options := c.transportOptions()
 	if c.TokenFile != "" {
-		remote := slices.ContainsFunc(addresses, func(a string) bool { return !loopback.Is(strings.TrimPrefix(strings.TrimSpace(a), "dns:///")) })
-		if remote && c.TLS == nil && !c.PlaintextToken {
+		if !c.maySendToken(addresses) {
 			return nil, ErrTokenInClear
 		}
 		token := &tokenFile{path: c.TokenFile}
@@ -83,7 +82,6 @@ func New(target string, c Config) (*grpc.ClientConn, error) {
 	if len(addresses) > 1 {
 		var state resolver.State
 		for _, address := range addresses {
-			address = strings.TrimSpace(address)
 			if _, _, err := net.SplitHostPort(address); err != nil {
 				return nil, err
 			}
@@ -91,7 +89,34 @@ func New(target string, c Config) (*grpc.ClientConn, error) {
 		}
 		list := manual.NewBuilderWithScheme("list")
 		list.InitialState(state)
-		target, options = "list:///"+state.Addresses[0].Addr, append(options, grpc.WithResolvers(list))
+		options = append(options, grpc.WithResolvers(list))
+		target = "list:///" + addresses[0]
 	}
 	return grpc.NewClient(target, append(options, c.Extra...)...)
+}
+
+func (c Config) maySendToken(addresses []string) bool {
+	isRemote := func(address string) bool { return !loopback.Is(strings.TrimPrefix(address, "dns:///")) }
+	return c.TLS != nil || c.PlaintextToken || !slices.ContainsFunc(addresses, isRemote)
+}
+
+func (c Config) transportOptions() []grpc.DialOption {
+	transport := insecure.NewCredentials()
+	if c.TLS != nil {
+		transport = credentials.NewTLS(c.TLS)
+	}
+	reconnect := backoff.DefaultConfig
+	reconnect.BaseDelay = 100 * time.Millisecond
+	reconnect.MaxDelay = 3 * time.Second // the default is 2 minutes
+	return []grpc.DialOption{
+		grpc.WithTransportCredentials(transport),
+		grpc.WithDefaultServiceConfig(serviceConfig),
+		grpc.WithDisableServiceConfig(), // otherwise each lookup also waits for a DNS TXT record
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 5 * time.Second}),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{
+			Time: 10 * time.Second, Timeout: 5 * time.Second, PermitWithoutStream: true,
+		}),
+		// The server limits the size of its replies. By default, gRPC does not retry a request above 256 KiB.
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32), grpc.MaxRetryRPCBufferSize(math.MaxInt32)),
+	}
 }
