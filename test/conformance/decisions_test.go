@@ -3,11 +3,12 @@ package conformance_test
 import (
 	"net/http"
 	"regexp"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	statuspb "google.golang.org/genproto/googleapis/rpc/status"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -21,80 +22,120 @@ import (
 	"github.com/umpire/umpire/service"
 )
 
-// TestDecisions runs every case in process, over gRPC and over REST, and wants the same from each.
+// outcome is a reply, or a refusal.
+type outcome struct {
+	reply decision.Reply
+	err   error
+}
+
+func (want outcome) checkSame(t *testing.T, got outcome) {
+	t.Helper()
+	switch {
+	case want.err == nil && got.err == nil:
+		checkSame(t, want.reply, got.reply)
+	case want.err == nil || got.err == nil:
+		t.Errorf("want the error %v, got %v", want.err, got.err)
+	default:
+		if diff := cmp.Diff(refusal.From(want.err), refusal.From(got.err)); diff != "" {
+			t.Errorf("the refusals differ (-want +got)\n%s", diff)
+		}
+	}
+}
+
+func decideInProcess(t *testing.T, kind *decision.Kind, req decision.Request) outcome {
+	t.Helper()
+	before := proto.Clone(req)
+	reply, err := kind.Decide(t.Context(), service.New(), req)
+	if !proto.Equal(before, req) {
+		t.Error("the request was modified")
+	}
+	return outcome{reply, err}
+}
+
+// TestDecisions checks the answer to each case in process. gRPC and REST must give the same answer.
 func TestDecisions(t *testing.T) {
 	s := testkit.Start(t, server.Config{})
 	conn := s.Dial(t)
-	for _, c := range load(t) {
-		if c.kind == nil {
-			continue
-		}
+	forEachCase(t, testCase.isDecision, func(t *testing.T, c testCase) {
 		req := c.kind.NewRequest()
-		unread := wire.DecodeJSON(c.Request, req)
-		before := proto.Clone(req)
-		local, err := c.kind.Decide(t.Context(), service.New(), req)
-		if !proto.Equal(before, req) {
-			t.Errorf("%s: the request was modified", c.Name)
+		decodeErr := wire.DecodeJSON(c.Request, req)
+		local := decideInProcess(t, c.kind, req)
+		if decodeErr != nil {
+			local.err = refusal.Join(decodeErr, local.err)
 		}
-		if unread != nil {
-			err = refusal.Join(unread, err)
-		}
-		if status.Code(err) != c.Error {
-			t.Errorf("%s: want code %s, got %v", c.Name, c.Error, err)
-			continue
-		}
-		agrees := func(transport string, reply decision.Reply, remoteErr error) {
-			if err != nil || remoteErr != nil {
-				if err == nil || remoteErr == nil || !cmp.Equal(refusal.From(err), refusal.From(remoteErr)) {
-					t.Errorf("%s: in process %v, but over %s %v", c.Name, err, transport, remoteErr)
-				}
-			} else if !proto.Equal(local, reply) {
-				t.Errorf("%s: in process %v, but over %s %v", c.Name, local, transport, reply)
+		t.Run("in-process", func(t *testing.T) {
+			if status.Code(local.err) != c.Error {
+				t.Fatalf("want the code %s, got %v", c.Error, local.err)
 			}
+			if local.err == nil {
+				testkit.Must(t, match(parse(t, c.Want), toJSONValue(t, local.reply), ""))
+			}
+		})
+		// A request with a misspelt field has no protobuf form.
+		if decodeErr == nil {
+			t.Run("gRPC", func(t *testing.T) {
+				reply := c.kind.NewReply()
+				err := conn.Invoke(t.Context(), c.kind.Method, req, reply)
+				local.checkSame(t, outcome{reply, err})
+			})
 		}
-		if reply := c.kind.NewReply(); unread == nil { // protobuf cannot carry a misspelt field
-			agrees("gRPC", reply, conn.Invoke(t.Context(), c.kind.Method, req, reply))
-		}
-		res, reply := testkit.HTTP(t, "POST", s.URL+c.kind.Route, string(c.Request)), c.kind.NewReply()
-		if res.Status == http.StatusBadRequest {
-			var refused statuspb.Status
-			testkit.Must(t, protojson.Unmarshal([]byte(res.Body), &refused))
-			agrees("REST", nil, status.ErrorProto(&refused))
-			continue
-		}
-		testkit.Must(t, protojson.Unmarshal([]byte(res.Body), reply))
-		agrees("REST", reply, nil)
-		if problem := mismatch(parse(c.Want), parse([]byte(res.Body)), ""); problem != "" {
-			t.Errorf("%s: %s", c.Name, problem)
-		}
-	}
+		t.Run("REST", func(t *testing.T) { local.checkSame(t, decideOverREST(t, s.URL, c)) })
+	})
 }
 
-// TestExplainingChangesNoAnswer also wants a reason for every target of a split, the losers too.
+// decideOverREST also checks the text of a reply against the case.
+func decideOverREST(t *testing.T, url string, c testCase) outcome {
+	response := testkit.HTTP(t, "POST", url+c.kind.Route, string(c.Request))
+	body := []byte(response.Body)
+	if response.Status == http.StatusBadRequest {
+		var refused statuspb.Status
+		testkit.Must(t, protojson.Unmarshal(body, &refused))
+		return outcome{err: status.ErrorProto(&refused)}
+	}
+	if response.Status != http.StatusOK || c.Want == nil {
+		t.Fatalf("unexpected status %d: %s", response.Status, body)
+	}
+	testkit.Must(t, match(parse(t, c.Want), parse(t, body), ""))
+	reply := c.kind.NewReply()
+	testkit.Must(t, protojson.Unmarshal(body, reply))
+	return outcome{reply: reply}
+}
+
+// TestExplainingChangesNoAnswer makes each decision with and without explain, and compares the whole replies.
 func TestExplainingChangesNoAnswer(t *testing.T) {
-	for _, c := range load(t) {
-		if c.kind == nil || c.Error != codes.OK {
-			continue
-		}
+	forEachCase(t, testCase.isDecision, func(t *testing.T, c testCase) {
 		req := c.kind.NewRequest()
-		testkit.Must(t, wire.DecodeJSON(c.Request, req))
+		if wire.DecodeJSON(c.Request, req) != nil {
+			t.Skip("the request cannot be decoded; TestDecisions checks that it is refused")
+		}
+		req, _ = decision.WithDefaultTime(req, time.Now) // both calls must see the same time
+		decision.SetExplain(req, false)
+		plain := decideInProcess(t, c.kind, req)
 		decision.SetExplain(req, true)
-		reply, err := c.kind.Decide(t.Context(), service.New(), req)
-		testkit.Must(t, err)
-		text, err := wire.EncodeJSON(reply)
-		testkit.Must(t, err)
-		if problem := mismatch(parse(c.Want), parse(text), ""); problem != "" {
-			t.Errorf("%s: %s", c.Name, problem)
+		explained := decideInProcess(t, c.kind, req)
+		if explained.err == nil {
+			checkNotes(t, explained.reply)
+			message := explained.reply.ProtoReflect()
+			message.Clear(message.Descriptor().Fields().ByName("explanation"))
+			c.kind.ClearExplained(explained.reply)
 		}
-		if split, ok := reply.(*umpirev1.SplitReplicasResponse); ok && len(split.GetExplanation()) != len(split.GetTargets()) {
-			t.Errorf("%s: %d reasons for %d targets", c.Name, len(split.GetExplanation()), len(split.GetTargets()))
-		}
-		for _, note := range append(reply.GetExplanation(), reply.GetWarnings()...) {
-			if note.GetCode() == "" || broken.MatchString(note.GetMessage()) {
-				t.Errorf("%s: malformed note %v", c.Name, note)
-			}
+		plain.checkSame(t, explained)
+	})
+}
+
+// malformedMessage matches a formatting mistake, a missing part, or a sentence with no full stop.
+var malformedMessage = regexp.MustCompile(`%!|NaN|Inf\b|: \.|[^.]$`)
+
+func checkNotes(t *testing.T, reply decision.Reply) {
+	t.Helper()
+	// Every target of a split has a reason, even one that gets no replicas.
+	split, _ := reply.(*umpirev1.SplitReplicasResponse)
+	if len(split.GetExplanation()) != len(split.GetTargets()) {
+		t.Errorf("%d reasons for %d targets", len(split.GetExplanation()), len(split.GetTargets()))
+	}
+	for _, note := range slices.Concat(reply.GetExplanation(), reply.GetWarnings()) {
+		if note.GetCode() == "" || malformedMessage.MatchString(note.GetMessage()) {
+			t.Errorf("malformed note %v", note)
 		}
 	}
 }
-
-var broken = regexp.MustCompile(`%!|NaN|Inf\b|: \.|[^.]$`)

@@ -7,79 +7,86 @@ import (
 	"testing"
 
 	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/proto"
 
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
-	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server"
 	"github.com/umpire/umpire/service/plan"
 )
 
-// TestPlans runs every plan case in process, over gRPC and over REST, and with its objects in reverse.
+// TestPlans checks each plan in process. REST must give the same plan, and so must gRPC with the objects in reverse.
 func TestPlans(t *testing.T) {
 	s := testkit.Start(t, server.Config{})
 	client := umpirev1.NewPlanServiceClient(s.Dial(t))
-	request := func(objects []json.RawMessage) *umpirev1.PlanRequest {
-		list, err := json.Marshal(objects)
-		testkit.Must(t, err)
-		return &umpirev1.PlanRequest{Render: true, Explain: true, Files: []*umpirev1.File{{Name: "case", Content: string(list)}}}
-	}
-	for _, c := range load(t) {
-		if c.kind != nil {
-			continue
-		}
-		req := request(c.Objects)
+	forEachCase(t, testCase.isPlan, func(t *testing.T, c testCase) {
+		req := planRequest(t, c.Objects)
 		local, err := plan.New().Plan(t.Context(), req)
 		testkit.Must(t, err)
-		if problem := checkPlan(t, c.Want, local); problem != "" {
-			t.Errorf("%s: %s", c.Name, problem)
-		}
-		body, err := wire.EncodeJSON(req)
-		testkit.Must(t, err)
-		overREST := &umpirev1.PlanResponse{}
-		testkit.Must(t, protojson.Unmarshal([]byte(testkit.HTTP(t, "POST", s.URL+"/v1/plan", string(body)).Body), overREST))
-		slices.Reverse(c.Objects)
-		reversed, err := client.Plan(t.Context(), request(c.Objects))
-		if err != nil || !proto.Equal(local, overREST) || !proto.Equal(local, reversed) {
-			t.Errorf("%s: the plan differs over REST, or reversed over gRPC (%v)", c.Name, err)
-		}
-	}
+		t.Run("in-process", func(t *testing.T) { checkPlan(t, c.Want, local) })
+		t.Run("gRPC", func(t *testing.T) {
+			reversed := slices.Clone(c.Objects)
+			slices.Reverse(reversed)
+			reply, err := client.Plan(t.Context(), planRequest(t, reversed))
+			testkit.Must(t, err)
+			checkSame(t, local, reply)
+		})
+		t.Run("REST", func(t *testing.T) {
+			body, err := protojson.Marshal(req)
+			testkit.Must(t, err)
+			response := testkit.HTTP(t, "POST", s.URL+decision.Plan.Route, string(body))
+			reply := &umpirev1.PlanResponse{}
+			testkit.Must(t, protojson.Unmarshal([]byte(response.Body), reply))
+			checkSame(t, local, reply)
+		})
+	})
 }
 
-// checkPlan compares one item. Its want may have "clusters", "rendered" and "unschedulable", which are views of the item.
-func checkPlan(t *testing.T, wantJSON []byte, reply *umpirev1.PlanResponse) string {
-	want, _ := parse(wantJSON).(map[string]any)
-	at := slices.IndexFunc(reply.GetItems(), func(item *umpirev1.PlanItem) bool {
-		return item.GetKind() == want["kind"] && item.GetName() == want["name"] && (want["namespace"] == nil || item.GetNamespace() == want["namespace"])
+func planRequest(t *testing.T, objects []json.RawMessage) *umpirev1.PlanRequest {
+	list, err := json.Marshal(objects)
+	testkit.Must(t, err)
+	file := &umpirev1.File{Name: "case", Content: string(list)}
+	return &umpirev1.PlanRequest{Render: true, Explain: true, Files: []*umpirev1.File{file}}
+}
+
+// checkPlan checks the one item that a case is about.
+func checkPlan(t *testing.T, wantJSON []byte, reply *umpirev1.PlanResponse) {
+	want, _ := parse(t, wantJSON).(map[string]any)
+	index := slices.IndexFunc(reply.GetItems(), func(item *umpirev1.PlanItem) bool {
+		inNamespace := want["namespace"] == nil || item.GetNamespace() == want["namespace"]
+		return inNamespace && item.GetKind() == want["kind"] && item.GetName() == want["name"]
 	})
-	if at < 0 && want["policy"] == "" {
-		return ""
-	} else if at < 0 {
-		return "no item"
+	if index < 0 {
+		if want["policy"] != "" { // an object that no policy selects may have no item
+			t.Error("the plan has no such item")
+		}
+		return
 	}
-	asJSON := func(m proto.Message) any {
-		text, err := wire.EncodeJSON(m)
-		testkit.Must(t, err)
-		return parse(text)
-	}
-	item := reply.GetItems()[at]
+	item := reply.GetItems()[index]
 	if (want["unschedulable"] == true) != (item.GetError() != nil) {
-		return fmt.Sprintf("the item's error is %v", item.GetError())
+		t.Fatalf("the item's error is %v", item.GetError())
 	}
 	delete(want, "unschedulable")
-	views := map[string]map[string]any{"clusters": {}, "rendered": {}}
-	for _, target := range item.GetTargets() {
-		views["clusters"][target.GetName()] = json.Number(fmt.Sprint(target.GetReplicas()))
-		if views["rendered"][target.GetName()] = asJSON(target.GetObject()); target.GetError() != nil {
-			views["rendered"][target.GetName()] = "error"
-		}
-	}
-	for name, view := range views {
-		if problem := mismatch(want[name], view, name+".object"); want[name] != nil && problem != "" {
-			return problem
+	for name, view := range targetViews(t, item) {
+		if want[name] != nil {
+			testkit.Must(t, matchExactly(want[name], view, name))
 		}
 		delete(want, name)
 	}
-	return mismatch(want, asJSON(item), "")
+	testkit.Must(t, match(want, toJSONValue(t, item), ""))
+}
+
+// targetViews gives an item's targets in the two forms that a case may use.
+func targetViews(t *testing.T, item *umpirev1.PlanItem) map[string]map[string]any {
+	replicas := map[string]any{}
+	rendered := map[string]any{}
+	for _, target := range item.GetTargets() {
+		replicas[target.GetName()] = json.Number(fmt.Sprint(target.GetReplicas()))
+		if target.GetError() != nil {
+			rendered[target.GetName()] = "error"
+		} else {
+			rendered[target.GetName()] = toJSONValue(t, target.GetObject())
+		}
+	}
+	return map[string]map[string]any{"clusters": replicas, "rendered": rendered}
 }
