@@ -2,8 +2,8 @@ package decision
 
 import "github.com/umpire/umpire/internal/notes"
 
-// Warnings of a history record.
+// History.
 const (
-	// planFailed means that the record is of a plan whose reply has failed set.
+	// planFailed means that a recorded plan failed. History adds this code to the warnings of the record.
 	planFailed notes.Code = "PLAN_FAILED"
 )

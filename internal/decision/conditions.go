@@ -52,7 +52,9 @@ func (conditionsDescriptor) mask(*conditionsRequest, *conditionsReply) (*conditi
 }
 
 func (conditionsDescriptor) summary(reply *conditionsReply) []string {
-	return namesOf(reply.GetConditions(), func(c *umpirev1.Condition) string { return c.GetType() + "=" + c.GetStatus() })
+	return namesOf(reply.GetConditions(), func(c *umpirev1.Condition) string {
+		return c.GetType() + "=" + c.GetStatus()
+	})
 }
 
 func (conditionsDescriptor) digest(reply *conditionsReply) digest {

@@ -15,7 +15,7 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// All is every decision. A test holds it to the RPCs of DecisionService.
+// All is every decision. A test fails if an RPC of DecisionService is missing.
 var All = []*Kind{Ownership, Remedy, Split, Placement, Conditions}
 
 // Request is what the request of every decision has, and that of a plan.

@@ -64,5 +64,6 @@ func (ownershipDescriptor) summary(reply *ownershipReply) []string {
 
 func (ownershipDescriptor) digest(reply *ownershipReply) digest {
 	owner := reply.GetOwner()
-	return emptyDigest.add(owner.GetName(), xxhash.Sum64String(owner.GetKind())^xxhash.Sum64String(owner.GetNamespace()))
+	kindAndNamespace := xxhash.Sum64String(owner.GetKind()) ^ xxhash.Sum64String(owner.GetNamespace())
+	return emptyDigest.add(owner.GetName(), kindAndNamespace)
 }

@@ -82,7 +82,9 @@ func (placementDescriptor) clusters(_ *placementRequest, reply *placementReply) 
 	return slices.Concat(reply.GetClusters(), reply.GetRemoved())
 }
 
-func (placementDescriptor) mask(req *placementRequest, reply *placementReply) (*placementRequest, *placementReply, bool) {
+func (placementDescriptor) mask(
+	req *placementRequest, reply *placementReply,
+) (*placementRequest, *placementReply, bool) {
 	return secrets.MaskPlacement(req, reply)
 }
 

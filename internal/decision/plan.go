@@ -41,7 +41,7 @@ func (planDescriptor) changed(reply *planReply) bool {
 	return slices.ContainsFunc(reply.GetItems(), (*umpirev1.PlanItem).GetChanged)
 }
 
-// warningCodes includes errors: a plan reports them in its reply, and must not look routine.
+// warningCodes includes errors, because a plan reports them in its reply and not as a refusal.
 func (planDescriptor) warningCodes(reply *planReply) []string {
 	codes := codesOf(slices.Concat(reply.GetWarnings(), reply.GetErrors()))
 	if reply.GetFailed() {
@@ -55,5 +55,7 @@ func (planDescriptor) mask(req *planRequest, reply *planReply) (*planRequest, *p
 }
 
 func (planDescriptor) summary(reply *planReply) []string {
-	return []string{prose.Count(len(reply.GetItems()), "item") + " on " + prose.Count(len(reply.GetClusters()), "cluster")}
+	items := prose.Count(len(reply.GetItems()), "item")
+	clusters := prose.Count(len(reply.GetClusters()), "cluster")
+	return []string{items + " on " + clusters}
 }

@@ -46,7 +46,7 @@ type recordedDescriptor[Req Request, Rep proto.Message] interface {
 }
 
 // Recorded is a kind of call that history records: a decision, or a plan.
-// Its functions take a nil reply for a call that was refused.
+// Its functions take a nil reply for a call that was refused. They panic on a message of another kind.
 type Recorded struct {
 	Identity
 	// HoldsObjects says that the messages can hold Kubernetes objects, and so Secrets.
@@ -63,8 +63,8 @@ type Recorded struct {
 	WarningCodes func(reply proto.Message) []string
 	// Summary describes a reply in one line.
 	Summary func(reply proto.Message) string
-	// Digest identifies what a reply decides, in any order and from any start. It is 0 if there is nothing
-	// to compare. It is stored, so a change to how it is computed shows once as a change of every answer.
+	// Digest is a hash of what a reply decides. It ignores the order of the parts and the state before.
+	// It is 0 if there is nothing to compare. It is stored, so the way that it is computed must not change.
 	Digest func(reply proto.Message) int64
 	// Mask returns both messages with the values of Secrets masked. It does not modify them.
 	Mask func(req, reply proto.Message) (_, _ proto.Message, masked bool)
@@ -93,8 +93,11 @@ func defineRecorded[Req Request, Rep proto.Message](d recordedDescriptor[Req, Re
 		},
 		Mask: func(req, reply proto.Message) (_, _ proto.Message, masked bool) {
 			maskedReq, maskedReply, masked := d.mask(as[Req](req), as[Rep](reply))
-			if !masked {
+			switch {
+			case !masked:
 				return req, reply, false
+			case reply == nil:
+				return maskedReq, nil, true // maskedReply is a nil pointer, which is not equal to nil
 			}
 			return maskedReq, maskedReply, true
 		},
@@ -112,10 +115,23 @@ func FindRecorded(name string) *Recorded {
 	return nil
 }
 
-// as gives a message its type. No message becomes a nil pointer, which protobuf's getters accept.
+// RecordedNames lists the kinds of record: each decision, and the plan.
+func RecordedNames() []string { return append(Names(), Plan.Name) }
+
+// The outcomes of a call, as history and metrics name them.
+const (
+	Changed   = "changed"
+	Unchanged = "unchanged"
+	Refused   = "refused"
+)
+
+// Outcomes lists every outcome.
+var Outcomes = []string{Changed, Unchanged, Refused}
+
+// as converts a message to its concrete type. It turns nil into a nil pointer, which protobuf's getters accept.
 func as[M proto.Message](m proto.Message) (typed M) {
 	if m != nil {
-		typed = m.(M) //nolint:forcetypeassert // a message of another kind is a bug, and must not get a default answer
+		typed = m.(M) //nolint:forcetypeassert // a message of another kind is a bug
 	}
 	return typed
 }
@@ -125,7 +141,7 @@ func newMessage[M proto.Message]() M {
 	return as[M](none.ProtoReflect().New().Interface())
 }
 
-// codesOf lists the codes of notes, and gives a run of equal codes once.
+// codesOf lists the codes of notes. It skips a code that equals the one before it.
 func codesOf(notes []*umpirev1.Note) []string {
 	var codes []string
 	for _, note := range notes {
@@ -146,6 +162,7 @@ const (
 	emptyDigest digest = 1
 )
 
+// add makes both factors odd, so that their product is never 0.
 func (d digest) add(name string, value uint64) digest {
 	return d + digest((xxhash.Sum64String(name)|1)*(2*value+1))
 }

@@ -13,8 +13,8 @@ func SetExplain(req Request, on bool) {
 	m.Set(m.Descriptor().Fields().ByName("explain"), protoreflect.ValueOfBool(on))
 }
 
-// WithDefaultTime fills in the field now, if the request has that field and leaves it out.
-// It then returns a shallow copy, and true. A decision has no clock, so it reads the time there.
+// WithDefaultTime returns a shallow copy of the request with the field now set, and true. If the request has
+// no such field, or sets it already, it returns the request itself. A decision reads the time only from that field.
 func WithDefaultTime[Req Request](req Req, clock func() time.Time) (_ Req, filled bool) {
 	original := req.ProtoReflect()
 	now := original.Descriptor().Fields().ByName("now")

@@ -2,15 +2,16 @@
 package secrets
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/umpire/umpire/internal/jsontree"
 )
 
 const (
-	// Mask stands in for a value.
+	// Mask replaces a value.
 	Mask = "(masked)"
-	// MaskChanged stands in for a value that differs from an earlier one.
+	// MaskChanged replaces a value that differs from an earlier one.
 	MaskChanged = "(masked, changed)"
 	// LastApplied is the annotation in which kubectl keeps a copy of the whole object.
 	LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
@@ -19,11 +20,15 @@ const (
 // IsSecret reports whether an object is a Secret, or may be one: a typed Go object is often encoded with no kind.
 func IsSecret(object *jsontree.Node) bool {
 	kind, _ := object.Get("kind").Text()
-	return strings.EqualFold(kind, "Secret") || kind == "" && (object.Get("data") != nil || object.Get("stringData") != nil)
+	return strings.EqualFold(kind, "Secret") || kind == "" && hasData(object)
 }
 
-// MaskObject returns the object with a Secret's values masked. Where earlier, which
-// may be nil, has another value, the mask says so, so that a diff still shows the change.
+func hasData(object *jsontree.Node) bool {
+	return object.Get("data") != nil || object.Get("stringData") != nil
+}
+
+// MaskObject returns the object with a Secret's values masked. The earlier version of the object may be nil.
+// A value that differs from the earlier one becomes MaskChanged, so that a diff still shows the change.
 func MaskObject(object, earlier *jsontree.Node) *jsontree.Node {
 	if !IsSecret(object) && !IsSecret(earlier) {
 		return object
@@ -49,4 +54,35 @@ func MaskObject(object, earlier *jsontree.Node) *jsontree.Node {
 		mask("metadata", "annotations", LastApplied)
 	}
 	return draft.Root
+}
+
+// maskNested masks each Secret at or below a node, and each string that holds the manifest of one.
+// It reports whether it masked anything.
+func maskNested(draft *jsontree.Draft, node *jsontree.Node, path jsontree.Pointer) (masked bool) {
+	if text, _ := node.Text(); strings.Contains(text, "kind") && Mentioned(text) {
+		return draft.Replace(path, jsontree.String(Mask)) == nil
+	}
+	if kind, _ := node.Get("kind").Text(); kind == "SecretList" {
+		return draft.Replace(append(path, "items"), jsontree.String(Mask)) == nil
+	}
+	if IsSecret(node) && (len(path) == 0 || isWholeObject(node)) {
+		node = MaskObject(node, nil).Snapshot()
+		masked = draft.Replace(path, node) == nil
+	}
+	index := 0
+	for key, child := range node.All() {
+		if node.IsArray() {
+			key = strconv.Itoa(index)
+			index++
+		}
+		if maskNested(draft, child, append(path, key)) {
+			masked = true
+		}
+	}
+	return masked
+}
+
+// isWholeObject is false for a reference, which has only a kind and a name, and for a map that only has a key "data".
+func isWholeObject(node *jsontree.Node) bool {
+	return node.Get("metadata") != nil || node.Get("kind") != nil && hasData(node)
 }
