@@ -82,11 +82,11 @@ func (o *replayOptions) run(cmd *cobra.Command) error {
 }
 
 func replayOne(ctx context.Context, d *umpirev1.Decision, decide replay.Decider, report *view.Replay) error {
-	if why := replay.Obstacle(d); why != "" {
+	if why := replay.SkipReason(d); why != "" {
 		report.LeaveOut(why)
 		return nil
 	}
-	result, err := replay.Again(ctx, d, decide)
+	result, err := replay.Run(ctx, d, decide)
 	if err != nil {
 		// Leaving it out would pass a version that cannot decide it.
 		return fmt.Errorf("cannot replay the decision %s: %w", d.GetId(), err)

@@ -1,0 +1,128 @@
+// Package decisionlog writes and reads the decision log. The log has one line of JSON for each record:
+//
+//	{"format":1,"decision":{…}}
+package decisionlog
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/umpire/umpire/internal/textfile"
+	"github.com/umpire/umpire/internal/wire"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+const (
+	// format is the version that Write writes, and the newest that Read reads.
+	format = 1
+	// maxLineBytes keeps a file that is not a log from filling memory.
+	maxLineBytes = 256 << 20
+)
+
+// entry is one line.
+type entry struct {
+	Format   int             `json:"format"`
+	Decision json.RawMessage `json:"decision"`
+}
+
+// Write writes the line of one record, with a single call to out.
+func Write(out io.Writer, d *umpirev1.Decision) error {
+	text, err := wire.EncodeJSON(d)
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(entry{Format: format, Decision: text})
+}
+
+// LineError is a line that could not be read.
+type LineError struct {
+	// Line counts from 1.
+	Line int
+	Err  error
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+
+func (e *LineError) Unwrap() error { return e.Err }
+
+// ErrTruncated is the cause of a LineError for an unfinished last line. A log that is being written can end like that.
+var ErrTruncated = errors.New("the last line is cut short")
+
+// Read yields each record, or a *LineError for a bad line. The caller can continue after a bad line, unless
+// the line was too long. An error from the reader is yielded unchanged, and ends the sequence.
+func Read(in io.Reader) iter.Seq2[*umpirev1.Decision, error] {
+	return func(yield func(*umpirev1.Decision, error) bool) {
+		lines := bufio.NewScanner(textfile.NewReader(in))
+		lines.Buffer(nil, maxLineBytes)
+		lines.Split(scanLineWithEnding)
+		number := 1
+		for ; lines.Scan(); number++ {
+			d, err := parseLine(lines.Bytes())
+			if err != nil {
+				err = &LineError{Line: number, Err: err}
+			}
+			if (d != nil || err != nil) && !yield(d, err) {
+				return
+			}
+		}
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(nil, &LineError{Line: number, Err: fmt.Errorf("the line is longer than %d MiB", maxLineBytes>>20)})
+		} else if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// scanLineWithEnding is bufio.ScanLines, but it keeps the line ending.
+func scanLineWithEnding(data []byte, atEOF bool) (int, []byte, error) {
+	length, _, err := bufio.ScanLines(data, atEOF)
+	if length == 0 {
+		return 0, nil, err
+	}
+	return length, data[:length], err
+}
+
+// parseLine returns no record and no error for a blank line.
+func parseLine(line []byte) (*umpirev1.Decision, error) {
+	// If logs were joined with cat, any line can start with a byte-order mark.
+	line, err := textfile.Decode(line)
+	if err != nil || len(bytes.TrimSpace(line)) == 0 {
+		return nil, err
+	}
+	var e entry
+	err = json.Unmarshal(line, &e)
+	switch {
+	case err != nil && isTruncated(line):
+		return nil, ErrTruncated
+	case errors.As(err, new(*json.SyntaxError)):
+		return nil, fmt.Errorf("not JSON: %w", err)
+	case e.Format > format:
+		return nil, fmt.Errorf(
+			"the line has format %d, and this version reads up to format %d; use a newer umpire", e.Format, format)
+	case err != nil || e.Format < 1 || e.Decision == nil:
+		return nil, errors.New(`not a line of a decision log, which is {"format":1,"decision":{…}}`)
+	}
+	d := &umpirev1.Decision{}
+	if err := protojson.Unmarshal(e.Decision, d); err != nil {
+		return nil, fmt.Errorf("decision: %w", err)
+	}
+	if d.GetKind() == "" {
+		return nil, errors.New("decision.kind: is missing")
+	}
+	return d, nil
+}
+
+// isTruncated reports whether a line is the start of a JSON object, and has no line ending.
+func isTruncated(line []byte) bool {
+	err := json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage))
+	return errors.Is(err, io.ErrUnexpectedEOF) && bytes.TrimSpace(line)[0] == '{' && !bytes.HasSuffix(line, []byte("\n"))
+}
