@@ -10,7 +10,8 @@ import (
 func FuzzPageToken(f *testing.F) {
 	id := store.NewID(time.Unix(1_800_000_000, 0), 7)
 	issued := pageToken(id, store.Filter{Subject: "shop/web", Since: time.UnixMicro(5)})
-	for _, token := range []string{issued, issued[:len(issued)-1], issued + "\n", issued + "A", "", "AQ", "not a token"} {
+	seeds := []string{issued, issued[:len(issued)-1], issued + "\n", issued + "A", "", "AQ", "not a token"}
+	for _, token := range seeds {
 		f.Add(token, id[:], "shop/web", int64(5))
 	}
 	f.Fuzz(func(t *testing.T, token string, raw []byte, subject string, since int64) {

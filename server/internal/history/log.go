@@ -3,46 +3,41 @@ package history
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 
-	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/internal/decisionlog"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-// logFormat is the version of the decision log's lines.
-const logFormat = 1
-
-// decisionLog writes one line of JSON for each record.
-type decisionLog struct {
+// logSink writes records to the decision log.
+type logSink struct {
 	out io.Writer
-	// last is the newest record that is written, or waiting in unwritten. A write
-	// that fails midway, on a full disk, goes on from the same byte.
-	last      store.ID
+	// unwritten is what a failed write left over, as on a full disk. The next write continues from that byte.
 	unwritten bytes.Buffer
+	// lastID is the newest record that is written or is in unwritten.
+	lastID store.ID
 }
 
-func (l *decisionLog) Write(_ context.Context, records []*store.Record) error {
+func (l *logSink) Write(_ context.Context, records []*store.Record) error {
 	if _, err := l.unwritten.WriteTo(l.out); err != nil {
 		return err
 	}
 	var lines bytes.Buffer
 	for _, r := range records {
-		if r.ID.Compare(l.last) <= 0 {
-			continue
+		if r.ID.Compare(l.lastID) <= 0 {
+			continue // this is a retry
 		}
-		text, err := wire.EncodeJSON(present(r))
-		if err == nil {
-			fmt.Fprintf(&lines, `{"format":%d,"decision":`, logFormat)
-			err = json.Compact(&lines, text)
+		err := decisionlog.Write(&lines, toDecision(r))
+		if err != nil { // rare, so the check of the request is not worth making first
+			err = decisionlog.Write(&lines, toJSONSafeDecision(r))
 		}
 		if err != nil {
 			return fmt.Errorf("%w: %w", store.ErrRejected, err)
 		}
-		lines.WriteString("}\n")
 	}
-	l.last, l.unwritten = records[len(records)-1].ID, lines
+	l.lastID = records[len(records)-1].ID
+	l.unwritten = lines
 	_, err := l.unwritten.WriteTo(l.out)
 	return err
 }

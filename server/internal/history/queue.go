@@ -14,53 +14,64 @@ import (
 )
 
 const (
-	// linger lets records gather, so that a decision seldom has to wake the writer.
-	linger       = 50 * time.Millisecond
-	batchRecords = 1000
-	batchBytes   = 4 << 20
-	writeTimeout = 10 * time.Second
-	longestPause = 2 * time.Second
+	// batchDelay lets records collect, so that a decision seldom has to wake the writer.
+	batchDelay      = 50 * time.Millisecond
+	maxBatchRecords = 1000
+	maxBatchBytes   = 4 << 20
+	writeTimeout    = 10 * time.Second
+	maxRetryDelay   = 2 * time.Second
 )
 
-// sink is somewhere that records are written. See store.Store's Write.
+// sink is a place that records are written to. Write follows the rules of store.Store.
 type sink interface {
 	Write(ctx context.Context, records []*store.Record) error
 }
 
-// Queue holds records for one sink, and retries while that is slow or down. Past its bound it drops and counts them.
+// Queue holds records for one sink, and retries while the sink is slow or down.
+// When it is full, it drops new records and counts them.
 type Queue struct {
 	// Name is "store" or "log".
 	Name             string
 	Written, Dropped atomic.Int64
 
-	sink sink
-	most int
-	log  *zap.Logger
+	sink     sink
+	maxBytes int
+	log      *zap.Logger
+
+	// notEmpty wakes the writer, and writeNow makes it skip batchDelay.
+	notEmpty, writeNow chan struct{}
+	stop               context.CancelFunc
+	stopped            chan struct{}
 
 	mu      sync.Mutex
 	records []*store.Record
 	bytes   int
-	// added and settled count the records taken in, and those since written or given up.
-	added, settled int64
-	failing        bool
-	// progress is closed, and replaced, after each attempt to write.
-	progress chan struct{}
-
-	wake, hurry chan struct{}
-	stop        context.CancelFunc
-	stopped     chan struct{}
+	// removed counts the records that have left the queue, whether written or rejected.
+	removed int
+	// failing says that the last write failed, and will be retried.
+	failing bool
+	// writeDone is closed and replaced after each write, even a failed one.
+	writeDone chan struct{}
 }
 
-func newQueue(name string, to sink, bytes int, log *zap.Logger) *Queue {
+func newQueue(name string, to sink, maxBytes int, log *zap.Logger) *Queue {
 	ctx, stop := context.WithCancel(context.Background())
 	q := &Queue{
-		Name: name, sink: to, most: bytes, log: log.With(zap.String("sink", name)), progress: make(chan struct{}),
-		wake: make(chan struct{}, 1), hurry: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
+		Name:      name,
+		sink:      to,
+		maxBytes:  maxBytes,
+		log:       log.With(zap.String("sink", name)),
+		notEmpty:  make(chan struct{}, 1),
+		writeNow:  make(chan struct{}, 1),
+		stop:      stop,
+		stopped:   make(chan struct{}),
+		writeDone: make(chan struct{}),
 	}
 	go q.run(ctx)
 	return q
 }
 
+// signal sends on a channel, unless an earlier signal is still there.
 func signal(c chan struct{}) {
 	select {
 	case c <- struct{}{}:
@@ -71,118 +82,130 @@ func signal(c chan struct{}) {
 func (q *Queue) add(r *store.Record, size int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.bytes+size > q.most {
+	if q.bytes+size > q.maxBytes {
 		q.Dropped.Add(1)
 		return
 	}
-	q.records, q.bytes, q.added = append(q.records, r), q.bytes+size, q.added+1
+	q.records = append(q.records, r)
+	q.bytes += size
 	if len(q.records) == 1 {
-		signal(q.wake)
-	} else if q.bytes > q.most/4 {
-		signal(q.hurry)
+		signal(q.notEmpty)
+	} else if q.bytes > q.maxBytes/4 {
+		signal(q.writeNow)
 	}
 }
 
-// Bytes is how much the queue holds.
+// Bytes is the size of the records that are waiting.
 func (q *Queue) Bytes() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.bytes
 }
 
+// run is the writer. It returns when ctx ends.
 func (q *Queue) run(ctx context.Context) {
 	defer close(q.stopped)
-	for pause := linger; ctx.Err() == nil; {
-		hurry := q.hurry
-		if pause > linger {
-			hurry = nil // a sink that is down is not hurried
-		} else if q.Bytes() == 0 {
+	for {
+		if q.Bytes() == 0 {
 			select {
-			case <-q.wake:
+			case <-q.notEmpty:
 			case <-ctx.Done():
 			}
 		}
-		select {
-		case <-time.After(pause):
-		case <-hurry:
-		case <-ctx.Done():
+		if !sleep(ctx, batchDelay, q.writeNow) {
 			return
 		}
-		if pause = min(2*pause, longestPause); q.drain(ctx) {
-			pause = linger
+		for delay := 2 * batchDelay; !q.writeAll(ctx); delay = min(2*delay, maxRetryDelay) {
+			if !sleep(ctx, delay, nil) {
+				return
+			}
 		}
 	}
 }
 
-// drain writes what is waiting, and reports whether the sink took it.
-func (q *Queue) drain(ctx context.Context) bool {
+// sleep waits for the delay, or less if interrupt gets a signal. It returns false if ctx has ended.
+func sleep(ctx context.Context, delay time.Duration, interrupt chan struct{}) bool {
+	select {
+	case <-time.After(delay):
+	case <-interrupt:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+// writeAll writes the waiting records in batches. It returns false if a batch must be retried.
+func (q *Queue) writeAll(ctx context.Context) bool {
 	q.mu.Lock()
 	waiting := slices.Clip(q.records)
 	q.mu.Unlock()
 	for len(waiting) > 0 {
-		n, bytes := 0, 0
-		for ; n < min(len(waiting), batchRecords) && bytes < batchBytes; n++ {
-			bytes += waiting[n].Size()
+		var count, bytes int
+		for ; count < min(len(waiting), maxBatchRecords) && bytes < maxBatchBytes; count++ {
+			bytes += waiting[count].Size()
 		}
-		bounded, cancel := context.WithTimeout(ctx, writeTimeout)
-		err := q.sink.Write(bounded, waiting[:n])
+		writeCtx, cancel := context.WithTimeout(ctx, writeTimeout)
+		err := q.sink.Write(writeCtx, waiting[:count])
 		cancel()
-		if !q.settle(n, bytes, err) {
+		if q.finishWrite(count, bytes, err) {
 			return false
 		}
-		waiting = waiting[n:]
+		waiting = waiting[count:]
 	}
 	return true
 }
 
-// settle accounts for one write, and reports whether its records are done with.
-func (q *Queue) settle(n, bytes int, err error) bool {
-	rejected := errors.Is(err, store.ErrRejected)
-	q.mu.Lock()
-	wasFailing := q.failing
-	if q.failing = err != nil && !rejected; !q.failing {
-		clear(q.records[:n])
-		q.records, q.bytes, q.settled = q.records[n:], q.bytes-bytes, q.settled+int64(n)
-	}
-	if rejected {
-		q.Dropped.Add(int64(n))
-	} else if err == nil {
-		q.Written.Add(int64(n))
-	}
-	close(q.progress)
-	q.progress = make(chan struct{})
-	q.mu.Unlock()
-
+// finishWrite counts and logs the result of writing the oldest records. It removes them, unless they need a retry.
+func (q *Queue) finishWrite(count, bytes int, err error) (retry bool) {
+	// Only the writer changes failing, so it reads that without the lock. A slow log must not block add.
 	switch {
-	case rejected:
-		q.log.Error("history records were rejected, and are dropped", zap.Int("records", n), zap.Error(err))
-	case err != nil && !wasFailing:
-		q.log.Warn("history cannot be written; queueing and retrying", zap.Error(err))
-	case err == nil && wasFailing:
-		q.log.Info("history is being written again", zap.Int64("droppedSoFar", q.Dropped.Load()))
+	case err == nil:
+		q.Written.Add(int64(count))
+		if q.failing {
+			q.log.Info("history is being written again", zap.Int64("droppedSoFar", q.Dropped.Load()))
+		}
+	case errors.Is(err, store.ErrRejected):
+		q.Dropped.Add(int64(count))
+		q.log.Error("history records were rejected, and are dropped", zap.Int("records", count), zap.Error(err))
+	default:
+		retry = true
+		if !q.failing {
+			q.log.Warn("history cannot be written; queueing and retrying", zap.Error(err))
+		}
 	}
-	return err == nil || rejected
-}
 
-// flush waits until what has been added so far is settled, or ctx ends. Unless it
-// is patient, it does not wait for a sink that is down.
-func (q *Queue) flush(ctx context.Context, patient bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for goal := q.added; q.settled < goal && ctx.Err() == nil && (patient || !q.failing); {
-		progress := q.progress
-		signal(q.hurry)
+	q.failing = retry
+	if !retry {
+		clear(q.records[:count])
+		q.records = q.records[count:]
+		q.bytes -= bytes
+		q.removed += count
+	}
+	close(q.writeDone)
+	q.writeDone = make(chan struct{})
+	return retry
+}
+
+// flush waits until the records that are waiting now have left the queue, or until ctx ends.
+func (q *Queue) flush(ctx context.Context, waitWhileFailing bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	goal := q.removed + len(q.records)
+	for q.removed < goal && ctx.Err() == nil && (waitWhileFailing || !q.failing) {
+		writeDone := q.writeDone
+		signal(q.writeNow)
 		q.mu.Unlock()
 		select {
-		case <-progress:
+		case <-writeDone:
 		case <-ctx.Done():
 		}
 		q.mu.Lock()
 	}
 }
 
-// close flushes until ctx ends, and returns how many records were left.
-func (q *Queue) close(ctx context.Context) int64 {
+// close flushes until ctx ends, and stops the writer. It returns the number of records that are lost.
+func (q *Queue) close(ctx context.Context) int {
 	q.flush(ctx, true)
 	q.stop()
 	select {
@@ -191,6 +214,6 @@ func (q *Queue) close(ctx context.Context) int64 {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.Dropped.Add(q.added - q.settled)
-	return q.added - q.settled
+	q.Dropped.Add(int64(len(q.records)))
+	return len(q.records)
 }

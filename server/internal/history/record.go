@@ -2,27 +2,23 @@ package history
 
 import (
 	"bytes"
-	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
 
 	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/historyfilter"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/secrets"
 	"github.com/umpire/umpire/internal/version"
 	"github.com/umpire/umpire/internal/wire"
-	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-const (
-	// largestBody is the most of a request, and of a reply, that is recorded.
-	largestBody = 2 << 20
-	longestName = 1024
-)
+// maxMessageBytes is the largest request or reply that is recorded.
+const maxMessageBytes = 2 << 20
 
 // Call is a finished call.
 type Call struct {
@@ -34,96 +30,104 @@ type Call struct {
 	Err            error
 	// Unread says that Request lacks some or all of what was sent.
 	Unread bool
-	// EncodedRequest, if set, is Request in binary. Record sets EncodedReply likewise
-	// if it can, so that neither is encoded twice. Nobody may change them.
+	// EncodedRequest and EncodedReply are the messages in binary, so that neither is encoded twice. The caller
+	// may set EncodedRequest, and Record may set EncodedReply. Nobody may modify their bytes.
 	EncodedRequest, EncodedReply []byte
 }
 
-// routine reports whether the call brought no change, warning or refusal.
-func (c *Call) routine() bool {
-	return c.Err == nil && !c.Kind.Changed(c.Reply) && len(c.Kind.WarningCodes(c.Reply)) == 0
+func (c *Call) outcome() string {
+	switch {
+	case c.Err != nil:
+		return decision.Refused
+	case c.Kind.Changed(c.Reply):
+		return decision.Changed
+	}
+	return decision.Unchanged
 }
 
-// mostClusters bounds the names that one refused request can put in the index.
-const mostClusters = 20_000
-
-// clusters lists the clusters that a call involves, as a store can hold them.
-func (c *Call) clusters() []string {
-	clusters := c.Kind.Clusters(c.Request, c.Reply)
-	if len(clusters) > mostClusters {
-		clusters = slices.Clone(clusters[:mostClusters])
-	}
-	for i := range clusters {
-		clusters[i] = storable(clusters[i])
-	}
-	return clusters
+// isRoutine reports whether the call has no change, warning or refusal.
+func (c *Call) isRoutine() bool {
+	return c.outcome() == decision.Unchanged && len(c.Kind.WarningCodes(c.Reply)) == 0
 }
 
-// storable makes a caller's text fit any store.
-func storable(s string) string {
-	if len(s) <= longestName && strings.IndexByte(s, 0) < 0 && utf8.ValidString(s) {
-		return s
-	}
-	s = strings.ToValidUTF8(strings.ReplaceAll(s[:min(len(s), longestName)], "\x00", "\uFFFD"), "\uFFFD")
-	return strings.Clone(strings.ToValidUTF8(s[:min(len(s), longestName)], ""))
-}
-
-func (c *Call) record() *store.Record {
+// toRecord makes the call's record, with no id yet.
+func (c *Call) toRecord() *store.Record {
 	r := &store.Record{
-		Kind: c.Kind.Name, Caller: storable(c.Caller), Version: version.String(), Duration: c.End.Sub(c.Start),
-		Outcome: store.Unchanged, Incomplete: c.Unread, Warnings: c.Kind.WarningCodes(c.Reply),
+		Kind:       c.Kind.Name,
+		Caller:     historyfilter.CleanText(c.Caller),
+		Version:    version.String(),
+		Outcome:    c.outcome(),
+		Duration:   c.End.Sub(c.Start),
+		Incomplete: c.Unread,
+		Clusters:   historyfilter.Clusters(c.Kind, c.Request, c.Reply),
+		Warnings:   c.Kind.WarningCodes(c.Reply),
+		Answer:     c.Kind.Digest(c.Reply),
 	}
-	if named, ok := c.Request.(interface{ GetSubject() string }); ok {
-		r.Subject = storable(named.GetSubject())
+	if req, ok := c.Request.(decision.Request); ok {
+		r.Subject = historyfilter.CleanText(req.GetSubject())
 	}
-	if c.Kind.Changed(c.Reply) {
-		r.Outcome = store.Changed
-	}
-	r.Clusters, r.Answer = c.clusters(), c.Kind.Digest(c.Reply)
-
-	request, reply := c.Request, c.Reply
-	holdsObjects := c.Kind.HoldsObjects
-	if holdsObjects && proto.Size(reply) > largestBody {
-		reply, r.Incomplete = nil, true // before masking would copy it
-	}
-	request, reply, r.Masked = c.Kind.Mask(request, reply)
+	request, reply := c.maskedMessages(r)
 	if c.Err != nil {
 		refused := refusal.From(c.Err).AsMessage()
-		// What could not be read cannot be searched for Secrets, and an error may quote it.
-		if holdsObjects && (r.Masked || c.Unread || hasUnknownField(refused)) && len(refused.GetFields()) > 0 {
-			refused.Message, r.Masked = "the request is invalid", true
-			for _, field := range refused.GetFields() {
-				field.Description = secrets.Mask
-			}
-			if c.Unread || hasUnknownField(refused) {
-				request, r.Incomplete = nil, true
-			}
+		if r.Masked {
+			secrets.MaskRefusal(refused)
 		}
-		r.Outcome, r.Code, r.Error, reply = store.Refused, refused.GetCode(), encode(refused, r), nil
+		r.Code = refused.GetCode()
+		r.Error = encode(refused, r)
 	}
-	// Decoding drops a field that is sent twice, so objects are stored only as they were searched.
-	if c.EncodedRequest != nil && len(c.EncodedRequest) <= largestBody && !holdsObjects && !c.Unread {
-		r.Request = bytes.Clone(c.EncodedRequest) // it may be part of a batch's
+	// If a field is sent twice, decoding drops one value. Masking never saw that value, but the caller's bytes have it.
+	if c.EncodedRequest != nil && len(c.EncodedRequest) <= maxMessageBytes && !c.Kind.HoldsObjects && !c.Unread {
+		r.Request = bytes.Clone(c.EncodedRequest) // it may be a small part of a batch's buffer
 	} else {
 		r.Request = encode(request, r)
 	}
-	if r.Reply = encode(reply, r); !r.Masked {
+	r.Reply = encode(reply, r)
+	if !r.Masked {
 		c.EncodedReply = r.Reply
 	}
 	return r
 }
 
-func hasUnknownField(refused *umpirev1.Refusal) bool {
-	return slices.ContainsFunc(refused.GetFields(), func(f *umpirev1.BadField) bool { return f.GetCode() == string(refusal.UnknownField) })
+// maskedMessages returns what is safe to store of the request and the reply.
+// It marks the record as masked or incomplete if it leaves something out.
+func (c *Call) maskedMessages(r *store.Record) (request, reply proto.Message) {
+	request, reply = c.Request, c.Reply
+	if !c.Kind.HoldsObjects {
+		return request, reply
+	}
+	if c.Err != nil && c.hasUndecodedFields() {
+		// Those fields cannot be searched for Secrets.
+		r.Masked, r.Incomplete = true, true
+		return nil, nil
+	}
+	if proto.Size(reply) > maxMessageBytes {
+		reply = nil // before masking copies it
+		r.Incomplete = true
+	}
+	request, reply, r.Masked = c.Kind.Mask(request, reply)
+	return request, reply
 }
 
-// encode marks the record incomplete if it cannot keep the message.
+// hasUndecodedFields reports whether a refused request has fields that could not be decoded, or that are unknown.
+func (c *Call) hasUndecodedFields() (found bool) {
+	found = c.Unread && len(refusal.From(c.Err).Fields) > 0
+	if !found && c.Request != nil {
+		// Range fails only if the function fails.
+		_ = protorange.Range(c.Request.ProtoReflect(), func(path protopath.Values) error {
+			found = found || path.Index(-1).Step.Kind() == protopath.UnknownAccessStep
+			return nil
+		})
+	}
+	return found
+}
+
+// encode marks the record as incomplete if the message cannot be stored.
 func encode(m proto.Message, r *store.Record) []byte {
 	if m == nil {
 		return nil
 	}
 	data, err := wire.Encode(m)
-	if err != nil || len(data) > largestBody {
+	if err != nil || len(data) > maxMessageBytes {
 		r.Incomplete = true
 		return nil
 	}

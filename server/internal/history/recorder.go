@@ -1,4 +1,4 @@
-// Package history records decisions without making them wait, and serves the record.
+// Package history records decisions without making them wait, and answers the calls of HistoryService.
 package history
 
 import (
@@ -15,40 +15,41 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-// Recorder passes records to a store, a decision log, or both.
-type Recorder struct {
-	store       store.Store // nil if history is off
-	stored      *Queue      // the store's
-	queues      []*Queue
-	changesOnly bool
-	log         *zap.Logger
-	server      uint32
-
-	mu   sync.Mutex
-	last int64 // the time of the last id
-}
-
-// Options sets up a Recorder.
+// Options configures a Recorder.
 type Options struct {
 	// Store and Log are where records go. Either may be nil. The Recorder closes the Store.
 	Store store.Store
 	Log   io.Writer
 	// ChangesOnly keeps only changes, warnings and refusals.
 	ChangesOnly bool
-	// QueueBytes bounds the queue of each.
+	// QueueBytes limits the queue of the store, and that of the log.
 	QueueBytes int
 	Logger     *zap.Logger
 }
 
+// Recorder passes records to a store, a decision log, or both.
+type Recorder struct {
+	options Options
+	// storeQueue is one of queues. It is nil if there is no store.
+	storeQueue *Queue
+	queues     []*Queue
+	// serverID keeps the ids of two replicas apart.
+	serverID uint32
+
+	mu sync.Mutex
+	// lastNanos is the time of the last id.
+	lastNanos int64
+}
+
 // NewRecorder starts a Recorder. Call Close to stop it.
 func NewRecorder(o Options) *Recorder {
-	r := &Recorder{store: o.Store, changesOnly: o.ChangesOnly, log: o.Logger, server: rand.Uint32()}
+	r := &Recorder{options: o, serverID: rand.Uint32()}
 	if o.Store != nil {
-		r.stored = newQueue("store", o.Store, o.QueueBytes, o.Logger)
-		r.queues = append(r.queues, r.stored)
+		r.storeQueue = newQueue("store", o.Store, o.QueueBytes, o.Logger)
+		r.queues = append(r.queues, r.storeQueue)
 	}
 	if o.Log != nil {
-		r.queues = append(r.queues, newQueue("log", &decisionLog{out: o.Log}, o.QueueBytes, o.Logger))
+		r.queues = append(r.queues, newQueue("log", &logSink{out: o.Log}, o.QueueBytes, o.Logger))
 	}
 	return r
 }
@@ -56,24 +57,26 @@ func NewRecorder(o Options) *Recorder {
 // Queues returns the queues, for their metrics.
 func (r *Recorder) Queues() []*Queue { return r.queues }
 
-// Record queues a call's record and returns its id, or "" if it keeps none. It never waits, and never fails.
+// Record queues the record of a call and returns its id, or "" if the call is not recorded.
+// It never waits for a store, and never fails.
 func (r *Recorder) Record(call *Call) (id string) {
-	if len(r.queues) == 0 || r.changesOnly && call.routine() {
+	if len(r.queues) == 0 || r.options.ChangesOnly && call.isRoutine() {
 		return ""
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			r.log.Error("panic while recording", zap.Any("cause", cause), zap.Stack("stack"))
+			r.options.Logger.Error("panic while recording", zap.Any("cause", cause), zap.Stack("stack"))
 			r.queues[0].Dropped.Add(1)
 		}
 	}()
-	record := call.record()
+	record := call.toRecord()
 	size := record.Size()
-	// Ids are given under the lock that orders the queues, so that they rise even if the clock steps back.
+
+	// One lock covers the id and the queues, so that the ids in each queue rise, even if the clock goes back.
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.last = max(r.last+1, call.End.UnixNano())
-	record.ID = store.NewID(time.Unix(0, r.last), r.server)
+	r.lastNanos = max(r.lastNanos+1, call.End.UnixNano())
+	record.ID = store.NewID(time.Unix(0, r.lastNanos), r.serverID)
 	for _, q := range r.queues {
 		q.add(record, size)
 	}
@@ -86,13 +89,14 @@ func (r *Recorder) Close(ctx context.Context) error {
 	var closing sync.WaitGroup
 	for i, q := range r.queues {
 		closing.Go(func() {
-			if left := q.close(ctx); left > 0 {
-				errs[i] = fmt.Errorf("%d records could not be written to the history %s in time, and are lost", left, q.Name)
+			if lost := q.close(ctx); lost > 0 {
+				errs[i] = fmt.Errorf("%d records could not be written to the history %s in time, and are lost", lost, q.Name)
 			}
 		})
 	}
-	if closing.Wait(); r.store != nil {
-		r.store.Close()
+	closing.Wait()
+	if r.options.Store != nil {
+		r.options.Store.Close()
 	}
 	return errors.Join(errs...)
 }

@@ -10,25 +10,30 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store/storetest"
 )
 
-// million loads ten records a second. Every field is "rare" in 1 record of 10,000, "some" in 1 of 250, "old" in
-// the oldest tenth, and otherwise "common". The indexes are built last, from the schema's own definitions.
-var million = fmt.Sprintf(`
+// loadMillion inserts a million records, ten for each second. Every field is "rare" in 1 record of 10,000,
+// "some" in 1 of 250, "old" in the oldest tenth, and otherwise "common". It drops the indexes and builds them last.
+var loadMillion = fmt.Sprintf(`
 SET maintenance_work_mem = '256MB';
-CREATE TEMP TABLE built AS SELECT indexname, indexdef FROM pg_indexes WHERE tablename = 'umpire_decisions' AND indexname NOT LIKE '%%pkey';
+CREATE TEMP TABLE built AS SELECT indexname, indexdef FROM pg_indexes
+	WHERE tablename = 'umpire_decisions' AND indexname NOT LIKE '%%pkey';
 DO $$ DECLARE i record; BEGIN FOR i IN TABLE built LOOP EXECUTE 'DROP INDEX ' || i.indexname; END LOOP; END $$;
-INSERT INTO umpire_decisions (id, kind, subject, caller, version, outcome, duration, code, masked, incomplete, clusters, warnings, answer, request, reply)
-SELECT int8send(%d + n * 100000000::bigint) || int4send(1), v, v || '/' || CASE v WHEN 'rare' THEN 0 ELSE n %% 1000 END, v, 'v1', v, 1000, 0, false, false,
-	ARRAY[v], ARRAY[v], 1 + n / 7000 %% 2, 'ask', 'replied'
+INSERT INTO umpire_decisions (id, kind, subject, caller, version, outcome, duration, code, masked, incomplete,
+	clusters, warnings, answer, request, reply)
+SELECT int8send(%d + n * 100000000::bigint) || int4send(1), v, v || '/' || CASE v WHEN 'rare' THEN 0 ELSE n %% 1000 END,
+	v, 'v1', v, 1000, 0, false, false, ARRAY[v], ARRAY[v], 1 + n / 7000 %% 2, 'ask', 'replied'
 FROM generate_series(0, 999999) AS n,
-	LATERAL (SELECT CASE WHEN n %% 10000 = 1 THEN 'rare' WHEN n %% 250 = 0 THEN 'some' WHEN n < 100000 THEN 'old' ELSE 'common' END OFFSET 0) AS value (v);
-INSERT INTO umpire_tags SELECT 'c:' || clusters[1], id FROM umpire_decisions UNION ALL SELECT 'w:' || warnings[1], id FROM umpire_decisions;
-DO $$ DECLARE i record; BEGIN FOR i IN TABLE built LOOP EXECUTE i.indexdef; END LOOP; END $$;`, storetest.At(0).UnixNano())
+	LATERAL (SELECT CASE WHEN n %% 10000 = 1 THEN 'rare' WHEN n %% 250 = 0 THEN 'some'
+		WHEN n < 100000 THEN 'old' ELSE 'common' END OFFSET 0) AS value (v);
+INSERT INTO umpire_tags SELECT 'c:' || clusters[1], id FROM umpire_decisions
+	UNION ALL SELECT 'w:' || warnings[1], id FROM umpire_decisions;
+DO $$ DECLARE i record; BEGIN FOR i IN TABLE built LOOP EXECUTE i.indexdef; END LOOP; END $$;`,
+	storetest.At(0).UnixNano())
 
 func BenchmarkMillion(b *testing.B) {
 	d := database(testkit.StartPostgres(b).URL)
 	s := d.open(b, 0)
 	testkit.Must(b, s.Write(b.Context(), nil))
-	d.run(b, million)
+	d.run(b, loadMillion)
 	d.run(b, "VACUUM ANALYZE")
 
 	firstPage := func(name string, filter store.Filter) {
@@ -57,8 +62,9 @@ func BenchmarkMillion(b *testing.B) {
 		firstPage("kind+cluster/"+v, store.Filter{Kind: v, Cluster: v})
 	}
 	b.Run("count-hour", func(b *testing.B) {
+		lastHour := store.Filter{Since: storetest.At(96400), Until: storetest.At(100000)}
 		for b.Loop() {
-			counts, err := s.Count(b.Context(), store.Filter{Since: storetest.At(96400), Until: storetest.At(100000)}, time.Minute)
+			counts, err := s.Count(b.Context(), lastHour, time.Minute)
 			testkit.Must(b, err)
 			storetest.Same(b, store.Bucket{Refused: 600}, counts.Buckets[0])
 		}
@@ -70,8 +76,11 @@ func BenchmarkWrite(b *testing.B) {
 	root := database(testkit.StartPostgres(b).URL)
 	for _, clusters := range []int{3, 100} {
 		b.Run(fmt.Sprint("clusters=", clusters), func(b *testing.B) {
-			d, written := root.fresh(b), 0
-			s, names, message := d.open(b, 0), make([]string, clusters), make([]byte, 250)
+			d := root.newSchema(b)
+			s := d.open(b, 0)
+			written := 0
+			message := make([]byte, 250)
+			names := make([]string, clusters)
 			for i := range names {
 				names[i] = fmt.Sprint("member-", i)
 			}
@@ -79,13 +88,17 @@ func BenchmarkWrite(b *testing.B) {
 			for b.Loop() {
 				records := storetest.Records(written, written+500)
 				for _, r := range records {
-					r.Subject, r.Caller, r.Clusters, r.Request, r.Reply = fmt.Sprint("shop/web-", written%1000), "controller", names, message, message
+					r.Subject = fmt.Sprint("shop/web-", written%1000)
+					r.Caller = "controller"
+					r.Clusters = names
+					r.Request, r.Reply = message, message
 					written++
 				}
 				testkit.Must(b, s.Write(b.Context(), records))
 			}
 			var size float64
-			testkit.Must(b, d.run(b, "").QueryRow(b.Context(), `SELECT pg_total_relation_size('umpire_decisions') + pg_total_relation_size('umpire_tags')`).Scan(&size))
+			const totalSize = `SELECT pg_total_relation_size('umpire_decisions') + pg_total_relation_size('umpire_tags')`
+			testkit.Must(b, d.run(b, "").QueryRow(b.Context(), totalSize).Scan(&size))
 			b.ReportMetric(float64(written)/b.Elapsed().Seconds(), "records/s")
 			b.ReportMetric(size/float64(written), "bytes/record")
 		})

@@ -10,8 +10,9 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-// Each of these takes the filter's condition, then one parameter.
+// Each of these takes the filter's condition, and then one parameter.
 const (
+	// countOutcomes reads a record's time from the first 8 bytes of its id. Its parameter is the buckets' starts.
 	countOutcomes = `
 SELECT width_bucket(('x' || encode(substr(id, 1, 8), 'hex'))::bit(64)::bigint, %[2]s::bigint[]) - 1, outcome, count(*)
 FROM umpire_decisions WHERE %[1]s GROUP BY 1, 2`
@@ -32,10 +33,11 @@ GROUP BY 1, 2 HAVING count(*) - 1 > count(DISTINCT answer) ORDER BY 3 DESC, 1, 2
 
 // Count implements store.Store.
 func (s *Store) Count(ctx context.Context, filter store.Filter, step time.Duration) (*store.Counts, error) {
-	counts := &store.Counts{Buckets: make([]store.Bucket, store.Buckets(filter, step))}
+	counts := &store.Counts{Buckets: make([]store.Bucket, store.BucketCount(filter, step))}
 	starts := make([]int64, len(counts.Buckets))
 	for i := range starts {
-		starts[i] = store.NewID(filter.Since.Add(time.Duration(i)*step), 0).Time().UnixNano()
+		start := filter.Since.Add(time.Duration(i) * step)
+		starts[i] = store.NewID(start, 0).Time().UnixNano() // limited as the time in an id is
 	}
 	var batch pgx.Batch
 	queue := func(format string, parameter any) *pgx.QueuedQuery {
@@ -44,15 +46,15 @@ func (s *Store) Count(ctx context.Context, filter store.Filter, step time.Durati
 		return batch.Queue(sql, q.args...)
 	}
 	queue(countOutcomes, starts).Query(func(rows pgx.Rows) error { return fillBuckets(counts.Buckets, rows) })
-	queue(countWarnings, store.Top).Query(func(rows pgx.Rows) (err error) {
+	queue(countWarnings, store.MaxRanked).Query(func(rows pgx.Rows) (err error) {
 		counts.Warnings, err = pgx.CollectRows(rows, pgx.RowToStructByPos[store.WarningCount])
 		return err
 	})
-	queue(countFlapping, store.Top).Query(func(rows pgx.Rows) (err error) {
+	queue(countFlapping, store.MaxRanked).Query(func(rows pgx.Rows) (err error) {
 		counts.Flapping, err = pgx.CollectRows(rows, pgx.RowToStructByPos[store.Flapping])
 		return err
 	})
-	if err := s.use(ctx, func() error { return s.pool.SendBatch(ctx, &batch).Close() }); err != nil {
+	if err := s.withSchema(ctx, func() error { return s.pool.SendBatch(ctx, &batch).Close() }); err != nil {
 		return nil, err
 	}
 	return counts, nil
@@ -60,19 +62,12 @@ func (s *Store) Count(ctx context.Context, filter store.Filter, step time.Durati
 
 func fillBuckets(buckets []store.Bucket, rows pgx.Rows) error {
 	var (
-		i       int
+		index   int
 		outcome string
-		n       int64
+		count   int64
 	)
-	_, err := pgx.ForEachRow(rows, []any{&i, &outcome, &n}, func() error {
-		switch outcome {
-		case store.Changed:
-			buckets[i].Changed += n
-		case store.Unchanged:
-			buckets[i].Unchanged += n
-		default:
-			buckets[i].Refused += n
-		}
+	_, err := pgx.ForEachRow(rows, []any{&index, &outcome, &count}, func() error {
+		buckets[index].Add(outcome, count)
 		return nil
 	})
 	return err

@@ -9,9 +9,9 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-const expiryBatch = 1000
+const expiryBatchSize = 1000
 
-// deleteOldest does nothing while another replica is deleting.
+// deleteOldest takes an id, a batch size and a lock. It deletes nothing while another replica holds the lock.
 const deleteOldest = `
 WITH d AS (
 	DELETE FROM umpire_decisions WHERE id = ANY (ARRAY(
@@ -22,8 +22,9 @@ WITH d AS (
 )
 SELECT count(*) FROM d`
 
-// keepExpiring deletes old records now and every minute, or more often if retention is shorter, until ctx ends.
-func (s *Store) keepExpiring(ctx context.Context, retention time.Duration) {
+// runExpiry deletes old records until ctx ends. It runs at once, and then every minute, or more often
+// if retention is shorter.
+func (s *Store) runExpiry(ctx context.Context, retention time.Duration) {
 	ticker := time.NewTicker(min(max(retention, time.Second), time.Minute))
 	defer ticker.Stop()
 	for {
@@ -40,10 +41,11 @@ func (s *Store) keepExpiring(ctx context.Context, retention time.Duration) {
 
 // expire deletes the records from before a time, in short transactions.
 func (s *Store) expire(ctx context.Context, before time.Time) error {
-	limit := store.NewID(before, 0)
-	return s.use(ctx, func() error {
-		for deleted := expiryBatch; deleted == expiryBatch; {
-			if err := s.pool.QueryRow(ctx, deleteOldest, limit[:], expiryBatch, expiryLock).Scan(&deleted); err != nil {
+	end := store.NewID(before, 0)
+	return s.withSchema(ctx, func() error {
+		for deleted := expiryBatchSize; deleted == expiryBatchSize; {
+			row := s.pool.QueryRow(ctx, deleteOldest, end[:], expiryBatchSize, expiryLock)
+			if err := row.Scan(&deleted); err != nil {
 				return err
 			}
 		}

@@ -1,11 +1,14 @@
 package postgres
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
-// MigrateFurther acts as a later umpire, which knows more migrations.
+// MigrateFurther migrates as a later version would, with more steps.
 func (s *Store) MigrateFurther(ctx context.Context, steps ...string) error {
-	return s.migrate(ctx, append(migrations[:len(migrations):len(migrations)], steps...))
+	return s.migrate(ctx, slices.Concat(migrations, steps))
 }
 
-// Expire is one round of retention.
+// Expire deletes the records from before a time.
 var Expire = (*Store).expire

@@ -12,17 +12,28 @@ import (
 //go:embed migrations/001_decisions.sql
 var version1 string
 
-// migrations[n] takes the schema from version n to n+1. One that has been released never changes.
+// migrations[n] takes the schema from version n to n+1. A released migration never changes.
 var migrations = []string{version1}
 
-// The keys of advisory locks: "umpire" in ASCII, and a number.
+// The keys of advisory locks. Each is "umpire" in ASCII, and then a number.
 const (
 	migrationLock int64 = 0x756d70697265_01
 	expiryLock    int64 = 0x756d70697265_02
 )
 
-// ready migrates unless that is done. After a failure, the next call tries again.
-func (s *Store) ready(ctx context.Context) error {
+const (
+	hasVersionTable = `
+SELECT EXISTS (
+	SELECT FROM pg_tables WHERE tablename = 'umpire_migrations' AND schemaname = ANY (current_schemas(false)))`
+
+	createVersionTable = `
+CREATE TABLE umpire_migrations (
+	version integer PRIMARY KEY CHECK (version > 0),
+	applied timestamptz NOT NULL DEFAULT now())`
+)
+
+// ensureMigrated migrates the database, unless that is done. After a failure, the next call tries again.
+func (s *Store) ensureMigrated(ctx context.Context) error {
 	if s.migrated.Load() {
 		return nil
 	}
@@ -42,29 +53,16 @@ func (s *Store) ready(ctx context.Context) error {
 	return nil
 }
 
-// migrate applies the steps that are missing, all or none. With none missing it needs no right to create.
+// migrate applies the missing steps in one transaction. If none is missing, it needs no right to create tables.
 func (s *Store) migrate(ctx context.Context, steps []string) error {
 	var version int
-	// Read committed, so that a replica that waited for the lock sees what its holder did.
+	// With read committed, a replica that waited for the lock sees what the other replica did.
 	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
-		if _, err = tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, migrationLock); err != nil {
+		version, err = lockSchema(ctx, tx)
+		if err != nil {
 			return err
 		}
-		if version, err = schemaVersion(ctx, tx); err != nil {
-			return err
-		}
-		if version > len(steps) {
-			return fmt.Errorf("its schema is version %d, and this umpire knows only up to %d: upgrade umpire", version, len(steps))
-		}
-		for n := version; n < len(steps); n++ {
-			if _, err = tx.Exec(ctx, steps[n]); err != nil {
-				return fmt.Errorf("migrating to version %d: %w", n+1, err)
-			}
-			if _, err = tx.Exec(ctx, `INSERT INTO umpire_migrations (version) VALUES ($1)`, n+1); err != nil {
-				return err
-			}
-		}
-		return nil
+		return applySteps(ctx, tx, steps, version)
 	})
 	if err == nil && version < len(steps) {
 		s.log.Info("migrated the history database", zap.Int("from", version), zap.Int("to", len(steps)))
@@ -72,17 +70,36 @@ func (s *Store) migrate(ctx context.Context, steps []string) error {
 	return err
 }
 
-// schemaVersion reads the table of versions, creating it in an empty database.
-func schemaVersion(ctx context.Context, tx pgx.Tx) (version int, err error) {
+// lockSchema takes the migration lock, and returns the schema's version.
+// In an empty database, it creates the table of versions.
+func lockSchema(ctx context.Context, tx pgx.Tx) (version int, err error) {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, migrationLock); err != nil {
+		return 0, err
+	}
 	var exists bool
-	err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_tables WHERE tablename = 'umpire_migrations' AND schemaname = ANY (current_schemas(false)))`).Scan(&exists)
-	if err != nil {
+	if err := tx.QueryRow(ctx, hasVersionTable).Scan(&exists); err != nil {
 		return 0, err
 	}
 	if !exists {
-		_, err = tx.Exec(ctx, `CREATE TABLE umpire_migrations (version integer PRIMARY KEY CHECK (version > 0), applied timestamptz NOT NULL DEFAULT now())`)
+		_, err = tx.Exec(ctx, createVersionTable)
 		return 0, err
 	}
 	err = tx.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM umpire_migrations`).Scan(&version)
 	return version, err
+}
+
+func applySteps(ctx context.Context, tx pgx.Tx, steps []string, version int) error {
+	if version > len(steps) {
+		return fmt.Errorf("its schema is version %d, and this umpire knows only up to %d: upgrade umpire",
+			version, len(steps))
+	}
+	for n := version; n < len(steps); n++ {
+		if _, err := tx.Exec(ctx, steps[n]); err != nil {
+			return fmt.Errorf("migrating to version %d: %w", n+1, err)
+		}
+		if _, err := tx.Exec(ctx, `INSERT INTO umpire_migrations (version) VALUES ($1)`, n+1); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -25,7 +25,7 @@ const connectTimeout = 5 * time.Second
 type Store struct {
 	pool *pgxpool.Pool
 	log  *zap.Logger
-	// migrating is a lock that a caller can give up waiting for.
+	// migrating is a lock. It is a channel, so that a caller can stop waiting when its context ends.
 	migrating chan struct{}
 	migrated  atomic.Bool
 	stop      context.CancelFunc
@@ -34,14 +34,14 @@ type Store struct {
 
 var _ store.Store = (*Store)(nil)
 
-// Open fails only on a bad URL: it does not wait for the database, which is migrated on first use.
-// Records older than retention are deleted, unless it is 0.
+// Open fails only on a bad URL. It does not wait for the database, which is migrated on first use.
+// Records older than retention are deleted, unless retention is 0.
 func Open(url string, retention time.Duration, log *zap.Logger) (*Store, error) {
-	config, err := parse(url)
+	config, err := parseURL(url)
 	if err != nil {
 		return nil, err
 	}
-	// Unnamed statements are planned for their values. A generic plan suits rare values or common ones, never both.
+	// In this mode, PostgreSQL plans each query for its values. No single plan suits both rare and common values.
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
@@ -50,27 +50,28 @@ func Open(url string, retention time.Duration, log *zap.Logger) (*Store, error) 
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		stop()
-		return nil, fmt.Errorf("the PostgreSQL URL's pool settings: %w", err)
+		return nil, fmt.Errorf("the PostgreSQL URL has invalid pool settings: %w", err)
 	}
 	s := &Store{pool: pool, log: log, migrating: make(chan struct{}, 1), stop: stop}
 	if retention > 0 {
-		s.expiring.Go(func() { s.keepExpiring(ctx, retention) })
+		s.expiring.Go(func() { s.runExpiry(ctx, retention) })
 	}
 	return s, nil
 }
 
-// parse never passes on the driver's message, which may quote a password that it failed to find.
-func parse(url string) (*pgxpool.Config, error) {
-	malformed := errors.New("the PostgreSQL URL is malformed: want postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, " +
-		"with valid options, and any @ / ? # % inside a part percent-encoded")
-	// A stray @ means that part of a password would be taken for the host or database, which errors name.
+// parseURL never returns the driver's message. For a malformed URL, that message may quote the password.
+func parseURL(url string) (*pgxpool.Config, error) {
+	malformed := errors.New("the PostgreSQL URL is malformed: " +
+		"use postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE with valid options, " +
+		"and percent-encode any @ / ? # % inside a part")
+	// With such a character in it, part of a password would be read as the host or database. Errors quote those.
 	_, rest, _ := strings.Cut(url, "://")
 	if at := strings.LastIndex(rest, "@"); at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
 		return nil, malformed
 	}
 	config, err := pgxpool.ParseConfig(url)
-	if file, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("the PostgreSQL URL names a file that cannot be read: %w", file)
+	if fileErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("the PostgreSQL URL names a file that cannot be read: %w", fileErr)
 	} else if err != nil {
 		return nil, malformed
 	}
@@ -84,9 +85,9 @@ func (s *Store) Close() {
 	s.pool.Close()
 }
 
-// use runs queries once the schema is there.
-func (s *Store) use(ctx context.Context, queries func() error) error {
-	if err := s.ready(ctx); err != nil {
+// withSchema runs queries, after migrating the database if that is needed.
+func (s *Store) withSchema(ctx context.Context, queries func() error) error {
+	if err := s.ensureMigrated(ctx); err != nil {
 		return err
 	}
 	err := queries()
@@ -97,10 +98,10 @@ func (s *Store) use(ctx context.Context, queries func() error) error {
 	return err
 }
 
-// sqlState is the code of an error from the database, or empty.
+// sqlState is the code of an error from the database, or "" for any other error.
 func sqlState(err error) string {
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return failure.Code
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pgErr.Code
 	}
 	return ""
 }

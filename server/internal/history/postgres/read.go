@@ -11,7 +11,8 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-const columns = `id, kind, subject, caller, version, outcome, duration, code, masked, incomplete, clusters, warnings, answer, request, reply, error`
+const columns = `id, kind, subject, caller, version, outcome, duration, code, masked, incomplete,
+	clusters, warnings, answer, request, reply, error`
 
 func scanRecord(row pgx.CollectableRow) (*store.Record, error) {
 	var (
@@ -19,16 +20,18 @@ func scanRecord(row pgx.CollectableRow) (*store.Record, error) {
 		id    []byte
 		nanos int64
 	)
-	err := row.Scan(&id, &r.Kind, &r.Subject, &r.Caller, &r.Version, &r.Outcome, &nanos, &r.Code, &r.Masked, &r.Incomplete,
-		&r.Clusters, &r.Warnings, &r.Answer, &r.Request, &r.Reply, &r.Error)
+	err := row.Scan(&id, &r.Kind, &r.Subject, &r.Caller, &r.Version, &r.Outcome, &nanos, &r.Code,
+		&r.Masked, &r.Incomplete, &r.Clusters, &r.Warnings, &r.Answer, &r.Request, &r.Reply, &r.Error)
 	copy(r.ID[:], id)
 	r.Duration = time.Duration(nanos)
 	return &r, err
 }
 
-// collect runs a query and reads all of its rows.
-func collect[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) (all []T, err error) {
-	err = s.use(ctx, func() error {
+// queryRows runs a query and reads all of its rows.
+func queryRows[T any](
+	ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any,
+) (all []T, err error) {
+	err = s.withSchema(ctx, func() error {
 		rows, err := s.pool.Query(ctx, sql, args...)
 		if err == nil {
 			all, err = pgx.CollectRows(rows, scan)
@@ -40,7 +43,7 @@ func collect[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql st
 
 // Get implements store.Store.
 func (s *Store) Get(ctx context.Context, id store.ID) (*store.Record, error) {
-	records, err := collect(ctx, s, scanRecord, `SELECT `+columns+` FROM umpire_decisions WHERE id = $1`, id[:])
+	records, err := queryRows(ctx, s, scanRecord, `SELECT `+columns+` FROM umpire_decisions WHERE id = $1`, id[:])
 	if err != nil {
 		return nil, err
 	}
@@ -52,36 +55,37 @@ func (s *Store) Get(ctx context.Context, id store.ID) (*store.Record, error) {
 
 // List implements store.Store.
 func (s *Store) List(ctx context.Context, filter store.Filter, page store.Page) ([]*store.Record, bool, error) {
-	ids, err := s.newest(ctx, filter, page.Before, max(0, page.Records)+1)
+	ids, err := s.newestIDs(ctx, filter, page.Before, max(0, page.Records)+1) // an extra id shows that there are more
 	if err != nil {
 		return nil, false, err
 	}
-	records, used, err := s.fetch(ctx, ids, page)
+	records, used, err := s.readPage(ctx, ids, page)
 	return records, used < len(ids), err
 }
 
-// newest finds the greatest n ids that match. The planner takes values to be spread evenly over time, and
-// would read every newer record to find one that used to be common, so a lone filter is held to its index.
-func (s *Store) newest(ctx context.Context, filter store.Filter, before store.ID, n int) ([][]byte, error) {
+// newestIDs returns the ids of the newest matching records.
+func (s *Store) newestIDs(ctx context.Context, f store.Filter, before store.ID, limit int) ([][]byte, error) {
 	var (
 		q   query
 		sql string
 	)
-	switch set := terms(filter); {
-	case len(set) == 0 && filter.SubjectPrefix != "":
-		return s.newestWithPrefix(ctx, filter, before, n)
-	case len(set) == 1 && filter.SubjectPrefix == "":
-		// With ANY the column stays in the ordering, which only its own index gives.
+	switch terms := termsOf(f); {
+	case len(terms) == 0 && f.SubjectPrefix != "":
+		return s.newestIDsWithPrefix(ctx, f, before, limit)
+	case len(terms) == 1 && f.SubjectPrefix == "":
+		// PostgreSQL assumes that values are spread evenly over time. To find a value that was common only
+		// long ago, it would read every newer record. ANY keeps the column in the ORDER BY, which forces
+		// the column's own index.
 		sql = fmt.Sprintf(`SELECT id FROM %s WHERE %s = ANY (ARRAY[%s::text]) AND %s ORDER BY %[2]s DESC, id DESC`,
-			set[0].table, set[0].column, q.arg(set[0].value), q.span(filter, before))
+			terms[0].table, terms[0].column, q.arg(terms[0].value), q.idRange(f, before))
 	default:
-		sql = `SELECT id FROM umpire_decisions WHERE ` + q.where(filter, before) + ` ORDER BY id DESC`
+		sql = `SELECT id FROM umpire_decisions WHERE ` + q.where(f, before) + ` ORDER BY id DESC`
 	}
-	sql += ` LIMIT ` + q.arg(n)
-	return collect(ctx, s, pgx.RowTo[[]byte], sql, q.args...)
+	sql += ` LIMIT ` + q.arg(limit)
+	return queryRows(ctx, s, pgx.RowTo[[]byte], sql, q.args...)
 }
 
-// selectPage leaves what is past the bound in the database: octet_length does not read the value.
+// selectPage takes ids and a size limit. It reads no message past that limit: octet_length does not read the value.
 const selectPage = `
 SELECT ` + columns + ` FROM (
 	SELECT *, sum(size) OVER (ORDER BY place) - size AS earlier
@@ -89,16 +93,20 @@ SELECT ` + columns + ` FROM (
 		LATERAL (SELECT coalesce(octet_length(request), 0) + coalesce(octet_length(reply), 0)) AS sizes (size)
 ) AS sized WHERE earlier < $2 ORDER BY place`
 
-// fetch reads a page of records in the order of ids, and says how many ids that used up. Some may have expired.
-func (s *Store) fetch(ctx context.Context, ids [][]byte, page store.Page) (records []*store.Record, used int, err error) {
-	if ids = ids[:min(len(ids), max(0, page.Records))]; len(ids) == 0 || page.Bytes <= 0 {
+// readPage reads one page of records, in the order of ids. It also returns how many of the ids the page covers.
+// That can be more than the records, because a record may have expired.
+func (s *Store) readPage(ctx context.Context, ids [][]byte, page store.Page) (_ []*store.Record, used int, _ error) {
+	if len(ids) == 0 || page.Full() {
 		return nil, 0, nil
 	}
-	if records, err = collect(ctx, s, scanRecord, selectPage, ids, page.Bytes); err != nil {
+	ids = ids[:min(len(ids), page.Records)]
+	records, err := queryRows(ctx, s, scanRecord, selectPage, ids, page.Bytes)
+	if err != nil {
 		return nil, 0, err
 	}
 	for _, r := range records {
-		if page.Bytes -= len(r.Request) + len(r.Reply); page.Bytes <= 0 {
+		page.Consume(r)
+		if page.Full() {
 			return records, 1 + slices.IndexFunc(ids, func(id []byte) bool { return store.ID(id) == r.ID }), nil
 		}
 	}

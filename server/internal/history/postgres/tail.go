@@ -10,23 +10,29 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-// A cursor is a snapshot of the database: all that had been committed by then has been returned. Ids
-// would not do, since replicas commit out of order. Part of the way from one snapshot to the next,
-// it is FROM/TO/XID/ID, ending in the transaction and id of the last record returned.
+// A cursor has one of two forms. It cannot be only an id, because replicas do not commit in the order of ids.
+//
+//   - FROM is a snapshot of the database. Every record that was committed by then has been returned.
+//   - FROM/TO/XID/ID is a position among the records that were committed between two snapshots.
+//     XID and ID are the transaction and the id of the last record that was returned.
 var cursorFormat = regexp.MustCompile(`^(\d+:\d+:[\d,]*)(?:/(\d+:\d+:[\d,]*)/(\d+)/([0-9a-f]{24}))?$`)
 
-// committedBetween selects by FROM, TO, XID and ID. A transaction that stays open holds back only its own records.
+// committedBetween takes FROM, TO, XID and ID. A transaction that stays open delays only its own records.
 const committedBetween = `
 SELECT xid::text AS transaction, id FROM umpire_decisions
-WHERE xid >= greatest(pg_snapshot_xmin($1::text::pg_snapshot), $3::text::xid8) AND xid < pg_snapshot_xmax($2::text::pg_snapshot)
-	AND (xid >= pg_snapshot_xmax($1::text::pg_snapshot) OR xid = ANY (ARRAY(SELECT pg_snapshot_xip($1::text::pg_snapshot))))
+WHERE xid >= greatest(pg_snapshot_xmin($1::text::pg_snapshot), $3::text::xid8)
+	AND xid < pg_snapshot_xmax($2::text::pg_snapshot)
+	AND (xid >= pg_snapshot_xmax($1::text::pg_snapshot)
+		OR xid = ANY (ARRAY(SELECT pg_snapshot_xip($1::text::pg_snapshot))))
 	AND pg_visible_in_snapshot(xid, $2::text::pg_snapshot)
 	AND (xid > $3::text::xid8 OR id > decode($4, 'hex'))
 	AND %s
 ORDER BY xid, id LIMIT %s`
 
 // Tail implements store.Store.
-func (s *Store) Tail(ctx context.Context, filter store.Filter, cursor string, page store.Page) ([]*store.Record, string, error) {
+func (s *Store) Tail(
+	ctx context.Context, filter store.Filter, cursor string, page store.Page,
+) ([]*store.Record, string, error) {
 	if cursor == "" {
 		now, err := s.snapshot(ctx)
 		return nil, now, err
@@ -41,7 +47,8 @@ func (s *Store) Tail(ctx context.Context, filter store.Filter, cursor string, pa
 		if err != nil || now == from {
 			return nil, now, err
 		}
-		to, xid = now, "0"
+		to = now
+		xid = "0"
 	}
 
 	type position struct {
@@ -50,7 +57,7 @@ func (s *Store) Tail(ctx context.Context, filter store.Filter, cursor string, pa
 	}
 	q := query{args: []any{from, to, xid, id}}
 	sql := fmt.Sprintf(committedBetween, q.where(filter, store.ID{}), q.arg(max(0, page.Records)+1))
-	found, err := collect(ctx, s, pgx.RowToStructByPos[position], sql, q.args...)
+	found, err := queryRows(ctx, s, pgx.RowToStructByPos[position], sql, q.args...)
 	if err != nil {
 		return nil, "", err
 	}
@@ -58,19 +65,22 @@ func (s *Store) Tail(ctx context.Context, filter store.Filter, cursor string, pa
 	for i, p := range found {
 		ids[i] = p.ID
 	}
-	switch records, used, err := s.fetch(ctx, ids, page); {
+	records, used, err := s.readPage(ctx, ids, page)
+	switch {
 	case err != nil:
 		return nil, "", err
 	case used == len(found):
 		return records, to, nil
 	case used == 0:
 		return nil, cursor, nil
-	default:
-		return records, fmt.Sprintf("%s/%s/%s/%x", from, to, found[used-1].XID, found[used-1].ID), nil
 	}
+	last := found[used-1]
+	return records, fmt.Sprintf("%s/%s/%s/%x", from, to, last.XID, last.ID), nil
 }
 
 func (s *Store) snapshot(ctx context.Context) (snapshot string, err error) {
-	err = s.use(ctx, func() error { return s.pool.QueryRow(ctx, `SELECT pg_current_snapshot()::text`).Scan(&snapshot) })
+	err = s.withSchema(ctx, func() error {
+		return s.pool.QueryRow(ctx, `SELECT pg_current_snapshot()::text`).Scan(&snapshot)
+	})
 	return snapshot, err
 }

@@ -8,14 +8,16 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-// The prefixes of tags.
+// The prefixes of the tags in umpire_tags.
 const (
 	clusterTag = "c:"
 	warningTag = "w:"
 )
 
-// tagsOfRow is the rows of umpire_tags that belong to a decision called d.
-const tagsOfRow = `LATERAL (SELECT '` + clusterTag + `' || unnest(d.clusters) UNION SELECT '` + warningTag + `' || unnest(d.warnings)) AS tags (tag)`
+// tagsOfRow selects the tags of a decision. The query must call that decision d.
+const tagsOfRow = `LATERAL (
+	SELECT '` + clusterTag + `' || unnest(d.clusters)
+	UNION SELECT '` + warningTag + `' || unnest(d.warnings)) AS tags (tag)`
 
 // insert takes an array for each column, so a batch is one statement and one round trip.
 const insert = `
@@ -23,8 +25,9 @@ WITH d AS (
 	INSERT INTO umpire_decisions (` + columns + `)
 	SELECT id, kind, subject, caller, version, outcome, duration, code, masked, incomplete,
 		clusters::text[], warnings::text[], answer, request, reply, error
-	FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::bigint[], $8::integer[],
-		$9::boolean[], $10::boolean[], $11::text[], $12::text[], $13::bigint[], $14::bytea[], $15::bytea[], $16::bytea[]) AS given (` + columns + `)
+	FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::bigint[],
+		$8::integer[], $9::boolean[], $10::boolean[], $11::text[], $12::text[], $13::bigint[],
+		$14::bytea[], $15::bytea[], $16::bytea[]) AS given (` + columns + `)
 	ON CONFLICT (id) DO NOTHING
 	RETURNING id, clusters, warnings
 )
@@ -33,7 +36,7 @@ INSERT INTO umpire_tags (tag, id) SELECT tag, id FROM d, ` + tagsOfRow + ` ON CO
 // Write implements store.Store. It writes all of the records or none.
 func (s *Store) Write(ctx context.Context, records []*store.Record) error {
 	type record = *store.Record
-	return s.use(ctx, func() error {
+	return s.withSchema(ctx, func() error {
 		_, err := s.pool.Exec(ctx, insert,
 			column(records, func(r record) []byte { return r.ID[:] }),
 			column(records, func(r record) string { return r.Kind }),
@@ -51,7 +54,7 @@ func (s *Store) Write(ctx context.Context, records []*store.Record) error {
 			column(records, func(r record) []byte { return r.Request }),
 			column(records, func(r record) []byte { return r.Reply }),
 			column(records, func(r record) []byte { return r.Error }))
-		if dataAtFault(err) {
+		if isPermanent(err) {
 			return fmt.Errorf("%w: %w", store.ErrRejected, err)
 		}
 		return err
@@ -77,9 +80,11 @@ func arrayLiteral(list []string) string {
 	return "{" + strings.Join(quoted, ",") + "}"
 }
 
-// dataAtFault tells the errors that no retry would cure.
-func dataAtFault(err error) bool {
-	const dataException, brokenConstraint, limitExceeded = "22", "23", "54"
+// isPermanent reports whether the data caused an error, so that no retry can fix it.
+func isPermanent(err error) bool {
+	const dataException, constraintViolation, limitExceeded = "22", "23", "54"
 	state := sqlState(err)
-	return strings.HasPrefix(state, dataException) || strings.HasPrefix(state, brokenConstraint) || strings.HasPrefix(state, limitExceeded)
+	return strings.HasPrefix(state, dataException) ||
+		strings.HasPrefix(state, constraintViolation) ||
+		strings.HasPrefix(state, limitExceeded)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
@@ -18,25 +19,28 @@ func count(t *testing.T, s store.Store, filter store.Filter, step time.Duration)
 
 func countsByBucket(t *testing.T, s store.Store) {
 	records := append(Records(0, 5), Records(7, 10)...)
-	records[2].Outcome, records[3].Outcome = store.Unchanged, store.Refused
+	records[2].Outcome = decision.Unchanged
+	records[3].Outcome = decision.Refused
 	records[2].ID = store.NewID(At(3).Add(-1), 9) // the last moment of the first bucket
 	testkit.Must(t, s.Write(t.Context(), records))
-	Same(t, &store.Counts{Buckets: []store.Bucket{{Changed: 1, Unchanged: 1}, {Changed: 1, Refused: 1}, {}, {Changed: 1}}},
-		count(t, s, store.Filter{Since: At(1), Until: At(8)}, 2*time.Second))
+	want := []store.Bucket{{Changed: 1, Unchanged: 1}, {Changed: 1, Refused: 1}, {}, {Changed: 1}}
+	Same(t, &store.Counts{Buckets: want}, count(t, s, store.Filter{Since: At(1), Until: At(8)}, 2*time.Second))
 	const year = 365 * 24 * time.Hour
-	Same(t, []store.Bucket{{}, {}, {Changed: 1}}, count(t, s, store.Filter{Since: At(1).Add(-120 * year), Until: At(1)}, 50*year).Buckets)
+	before1970 := store.Filter{Since: At(1).Add(-120 * year), Until: At(1)}
+	Same(t, []store.Bucket{{}, {}, {Changed: 1}}, count(t, s, before1970, 50*year).Buckets)
 }
 
 func countsWarnings(t *testing.T, s store.Store) {
 	records := Records(0, 3)
-	records[0].Warnings, records[1].Warnings = []string{"z", "z", "a"}, []string{"z"}
+	records[0].Warnings = []string{"z", "z", "a"}
+	records[1].Warnings = []string{"z"}
 	want := []store.WarningCount{{Code: "z", Count: 2}}
-	for n := range store.Top {
+	for n := range store.MaxRanked {
 		records[2].Warnings = append(records[2].Warnings, fmt.Sprint("B", n))
 		want = append(want, store.WarningCount{Code: fmt.Sprint("B", n), Count: 1})
 	}
 	testkit.Must(t, s.Write(t.Context(), records))
-	Same(t, want[:store.Top], count(t, s, store.Filter{Since: At(0), Until: At(3)}, time.Minute).Warnings)
+	Same(t, want[:store.MaxRanked], count(t, s, store.Filter{Since: At(0), Until: At(3)}, time.Minute).Warnings)
 }
 
 func findsFlapping(t *testing.T, s store.Store) {
@@ -44,7 +48,10 @@ func findsFlapping(t *testing.T, s store.Store) {
 	answer := func(subject, kind string, answers ...int64) {
 		for _, a := range answers {
 			r := Record(n)
-			r.Subject, r.Kind, r.Answer, n = subject, kind, a, n+1
+			r.Subject = subject
+			r.Kind = kind
+			r.Answer = a
+			n++
 			testkit.Must(t, s.Write(t.Context(), []*store.Record{r}))
 		}
 	}
@@ -63,8 +70,8 @@ func findsFlapping(t *testing.T, s store.Store) {
 		{Subject: "a", Kind: "remedy", Switches: 3, Answers: 2},
 		{Subject: "a", Kind: "split", Switches: 3, Answers: 2},
 	}, count(t, s, store.Filter{Since: At(0), Until: At(n)}, time.Hour).Flapping)
-	for i := range store.Top {
+	for i := range store.MaxRanked {
 		answer(fmt.Sprint(i), "split", 1, 2, 1, 2)
 	}
-	Same(t, store.Top, len(count(t, s, store.Filter{Since: At(0), Until: At(n)}, time.Hour).Flapping))
+	Same(t, store.MaxRanked, len(count(t, s, store.Filter{Since: At(0), Until: At(n)}, time.Hour).Flapping))
 }

@@ -1,0 +1,18 @@
+package history
+
+import "github.com/umpire/umpire/internal/notes"
+
+// History.
+const (
+	// historyOff means that the server keeps no history, because it was started with `--history off`.
+	historyOff notes.Code = "HISTORY_OFF"
+	// historyUnavailable means that the history store does not answer. The server's log has the cause.
+	historyUnavailable notes.Code = "HISTORY_UNAVAILABLE"
+	// noSuchDecision means that the history store has no record with this id.
+	noSuchDecision notes.Code = "NO_SUCH_DECISION"
+	// notExplained means that a record has no explanation, because its request cannot be decided again.
+	notExplained notes.Code = "NOT_EXPLAINED"
+	// answerDiffers means that this version of umpire would not give the recorded answer.
+	// The explanation is of this version's answer.
+	answerDiffers notes.Code = "ANSWER_DIFFERS"
+)

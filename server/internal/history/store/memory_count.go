@@ -1,0 +1,64 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/umpire/umpire/internal/sets"
+)
+
+// Count implements Store.
+func (m *Memory) Count(_ context.Context, filter Filter, step time.Duration) (*Counts, error) {
+	m.mu.RLock()
+	start, _ := m.search(NewID(filter.Since, 0))
+	records := slices.Clone(m.records[start:]) // so that counting does not block the writer
+	m.mu.RUnlock()
+
+	records = slices.DeleteFunc(records, func(r *Record) bool { return !filter.Matches(r.Keys()) })
+	buckets := make([]Bucket, BucketCount(filter, step))
+	for _, r := range records {
+		buckets[r.ID.Time().Sub(filter.Since)/step].Add(r.Outcome, 1)
+	}
+	return &Counts{Buckets: buckets, Warnings: rankWarnings(records), Flapping: rankFlapping(records)}, nil
+}
+
+func rankWarnings(records []*Record) (ranked []WarningCount) {
+	counts := map[string]int64{}
+	for _, r := range records {
+		for _, code := range sets.Of(r.Warnings) {
+			counts[code]++
+		}
+	}
+	for code, count := range counts {
+		ranked = append(ranked, WarningCount{code, count})
+	}
+	slices.SortFunc(ranked, func(a, b WarningCount) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Code, b.Code))
+	})
+	return ranked[:min(len(ranked), MaxRanked)]
+}
+
+func rankFlapping(records []*Record) (ranked []Flapping) {
+	type key struct{ subject, kind string }
+	answersOf := map[key][]int64{}
+	for _, r := range records {
+		if r.Subject != "" && r.Answer != 0 {
+			k := key{r.Subject, r.Kind}
+			answersOf[k] = append(answersOf[k], r.Answer)
+		}
+	}
+	for k, answers := range answersOf {
+		answers = slices.Compact(answers)
+		switches := len(answers) - 1
+		slices.Sort(answers)
+		if distinct := len(slices.Compact(answers)); switches > distinct {
+			ranked = append(ranked, Flapping{k.subject, k.kind, int64(switches), int64(distinct)})
+		}
+	}
+	slices.SortFunc(ranked, func(a, b Flapping) int {
+		return cmp.Or(cmp.Compare(b.Switches, a.Switches), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Kind, b.Kind))
+	})
+	return ranked[:min(len(ranked), MaxRanked)]
+}
