@@ -70,6 +70,8 @@ generate: $(TOOLS)/.buf $(TOOLS)/.gen ## Regenerate code from proto/
 lint: $(TOOLS)/.buf $(TOOLS)/.lint ## Type-check and lint all code and protos
 	go vet -tags e2e,soak ./...
 	$(TOOLS)/golangci-lint run
+	for module in tools/compat tools/release; do \
+		(cd $$module && go vet ./... && "$(abspath $(TOOLS))/golangci-lint" run --config "$(CURDIR)/.golangci.yaml") || exit; done
 	$(TOOLS)/buf lint
 	$(TOOLS)/buf format --diff --exit-code
 

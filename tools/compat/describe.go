@@ -22,11 +22,11 @@ func (d *describer) describe() []string {
 		}
 		switch o := d.pkg.Scope().Lookup(name).(type) {
 		case *types.Const:
-			d.add(name, "const %s = %s", d.spell(o.Type()), o.Val().ExactString())
+			d.add(name, "const %s = %s", d.format(o.Type()), o.Val().ExactString())
 		case *types.Var:
-			d.add(name, "var %s", d.spell(o.Type()))
+			d.add(name, "var %s", d.format(o.Type()))
 		case *types.Func:
-			d.add(name, "%s", d.spell(o.Type()))
+			d.add(name, "%s", d.format(o.Type()))
 		case *types.TypeName:
 			d.describeType(o)
 		}
@@ -34,51 +34,40 @@ func (d *describer) describe() []string {
 	return d.lines
 }
 
-func (d *describer) add(name, format string, args ...any) {
-	d.lines = append(d.lines, d.path(d.pkg)+"."+name+" "+fmt.Sprintf(format, args...))
+func (d *describer) add(name, pattern string, args ...any) {
+	d.lines = append(d.lines, d.path(d.pkg)+"."+name+" "+fmt.Sprintf(pattern, args...))
 }
 
 func (d *describer) describeType(o *types.TypeName) {
-	name, t := o.Name(), types.Unalias(o.Type())
+	name := o.Name()
+	t := types.Unalias(o.Type())
 	named, isNamed := t.(*types.Named)
 	// An alias of an internal type is the only place where that type's members are promised.
 	if o.IsAlias() && (!isNamed || named.Obj().Pkg() == nil || !isInternal(named.Obj().Pkg().Path())) {
-		d.add(name, "= %s", d.spell(t))
+		d.add(name, "= %s", d.format(t))
 		return
 	}
-	// Generated code follows from the protos, which buf compares, and gains methods with each RPC.
+	// Generated code gains methods with each RPC. It comes from the protos, and buf compares those.
 	generated := strings.HasSuffix(d.files.Position(o.Pos()).Filename, ".pb.go")
-	head := "type" + d.parameters(named.TypeParams())
+	head := "type" + d.typeParameters(named.TypeParams())
 	switch u := t.Underlying().(type) {
 	case *types.Struct:
 		d.add(name, "%s struct", head)
-		for f := range u.Fields() {
-			if f.Exported() {
-				d.add(name+"."+f.Name(), "field %s", d.spell(f.Type()))
-			}
-			if f.Exported() && f.Embedded() {
-				d.add(name+"."+f.Name(), "is embedded")
-			}
-		}
+		d.describeFields(name, u)
 		if !generated && types.Comparable(t) {
 			d.add(name, "is comparable")
 		}
 	case *types.Interface:
 		if !u.IsMethodSet() {
-			d.add(name, "%s %s", head, d.spell(u))
+			d.add(name, "%s %s", head, d.format(u))
 			return
 		}
 		d.add(name, "%s interface", head)
-		var methods []string
-		sealed := generated
-		for m := range u.Methods() {
-			methods, sealed = append(methods, m.Name()), sealed || !m.Exported()
-		}
-		if !sealed {
-			d.add(name, "needs only {%s}", strings.Join(methods, ", "))
+		if !generated {
+			d.describeRequiredMethods(name, u)
 		}
 	default:
-		d.add(name, "%s %s", head, d.spell(u))
+		d.add(name, "%s %s", head, d.format(u))
 	}
 	if !generated || types.IsInterface(t) {
 		d.describeMethods(name, "method", t)
@@ -86,25 +75,49 @@ func (d *describer) describeType(o *types.TypeName) {
 	}
 }
 
-func (d *describer) describeMethods(name, kind string, receiver types.Type) {
-	for m := range types.NewMethodSet(receiver).Methods() {
-		if m.Obj().Exported() {
-			d.add(name+"."+m.Obj().Name(), "%s %s", kind, d.spell(m.Type()))
+func (d *describer) describeFields(name string, t *types.Struct) {
+	for f := range t.Fields() {
+		if !f.Exported() {
+			continue
+		}
+		d.add(name+"."+f.Name(), "field %s", d.format(f.Type()))
+		if f.Embedded() {
+			d.add(name+"."+f.Name(), "is embedded")
 		}
 	}
 }
 
-// spell writes a type without the names of its parameters, which no caller depends on.
-func (d *describer) spell(t types.Type) string {
+// describeRequiredMethods promises that an interface gains no method, which would break its implementations.
+func (d *describer) describeRequiredMethods(name string, t *types.Interface) {
+	var methods []string
+	for m := range t.Methods() {
+		if !m.Exported() {
+			return // no other package can implement it
+		}
+		methods = append(methods, m.Name())
+	}
+	d.add(name, "needs only {%s}", strings.Join(methods, ", "))
+}
+
+func (d *describer) describeMethods(name, kind string, receiver types.Type) {
+	for m := range types.NewMethodSet(receiver).Methods() {
+		if m.Obj().Exported() {
+			d.add(name+"."+m.Obj().Name(), "%s %s", kind, d.format(m.Type()))
+		}
+	}
+}
+
+// format writes a type without the names of its parameters, which no caller depends on.
+func (d *describer) format(t types.Type) string {
 	switch t := t.(type) {
 	case *types.Pointer:
-		return "*" + d.spell(t.Elem())
+		return "*" + d.format(t.Elem())
 	case *types.Slice:
-		return "[]" + d.spell(t.Elem())
+		return "[]" + d.format(t.Elem())
 	case *types.Map:
-		return "map[" + d.spell(t.Key()) + "]" + d.spell(t.Elem())
+		return "map[" + d.format(t.Key()) + "]" + d.format(t.Elem())
 	case *types.Signature:
-		text := "func" + d.parameters(t.TypeParams()) + d.tuple(t.Params(), t.Variadic())
+		text := "func" + d.typeParameters(t.TypeParams()) + d.tuple(t.Params(), t.Variadic())
 		if t.Results().Len() > 0 {
 			text += " " + d.tuple(t.Results(), false)
 		}
@@ -116,7 +129,7 @@ func (d *describer) spell(t types.Type) string {
 func (d *describer) tuple(t *types.Tuple, variadic bool) string {
 	var parts []string
 	for v := range t.Variables() {
-		parts = append(parts, d.spell(v.Type()))
+		parts = append(parts, d.format(v.Type()))
 	}
 	if last := len(parts) - 1; variadic {
 		parts[last] = "..." + strings.TrimPrefix(parts[last], "[]")
@@ -124,13 +137,13 @@ func (d *describer) tuple(t *types.Tuple, variadic bool) string {
 	return "(" + strings.Join(parts, ", ") + ")"
 }
 
-func (d *describer) parameters(list *types.TypeParamList) string {
+func (d *describer) typeParameters(list *types.TypeParamList) string {
 	if list.Len() == 0 {
 		return ""
 	}
 	var parts []string
 	for p := range list.TypeParams() {
-		parts = append(parts, p.Obj().Name()+" "+d.spell(p.Constraint()))
+		parts = append(parts, p.Obj().Name()+" "+d.format(p.Constraint()))
 	}
 	return "[" + strings.Join(parts, ", ") + "]"
 }

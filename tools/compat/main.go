@@ -1,8 +1,8 @@
-// Command compat lists what the exported Go API promises, one promise a line, and fails
-// if a line of the baseline is gone.
+// Command compat lists what the exported Go API promises, with one promise on each line.
+// It fails if a line of the baseline is missing from that list.
 //
-// The baseline is text because the compiler's export data, which apidiff keeps, holds
-// every dependency's types, cannot be reviewed and changes form with the toolchain.
+// The baseline is text, and not the compiler's export data that apidiff keeps. Export data
+// includes the types of every dependency, cannot be reviewed, and changes with the toolchain.
 package main
 
 import (
@@ -31,12 +31,12 @@ func main() {
 }
 
 func run(root, baseline string, write bool, patterns []string) error {
-	now, err := promises(root, patterns)
+	current, err := promises(root, patterns)
 	if err != nil {
 		return err
 	}
 	if write {
-		return os.WriteFile(baseline, []byte(strings.Join(now, "\n")+"\n"), 0o644)
+		return os.WriteFile(baseline, []byte(strings.Join(current, "\n")+"\n"), 0o644)
 	}
 	before, err := os.ReadFile(baseline)
 	if err != nil {
@@ -45,19 +45,20 @@ func run(root, baseline string, write bool, patterns []string) error {
 	var broken []string
 	for line := range strings.Lines(string(before)) {
 		line = strings.TrimSpace(line)
-		if _, kept := slices.BinarySearch(now, line); !kept {
+		if _, kept := slices.BinarySearch(current, line); !kept {
 			broken = append(broken, line)
 		}
 	}
 	if len(broken) > 0 {
-		return fmt.Errorf("the Go API no longer keeps these promises of %s:\n  %s", baseline, strings.Join(broken, "\n  "))
+		return fmt.Errorf("the Go API breaks these promises of %s:\n  %s", baseline, strings.Join(broken, "\n  "))
 	}
 	return nil
 }
 
-// promises describes, in sorted lines, those of the packages that another module can import.
+// promises describes, in sorted lines, the packages that another module can import.
 func promises(root string, patterns []string) ([]string, error) {
-	cmd := exec.Command("go", append([]string{"list", "-C", root, "-export", "-json=ImportPath,Name,Export,Module"}, patterns...)...)
+	cmd := exec.Command("go", "list", "-C", root, "-export", "-json=ImportPath,Name,Export,Module")
+	cmd.Args = append(cmd.Args, patterns...)
 	cmd.Stderr = os.Stderr
 	listed, err := cmd.Output()
 	if err != nil {
@@ -76,7 +77,8 @@ func promises(root string, patterns []string) ([]string, error) {
 			continue
 		}
 		d := describer{files: token.NewFileSet(), module: p.Module.Path}
-		d.pkg, err = importer.ForCompiler(d.files, "gc", func(string) (io.ReadCloser, error) { return os.Open(p.Export) }).Import(p.ImportPath)
+		openExport := func(string) (io.ReadCloser, error) { return os.Open(p.Export) }
+		d.pkg, err = importer.ForCompiler(d.files, "gc", openExport).Import(p.ImportPath)
 		if err != nil {
 			return nil, err
 		}

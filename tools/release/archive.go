@@ -15,7 +15,8 @@ import (
 	"time"
 )
 
-// epoch dates every file, so that the clock cannot reach a checksum. Zip has no dates before 1980.
+// epoch is the date of every file, so that checksums do not depend on the clock.
+// Zip has no dates before 1980.
 var epoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // file is an entry of an archive. A folder's name ends in a slash.
@@ -25,7 +26,7 @@ type file struct {
 	data []byte
 }
 
-func (r release) archives(platforms []platform) error {
+func (r release) writeArchives(platforms []platform) error {
 	var documents []file
 	for _, name := range []string{"LICENSE", "README.md"} {
 		data, err := os.ReadFile(filepath.Join(r.root, name))
@@ -40,15 +41,20 @@ func (r release) archives(platforms []platform) error {
 		if err != nil {
 			return err
 		}
-		program, extension, pack := "umpire", "tar.gz", writeTarGzip
-		if p.os == "windows" {
-			program, extension, pack = "umpire.exe", "zip", writeZip
-		}
+		name := fmt.Sprintf("umpire_%s_%s_%s", r.version, p.os, p.arch)
+		files := append([]file{{"umpire", 0o755, binary}}, documents...)
 		var archive bytes.Buffer
-		if err := pack(&archive, append([]file{{program, 0o755, binary}}, documents...)); err != nil {
+		if p.os == "windows" {
+			name += ".zip"
+			files[0].name += ".exe"
+			err = writeZip(&archive, files)
+		} else {
+			name += ".tar.gz"
+			err = writeTarGzip(&archive, files)
+		}
+		if err != nil {
 			return err
 		}
-		name := fmt.Sprintf("umpire_%s_%s_%s.%s", r.version, p.os, p.arch, extension)
 		if err := r.write(name, archive.Bytes()); err != nil {
 			return err
 		}
@@ -60,7 +66,8 @@ func (r release) archives(platforms []platform) error {
 func writeTar(w io.Writer, files []file) error {
 	archive := tar.NewWriter(w)
 	for _, f := range files {
-		if err := archive.WriteHeader(&tar.Header{Name: f.name, Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: epoch}); err != nil {
+		header := &tar.Header{Name: f.name, Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: epoch}
+		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}
 		if _, err := archive.Write(f.data); err != nil {

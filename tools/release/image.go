@@ -20,7 +20,7 @@ import (
 	"golang.org/x/crypto/x509roots/fallback/bundle"
 )
 
-func (r release) images(platforms []platform) error {
+func (r release) writeImages(platforms []platform) error {
 	license, err := os.ReadFile(filepath.Join(r.root, "LICENSE"))
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func (r release) images(platforms []platform) error {
 	return nil
 }
 
-// certificates is Mozilla's roots, as go.mod pins them. PEM cannot say that a root
+// certificates returns Mozilla's roots, at the version in go.mod. PEM cannot say that a root
 // is trusted only up to a date, so such roots are left out.
 func certificates() (text []byte) {
 	for root := range bundle.Roots() {
@@ -66,7 +66,9 @@ func (r release) image(p platform, files []file) ([]byte, error) {
 	if err := writeTarGzip(&layer, files); err != nil {
 		return nil, err
 	}
-	image, err := mutate.ConfigFile(mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON), &v1.ConfigFile{
+	image := mutate.MediaType(empty.Image, types.OCIManifestSchema1)
+	image = mutate.ConfigMediaType(image, types.OCIConfigJSON)
+	image, err := mutate.ConfigFile(image, &v1.ConfigFile{
 		OS: p.os, Architecture: p.arch, Created: v1.Time{Time: epoch}, RootFS: v1.RootFS{Type: "layers"},
 		Config: v1.Config{
 			User:         "65532:65532",
@@ -74,7 +76,10 @@ func (r release) image(p platform, files []file) ([]byte, error) {
 			Cmd:          []string{"serve"},
 			Env:          []string{"UMPIRE_GRPC_ADDR=:7600", "UMPIRE_HTTP_ADDR=:7601"},
 			ExposedPorts: map[string]struct{}{"7600/tcp": {}, "7601/tcp": {}},
-			Labels:       map[string]string{"org.opencontainers.image.source": "https://" + module, "org.opencontainers.image.version": r.version},
+			Labels: map[string]string{
+				"org.opencontainers.image.source":  "https://" + module,
+				"org.opencontainers.image.version": r.version,
+			},
 		},
 	})
 	if err != nil {
@@ -84,7 +89,8 @@ func (r release) image(p platform, files []file) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if image, err = mutate.Append(image, mutate.Addendum{Layer: added, History: v1.History{Created: v1.Time{Time: epoch}}}); err != nil {
+	image, err = mutate.Append(image, mutate.Addendum{Layer: added, History: v1.History{Created: v1.Time{Time: epoch}}})
+	if err != nil {
 		return nil, err
 	}
 	return r.save(image, layer.Bytes())
@@ -100,10 +106,18 @@ func (r release) save(image v1.Image, layer []byte) ([]byte, error) {
 	}
 	tag := "umpire:" + r.version
 	descriptor.ArtifactType = ""
-	descriptor.Annotations = map[string]string{"org.opencontainers.image.ref.name": r.version, "io.containerd.image.name": "docker.io/library/" + tag}
-	index, errIndex := json.Marshal(v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex, Manifests: []v1.Descriptor{*descriptor}})
-	configBlob, layerBlob := blob(config), blob(layer)
-	docker, errDocker := json.Marshal(tarball.Manifest{{Config: configBlob.name, RepoTags: []string{tag}, Layers: []string{layerBlob.name}}})
+	descriptor.Annotations = map[string]string{
+		"org.opencontainers.image.ref.name": r.version,
+		"io.containerd.image.name":          "docker.io/library/" + tag,
+	}
+	index, errIndex := json.Marshal(v1.IndexManifest{
+		SchemaVersion: 2, MediaType: types.OCIImageIndex, Manifests: []v1.Descriptor{*descriptor},
+	})
+	configBlob := blob(config)
+	layerBlob := blob(layer)
+	docker, errDocker := json.Marshal(tarball.Manifest{
+		{Config: configBlob.name, RepoTags: []string{tag}, Layers: []string{layerBlob.name}},
+	})
 	var archive bytes.Buffer
 	err := errors.Join(errIndex, errDocker, writeTar(&archive, []file{
 		{"blobs/", 0o755, nil},

@@ -15,7 +15,7 @@ import (
 
 const module = "github.com/umpire/umpire"
 
-// A version names files and tags the image, so it keeps to what a tag allows.
+// A version names files and tags the image, so it may have only the characters that a tag allows.
 var validVersion = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 
 type release struct{ root, out, version string }
@@ -26,7 +26,7 @@ func main() {
 	var r release
 	flag.StringVar(&r.root, "root", ".", "the top of the repository")
 	flag.StringVar(&r.out, "out", "dist", "the folder to write to")
-	flag.StringVar(&r.version, "version", "dev", "the version to stamp")
+	flag.StringVar(&r.version, "version", "dev", "the version to build into the binary")
 	image := flag.Bool("image", false, "write images instead of archives")
 	flag.Parse()
 	if err := r.run(*image, flag.Args()); err != nil {
@@ -37,7 +37,8 @@ func main() {
 
 func (r release) run(image bool, names []string) error {
 	if !validVersion.MatchString(r.version) {
-		return fmt.Errorf("version %q must be letters, digits, dots, dashes and underscores, such as v1.2.3", r.version)
+		return fmt.Errorf("version %q must be letters, digits, dots, dashes and underscores, such as v1.2.3",
+			r.version)
 	}
 	if len(names) == 0 {
 		return errors.New("name at least one platform, such as linux/amd64")
@@ -57,12 +58,12 @@ func (r release) run(image bool, names []string) error {
 		return err
 	}
 	if image {
-		return r.images(platforms)
+		return r.writeImages(platforms)
 	}
-	return r.archives(platforms)
+	return r.writeArchives(platforms)
 }
 
-// compile builds a static binary, whatever Go's settings are on this computer.
+// compile builds a static binary. It overrides the Go settings of this computer that would change the result.
 func (r release) compile(p platform) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "umpire-release-")
 	if err != nil {

@@ -23,7 +23,12 @@ func must(t *testing.T, err error) {
 func TestWindowsGetsAZip(t *testing.T) {
 	r := release{root: t.TempDir(), out: t.TempDir(), version: "v1.2.3"}
 	must(t, os.MkdirAll(filepath.Join(r.root, "cmd/umpire"), 0o755))
-	for name, text := range map[string]string{"go.mod": "module m", "LICENSE": "terms", "README.md": "words", "cmd/umpire/main.go": "package main\nfunc main() {}"} {
+	for name, text := range map[string]string{
+		"go.mod":             "module m",
+		"LICENSE":            "terms",
+		"README.md":          "words",
+		"cmd/umpire/main.go": "package main\nfunc main() {}",
+	} {
 		must(t, os.WriteFile(filepath.Join(r.root, name), []byte(text), 0o644))
 	}
 	must(t, r.run(false, []string{"windows/amd64"}))
@@ -37,8 +42,9 @@ func TestWindowsGetsAZip(t *testing.T) {
 	}
 }
 
-func TestTheImageLoadsAndItsDigestsHold(t *testing.T) {
-	archive, err := release{version: "v1.2.3"}.image(platform{"linux", "arm64"}, []file{{"umpire", 0o755, []byte("program")}})
+func TestTheImageLoadsAndItsDigestsMatch(t *testing.T) {
+	files := []file{{"umpire", 0o755, []byte("program")}}
+	archive, err := release{version: "v1.2.3"}.image(platform{"linux", "arm64"}, files)
 	must(t, err)
 	image, err := tarball.Image(opener(archive), nil)
 	must(t, err)
