@@ -21,7 +21,7 @@ import (
 
 func main() {
 	hub := flag.String("hub", "", "the hub's kubeconfig context (required)")
-	server := flag.String("umpire", "", "an umpire server's gRPC address; without one, decisions are made in process")
+	server := flag.String("umpire", "", "the gRPC address of an umpire server (default: decide in process)")
 	flag.Parse()
 	if err := run(*hub, flag.Args(), *server); err != nil {
 		fmt.Fprintln(os.Stderr, "controller:", err)

@@ -13,17 +13,17 @@ import (
 	"testing"
 )
 
-// Postgres is a real PostgreSQL on loopback, thrown away when the test ends.
+// Postgres is a real PostgreSQL on loopback. It is deleted when the test ends.
 type Postgres struct {
-	// URL is of an empty database, as a superuser. It has a query, so options can follow an &.
+	// URL connects to an empty database as a superuser. It has a query, so add an option with &.
 	URL        string
 	dir, pgCtl string
 	owner      *syscall.Credential
 	running    bool
 }
 
-// StartPostgres runs initdb and pg_ctl from PATH. They refuse to run as root, so root
-// runs them as nobody, who must be able to reach them and the temporary directory.
+// StartPostgres runs initdb and pg_ctl from PATH. They refuse to run as root, so root runs
+// them as the user nobody. That user must have access to them and to the temporary directory.
 func StartPostgres(t testing.TB) *Postgres {
 	t.Helper()
 	initdb := Program(t, "initdb")
@@ -38,7 +38,8 @@ func StartPostgres(t testing.TB) *Postgres {
 	}
 	password := rand.Text()
 	Must(t, os.WriteFile(filepath.Join(p.dir, "password"), []byte(password), 0o644))
-	p.run(t, initdb, "--pgdata=data", "--username=umpire", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync")
+	p.run(t, initdb, "--pgdata=data", "--username=umpire", "--pwfile=password",
+		"--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync")
 
 	addr := ReserveAddr(t)
 	host, port, err := net.SplitHostPort(addr)
@@ -62,7 +63,7 @@ func (p *Postgres) Start(t testing.TB) {
 	p.running = true
 }
 
-// Stop breaks off every connection and waits until the server has gone.
+// Stop closes every connection and waits until the server has stopped.
 func (p *Postgres) Stop(t testing.TB) {
 	t.Helper()
 	p.run(t, p.pgCtl, "stop", "--pgdata=data", "--mode=fast", "--wait")
@@ -72,11 +73,12 @@ func (p *Postgres) Stop(t testing.TB) {
 func (p *Postgres) run(t testing.TB, program string, args ...string) {
 	t.Helper()
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.SysProcAttr = p.dir, &syscall.SysProcAttr{Credential: p.owner}
+	cmd.Dir = p.dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: p.owner}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		log, _ := os.ReadFile(filepath.Join(p.dir, "log"))
 		if p.owner != nil {
-			err = fmt.Errorf("%w (run as nobody, who must be able to reach it and %s)", err, p.dir)
+			err = fmt.Errorf("%w (it ran as the user nobody, who must have access to it and to %s)", err, p.dir)
 		}
 		t.Fatalf("%s: %v\n%s%s", cmd, err, out, log)
 	}

@@ -28,12 +28,14 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	// Go caches a test's result by the files that the test opens, so open the sources.
 	for _, sources := range []string{"cmd", "internal", "server", "service"} {
-		if err := filepath.Walk(filepath.Join(Root(), sources), func(_ string, _ os.FileInfo, err error) error { return err }); err != nil {
+		err := filepath.Walk(filepath.Join(Root(), sources), func(_ string, _ os.FileInfo, err error) error { return err })
+		if err != nil {
 			return "", err
 		}
 	}
 	binary := filepath.Join(Root(), "bin", "test", filepath.Base(dir), "umpire")
-	if out, err := exec.Command("go", "build", "-C", Root(), "-o", binary, "./cmd/umpire").CombinedOutput(); err != nil {
+	out, err := exec.Command("go", "build", "-C", Root(), "-o", binary, "./cmd/umpire").CombinedOutput()
+	if err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}
 	return binary, nil
@@ -57,28 +59,30 @@ type Result struct {
 func Umpire(t testing.TB, stdin string, args ...string) Result {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), Binary(t), args...)
-	cmd.Dir, cmd.Stdin = Root(), strings.NewReader(stdin)
+	cmd.Dir = Root()
+	cmd.Stdin = strings.NewReader(stdin)
 	return Run(t, cmd)
 }
 
-// Run runs a command to its end.
+// Run runs a command and waits for it. An exit status other than 0 does not fail the test.
 func Run(t testing.TB, cmd *exec.Cmd) Result {
 	t.Helper()
-	var out, errs strings.Builder
-	cmd.Stdout, cmd.Stderr = &out, &errs
+	var stdout, stderr strings.Builder
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
 		Must(t, err)
 	}
-	return Result{out.String(), errs.String(), cmd.ProcessState.ExitCode()}
+	return Result{Out: stdout.String(), Err: stderr.String(), Status: cmd.ProcessState.ExitCode()}
 }
 
 // Process is a server in a process of its own.
 type Process struct {
 	Cmd           *exec.Cmd
 	GRPCAddr, URL string
-	// Stop sends SIGTERM and waits. The test's end calls it too.
-	Stop func() error
-	log  string
+	// Stop sends SIGTERM and waits. It is also called when the test ends.
+	Stop    func() error
+	logPath string
 }
 
 // Serve runs `umpire serve` on reserved ports, unless the arguments name others.
@@ -88,7 +92,7 @@ func Serve(t testing.TB, args ...string) *Process {
 	return Launch(t, exec.Command(Binary(t), append(serve, args...)...))
 }
 
-// Launch starts a command that serves, and waits until it prints where.
+// Launch starts a command that serves, and waits until it prints its addresses.
 func Launch(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Helper()
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
@@ -98,7 +102,7 @@ func Launch(t testing.TB, cmd *exec.Cmd) *Process {
 	Must(t, err)
 	cmd.Stderr = log
 	Must(t, cmd.Start())
-	p := &Process{Cmd: cmd, log: log.Name(), Stop: sync.OnceValue(func() error {
+	p := &Process{Cmd: cmd, logPath: log.Name(), Stop: sync.OnceValue(func() error {
 		return errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Wait())
 	})}
 	t.Cleanup(func() { _ = p.Stop() })
@@ -118,7 +122,7 @@ func Launch(t testing.TB, cmd *exec.Cmd) *Process {
 // Log is what the process has written to standard error.
 func (p *Process) Log(t testing.TB) string {
 	t.Helper()
-	text, err := os.ReadFile(p.log)
+	text, err := os.ReadFile(p.logPath)
 	Must(t, err)
 	return string(text)
 }

@@ -23,7 +23,7 @@ type Server struct {
 	*server.Server
 	// URL is the root of its HTTP port.
 	URL string
-	// Stop stops it and returns what Run returned. The test's end calls it too.
+	// Stop stops it and returns what Run returned. It is also called when the test ends.
 	Stop func() error
 }
 
@@ -52,7 +52,8 @@ func Start(t testing.TB, config server.Config) *Server {
 // Dial connects to the server's gRPC port until the test ends.
 func (s *Server) Dial(t testing.TB, options ...grpc.DialOption) *grpc.ClientConn {
 	t.Helper()
-	conn, err := grpc.NewClient(s.GRPCAddr(), append([]grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials())}, options...)...)
+	defaults := []grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials())}
+	conn, err := grpc.NewClient(s.GRPCAddr(), append(defaults, options...)...)
 	Must(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	return conn
@@ -71,8 +72,10 @@ func HTTP(t testing.TB, method, url, body string, headers ...string) Reply {
 	req, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
 	Must(t, err)
 	for i := 0; i < len(headers); i += 2 {
-		if req.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
-			req.Host = headers[i+1]
+		name, value := headers[i], headers[i+1]
+		req.Header.Set(name, value)
+		if name == "Host" {
+			req.Host = value // net/http ignores this header in req.Header
 		}
 	}
 	res, err := http.DefaultClient.Do(req)
@@ -91,7 +94,7 @@ func Must(t testing.TB, err error) {
 	}
 }
 
-// Contains fails the test for each part that the text lacks.
+// Contains fails the test for each part that is not in the text.
 func Contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -101,13 +104,15 @@ func Contains(t testing.TB, text string, parts ...string) {
 	}
 }
 
-// Eventually waits for a condition. Its deadline is generous: it ends a hang and measures nothing.
-func Eventually(t testing.TB, what string, holds func() bool) {
+// Eventually waits for a condition. Its deadline is long, because it is only there to end a test that hangs.
+func Eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	deadline := time.Now().Add(time.Minute)
+	for !condition() {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 }
 
@@ -117,7 +122,8 @@ func Program(t testing.TB, name string) string {
 	path, err := exec.LookPath(name)
 	if err != nil && os.Getenv("UMPIRE_TEST_STRICT") != "" {
 		t.Fatal(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		t.Skipf("needs %s", name)
 	}
 	return path

@@ -1,5 +1,5 @@
 // The demo command starts a hub and two members, runs the example controller on
-// them, and narrates scaling, a remedy and a takeover.
+// them, and shows scaling, a remedy and a takeover.
 package main
 
 import (
@@ -31,7 +31,7 @@ func main() {
 
 func run() (err error) {
 	log.SetLogger(logr.Discard())
-	// A closed pipe ends the demo too, or its API servers would outlive it.
+	// SIGPIPE must also stop the demo cleanly. Otherwise its API servers keep running.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
 	defer stop()
 	fmt.Println("Starting a hub and the members east and west.")
@@ -47,23 +47,29 @@ func run() (err error) {
 		defer cancel()
 		stopped <- spread.Run(ctx, client.InProcess(), f.Hub.Config, f.Members())
 	}()
-	err = narrate(ctx, f)
+	err = runSteps(ctx, f)
 	cancel()
 	return errors.Join(err, <-stopped)
 }
 
-func narrate(ctx context.Context, f *fleet.Fleet) error {
+// step is one change, and the state that it must lead to.
+type step struct {
+	title string
+	do    func() error
+	// spreads are the Spreads to describe.
+	spreads []string
+	want    string
+}
+
+func runSteps(ctx context.Context, f *fleet.Fleet) error {
 	base := fleet.NewSpread("base", "web", "web:1", 100, 4)
 	base.Spec.DrainAfter.Duration = 2 * time.Second
-	base.Spec.Members[1].Patches = []kube.Patch{{Path: "/spec/template/spec/containers/0/image", Value: []byte(`"mirror/web:1"`)}}
+	base.Spec.Members[1].Patches = []kube.Patch{
+		{Path: "/spec/template/spec/containers/0/image", Value: []byte(`"mirror/web:1"`)},
+	}
 	hotfix := fleet.NewSpread("hotfix", "web", "web:2", 50, 6)
 
-	for _, step := range []struct {
-		story   string
-		do      func() error
-		spreads []string
-		want    string
-	}{
+	for _, step := range []step{
 		{"The Spread base asks for 4 replicas, and overrides the image on west.",
 			func() error { return f.Hub.Create(ctx, base) },
 			[]string{"base"}, "east 2 x web:1, west 2 x mirror/web:1; base Delivered"},
@@ -76,23 +82,23 @@ func narrate(ctx context.Context, f *fleet.Fleet) error {
 		{"East recovers.",
 			func() error { return f.SetHealthy(ctx, "east", metav1.ConditionTrue) },
 			[]string{"base"}, "east 5 x web:1, west 5 x mirror/web:1; base Delivered"},
-		{"A takeover: hotfix, at tier 50, beats base, at tier 100.",
+		{"A takeover: hotfix has tier 50, so it wins over base, which has tier 100.",
 			func() error { return f.Hub.Create(ctx, hotfix) },
 			[]string{"base", "hotfix"}, "east 3 x web:2, west 3 x web:2; base Yielded; hotfix Delivered"},
 		{"The hotfix is deleted, and base takes the Deployment back.",
 			func() error { return f.Hub.Delete(ctx, hotfix) },
 			[]string{"base", "hotfix"}, "east 5 x web:1, west 5 x mirror/web:1; base Delivered; hotfix gone"},
 	} {
-		fmt.Printf("\n%s\n", step.story)
+		fmt.Printf("\n%s\n", step.title)
 		if err := step.do(); err != nil {
 			return err
 		}
 		var seen string
-		err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, func(ctx context.Context) (settled bool, err error) {
+		isDone := func(ctx context.Context) (done bool, err error) {
 			seen, err = f.Describe(ctx, "web", step.spreads...)
 			return seen == step.want, err
-		})
-		if err != nil {
+		}
+		if err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, isDone); err != nil {
 			return fmt.Errorf("waiting for %q, last saw %q: %w", step.want, seen, err)
 		}
 		fmt.Println("  " + seen)

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/rest"
 	ctrlclient "sigs.k8s.io/controller-runtime/pkg/client"
@@ -43,16 +43,19 @@ func Start() (*Fleet, error) {
 		return nil, errors.New("set KUBEBUILDER_ASSETS to a directory with kube-apiserver and etcd; see docs/controllers.md")
 	}
 	f := &Fleet{}
-	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(spread.CRDs)); ; {
+	decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(spread.CRDs))
+	for {
 		crd := &apiextensionsv1.CustomResourceDefinition{}
-		if err := decoder.Decode(crd); errors.Is(err, io.EOF) {
+		err := decoder.Decode(crd)
+		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		f.Hub.env.CRDs = append(f.Hub.env.CRDs, crd)
 	}
-	if err := f.each((*Cluster).start); err != nil {
+	if err := f.inParallel((*Cluster).start); err != nil {
 		return nil, errors.Join(err, f.Stop())
 	}
 	return f, nil
@@ -60,7 +63,7 @@ func Start() (*Fleet, error) {
 
 // Stop ends the fleet's processes and removes their files.
 func (f *Fleet) Stop() error {
-	return f.each(func(c *Cluster) error {
+	return f.inParallel(func(c *Cluster) error {
 		if c.env.Config == nil {
 			return nil // it never started
 		}
@@ -68,20 +71,21 @@ func (f *Fleet) Stop() error {
 	})
 }
 
-func (f *Fleet) each(do func(*Cluster) error) error {
+func (f *Fleet) inParallel(do func(*Cluster) error) error {
 	var wait sync.WaitGroup
-	failures := make([]error, 3)
+	errs := make([]error, 3)
 	for i, c := range []*Cluster{&f.Hub, &f.East, &f.West} {
-		wait.Go(func() { failures[i] = do(c) })
+		wait.Go(func() { errs[i] = do(c) })
 	}
 	wait.Wait()
-	return errors.Join(failures...)
+	return errors.Join(errs...)
 }
 
 func (c *Cluster) start() (err error) {
-	c.env.UseExistingCluster = new(false) // never the user's own, whatever the environment says
+	c.env.UseExistingCluster = new(false) // never use the user's cluster, even if the environment asks for it
 	c.env.Scheme = spread.Scheme()
-	c.env.ControlPlaneStartTimeout, c.env.ControlPlaneStopTimeout = 2*time.Minute, time.Minute
+	c.env.ControlPlaneStartTimeout = 2 * time.Minute
+	c.env.ControlPlaneStopTimeout = time.Minute
 	c.env.CRDInstallOptions.MaxTime = time.Minute
 	if c.Config, err = c.env.Start(); err != nil {
 		return err
@@ -97,20 +101,29 @@ func (f *Fleet) Members() map[string]*rest.Config {
 
 // NewSpread spreads an image evenly over both members, in the namespace default.
 func NewSpread(name, deployment, image string, tier, replicas int32) *spread.Spread {
-	template := fmt.Appendf(nil, `{"selector": {"matchLabels": {"app": %[1]q}}, "template": {
-		"metadata": {"labels": {"app": %[1]q}}, "spec": {"containers": [{"name": "app", "image": %[2]q}]}}}`, deployment, image)
+	template := fmt.Appendf(nil, `{
+		"selector": {"matchLabels": {"app": %[1]q}},
+		"template": {
+			"metadata": {"labels": {"app": %[1]q}},
+			"spec": {"containers": [{"name": "app", "image": %[2]q}]}
+		}
+	}`, deployment, image)
 	return &spread.Spread{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name},
 		Spec: spread.Spec{
-			Deployment: deployment, Tier: tier, Replicas: replicas, Template: runtime.RawExtension{Raw: template},
-			Members: []spread.Share{{Name: "east"}, {Name: "west"}},
+			Deployment: deployment,
+			Tier:       tier,
+			Replicas:   replicas,
+			Template:   runtime.RawExtension{Raw: template},
+			Members:    []spread.Share{{Name: "east"}, {Name: "west"}},
 		},
 	}
 }
 
 // Scale sets a Spread's replicas.
 func (f *Fleet) Scale(ctx context.Context, s *spread.Spread, replicas int32) error {
-	return f.Hub.Patch(ctx, s, ctrlclient.RawPatch("application/merge-patch+json", fmt.Appendf(nil, `{"spec": {"replicas": %d}}`, replicas)))
+	patch := fmt.Appendf(nil, `{"spec": {"replicas": %d}}`, replicas)
+	return f.Hub.Patch(ctx, s, ctrlclient.RawPatch(types.MergePatchType, patch))
 }
 
 // SetHealthy reports a member's health, as a prober would.
@@ -123,32 +136,44 @@ func (f *Fleet) SetHealthy(ctx context.Context, name string, status metav1.Condi
 	return f.Hub.Status().Update(ctx, member)
 }
 
-// Describe says what the members hold of a Deployment, and how each Spread stands:
+// Describe gives the state of a Deployment on each member, and of each named Spread:
 // "east 2 x web:1, west 2 x web:1; base Delivered".
 func (f *Fleet) Describe(ctx context.Context, deployment string, spreads ...string) (string, error) {
-	var members []string
-	for i, member := range []*Cluster{&f.East, &f.West} {
-		var d appsv1.Deployment
-		state := "none"
-		if err := member.Get(ctx, ctrlclient.ObjectKey{Namespace: metav1.NamespaceDefault, Name: deployment}, &d); err == nil {
-			state = fmt.Sprintf("%d x %s", *d.Spec.Replicas, d.Spec.Template.Spec.Containers[0].Image)
-		} else if ctrlclient.IgnoreNotFound(err) != nil {
-			return "", err
-		}
-		members = append(members, []string{"east", "west"}[i]+" "+state)
+	east, err := f.East.describeDeployment(ctx, deployment)
+	if err != nil {
+		return "", err
 	}
-	text := strings.Join(members, ", ")
+	west, err := f.West.describeDeployment(ctx, deployment)
+	if err != nil {
+		return "", err
+	}
+	text := "east " + east + ", west " + west
 	for _, name := range spreads {
-		var s spread.Spread
-		state := "pending"
-		if err := f.Hub.Get(ctx, ctrlclient.ObjectKey{Namespace: metav1.NamespaceDefault, Name: name}, &s); ctrlclient.IgnoreNotFound(err) != nil {
+		state, err := f.Hub.describeSpread(ctx, name)
+		if err != nil {
 			return "", err
-		} else if err != nil {
-			state = "gone"
-		} else if c := meta.FindStatusCondition(s.Status.Conditions, "Placed"); c != nil && c.ObservedGeneration == s.Generation {
-			state = c.Reason
 		}
 		text += "; " + name + " " + state
 	}
 	return text, nil
+}
+
+func (c *Cluster) describeDeployment(ctx context.Context, name string) (string, error) {
+	var d appsv1.Deployment
+	if err := c.Get(ctx, ctrlclient.ObjectKey{Namespace: metav1.NamespaceDefault, Name: name}, &d); err != nil {
+		return "none", ctrlclient.IgnoreNotFound(err)
+	}
+	return fmt.Sprintf("%d x %s", *d.Spec.Replicas, d.Spec.Template.Spec.Containers[0].Image), nil
+}
+
+func (c *Cluster) describeSpread(ctx context.Context, name string) (string, error) {
+	var s spread.Spread
+	if err := c.Get(ctx, ctrlclient.ObjectKey{Namespace: metav1.NamespaceDefault, Name: name}, &s); err != nil {
+		return "gone", ctrlclient.IgnoreNotFound(err)
+	}
+	placed := meta.FindStatusCondition(s.Status.Conditions, "Placed")
+	if placed == nil || placed.ObservedGeneration != s.Generation {
+		return "pending", nil
+	}
+	return placed.Reason, nil
 }

@@ -22,12 +22,12 @@ spec:
               required: [deployment, replicas, template, members]
               properties:
                 deployment:
-                  description: The Deployment's name. Spreads that name the same one are rivals.
+                  description: The Deployment's name. Spreads with the same value compete for it.
                   type: string
                   minLength: 1
                   maxLength: 253
                   x-kubernetes-validations: [{rule: self == oldSelf, message: cannot be changed}]
-                tier: {description: Lower beats higher., type: integer, format: int32, minimum: 1, default: 100}
+                tier: {description: The lower tier wins., type: integer, format: int32, minimum: 1, default: 100}
                 replicas: {type: integer, format: int32, minimum: 0}
                 drainAfter: {description: How long a member is unhealthy before it is drained., type: string, pattern: '^([0-9]{1,5}(ms|s|m|h))+$'}
                 template: {description: The Deployment's spec., type: object, x-kubernetes-preserve-unknown-fields: true}

@@ -21,13 +21,17 @@ func (r *reconciler) remedies(ctx context.Context, s *Spread) (kube.Remedies, er
 	var clusters []kube.Cluster
 	for _, share := range s.Spec.Members {
 		var member Member
-		if err := r.hub.Get(ctx, ctrlclient.ObjectKey{Name: share.Name}, &member); ctrlclient.IgnoreNotFound(err) != nil {
+		err := r.hub.Get(ctx, ctrlclient.ObjectKey{Name: share.Name}, &member)
+		if ctrlclient.IgnoreNotFound(err) != nil {
 			return kube.Remedies{}, err
 		}
 		clusters = append(clusters, kube.Cluster{Name: share.Name, Conditions: member.Status.Conditions})
 	}
 	unhealthy := &umpirev1.ConditionMatch{
-		ConditionType: "Healthy", Operator: "Equal", ConditionStatus: "False", HeldFor: durationpb.New(s.Spec.DrainAfter.Duration),
+		ConditionType:   "Healthy",
+		Operator:        "Equal",
+		ConditionStatus: "False",
+		HeldFor:         durationpb.New(s.Spec.DrainAfter.Duration),
 	}
 	return r.umpire.Remedies(ctx, s, []*umpirev1.Remedy{{
 		Name: "drain-unhealthy", Actions: []string{drain},
@@ -35,9 +39,12 @@ func (r *reconciler) remedies(ctx context.Context, s *Spread) (kube.Remedies, er
 	}}, clusters...)
 }
 
-func (r *reconciler) split(ctx context.Context, s *Spread, bundle *unstructured.Unstructured, remedies kube.Remedies) (kube.Split, error) {
-	// With nowhere to move to, draining would only stop what still runs.
-	refuge := slices.ContainsFunc(s.Spec.Members, func(share Share) bool {
+// split divides the replicas between the members. A drained member has the weight 0.
+func (r *reconciler) split(
+	ctx context.Context, s *Spread, bundle *unstructured.Unstructured, remedies kube.Remedies,
+) (kube.Split, error) {
+	// If no member can take the replicas, draining would only stop the ones that still run.
+	canDrain := slices.ContainsFunc(s.Spec.Members, func(share Share) bool {
 		return !remedies.Has(share.Name, drain) && (share.Weight == nil || *share.Weight > 0)
 	})
 	req := &umpirev1.SplitReplicasRequest{Replicas: &s.Spec.Replicas}
@@ -47,8 +54,8 @@ func (r *reconciler) split(ctx context.Context, s *Spread, bundle *unstructured.
 			return kube.Split{}, fmt.Errorf("spec.members names %q, which is not a member cluster", share.Name)
 		}
 		target := &umpirev1.Target{Name: share.Name, Weight: share.Weight, Max: kube.IntOrString(share.Max)}
-		if refuge && remedies.Has(share.Name, drain) {
-			target.Weight = new(int64)
+		if canDrain && remedies.Has(share.Name, drain) {
+			target.Weight = new(int64(0))
 		}
 		req.Targets = append(req.Targets, target)
 		child, err := r.deployment(ctx, share.Name, bundle)
@@ -59,19 +66,23 @@ func (r *reconciler) split(ctx context.Context, s *Spread, bundle *unstructured.
 			children = append(children, child)
 		}
 	}
-	// The Bundle is the parent, so that a takeover breaks ties as before.
+	// The Bundle is the parent, so that ties break the same way after another Spread takes over.
 	return r.umpire.Split(ctx, bundle, req, memberLabel, children...)
 }
 
 // schedule writes the template, the placement and the overrides into the Bundle.
-func (r *reconciler) schedule(ctx context.Context, s *Spread, bundle *unstructured.Unstructured, split kube.Split) error {
+func (r *reconciler) schedule(
+	ctx context.Context, s *Spread, bundle *unstructured.Unstructured, split kube.Split,
+) error {
 	var spec map[string]any
 	if err := kubejson.Unmarshal(s.Spec.Template.Raw, &spec); err != nil {
 		return fmt.Errorf("spec.template: %w", err)
 	}
 	template := map[string]any{
-		"apiVersion": "apps/v1", "kind": "Deployment", "spec": spec,
-		"metadata": map[string]any{"namespace": s.Namespace, "name": s.Spec.Deployment},
+		"apiVersion": "apps/v1",
+		"kind":       "Deployment",
+		"metadata":   map[string]any{"namespace": s.Namespace, "name": s.Spec.Deployment},
+		"spec":       spec,
 	}
 	if err := unstructured.SetNestedField(bundle.Object, template, "spec", "template"); err != nil {
 		return err

@@ -24,24 +24,27 @@ import (
 // The API server adds defaults, so a Deployment is compared by a hash of what was asked for.
 const hashAnnotation = "demo.example.com/hash"
 
-var errNameTaken = errors.New("a Deployment of that name is in the way")
+// reasonAlreadyOwned is umpire's answer to a claim with POLICY_KEEP on an object that has another owner.
+const reasonAlreadyOwned = "ALREADY_OWNED"
 
-// deliver gives each member what the Bundle renders for it. One that fails does not hold up the others.
+var errNameTaken = errors.New("another Deployment has that name")
+
+// deliver gives each member what the Bundle renders for it. A failure on one does not stop the others.
 func (r *reconciler) deliver(ctx context.Context, bundle *unstructured.Unstructured) error {
 	rendered, err := r.umpire.Render(ctx, bundle)
 	if err != nil {
 		return err
 	}
-	var failures []error
+	var errs []error
 	unplaced := maps.Clone(r.members)
 	for _, out := range rendered {
 		delete(unplaced, out.Cluster)
 		if err := r.apply(ctx, bundle, out); err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", out.Cluster, err))
+			errs = append(errs, fmt.Errorf("%s: %w", out.Cluster, err))
 		}
 	}
-	if len(failures) > 0 {
-		return errors.Join(failures...) // nothing is removed until its replacement is in place
+	if len(errs) > 0 {
+		return errors.Join(errs...) // nothing is removed until its replacement is in place
 	}
 	return r.remove(ctx, bundle, unplaced)
 }
@@ -63,32 +66,41 @@ func (r *reconciler) apply(ctx context.Context, bundle *unstructured.Unstructure
 		return err
 	}
 	// The Bundle is on the hub, so this claim writes annotations and no owner reference.
-	// It does not adopt: a Deployment that somebody made by hand is theirs.
+	// It does not set Adopt, so it never takes a Deployment that somebody made by hand.
 	claim, err := r.umpire.Own(ctx, have, bundle, kube.Claim{Policy: umpirev1.Policy_POLICY_KEEP})
 	if err != nil {
 		return err
 	}
-	switch {
-	case claim.Granted:
-	case claim.Reason == kube.ReasonNotAdopted:
-		return fmt.Errorf("%w: this controller did not make it", errNameTaken)
-	case claim.Reason == "ALREADY_OWNED":
-		return fmt.Errorf("%w: it belongs to %s", errNameTaken, claim.Owner)
-	default:
-		return fmt.Errorf("the claim on the Deployment is refused with %s", claim.Reason)
+	if !claim.Granted {
+		return refusalError(claim)
 	}
 	hash := fmt.Sprintf("%x", sha256.Sum256(text))
-	if !claim.Changed && have.Annotations[hashAnnotation] == hash && equality.Semantic.DeepEqual(have.Spec.Replicas, want.Spec.Replicas) {
+	sameReplicas := equality.Semantic.DeepEqual(have.Spec.Replicas, want.Spec.Replicas)
+	if !claim.Changed && sameReplicas && have.Annotations[hashAnnotation] == hash {
 		return nil
 	}
 	have.Spec = want.Spec
-	have.Labels = labels.Merge(labels.Merge(have.Labels, want.Labels), labels.Set{memberLabel: out.Cluster})
-	have.Annotations = labels.Merge(labels.Merge(have.Annotations, want.Annotations), labels.Set{hashAnnotation: hash})
+	have.Labels = labels.Merge(have.Labels, want.Labels)
+	have.Labels[memberLabel] = out.Cluster
+	have.Annotations = labels.Merge(have.Annotations, want.Annotations)
+	have.Annotations[hashAnnotation] = hash
 	return save(ctx, r.members[out.Cluster], have)
 }
 
-// deployment reads a Bundle's Deployment on a member. If there is none it has only a name.
-func (r *reconciler) deployment(ctx context.Context, member string, bundle *unstructured.Unstructured) (*appsv1.Deployment, error) {
+func refusalError(claim kube.Ownership) error {
+	switch claim.Reason {
+	case kube.ReasonNotAdopted:
+		return fmt.Errorf("%w: this controller did not make it", errNameTaken)
+	case reasonAlreadyOwned:
+		return fmt.Errorf("%w: it belongs to %s", errNameTaken, claim.Owner)
+	}
+	return fmt.Errorf("the claim on the Deployment is refused with %s", claim.Reason)
+}
+
+// deployment reads a Bundle's Deployment on a member. If there is none, the result has only a name.
+func (r *reconciler) deployment(
+	ctx context.Context, member string, bundle *unstructured.Unstructured,
+) (*appsv1.Deployment, error) {
 	if r.members[member] == nil {
 		return nil, fmt.Errorf("%q is not a member cluster", member)
 	}
@@ -96,16 +108,18 @@ func (r *reconciler) deployment(ctx context.Context, member string, bundle *unst
 	return d, ctrlclient.IgnoreNotFound(r.members[member].Get(ctx, ctrlclient.ObjectKeyFromObject(d), d))
 }
 
-// remove deletes the Deployments that the Bundle holds on some members. No
+// remove deletes the Deployments that the Bundle owns on some members. No
 // garbage collector does that across clusters.
-func (r *reconciler) remove(ctx context.Context, bundle *unstructured.Unstructured, members map[string]ctrlclient.Client) error {
+func (r *reconciler) remove(
+	ctx context.Context, bundle *unstructured.Unstructured, members map[string]ctrlclient.Client,
+) error {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		d, err := r.deployment(ctx, name, bundle)
 		if err != nil {
 			return err
 		}
-		held, err := r.umpire.Release(d, bundle)
-		if held {
+		owned, err := r.umpire.Release(d, bundle)
+		if owned {
 			err = members[name].Delete(ctx, d, ctrlclient.Preconditions{ResourceVersion: &d.ResourceVersion})
 		}
 		if ctrlclient.IgnoreNotFound(err) != nil {
@@ -115,34 +129,42 @@ func (r *reconciler) remove(ctx context.Context, bundle *unstructured.Unstructur
 	return nil
 }
 
-// withdraw lets a deleted Spread go. The Deployments keep running if a rival is waiting for them.
-func (r *reconciler) withdraw(ctx context.Context, s *Spread, bundle *unstructured.Unstructured) error {
+// finalize cleans up for a Spread that is being deleted, and then removes its finalizer.
+func (r *reconciler) finalize(ctx context.Context, s *Spread, bundle *unstructured.Unstructured) error {
 	if !controllerutil.RemoveFinalizer(s, finalizer) {
 		return nil
 	}
+	if err := r.releaseBundle(ctx, s, bundle); err != nil {
+		return err
+	}
+	return ctrlclient.IgnoreNotFound(r.hub.Update(ctx, s))
+}
+
+// releaseBundle gives up the Bundle. If nobody else owns or wants it, the Bundle and its Deployments are deleted.
+func (r *reconciler) releaseBundle(ctx context.Context, s *Spread, bundle *unstructured.Unstructured) error {
 	spreads, err := r.spreadsOf(ctx, bundle)
 	if err != nil {
 		return err
 	}
-	wanted := slices.ContainsFunc(spreads, func(rival Spread) bool { return rival.DeletionTimestamp == nil })
 	released, err := r.umpire.Release(bundle, s)
 	if err != nil {
 		return err
 	}
-	holder, err := kube.RecordedOwner(bundle)
-	switch {
-	case err != nil:
-	case !wanted && holder == nil && metav1.GetControllerOf(bundle) == nil:
-		if err = r.remove(ctx, bundle, r.members); err == nil {
-			err = ctrlclient.IgnoreNotFound(r.hub.Delete(ctx, bundle))
-		}
-	case released:
-		err = r.hub.Update(ctx, bundle)
-	}
+	owner, err := kube.RecordedOwner(bundle)
 	if err != nil {
 		return err
 	}
-	return ctrlclient.IgnoreNotFound(r.hub.Update(ctx, s))
+	wanted := slices.ContainsFunc(spreads, func(other Spread) bool { return other.DeletionTimestamp == nil })
+	if !wanted && owner == nil && metav1.GetControllerOf(bundle) == nil {
+		if err := r.remove(ctx, bundle, r.members); err != nil {
+			return err
+		}
+		return ctrlclient.IgnoreNotFound(r.hub.Delete(ctx, bundle))
+	}
+	if released {
+		return r.hub.Update(ctx, bundle)
+	}
+	return nil
 }
 
 // spreadsOf lists the Spreads that name a Bundle or a Deployment.

@@ -37,20 +37,21 @@ func (r *reconciler) Reconcile(ctx context.Context, s *Spread) (reconcile.Result
 		return done, err
 	}
 	if s.DeletionTimestamp != nil {
-		return done, r.withdraw(ctx, s, bundle)
+		return done, r.finalize(ctx, s, bundle)
 	}
 	if controllerutil.AddFinalizer(s, finalizer) {
-		return done, r.hub.Update(ctx, s) // the update brings it back here
+		return done, r.hub.Update(ctx, s) // the update causes another reconcile
 	}
 	stored := bundle.DeepCopy()
 
-	// Who owns the Deployment? A Bundle that a rival has released is adopted.
+	// Who owns the Deployment? A Bundle that another Spread has released is adopted.
 	claim, err := r.umpire.Own(ctx, bundle, s, kube.Claim{Tier: s.Spec.Tier, SameCluster: true, Adopt: true})
 	if err != nil {
 		return done, r.fail(ctx, s, err)
 	}
 	if !claim.Granted {
-		return done, r.setPlaced(ctx, s, metav1.ConditionFalse, "Yielded", "Another owner holds the Bundle "+bundle.GetName()+".")
+		message := "The Bundle " + bundle.GetName() + " has another owner."
+		return done, r.setPlaced(ctx, s, metav1.ConditionFalse, "Yielded", message)
 	}
 	// Which members are drained?
 	remedies, err := r.remedies(ctx, s)
@@ -76,18 +77,25 @@ func (r *reconciler) Reconcile(ctx context.Context, s *Spread) (reconcile.Result
 	if err := r.deliver(ctx, bundle); err != nil {
 		return done, r.fail(ctx, s, err)
 	}
-	status, reason := metav1.ConditionTrue, "Delivered"
-	if split.Unplaced > 0 {
-		status, reason = metav1.ConditionFalse, "NoRoom"
-	}
-	if err := r.setPlaced(ctx, s, status, reason, fmt.Sprintf("The Spread asks for %d replicas.", s.Spec.Replicas)); err != nil {
+	if err := r.reportSplit(ctx, s, split); err != nil {
 		return done, err
 	}
 	return reconcile.Result{RequeueAfter: remedies.RequeueAfter}, nil
 }
 
-func (r *reconciler) setPlaced(ctx context.Context, s *Spread, status metav1.ConditionStatus, reason, message string) error {
-	changed, err := r.umpire.SetConditions(ctx, s, &s.Status.Conditions, metav1.Condition{Type: "Placed", Status: status, Reason: reason, Message: message})
+func (r *reconciler) reportSplit(ctx context.Context, s *Spread, split kube.Split) error {
+	message := fmt.Sprintf("The Spread asks for %d replicas.", s.Spec.Replicas)
+	if split.Unplaced > 0 {
+		return r.setPlaced(ctx, s, metav1.ConditionFalse, "NoRoom", message)
+	}
+	return r.setPlaced(ctx, s, metav1.ConditionTrue, "Delivered", message)
+}
+
+func (r *reconciler) setPlaced(
+	ctx context.Context, s *Spread, status metav1.ConditionStatus, reason, message string,
+) error {
+	placed := metav1.Condition{Type: "Placed", Status: status, Reason: reason, Message: message}
+	changed, err := r.umpire.SetConditions(ctx, s, &s.Status.Conditions, placed)
 	if err != nil || !changed {
 		return err
 	}

@@ -1,7 +1,7 @@
 package spread
 
 import (
-	"fmt"
+	"slices"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -16,16 +16,32 @@ import (
 )
 
 func TestDraining(t *testing.T) {
-	for want, unhealthy := range map[string][]string{"[2 2]": nil, "[0 4]": {"east"}, "[2 2] with no refuge": {"east", "west"}} {
-		t.Run(want, func(t *testing.T) {
+	for _, c := range []struct {
+		name      string
+		unhealthy []string
+		want      []int32
+	}{
+		{"both are healthy", nil, []int32{2, 2}},
+		{"one is drained", []string{"east"}, []int32{0, 4}},
+		{"no member can take the replicas", []string{"east", "west"}, []int32{2, 2}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
 			s := &Spread{
 				ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "base", UID: "1", Finalizers: []string{finalizer}},
-				Spec:       Spec{Deployment: "web", Replicas: 4, Template: runtime.RawExtension{Raw: []byte("{}")}, Members: []Share{{Name: "east"}, {Name: "west"}}},
+				Spec: Spec{
+					Deployment: "web",
+					Replicas:   4,
+					Template:   runtime.RawExtension{Raw: []byte("{}")},
+					Members:    []Share{{Name: "east"}, {Name: "west"}},
+				},
 			}
 			builder := fake.NewClientBuilder().WithScheme(Scheme()).WithObjects(s).WithStatusSubresource(s)
-			for _, name := range unhealthy {
+			for _, name := range c.unhealthy {
 				down := metav1.Condition{Type: "Healthy", Status: "False", LastTransitionTime: metav1.Unix(1, 0)}
-				builder.WithObjects(&Member{ObjectMeta: metav1.ObjectMeta{Name: name}, Status: Status{Conditions: []metav1.Condition{down}}})
+				builder.WithObjects(&Member{
+					ObjectMeta: metav1.ObjectMeta{Name: name},
+					Status:     Status{Conditions: []metav1.Condition{down}},
+				})
 			}
 			hub := builder.Build()
 			r := &reconciler{umpire: kube.New(client.InProcess(), hub), hub: hub, members: map[string]ctrlclient.Client{
@@ -40,7 +56,9 @@ func TestDraining(t *testing.T) {
 				testkit.Must(t, r.members[name].Get(t.Context(), ctrlclient.ObjectKey{Namespace: "shop", Name: "web"}, &d))
 				counts = append(counts, *d.Spec.Replicas)
 			}
-			testkit.Contains(t, want, fmt.Sprint(counts))
+			if !slices.Equal(counts, c.want) {
+				t.Errorf("got %v, want %v", counts, c.want)
+			}
 		})
 	}
 }

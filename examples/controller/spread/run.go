@@ -33,27 +33,31 @@ func Run(ctx context.Context, umpire *client.Client, hub *rest.Config, members m
 	if err != nil {
 		return err
 	}
-	r := &reconciler{umpire: kube.New(umpire, mgr.GetClient()), hub: mgr.GetClient(), members: map[string]ctrlclient.Client{}}
-	rivals := enqueue(r.spreadsOf)
-	everyone := enqueue(func(ctx context.Context, _ ctrlclient.Object) ([]Spread, error) {
+	r := &reconciler{
+		umpire:  kube.New(umpire, mgr.GetClient()),
+		hub:     mgr.GetClient(),
+		members: map[string]ctrlclient.Client{},
+	}
+	itsSpreads := enqueue(r.spreadsOf)
+	allSpreads := enqueue(func(ctx context.Context, _ ctrlclient.Object) ([]Spread, error) {
 		var spreads list[Spread]
 		err := r.hub.List(ctx, &spreads)
 		return spreads.Items, err
 	})
 	b := builder.ControllerManagedBy(mgr).For(&Spread{}).
 		WatchesRawSource(r.umpire.Source(&Spread{})).
-		Watches(NewBundle("", ""), rivals).
-		Watches(&Member{}, everyone)
+		Watches(NewBundle("", ""), itsSpreads).
+		Watches(&Member{}, allSpreads)
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		member, err := cluster.New(members[name])
-		if err == nil {
-			err = mgr.Add(member)
-		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
+		if err := mgr.Add(member); err != nil {
+			return err
+		}
 		r.members[name] = member.GetClient()
-		b = b.WatchesRawSource(source.Kind[ctrlclient.Object](member.GetCache(), &appsv1.Deployment{}, rivals))
+		b = b.WatchesRawSource(source.Kind[ctrlclient.Object](member.GetCache(), &appsv1.Deployment{}, itsSpreads))
 	}
 	if err := b.Complete(reconcile.AsReconciler[*Spread](r.hub, r)); err != nil {
 		return err
@@ -61,12 +65,14 @@ func Run(ctx context.Context, umpire *client.Client, hub *rest.Config, members m
 	return mgr.Start(ctx)
 }
 
+// enqueue returns a handler that reconciles the Spreads that find returns for a changed object.
 func enqueue(find func(context.Context, ctrlclient.Object) ([]Spread, error)) handler.EventHandler {
-	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object ctrlclient.Object) (requests []reconcile.Request) {
+	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object ctrlclient.Object) []reconcile.Request {
 		spreads, err := find(ctx, object)
 		if err != nil {
 			log.FromContext(ctx).Error(err, "Cannot list the Spreads")
 		}
+		var requests []reconcile.Request
 		for _, s := range spreads {
 			requests = append(requests, reconcile.Request{NamespacedName: ctrlclient.ObjectKeyFromObject(&s)})
 		}

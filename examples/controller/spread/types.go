@@ -71,7 +71,7 @@ type Member struct {
 	Status            Status `json:"status,omitzero"`
 }
 
-// NewBundle names the federated object on the hub that rival Spreads compete for.
+// NewBundle returns a Bundle with only a name. A Bundle is the federated object that Spreads compete for.
 func NewBundle(namespace, name string) *unstructured.Unstructured {
 	bundle := &unstructured.Unstructured{}
 	bundle.SetGroupVersionKind(groupVersion.WithKind("Bundle"))
@@ -94,7 +94,7 @@ func (m *Member) DeepCopyObject() runtime.Object { return deepCopy(m) }
 
 func (l *list[T]) DeepCopyObject() runtime.Object { return deepCopy(l) }
 
-// deepCopy spares the example a code generator. A real controller runs controller-gen.
+// deepCopy lets the example work without a code generator. A real controller runs controller-gen.
 func deepCopy[T any](from *T) *T {
 	text, err := json.Marshal(from)
 	utilruntime.Must(err)

@@ -28,25 +28,27 @@ func TestScalingAndRemedy(t *testing.T) {
 	c := start(t)
 	s := fleet.NewSpread("shop", "shop", "v1", 100, 4)
 	s.Spec.DrainAfter.Duration = 2 * time.Second
-	s.Spec.Members[1].Patches = []kube.Patch{{Path: "/spec/template/spec/containers/0/image", Value: []byte(`"mirror"`)}}
+	s.Spec.Members[1].Patches = []kube.Patch{
+		{Path: "/spec/template/spec/containers/0/image", Value: []byte(`"mirror"`)},
+	}
 	c.create(s)
-	settles := func(east, west int) {
+	awaitReplicas := func(east, west int) {
 		t.Helper()
 		c.await("shop", fmt.Sprintf("east %d x v1, west %d x mirror; shop Delivered", east, west), "shop")
-		c.idle("shop")
+		c.checkIdle("shop")
 	}
-	settles(2, 2)
+	awaitReplicas(2, 2)
 	testkit.Must(t, clusters.Scale(t.Context(), s, 10))
-	settles(5, 5)
-	// No event marks the end of drainAfter, so this converges only through RequeueAfter.
+	awaitReplicas(5, 5)
+	// No watch event comes when drainAfter ends, so this step needs RequeueAfter.
 	testkit.Must(t, clusters.SetHealthy(t.Context(), "east", metav1.ConditionFalse))
-	settles(0, 10)
+	awaitReplicas(0, 10)
 	testkit.Must(t, clusters.SetHealthy(t.Context(), "east", metav1.ConditionTrue))
-	settles(5, 5)
+	awaitReplicas(5, 5)
 	c.remove(s)
 }
 
-func TestRivalsSettle(t *testing.T) {
+func TestCompetingSpreadsAgreeOnOneOwner(t *testing.T) {
 	c := start(t)
 	bundles := &unstructured.UnstructuredList{}
 	bundles.SetGroupVersionKind(spread.NewBundle("", "").GroupVersionKind())
@@ -60,18 +62,18 @@ func TestRivalsSettle(t *testing.T) {
 	c.await("web", "east 2 x v1, west 2 x v1; base Delivered", "base")
 	equal := c.create(fleet.NewSpread("equal", "web", "v2", 100, 8))
 	c.await("web", "east 2 x v1, west 2 x v1; base Delivered; equal Yielded", "base", "equal")
-	c.idle("base", "equal")
+	c.checkIdle("base", "equal")
 
 	hotfix := c.create(fleet.NewSpread("hotfix", "web", "v3", 50, 6))
 	c.await("web", "east 3 x v3, west 3 x v3; base Yielded; equal Yielded; hotfix Delivered", "base", "equal", "hotfix")
-	c.idle("base", "equal", "hotfix")
+	c.checkIdle("base", "equal", "hotfix")
 	before := c.memberDeployments("web")
 
 	testkit.Must(t, clusters.Hub.Delete(t.Context(), equal))
 	c.await("web", "east 3 x v3, west 3 x v3; equal gone", "equal")
 	testkit.Must(t, clusters.Hub.Delete(t.Context(), hotfix))
 	c.await("web", "east 2 x v1, west 2 x v1; base Delivered; hotfix gone", "base", "hotfix")
-	c.idle("base")
+	c.checkIdle("base")
 	for i, d := range c.memberDeployments("web") {
 		if d.UID != before[i].UID {
 			t.Error("the handover recreated a Deployment")
@@ -126,43 +128,56 @@ func TestForeignDeploymentIsLeftAlone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := start(t)
 			s := fleet.NewSpread("intruder", name, "v2", 1, 4)
-			theirs := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name, OwnerReferences: references}}
+			theirs := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{
+				Namespace: "default", Name: name, OwnerReferences: references,
+			}}
 			testkit.Must(t, json.Unmarshal(fleet.NewSpread("", name, "v1", 1, 1).Spec.Template.Raw, &theirs.Spec))
 			testkit.Must(t, clusters.East.Create(t.Context(), theirs))
 			c.create(s)
 			c.await(name, "east 1 x v1, west 2 x v2; intruder NameTaken", "intruder")
 			testkit.Must(t, clusters.Hub.Delete(t.Context(), s))
 			c.await(name, "east 1 x v1, west none; intruder gone", "intruder")
-			testkit.Must(t, clusters.East.Delete(t.Context(), theirs, ctrlclient.Preconditions{ResourceVersion: &theirs.ResourceVersion}))
+			unchanged := ctrlclient.Preconditions{ResourceVersion: &theirs.ResourceVersion}
+			testkit.Must(t, clusters.East.Delete(t.Context(), theirs, unchanged))
 		})
 	}
 }
 
-// Every pair of claims in a row is stored, and claiming again after reading back changes nothing.
+// The API server accepts the result of any two claims. Repeating a claim on the stored object changes nothing.
 func TestServerAcceptsEveryReference(t *testing.T) {
-	hub, umpire := clusters.Hub.WithWatch, kube.New(client.InProcess(), clusters.Hub.WithWatch)
+	hub := clusters.Hub.WithWatch
+	umpire := kube.New(client.InProcess(), hub)
 	named := func(name string) metav1.ObjectMeta {
 		return metav1.ObjectMeta{Namespace: "default", GenerateName: name}
 	}
-	owners := []ctrlclient.Object{&corev1.ConfigMap{ObjectMeta: named("owner")}, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "owner"}}}
+	owners := []ctrlclient.Object{
+		&corev1.ConfigMap{ObjectMeta: named("owner")},
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "owner"}},
+	}
 	for _, owner := range owners {
 		testkit.Must(t, hub.Create(t.Context(), owner))
 	}
-	claims := []kube.Claim{{}, {Tier: 50}, {Shared: true}, {Policy: umpirev1.Policy_POLICY_STEAL}, {Policy: umpirev1.Policy_POLICY_KEEP}}
+	claims := []kube.Claim{
+		{}, {Tier: 50}, {Shared: true}, {Policy: umpirev1.Policy_POLICY_STEAL}, {Policy: umpirev1.Policy_POLICY_KEEP},
+	}
 	for _, first := range claims {
 		for _, second := range claims {
 			object := &corev1.ConfigMap{ObjectMeta: named("claimed")}
 			testkit.Must(t, hub.Create(t.Context(), object))
 			for i, claim := range []kube.Claim{first, second} {
-				claim.SameCluster, claim.Adopt = true, true
+				claim.SameCluster = true
+				claim.Adopt = true
 				result, err := umpire.Own(t.Context(), object, owners[i], claim)
 				testkit.Must(t, err)
 				testkit.Must(t, hub.Update(t.Context(), object))
 				again, err := umpire.Own(t.Context(), object, owners[i], claim)
 				testkit.Must(t, err)
-				referenced := slices.ContainsFunc(object.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.UID == owners[i].GetUID() })
+				referenced := slices.ContainsFunc(object.OwnerReferences, func(ref metav1.OwnerReference) bool {
+					return ref.UID == owners[i].GetUID()
+				})
 				if again.Changed || referenced != result.Granted {
-					t.Errorf("%+v then %+v gives %+v, then %+v, and stores %v", first, second, result, again, object.OwnerReferences)
+					t.Errorf("%+v then %+v gives %+v, then %+v, and stores %v",
+						first, second, result, again, object.OwnerReferences)
 				}
 			}
 		}
@@ -176,5 +191,6 @@ func TestDemo(t *testing.T) {
 	if result.Status != 0 {
 		t.Fatal(result.Out, result.Err)
 	}
-	testkit.Contains(t, result.Out, "east 0 x web:1, west 10 x mirror/web:1", "base Yielded; hotfix Delivered", "hotfix gone")
+	testkit.Contains(t, result.Out,
+		"east 0 x web:1, west 10 x mirror/web:1", "base Yielded; hotfix Delivered", "hotfix gone")
 }

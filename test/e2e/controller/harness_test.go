@@ -30,23 +30,27 @@ var clusters *fleet.Fleet
 func TestMain(m *testing.M) {
 	log.SetLogger(logr.Discard())
 	var err error
-	status := 1
-	if clusters, err = fleet.Start(); err == nil {
-		status = m.Run()
-		err = clusters.Stop()
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		status = 1
-	}
+	clusters, err = fleet.Start()
+	exitOnError(err)
+	status := m.Run()
+	exitOnError(clusters.Stop())
 	os.Exit(status)
 }
 
-// controller is the example, deciding through a real server, with its requests counted.
+func exitOnError(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// controller runs the example with a real umpire server, and counts its requests to the API servers.
 type controller struct {
 	*testing.T
-	// writes counts attempts, so that one that changes nothing counts too.
-	writes, invalid atomic.Int64
+	// writes counts every attempt to write, even one that changes nothing.
+	writes atomic.Int64
+	// invalid counts the requests that an API server refused as invalid.
+	invalid atomic.Int64
 }
 
 type transport func(*http.Request) (*http.Response, error)
@@ -61,14 +65,18 @@ func start(t *testing.T) *controller {
 				c.writes.Add(1)
 			}
 			reply, err := next.RoundTrip(r)
-			if err == nil && (reply.StatusCode == http.StatusUnprocessableEntity || reply.StatusCode == http.StatusBadRequest) {
+			if err != nil {
+				return nil, err
+			}
+			if reply.StatusCode == http.StatusUnprocessableEntity || reply.StatusCode == http.StatusBadRequest {
 				c.invalid.Add(1)
 			}
-			return reply, err
+			return reply, nil
 		})
 	}
-	hub, members := rest.CopyConfig(clusters.Hub.Config), clusters.Members()
+	hub := rest.CopyConfig(clusters.Hub.Config)
 	hub.Wrap(count)
+	members := clusters.Members()
 	for _, config := range members {
 		config.Wrap(count)
 	}
@@ -124,52 +132,57 @@ func (c *controller) metric(name, label string) (sum float64) {
 	return sum
 }
 
-var pokes int
+var touches int
 
-// poke has a Spread reconciled, with an annotation that means nothing, and waits for a reconcile to end.
-func (c *controller) poke(name string) {
+// touch changes an annotation that means nothing, so that the Spread is reconciled. It waits for a reconcile to end.
+func (c *controller) touch(name string) {
 	c.Helper()
 	finished := func() float64 { return c.metric("controller_runtime_reconcile_total", "spread") }
 	before := finished()
-	pokes++
+	touches++
 	s := &spread.Spread{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name}}
-	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"poke": "%d"}}}`, pokes)
+	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"touch": "%d"}}}`, touches)
 	testkit.Must(c, clusters.Hub.Patch(c.Context(), s, ctrlclient.RawPatch("application/merge-patch+json", patch)))
 	testkit.Eventually(c, name+" is reconciled", func() bool {
 		return finished() > before && c.metric("controller_runtime_active_workers", "spread") == 0
 	})
 }
 
-// idle requires 10 reconciles of each Spread with no write and no error. The
+// checkIdle requires 10 reconciles of each Spread with no write and no error. The
 // first rounds are not counted: a cache that lags may cause one last write.
-func (c *controller) idle(spreads ...string) {
+func (c *controller) checkIdle(spreads ...string) {
 	c.Helper()
 	rounds := func(n int) {
 		for range n {
 			for _, name := range spreads {
-				c.poke(name)
+				c.touch(name)
 			}
 		}
 	}
 	failures := func() float64 { return c.metric("controller_runtime_reconcile_errors_total", "spread") }
 	rounds(3)
-	writes, failed := c.writes.Load(), failures()
-	if writes == 0 {
+	writesBefore := c.writes.Load()
+	failuresBefore := failures()
+	if writesBefore == 0 {
 		c.Fatal("no write was ever counted")
 	}
 	rounds(10)
-	if n, errs := c.writes.Load()-writes, failures()-failed; n != 0 || errs != 0 {
-		c.Fatalf("%d writes and %v errors in %d idle reconciles", n, errs, 10*len(spreads))
+	writes := c.writes.Load() - writesBefore
+	errs := failures() - failuresBefore
+	if writes != 0 || errs != 0 {
+		c.Fatalf("%d writes and %v errors in %d idle reconciles", writes, errs, 10*len(spreads))
 	}
 }
 
 // remove deletes Spreads, and waits until nothing is left of their Deployment.
 func (c *controller) remove(spreads ...*spread.Spread) {
 	c.Helper()
-	want, names := "east none, west none", []string(nil)
+	want := "east none, west none"
+	var names []string
 	for _, s := range spreads {
 		testkit.Must(c, clusters.Hub.Delete(c.Context(), s))
-		want, names = want+"; "+s.Name+" gone", append(names, s.Name)
+		want += "; " + s.Name + " gone"
+		names = append(names, s.Name)
 	}
 	c.await(spreads[0].Spec.Deployment, want, names...)
 }

@@ -25,7 +25,7 @@ func TestImage(t *testing.T) {
 	name := fmt.Sprintf("umpire_%s_image_%s.tar", version, runtime.GOARCH)
 	saved := read(t, release(t, "image"), name)
 	if !bytes.Equal(saved, read(t, release(t, "image"), name)) {
-		t.Error("a second build gave other bytes")
+		t.Error("a second build gave different bytes")
 	}
 	layout := unpack(t, saved)
 	blob := func(d descriptor) []byte {
@@ -57,9 +57,11 @@ func TestImage(t *testing.T) {
 	}
 
 	c := image.Config
+	ports := slices.Sorted(maps.Keys(c.ExposedPorts))
 	settings := fmt.Sprintf("USER %s\nENV %s\nEXPOSE %s\nENTRYPOINT %s\nCMD %s\n",
-		c.User, strings.Join(c.Env, " "), strings.Join(slices.Sorted(maps.Keys(c.ExposedPorts)), " "), c.Entrypoint, c.Cmd)
-	testkit.Contains(t, settings, "USER 65532:65532\n", "EXPOSE 7600/tcp 7601/tcp\n", `ENTRYPOINT ["/umpire"]`, `CMD ["serve"]`)
+		c.User, strings.Join(c.Env, " "), strings.Join(ports, " "), c.Entrypoint, c.Cmd)
+	testkit.Contains(t, settings,
+		"USER 65532:65532\n", "EXPOSE 7600/tcp 7601/tcp\n", `ENTRYPOINT ["/umpire"]`, `CMD ["serve"]`)
 	testkit.Contains(t, string(read(t, testkit.Root(), "Dockerfile")), settings)
 
 	root := unpack(t, gunzip(t, blob(manifest.Layers[0])))
@@ -68,7 +70,8 @@ func TestImage(t *testing.T) {
 	}
 	program, err := elf.NewFile(bytes.NewReader(read(t, root, "umpire")))
 	testkit.Must(t, err)
-	if slices.ContainsFunc(program.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP || p.Type == elf.PT_DYNAMIC }) {
+	isDynamic := func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP || p.Type == elf.PT_DYNAMIC }
+	if slices.ContainsFunc(program.Progs, isDynamic) {
 		t.Error("the binary is linked dynamically")
 	}
 	if runtime.GOOS == "linux" {

@@ -22,12 +22,20 @@ const module = "github.com/umpire/umpire"
 func TestGoInstall(t *testing.T) {
 	setting := func(name string) string { return strings.TrimSpace(succeed(t, exec.Command("go", "env", name))) }
 	// The usual proxies come last, for the checksum database and anything that is not cached.
-	proxies := "file://" + publish(t) + ",file://" + filepath.Join(setting("GOMODCACHE"), "cache", "download") + "," + setting("GOPROXY")
+	proxies := strings.Join([]string{
+		"file://" + publish(t),
+		"file://" + filepath.Join(setting("GOMODCACHE"), "cache", "download"),
+		setting("GOPROXY"),
+	}, ",")
 	bin := t.TempDir()
 	install := exec.Command("go", "install", module+"/cmd/umpire@"+version)
 	install.Dir = t.TempDir()
-	install.Env = append(os.Environ(), "GOBIN="+bin, "GOPROXY="+proxies, "GONOPROXY=none", "GONOSUMDB="+module+","+setting("GONOSUMDB"),
-		// A module cache of its own keeps the made-up version out of the user's.
+	install.Env = append(os.Environ(),
+		"GOBIN="+bin,
+		"GOPROXY="+proxies,
+		"GONOPROXY=none",
+		"GONOSUMDB="+module+","+setting("GONOSUMDB"),
+		// A separate module cache keeps the test's version out of the user's cache.
 		"GOMODCACHE="+t.TempDir(),
 		// With -trimpath and no cgo, it shares compiled dependencies with the archive's build.
 		"GOFLAGS=-mod=mod -modcacherw -trimpath", "CGO_ENABLED=0")
@@ -61,10 +69,12 @@ func publish(t *testing.T) string {
 	return proxy
 }
 
-// moduleFiles is what a commit of the checkout would hold, less what a module's zip leaves out: symlinks and nested modules.
+// moduleFiles lists the files that a commit of the checkout would have.
+// Like a module's zip, it leaves out symlinks and nested modules.
 func moduleFiles(t *testing.T) []string {
 	t.Helper()
-	listed := succeed(t, exec.Command(testkit.Program(t, "git"), "-C", testkit.Root(), "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+	listed := succeed(t, exec.Command(testkit.Program(t, "git"), "-C", testkit.Root(),
+		"ls-files", "-z", "--cached", "--others", "--exclude-standard"))
 	names := strings.Split(strings.TrimSuffix(listed, "\x00"), "\x00")
 	var nested []string
 	for _, name := range names {
@@ -78,6 +88,7 @@ func moduleFiles(t *testing.T) []string {
 			return true
 		}
 		testkit.Must(t, err)
-		return !info.Mode().IsRegular() || slices.ContainsFunc(nested, func(dir string) bool { return strings.HasPrefix(name, dir) })
+		isNested := slices.ContainsFunc(nested, func(dir string) bool { return strings.HasPrefix(name, dir) })
+		return isNested || !info.Mode().IsRegular()
 	})
 }

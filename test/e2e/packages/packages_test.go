@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package packages_test gets umpire in each of the ways that users do, and runs it away from the checkout.
+// Package packages_test gets umpire in each of the ways that users do, and runs it outside the checkout.
 package packages_test
 
 import (
@@ -30,11 +30,12 @@ func TestArchive(t *testing.T) {
 	platforms := "PLATFORMS=" + runtime.GOOS + "/" + runtime.GOARCH
 	dist := release(t, "dist", platforms)
 	archive := read(t, dist, name)
-	if got, want := string(read(t, dist, "umpire_"+version+"_checksums.txt")), fmt.Sprintf("%x  %s\n", sha256.Sum256(archive), name); got != want {
+	got := string(read(t, dist, "umpire_"+version+"_checksums.txt"))
+	if want := fmt.Sprintf("%x  %s\n", sha256.Sum256(archive), name); got != want {
 		t.Errorf("the checksums are %q, want %q", got, want)
 	}
 	if !bytes.Equal(archive, read(t, release(t, "dist", platforms), name)) {
-		t.Error("a second build gave other bytes")
+		t.Error("a second build gave different bytes")
 	}
 	dir := unpack(t, gunzip(t, archive))
 	for _, document := range []string{"LICENSE", "README.md"} {
@@ -45,28 +46,32 @@ func TestArchive(t *testing.T) {
 	checkBinary(t, filepath.Join(dir, "umpire"))
 }
 
-// checkBinary runs it in an empty folder, with no environment.
+// checkBinary runs the binary in an empty folder, with no environment.
 func checkBinary(t *testing.T, binary string) {
 	t.Helper()
 	dir := t.TempDir()
 	umpire := func(args ...string) *exec.Cmd {
 		cmd := exec.Command(binary, args...)
-		cmd.Dir, cmd.Env = dir, []string{}
+		cmd.Dir = dir
+		cmd.Env = []string{}
 		return cmd
 	}
 	testkit.Contains(t, succeed(t, umpire("version")), "umpire "+version+" ")
 
-	testkit.Must(t, os.CopyFS(filepath.Join(dir, "fleet"), os.DirFS(filepath.Join(testkit.Root(), "examples", "fleet"))))
+	fleet := os.DirFS(filepath.Join(testkit.Root(), "examples", "fleet"))
+	testkit.Must(t, os.CopyFS(filepath.Join(dir, "fleet"), fleet))
 	testkit.Contains(t, succeed(t, umpire("plan", "-f", "fleet")), "Deployment/shop/web", "5 items, 30 replicas.")
 
 	server := testkit.Launch(t, umpire("serve", "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0"))
 	page := testkit.HTTP(t, "GET", server.URL+"/", "", "Accept", "text/html")
 	assets := regexp.MustCompile(`(?:src|href)="\.?/?([^"]+\.(?:js|css))"`).FindAllStringSubmatch(page.Body, -1)
-	if page.Status != http.StatusOK || !strings.HasPrefix(page.Header.Get("Content-Type"), "text/html") || len(assets) == 0 {
+	isHTML := strings.HasPrefix(page.Header.Get("Content-Type"), "text/html")
+	if page.Status != http.StatusOK || !isHTML || len(assets) == 0 {
 		t.Fatalf("/ is not the dashboard: %v", page)
 	}
 	for _, asset := range assets {
-		if reply := testkit.HTTP(t, "GET", server.URL+"/"+asset[1], ""); reply.Status != http.StatusOK || reply.Body == "" || reply.Body == page.Body {
+		reply := testkit.HTTP(t, "GET", server.URL+"/"+asset[1], "")
+		if reply.Status != http.StatusOK || reply.Body == "" || reply.Body == page.Body {
 			t.Errorf("%s is not served: status %d", asset[1], reply.Status)
 		}
 	}
@@ -77,7 +82,8 @@ func checkBinary(t *testing.T, binary string) {
 func release(t *testing.T, args ...string) string {
 	t.Helper()
 	dist := t.TempDir()
-	succeed(t, exec.Command(testkit.Program(t, "make"), append(args, "-C", testkit.Root(), "DIST="+dist, "VERSION="+version)...))
+	args = append(args, "-C", testkit.Root(), "DIST="+dist, "VERSION="+version)
+	succeed(t, exec.Command(testkit.Program(t, "make"), args...))
 	return dist
 }
 
@@ -106,13 +112,15 @@ func gunzip(t *testing.T, data []byte) []byte {
 	return data
 }
 
-// unpack extracts a tar file to a new folder, and checks that any user could read it and only its owner change it.
+// unpack extracts a tar file to a new folder.
+// It checks that any user can read each file, and that only the owner can change it.
 func unpack(t *testing.T, data []byte) string {
 	t.Helper()
 	root, err := os.OpenRoot(t.TempDir())
 	testkit.Must(t, err)
 	defer root.Close()
-	for archive := tar.NewReader(bytes.NewReader(data)); ; {
+	archive := tar.NewReader(bytes.NewReader(data))
+	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return root.Name()
