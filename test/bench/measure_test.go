@@ -9,7 +9,7 @@ import (
 	"github.com/umpire/umpire/internal/testkit"
 )
 
-// measure also reports CPU time, which counts the garbage collector and not the wait for a busy machine.
+// measure also reports CPU time. That includes the garbage collector, and leaves out waiting on a busy machine.
 func measure[Reply any](b *testing.B, decide func() (Reply, error)) {
 	b.Helper()
 	cpu := func() int64 {

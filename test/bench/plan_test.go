@@ -77,11 +77,14 @@ func fleet(workloads int) (documents []string) {
 	}
 	for i := range 500 {
 		group := fmt.Sprintf("clusterAffinity: {labelSelector: {matchLabels: {group: g%d}}}", i%20)
-		documents = append(documents, fmt.Sprintf(policyYAML, i, []string{
-			group, group + ", replicaScheduling: {}",
+		placements := []string{
+			group,
+			group + ", replicaScheduling: {}",
 			"replicaScheduling: {weightPreference: {dynamicWeight: AvailableReplicas}}",
-			"replicaScheduling: {replicaDivisionPreference: Aggregated}, spreadConstraints: [{spreadByField: region, minGroups: 2, maxGroups: 3}, {minGroups: 2, maxGroups: 6}]",
-		}[i%4]))
+			"replicaScheduling: {replicaDivisionPreference: Aggregated}, " +
+				"spreadConstraints: [{spreadByField: region, minGroups: 2, maxGroups: 3}, {minGroups: 2, maxGroups: 6}]",
+		}
+		documents = append(documents, fmt.Sprintf(policyYAML, i, placements[i%len(placements)]))
 	}
 	for i := range workloads {
 		documents = append(documents, fmt.Sprintf(workloadYAML, i, i%500, 2+i%19))
@@ -89,15 +92,17 @@ func fleet(workloads int) (documents []string) {
 	return documents
 }
 
+// asList writes the documents as one List, as kubectl get does.
+func asList(documents []string) string {
+	var out strings.Builder
+	for _, d := range documents {
+		out.WriteString("- " + strings.ReplaceAll(strings.TrimSpace(d), "\n", "\n  ") + "\n")
+	}
+	return "apiVersion: v1\nitems:\n" + out.String() + "kind: List\n"
+}
+
 // BenchmarkPlan times `umpire plan -o json` from start to exit, and gives its peak memory.
 func BenchmarkPlan(b *testing.B) {
-	asList := func(documents []string) string {
-		var out strings.Builder
-		for _, d := range documents {
-			out.WriteString("- " + strings.ReplaceAll(strings.TrimSpace(d), "\n", "\n  ") + "\n")
-		}
-		return "apiVersion: v1\nitems:\n" + out.String() + "kind: List\n"
-	}
 	for _, c := range []struct{ name, manifests, flag string }{
 		{"workloads=500", strings.Join(fleet(500), "---\n"), "-o=json"},
 		{"workloads=5000", strings.Join(fleet(5000), "---\n"), "-o=json"},
@@ -105,7 +110,8 @@ func BenchmarkPlan(b *testing.B) {
 		{"workloads=5000/survive", strings.Join(fleet(5000), "---\n"), "--survive"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			file, binary := filepath.Join(b.TempDir(), "fleet.yaml"), testkit.Binary(b)
+			binary := testkit.Binary(b)
+			file := filepath.Join(b.TempDir(), "fleet.yaml")
 			testkit.Must(b, os.WriteFile(file, []byte(c.manifests), 0o600))
 			for b.Loop() {
 				cmd := exec.Command(binary, "plan", "-f", file, "-o=json", c.flag)

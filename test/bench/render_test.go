@@ -23,42 +23,53 @@ func deployment(size int) string {
 	for {
 		containers := make([]string, 4)
 		for i := range containers {
-			containers[i] = fmt.Sprintf(`{"name":"c%d","image":"registry.example.com/shop/web:1.4.2","env":[%s]}`, i, strings.Join(variables, ","))
+			containers[i] = fmt.Sprintf(`{"name":"c%d","image":"registry.example.com/shop/web:1.4.2","env":[%s]}`,
+				i, strings.Join(variables, ","))
 		}
-		text := `{"apiVersion":"apps/v1","kind":"Deployment","metadata":{"namespace":"shop","name":"web","labels":{"app":"web"}},` +
+		text := `{"apiVersion":"apps/v1","kind":"Deployment",` +
+			`"metadata":{"namespace":"shop","name":"web","labels":{"app":"web"}},` +
 			`"spec":{"replicas":1,"template":{"spec":{"containers":[` + strings.Join(containers, ",") + `]}}}}`
 		if len(text) >= size {
 			return text
 		}
-		variables = append(variables, fmt.Sprintf(`{"name":"SETTING_%d","value":"https://service-%[1]d.shop.svc.cluster.local"}`, len(variables)))
+		const variable = `{"name":"SETTING_%d","value":"https://service-%[1]d.shop.svc.cluster.local"}`
+		variables = append(variables, fmt.Sprintf(variable, len(variables)))
 	}
 }
 
 // federated renders a template for some clusters, with three patches for each.
 func federated(template string, clusters int) *umpirev1.MergePlacementRequest {
-	placed, overrides := &umpirev1.ControllerPlacement{Controller: "scheduler"}, &umpirev1.ControllerOverrides{Controller: "scheduler"}
+	placed := &umpirev1.ControllerPlacement{Controller: "scheduler"}
+	overrides := &umpirev1.ControllerOverrides{Controller: "scheduler"}
 	for i := range clusters {
 		name := fmt.Sprintf("cluster-%05d", i)
+		image := name + ".example.com/shop/web:1.4.2"
 		placed.Placement = append(placed.Placement, &umpirev1.ClusterReference{Cluster: name})
 		overrides.Clusters = append(overrides.Clusters, &umpirev1.ClusterPatches{Cluster: name, Patches: []*umpirev1.Patch{
 			{Op: "replace", Path: "/spec/replicas", ValueJson: strconv.Itoa(2 + i)},
 			{Op: "add", Path: "/metadata/labels/cluster", ValueJson: strconv.Quote(name)},
-			{Op: "replace", Path: "/spec/template/spec/containers/0/image", ValueJson: strconv.Quote(name + ".example.com/shop/web:1.4.2")},
+			{Op: "replace", Path: "/spec/template/spec/containers/0/image", ValueJson: strconv.Quote(image)},
 		}})
 	}
 	return &umpirev1.MergePlacementRequest{Render: true, Spec: &umpirev1.FederatedSpec{
-		TemplateJson: template, Placements: []*umpirev1.ControllerPlacement{placed}, Overrides: []*umpirev1.ControllerOverrides{overrides},
+		TemplateJson: template,
+		Placements:   []*umpirev1.ControllerPlacement{placed},
+		Overrides:    []*umpirev1.ControllerOverrides{overrides},
 	}}
 }
 
-// renderEach has the library decode, patch and encode the template for each cluster.
+// renderEach uses the json-patch library, which decodes, patches and encodes the template for each cluster.
 func renderEach(spec *umpirev1.FederatedSpec) (objects [][]byte, err error) {
 	raw := func(text string) *json.RawMessage { return new(json.RawMessage(text)) }
 	template := []byte(spec.GetTemplateJson())
 	for _, cluster := range spec.GetOverrides()[0].GetClusters() {
 		var patch jsonpatch.Patch
 		for _, p := range cluster.GetPatches() {
-			patch = append(patch, jsonpatch.Operation{"op": raw(strconv.Quote(p.GetOp())), "path": raw(strconv.Quote(p.GetPath())), "value": raw(p.GetValueJson())})
+			patch = append(patch, jsonpatch.Operation{
+				"op":    raw(strconv.Quote(p.GetOp())),
+				"path":  raw(strconv.Quote(p.GetPath())),
+				"value": raw(p.GetValueJson()),
+			})
 		}
 		object, err := patch.Apply(template)
 		if err != nil {
@@ -70,7 +81,8 @@ func renderEach(spec *umpirev1.FederatedSpec) (objects [][]byte, err error) {
 }
 
 func BenchmarkRender(b *testing.B) {
-	req, limits := federated(deployment(20_000), 100), service.DefaultLimits()
+	req := federated(deployment(20_000), 100)
+	limits := service.DefaultLimits()
 	merge := func() (*umpirev1.MergePlacementResponse, error) {
 		return placement.Merge(b.Context(), req, placement.Limits{RenderBytes: limits.RenderBytes, Depth: limits.Depth})
 	}

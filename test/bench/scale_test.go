@@ -16,14 +16,16 @@ import (
 	"github.com/umpire/umpire/service"
 )
 
-// remedies all match every cluster.
+// remedies makes a request in which every remedy matches every cluster.
 func remedies(count, clusters int) decision.Request {
 	req := &umpirev1.CalculateRemedyActionsRequest{}
 	for i := range count {
 		req.Remedies = append(req.Remedies, &umpirev1.Remedy{
 			Name: fmt.Sprint("remedy-", i), Actions: []string{fmt.Sprint("Action", i%5)},
 			ClusterAffinity: &umpirev1.ClusterAffinity{LabelSelector: "env=prod"},
-			DecisionMatches: &umpirev1.DecisionMatches{AnyOf: []*umpirev1.ConditionMatch{{ConditionType: "DNSReady", Operator: "Equal", ConditionStatus: "False"}}},
+			DecisionMatches: &umpirev1.DecisionMatches{AnyOf: []*umpirev1.ConditionMatch{
+				{ConditionType: "DNSReady", Operator: "Equal", ConditionStatus: "False"},
+			}},
 		})
 	}
 	for i := range clusters {
@@ -36,28 +38,35 @@ func remedies(count, clusters int) decision.Request {
 }
 
 func claims(count int) decision.Request {
-	req := &umpirev1.ResolveOwnershipRequest{Resource: &umpirev1.Resource{ApiVersion: "v1", Kind: "ConfigMap", Namespace: "shop", Name: "limits"}}
+	req := &umpirev1.ResolveOwnershipRequest{
+		Resource: &umpirev1.Resource{ApiVersion: "v1", Kind: "ConfigMap", Namespace: "shop", Name: "limits"},
+	}
 	for i := range count {
 		req.Claims = append(req.Claims, &umpirev1.Claim{
-			ApiVersion: "config.projectsveltos.io/v1beta1", Kind: "ClusterProfile", Name: fmt.Sprint("profile-", i), Tier: proto.Int32(int32(1 + i*7919%count)),
+			ApiVersion: "config.projectsveltos.io/v1beta1",
+			Kind:       "ClusterProfile",
+			Name:       fmt.Sprint("profile-", i),
+			Tier:       proto.Int32(int32(1 + i*7919%count)),
 		})
 	}
 	return req
 }
 
-// patches each add a key to the same object of one cluster.
+// patches makes a request in which each patch adds a key to the same object of one cluster.
 func patches(count int) decision.Request {
 	req := federated(deployment(0), 1)
 	cluster := req.GetSpec().GetOverrides()[0].GetClusters()[0]
 	cluster.Patches = nil
 	for i := range count {
-		cluster.Patches = append(cluster.Patches, &umpirev1.Patch{Op: "add", Path: fmt.Sprint("/metadata/labels/key-", i), ValueJson: `"patched"`})
+		cluster.Patches = append(cluster.Patches, &umpirev1.Patch{
+			Op: "add", Path: fmt.Sprint("/metadata/labels/key-", i), ValueJson: `"patched"`,
+		})
 	}
 	return req
 }
 
-// answered counts what a reply did: remedies matched, claims judged, or objects and patches rendered.
-func answered(reply decision.Reply) (n int) {
+// countResults counts the matched remedies, the answered claims, or the rendered objects and patches.
+func countResults(reply decision.Reply) (n int) {
 	switch r := reply.(type) {
 	case *umpirev1.CalculateRemedyActionsResponse:
 		for _, c := range r.GetClusters() {
@@ -67,19 +76,20 @@ func answered(reply decision.Reply) (n int) {
 		n = len(r.GetClaims())
 	case *umpirev1.MergePlacementResponse:
 		for _, object := range r.GetRendered() {
-			n += strings.Count(object.GetObjectJson(), `"patched"`) + strings.Count(object.GetObjectJson(), `"cluster":`)
+			n += strings.Count(object.GetObjectJson(), `"patched"`)
+			n += strings.Count(object.GetObjectJson(), `"cluster":`)
 		}
 	}
 	return n
 }
 
-// BenchmarkScale grows one list of a request tenfold at a time.
+// BenchmarkScale makes one list of a request 10 times longer at each step.
 func BenchmarkScale(b *testing.B) {
 	for _, c := range []struct {
-		name    string
-		kind    *decision.Kind
-		each    int // what one more entry adds to answered
-		request func(n int) decision.Request
+		name            string
+		kind            *decision.Kind
+		resultsPerEntry int
+		request         func(n int) decision.Request
 	}{
 		{"remedies", decision.Remedy, 10, func(n int) decision.Request { return remedies(n, 10) }},
 		{"remedy-clusters", decision.Remedy, 10, func(n int) decision.Request { return remedies(10, n) }},
@@ -89,12 +99,14 @@ func BenchmarkScale(b *testing.B) {
 	} {
 		for n := 10; n <= 10_000; n *= 10 {
 			b.Run(c.name+"/"+strconv.Itoa(n), func(b *testing.B) {
-				ctx, s, req := b.Context(), service.New(), c.request(n)
+				ctx := b.Context()
+				s := service.New()
+				req := c.request(n)
 				decide := func() (decision.Reply, error) { return c.kind.Decide(ctx, s, req) }
 				reply, err := decide()
 				testkit.Must(b, err)
-				if got := answered(reply); got != n*c.each {
-					b.Fatalf("the reply answers %d, not %d", got, n*c.each)
+				if got := countResults(reply); got != n*c.resultsPerEntry {
+					b.Fatalf("the reply has %d results, not %d", got, n*c.resultsPerEntry)
 				}
 				measure(b, decide)
 			})

@@ -16,20 +16,20 @@ import (
 	"github.com/umpire/umpire/service/replicas"
 )
 
-type bidder struct {
+type weightedTarget struct {
 	*umpirev1.Assignment
 	weight int64
 }
 
-// bidders has on top the one whose next replica has the largest Webster quotient.
-type bidders []bidder
+// targetHeap is a heap. Its top is the target with the largest Webster quotient for its next replica.
+type targetHeap []weightedTarget
 
-func (h bidders) Len() int      { return len(h) }
-func (h bidders) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (bidders) Push(any)        { panic("the heap keeps its size") }
-func (bidders) Pop() any        { panic("the heap keeps its size") }
+func (h targetHeap) Len() int      { return len(h) }
+func (h targetHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (targetHeap) Push(any)        { panic("the heap keeps its size") }
+func (targetHeap) Pop() any        { panic("the heap keeps its size") }
 
-func (h bidders) Less(i, j int) bool {
+func (h targetHeap) Less(i, j int) bool {
 	a, b := h[i], h[j]
 	if x, y := a.weight*int64(2*b.Replicas+1), b.weight*int64(2*a.Replicas+1); x != y {
 		return x > y
@@ -37,14 +37,14 @@ func (h bidders) Less(i, j int) bool {
 	return cmp.Or(cmp.Compare(a.Replicas, b.Replicas), strings.Compare(a.Name, b.Name)) < 0
 }
 
-// splitByHeap hands out one replica at a time. Unlike umpire, it does not validate the request.
+// splitByHeap assigns one replica at a time. Unlike umpire, it does not validate the request.
 func splitByHeap(req *umpirev1.SplitReplicasRequest) *umpirev1.SplitReplicasResponse {
 	n := len(req.GetTargets())
 	reply := &umpirev1.SplitReplicasResponse{Strategy: "staticWeight", Targets: make([]*umpirev1.Assignment, n)}
-	h := make(bidders, n)
+	h := make(targetHeap, n)
 	for i, t := range req.GetTargets() {
 		reply.Targets[i] = &umpirev1.Assignment{Name: t.GetName()}
-		h[i] = bidder{reply.Targets[i], t.GetWeight()}
+		h[i] = weightedTarget{reply.Targets[i], t.GetWeight()}
 	}
 	heap.Init(&h)
 	for range req.GetReplicas() {
@@ -54,7 +54,8 @@ func splitByHeap(req *umpirev1.SplitReplicasRequest) *umpirev1.SplitReplicasResp
 	var gains, losses int32
 	for i, a := range reply.GetTargets() {
 		a.Delta = a.GetReplicas() - req.GetTargets()[i].GetCurrent()
-		gains, losses = gains+max(0, a.GetDelta()), losses+max(0, -a.GetDelta())
+		gains += max(0, a.GetDelta())
+		losses += max(0, -a.GetDelta())
 	}
 	reply.Moves = min(gains, losses)
 	return reply
@@ -62,10 +63,13 @@ func splitByHeap(req *umpirev1.SplitReplicasRequest) *umpirev1.SplitReplicasResp
 
 func BenchmarkStaticWeight(b *testing.B) {
 	req := &umpirev1.SplitReplicasRequest{
-		Replicas: proto.Int32(1000), Strategy: &umpirev1.SplitReplicasRequest_StaticWeight{StaticWeight: &umpirev1.StaticWeight{}},
+		Replicas: proto.Int32(1000),
+		Strategy: &umpirev1.SplitReplicasRequest_StaticWeight{StaticWeight: &umpirev1.StaticWeight{}},
 	}
 	for i := range 100 {
-		req.Targets = append(req.Targets, &umpirev1.Target{Name: fmt.Sprint("cluster-", i), Weight: proto.Int64(int64(1 + i*7%10))})
+		req.Targets = append(req.Targets, &umpirev1.Target{
+			Name: fmt.Sprint("cluster-", i), Weight: proto.Int64(int64(1 + i*7%10)),
+		})
 	}
 	got, err := replicas.Split(req)
 	testkit.Must(b, err)

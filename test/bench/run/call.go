@@ -31,52 +31,66 @@ type exchange struct {
 	decode func([]byte, proto.Message) error
 }
 
-// caller sends the requests in turn. The load shares the machine with the server,
-// so it encodes them beforehand, and decodes only a reply that differs from the last right one.
+// caller sends the requests in turn. The load shares the CPU with the server, so it does little work:
+// it encodes the requests once, and decodes a reply only if it differs from the last correct one.
 func (e exchange) caller(requests []proto.Message, want proto.Message) (caller, error) {
 	bodies := make([][]byte, len(requests))
 	for i, req := range requests {
-		var err error
-		if bodies[i], err = e.encode(req); err != nil {
+		body, err := e.encode(req)
+		if err != nil {
 			return nil, err
 		}
+		bodies[i] = body
 	}
-	canonical := proto.MarshalOptions{Deterministic: true}
-	wanted, err := canonical.Marshal(want)
-	var turn atomic.Uint64
-	var right atomic.Pointer[[]byte]
+	wantBytes, err := canonical.Marshal(want)
+	if err != nil {
+		return nil, err
+	}
+	var calls atomic.Uint64
+	var lastCorrect atomic.Pointer[[]byte]
 	return func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
-		body, err := e.send(ctx, bodies[turn.Add(1)%uint64(len(bodies))])
+		body, err := e.send(ctx, bodies[calls.Add(1)%uint64(len(bodies))])
 		if err != nil {
 			return err
 		}
-		if last := right.Load(); last != nil && bytes.Equal(body, *last) {
+		if last := lastCorrect.Load(); last != nil && bytes.Equal(body, *last) {
 			return nil
 		}
-		got := want.ProtoReflect().New().Interface()
-		if err := e.decode(body, got); err != nil {
-			return fmt.Errorf("%w in %.300q", err, body)
+		if err := e.checkReply(body, want, wantBytes); err != nil {
+			return err
 		}
-		if batch, ok := got.(*umpirev1.BatchDecideResponse); ok {
-			for _, result := range batch.GetResults() {
-				result.DecisionId = ""
-			}
-		}
-		if encoded, err := canonical.Marshal(got); err != nil || !bytes.Equal(encoded, wanted) {
-			return fmt.Errorf("wrong answer:\n got %.2000s\nwant %.2000s", fmt.Sprint(got), fmt.Sprint(want))
-		}
-		right.Store(&body)
+		lastCorrect.Store(&body)
 		return nil
-	}, err
+	}, nil
+}
+
+var canonical = proto.MarshalOptions{Deterministic: true}
+
+// checkReply compares a reply with want, whose canonical encoding is wantBytes. It ignores decision ids.
+func (e exchange) checkReply(body []byte, want proto.Message, wantBytes []byte) error {
+	got := want.ProtoReflect().New().Interface()
+	if err := e.decode(body, got); err != nil {
+		return fmt.Errorf("%w in %.300q", err, body)
+	}
+	if batch, ok := got.(*umpirev1.BatchDecideResponse); ok {
+		for _, result := range batch.GetResults() {
+			result.DecisionId = ""
+		}
+	}
+	if gotBytes, err := canonical.Marshal(got); err != nil || !bytes.Equal(gotBytes, wantBytes) {
+		return fmt.Errorf("wrong answer:\n got %.2000s\nwant %.2000s", fmt.Sprint(got), fmt.Sprint(want))
+	}
+	return nil
 }
 
 func overGRPC(conn *grpc.ClientConn, method string) exchange {
-	return exchange{proto.Marshal, func(ctx context.Context, body []byte) (reply []byte, err error) {
+	send := func(ctx context.Context, body []byte) (reply []byte, err error) {
 		err = conn.Invoke(ctx, method, &body, &reply, grpc.ForceCodecV2(rawCodec{}))
 		return reply, err
-	}, proto.Unmarshal}
+	}
+	return exchange{encode: proto.Marshal, send: send, decode: proto.Unmarshal}
 }
 
 // rawCodec passes encoded messages through.
@@ -104,7 +118,7 @@ func (rawCodec) Unmarshal(data mem.BufferSlice, v any) error {
 
 func overREST(url string) exchange {
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1024, DisableCompression: true}}
-	return exchange{protojson.Marshal, func(ctx context.Context, body []byte) ([]byte, error) {
+	send := func(ctx context.Context, body []byte) ([]byte, error) {
 		req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 		if err != nil {
 			return nil, err
@@ -120,10 +134,11 @@ func overREST(url string) exchange {
 			return nil, fmt.Errorf("%s: %s", resp.Status, reply)
 		}
 		return reply, err
-	}, protojson.Unmarshal}
+	}
+	return exchange{encode: protojson.Marshal, send: send, decode: protojson.Unmarshal}
 }
 
-// overOPA is REST inside the envelopes of OPA's Data API.
+// overOPA is REST with the wrapper objects of OPA's Data API.
 func overOPA(url string) exchange {
 	e := overREST(url)
 	e.encode = func(req proto.Message) ([]byte, error) {
@@ -131,11 +146,11 @@ func overOPA(url string) exchange {
 		return fmt.Appendf(nil, `{"input":%s}`, input), err
 	}
 	e.decode = func(body []byte, reply proto.Message) error {
-		var envelope struct{ Result json.RawMessage }
-		if err := json.Unmarshal(body, &envelope); err != nil {
+		var wrapper struct{ Result json.RawMessage }
+		if err := json.Unmarshal(body, &wrapper); err != nil {
 			return err
 		}
-		return protojson.Unmarshal(envelope.Result, reply)
+		return protojson.Unmarshal(wrapper.Result, reply)
 	}
 	return e
 }

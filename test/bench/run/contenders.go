@@ -31,28 +31,28 @@ var (
 // contender is an entry answering one kind of request.
 type contender struct {
 	entry
-	kind    *decision.Kind
-	pid     int
-	call    caller
-	perCall int
-	rounds  []round
+	kind             *decision.Kind
+	pid              int
+	call             caller
+	decisionsPerCall int
+	rounds           []round
 }
 
 func (c *contender) id() string { return c.kind.Name + "/" + c.name }
 
-func (l *lab) newContender(ctx context.Context, e entry, kind *decision.Kind) (*contender, error) {
+func (run *runner) newContender(ctx context.Context, e entry, kind *decision.Kind) (*contender, error) {
 	w, err := newWorkload(ctx, kind)
 	if err != nil {
 		return nil, err
 	}
-	p, err := l.server(ctx, e.program)
+	p, err := run.server(ctx, e.program)
 	if err != nil {
 		return nil, err
 	}
-	c := &contender{entry: e, kind: kind, pid: p.cmd.Process.Pid, perCall: 1}
+	c := &contender{entry: e, kind: kind, pid: p.cmd.Process.Pid, decisionsPerCall: 1}
 	switch e.name {
 	case "batch":
-		c.perCall = batchSize
+		c.decisionsPerCall = batchSize
 		c.call, err = overGRPC(p.conn, umpirev1.DecisionService_BatchDecide_FullMethodName).caller(w.batches())
 	case "rest":
 		c.call, err = overREST(p.url+kind.Route).caller(w.requests, w.reply)
@@ -64,51 +64,63 @@ func (l *lab) newContender(ctx context.Context, e entry, kind *decision.Kind) (*
 	return c, err
 }
 
-func (l *lab) measureServers(ctx context.Context, r *report) error {
+// selectContenders starts the servers for the contenders that -only matches.
+func (run *runner) selectContenders(ctx context.Context) ([]*contender, error) {
+	var selected []*contender
 	for _, kind := range decision.All {
 		for _, e := range entries {
-			if slices.Contains(e.kinds, kind) && l.only.MatchString(kind.Name+"/"+e.name) {
-				c, err := l.newContender(ctx, e, kind)
-				if err != nil {
-					return err
-				}
-				r.contenders = append(r.contenders, c)
+			if !slices.Contains(e.kinds, kind) || !run.only.MatchString(kind.Name+"/"+e.name) {
+				continue
 			}
+			c, err := run.newContender(ctx, e, kind)
+			if err != nil {
+				return nil, err
+			}
+			selected = append(selected, c)
 		}
 	}
-	if err := l.fillHistory(ctx); err != nil {
+	return selected, nil
+}
+
+func (run *runner) measureServers(ctx context.Context, r *report) (err error) {
+	r.contenders, err = run.selectContenders(ctx)
+	if err != nil {
+		return err
+	}
+	if err := run.fillHistory(ctx); err != nil {
 		return fmt.Errorf("filling the history: %w", err)
 	}
 	order := slices.Clone(r.contenders)
+	// Warm up.
 	for _, c := range order {
-		if _, err := flatOut(ctx, c.call, l.callers, during(l.time/2)); err != nil {
+		if _, err := runAtFullSpeed(ctx, c.call, run.callers, during(run.time/2)); err != nil {
 			return fmt.Errorf("%s: %w", c.id(), err)
 		}
 	}
-	for i := range l.rounds {
+	for i := range run.rounds {
 		for _, c := range order {
-			m, err := c.measure(ctx, l.options)
+			m, err := c.measure(ctx, run.options)
 			if err != nil {
 				return fmt.Errorf("%s: %w", c.id(), err)
 			}
 			c.rounds = append(c.rounds, m)
-			l.logf("round %d: %s: %.1f µs", i+1, c.id(), m.cpuEach())
+			run.logf("round %d: %s: %.1f µs", i+1, c.id(), m.cpuPerDecision())
 		}
-		// So that drift in the machine's speed favours nobody.
+		// The machine's speed drifts. Reversing the order keeps that from favouring one contender.
 		slices.Reverse(order)
 	}
 	return nil
 }
 
 // fillHistory brings umpire to its steady state, in which each new record evicts an old one.
-func (l *lab) fillHistory(ctx context.Context) error {
-	if l.servers[umpire] == nil {
+func (run *runner) fillHistory(ctx context.Context) error {
+	if run.servers[umpire] == nil {
 		return nil
 	}
-	c, err := l.newContender(ctx, entry{name: "batch", program: umpire}, decision.Split)
+	c, err := run.newContender(ctx, entry{name: "batch", program: umpire}, decision.Split)
 	if err != nil {
 		return err
 	}
-	_, err = flatOut(ctx, c.call, 2, func(calls int64) bool { return calls*batchSize < int64(l.fill) })
+	_, err = runAtFullSpeed(ctx, c.call, 2, func(calls int64) bool { return calls*batchSize < int64(run.fill) })
 	return err
 }

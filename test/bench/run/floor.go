@@ -13,8 +13,8 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// serveFloor decodes each request and returns a ready-made reply. Tuned, it has
-// the settings of umpire's that bear on speed, to show how much is owed to them.
+// serveFloor is the least that a gRPC server can do: it decodes each request and returns a prepared reply.
+// If tuned, it has umpire's settings that affect speed. That shows how much of umpire's speed comes from them.
 func serveFloor(ctx context.Context, tuned bool) error {
 	var options []grpc.ServerOption
 	if tuned {

@@ -14,7 +14,7 @@ type round struct {
 	decisions, cpu, perSecond, p50, p99 float64
 }
 
-func (r round) cpuEach() float64 { return r.cpu / r.decisions }
+func (r round) cpuPerDecision() float64 { return r.cpu / r.decisions }
 
 func micros(d time.Duration) float64 { return float64(d) / float64(time.Microsecond) }
 
@@ -24,7 +24,7 @@ func (c *contender) measure(ctx context.Context, o options) (round, error) {
 		return round{}, err
 	}
 	start := time.Now()
-	calls, err := flatOut(ctx, c.call, o.callers, during(o.time))
+	calls, err := runAtFullSpeed(ctx, c.call, o.callers, during(o.time))
 	if err != nil {
 		return round{}, err
 	}
@@ -33,34 +33,45 @@ func (c *contender) measure(ctx context.Context, o options) (round, error) {
 	if err != nil {
 		return round{}, err
 	}
-	latencies, err := paced(ctx, c.call, c.interval(o.rate), o.time/2)
-	decisions := float64(calls) * float64(c.perCall)
-	return round{decisions, micros(after - before), decisions / elapsed.Seconds(), quantile(latencies, 0.5), quantile(latencies, 0.99)}, err
+	latencies, err := runAtFixedRate(ctx, c.call, c.interval(o.rate), o.time/2)
+	if err != nil {
+		return round{}, err
+	}
+	decisions := float64(calls) * float64(c.decisionsPerCall)
+	return round{
+		decisions: decisions,
+		cpu:       micros(after - before),
+		perSecond: decisions / elapsed.Seconds(),
+		p50:       quantile(latencies, 0.5),
+		p99:       quantile(latencies, 0.99),
+	}, nil
 }
 
 // interval is the time between calls while latency is measured.
 func (c *contender) interval(rate int) time.Duration {
-	if c.perCall > 1 {
+	if c.decisionsPerCall > 1 {
 		return 5 * time.Second / time.Duration(rate)
 	}
 	return time.Second / time.Duration(rate)
 }
 
+// during returns a condition for runAtFullSpeed that allows at least one call, and ends after d.
 func during(d time.Duration) func(int64) bool {
 	end := time.Now().Add(d)
 	return func(calls int64) bool { return calls == 0 || time.Now().Before(end) }
 }
 
-// flatOut keeps callers calls in flight while more holds of the number made, and returns that number.
-func flatOut(ctx context.Context, call caller, callers int, more func(calls int64) bool) (int64, error) {
+// runAtFullSpeed has each caller make one call after another while more returns true. It returns the number of calls.
+func runAtFullSpeed(ctx context.Context, call caller, callers int, more func(calls int64) bool) (int64, error) {
 	var calls atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for range callers {
 		group.Go(func() error {
-			for ; more(calls.Load()); calls.Add(1) {
+			for more(calls.Load()) {
 				if err := call(ctx); err != nil {
 					return err
 				}
+				calls.Add(1)
 			}
 			return nil
 		})
@@ -69,14 +80,14 @@ func flatOut(ctx context.Context, call caller, callers int, more func(calls int6
 	return calls.Load(), err
 }
 
-// paced starts a call every interval. Each latency counts from when the call was
-// due, so a stall is charged to every call that it delays.
-func paced(ctx context.Context, call caller, interval, span time.Duration) ([]float64, error) {
-	// After a stall, more calls than this at once would be shed.
-	const mostInFlight = 64
+// runAtFixedRate starts a call every interval. Each latency counts from when the call
+// should have started, so a stall adds to the latency of every call that it delays.
+func runAtFixedRate(ctx context.Context, call caller, interval, span time.Duration) ([]float64, error) {
+	// After a stall, the server would refuse more calls than this at once.
+	const maxInFlight = 64
 	latencies := make([]float64, max(1, span/interval))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(mostInFlight)
+	group.SetLimit(maxInFlight)
 	start := time.Now()
 	for i := 0; i < len(latencies) && ctx.Err() == nil; i++ {
 		due := start.Add(time.Duration(i+1) * interval)
@@ -92,9 +103,11 @@ func paced(ctx context.Context, call caller, interval, span time.Duration) ([]fl
 
 // quantile interpolates between the two nearest values.
 func quantile(values []float64, q float64) float64 {
-	sorted, at := slices.Sorted(slices.Values(values)), q*float64(len(values)-1)
-	below := int(at)
-	return sorted[below] + (at-float64(below))*(sorted[min(below+1, len(sorted)-1)]-sorted[below])
+	sorted := slices.Sorted(slices.Values(values))
+	position := q * float64(len(sorted)-1)
+	below := int(position)
+	above := min(below+1, len(sorted)-1)
+	return sorted[below] + (position-float64(below))*(sorted[above]-sorted[below])
 }
 
 func median(values []float64) float64 { return quantile(values, 0.5) }

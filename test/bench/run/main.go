@@ -22,18 +22,19 @@ type options struct {
 }
 
 func main() {
-	o := options{only: regexp.MustCompile("")}
+	o := options{only: &regexp.Regexp{}}
 	flag.IntVar(&o.rounds, "rounds", 5, "how often each contender is measured")
-	flag.DurationVar(&o.time, "time", 700*time.Millisecond, "how long each contender runs flat out in a round; latency takes half as long again")
-	flag.IntVar(&o.callers, "callers", 16, "how many calls are in flight when running flat out")
-	flag.IntVar(&o.rate, "rate", 500, "the calls a second at which latency is measured; batches arrive at a fifth of it")
+	flag.DurationVar(&o.time, "time", 700*time.Millisecond,
+		"how long each contender runs at full speed in a round; measuring latency adds half of that")
+	flag.IntVar(&o.callers, "callers", 16, "how many calls are in flight at full speed")
+	flag.IntVar(&o.rate, "rate", 500, "calls per second while latency is measured; batches use a fifth of this rate")
 	flag.IntVar(&o.fill, "fill", 400_000, "how many decisions fill umpire's history before anything is measured")
-	flag.BoolVar(&o.verbose, "v", false, "print progress and the server's addresses; with UMPIRE_PPROF=true it serves profiles")
-	flag.Func("only", "measure only what matches this `REGEXP`: KIND/{grpc,floor,floor-tuned,rest,batch,opa}, process/{idle,start}, or code/{StaticWeight,Render,Scale}", func(s string) (err error) {
-		o.only, err = regexp.Compile(s)
-		return err
-	})
-	floor := flag.String("serve-floor", "", "be the floor's server, default or tuned; the benchmark starts itself with this")
+	flag.BoolVar(&o.verbose, "v", false,
+		"print progress and the server's addresses; with UMPIRE_PPROF=true it serves profiles")
+	flag.TextVar(o.only, "only", regexp.MustCompile(""), "measure only what matches this `REGEXP`: "+
+		"KIND/{grpc,floor,floor-tuned,rest,batch,opa}, process/{idle,start}, or code/{StaticWeight,Render,Scale}")
+	floor := flag.String("serve-floor", "",
+		"run as the floor's server, default or tuned; the benchmark starts itself with this flag")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -41,7 +42,7 @@ func main() {
 	if *floor != "" {
 		err = serveFloor(ctx, *floor == "tuned")
 	} else {
-		err = run(ctx, o)
+		err = measureAll(ctx, o)
 	}
 	stop()
 	if err != nil {
@@ -56,7 +57,7 @@ func (o options) logf(format string, args ...any) {
 	}
 }
 
-func run(ctx context.Context, o options) error {
+func measureAll(ctx context.Context, o options) error {
 	if min(o.rounds, o.callers, o.rate) < 1 || o.time <= 0 {
 		return errors.New("-rounds, -time, -callers and -rate must be above 0")
 	}
@@ -68,14 +69,14 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	l := &lab{options: o, dir: dir, servers: map[program]*process{}}
-	defer l.stop()
+	run := &runner{options: o, dir: dir, servers: map[program]*process{}}
+	defer run.stop()
 	r := &report{options: o}
-	for _, step := range []func(context.Context, *report) error{l.measureProcess, l.measureServers, l.measureCode} {
+	for _, step := range []func(context.Context, *report) error{run.measureProcess, run.measureServers, run.measureCode} {
 		if err := step(ctx, r); err != nil {
 			return err
 		}
-		l.stop()
+		run.stop()
 	}
 	if len(r.contenders)+len(r.code) == 0 && r.idleMB == 0 && r.startMS == 0 {
 		return fmt.Errorf("-only %s matches nothing; -h lists the names", o.only)

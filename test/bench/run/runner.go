@@ -27,8 +27,8 @@ const (
 	opa        program = "opa"
 )
 
-// lab builds and starts what a run needs, each when it is first asked for.
-type lab struct {
+// runner builds and starts each program when it is first needed.
+type runner struct {
 	options
 	dir     string
 	binary  string
@@ -51,40 +51,40 @@ func output(ctx context.Context, name string, args ...string) (string, error) {
 	return string(out), nil
 }
 
-func (l *lab) build(ctx context.Context) (err error) {
-	if l.binary == "" {
-		l.binary = filepath.Join(l.dir, "umpire")
-		_, err = output(ctx, "go", "build", "-o", l.binary, "./cmd/umpire")
+func (run *runner) build(ctx context.Context) (err error) {
+	if run.binary == "" {
+		run.binary = filepath.Join(run.dir, "umpire")
+		_, err = output(ctx, "go", "build", "-o", run.binary, "./cmd/umpire")
 	}
 	return err
 }
 
-func (l *lab) server(ctx context.Context, name program) (*process, error) {
-	if p := l.servers[name]; p != nil {
+func (run *runner) server(ctx context.Context, name program) (*process, error) {
+	if p := run.servers[name]; p != nil {
 		return p, nil
 	}
 	switch name {
 	case opa:
-		return l.startOPA(ctx)
+		return run.startOPA(ctx)
 	case umpire:
-		if err := l.build(ctx); err != nil {
+		if err := run.build(ctx); err != nil {
 			return nil, err
 		}
-		cmd := exec.Command(l.binary, "serve", "--grpc-addr="+anyPort, "--http-addr="+anyPort)
-		return l.start(ctx, name, cmd, announced(`gRPC +(\S+)\n +HTTP +(\S+)\n`))
+		cmd := exec.Command(run.binary, "serve", "--grpc-addr="+anyPort, "--http-addr="+anyPort)
+		return run.start(ctx, name, cmd, findInOutput(`gRPC +(\S+)\n +HTTP +(\S+)\n`))
 	default:
 		self, err := os.Executable()
 		if err != nil {
 			return nil, err
 		}
-		return l.start(ctx, name, exec.Command(self, "-serve-floor="+string(name)), announced(`gRPC (\S+)()\n`))
+		return run.start(ctx, name, exec.Command(self, "-serve-floor="+string(name)), findInOutput(`gRPC (\S+)()\n`))
 	}
 }
 
-// locator says where a server listens, given its output so far. Both are empty until it does.
-type locator func(log []byte) (grpcAddr, url string)
+// addressFinder says where a server listens, given its output so far. Both are empty until it listens.
+type addressFinder func(log []byte) (grpcAddr, url string)
 
-func announced(pattern string) locator {
+func findInOutput(pattern string) addressFinder {
 	re := regexp.MustCompile(pattern)
 	return func(log []byte) (string, string) {
 		if m := re.FindSubmatch(log); m != nil {
@@ -94,22 +94,24 @@ func announced(pattern string) locator {
 	}
 }
 
-func (l *lab) startOPA(ctx context.Context) (*process, error) {
+func (run *runner) startOPA(ctx context.Context) (*process, error) {
 	if _, err := exec.LookPath("opa"); err != nil {
-		return nil, errors.New("opa is not on PATH: install Open Policy Agent 1.x, or leave it out with -only 'grpc|floor|rest|batch|process|code'")
+		return nil, errors.New("opa is not on PATH: install Open Policy Agent 1.x, " +
+			"or leave it out with -only 'grpc|floor|rest|batch|process|code'")
 	}
-	if err := os.CopyFS(l.dir, files); err != nil {
+	if err := os.CopyFS(run.dir, files); err != nil {
 		return nil, err
 	}
-	// With its log off OPA does not say which port it took, so it is given one.
+	// With its log off, OPA does not print its port, so choose one for it.
 	free, err := net.Listen("tcp", anyPort)
 	if err != nil {
 		return nil, err
 	}
 	addr := free.Addr().String()
 	free.Close()
-	cmd := exec.Command("opa", "run", "--server", "--addr="+addr, "--skip-version-check", "--log-level=error", filepath.Join(l.dir, "policy"))
-	return l.start(ctx, opa, cmd, func([]byte) (string, string) {
+	cmd := exec.Command("opa", "run", "--server", "--addr="+addr,
+		"--skip-version-check", "--log-level=error", filepath.Join(run.dir, "policy"))
+	return run.start(ctx, opa, cmd, func([]byte) (string, string) {
 		conn, err := net.Dial("tcp", addr)
 		if err != nil {
 			return "", ""
@@ -119,45 +121,51 @@ func (l *lab) startOPA(ctx context.Context) (*process, error) {
 	})
 }
 
-func (l *lab) start(ctx context.Context, name program, cmd *exec.Cmd, locate locator) (*process, error) {
-	log, err := os.Create(filepath.Join(l.dir, string(name)+".log"))
+func (run *runner) start(
+	ctx context.Context, name program, cmd *exec.Cmd, findAddresses addressFinder,
+) (*process, error) {
+	log, err := os.Create(filepath.Join(run.dir, string(name)+".log"))
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	p := &process{cmd: cmd}
-	l.servers[name] = p
-	for deadline := time.Now().Add(15 * time.Second); ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+	run.servers[name] = p
+	deadline := time.Now().Add(15 * time.Second)
+	for ctx.Err() == nil {
 		text, err := os.ReadFile(log.Name())
 		if err != nil {
 			return nil, err
 		}
-		var addr string
-		if addr, p.url = locate(text); addr != "" {
-			p.conn, err = grpc.NewClient("passthrough:///"+addr, grpc.WithTransportCredentials(insecure.NewCredentials()))
-		}
-		if addr+p.url != "" {
-			l.logf("%s: pid %d, gRPC %s, HTTP %s", name, cmd.Process.Pid, addr, p.url)
+		addr, url := findAddresses(text)
+		if addr != "" || url != "" {
+			run.logf("%s: pid %d, gRPC %s, HTTP %s", name, cmd.Process.Pid, addr, url)
+			p.url = url
+			if addr != "" {
+				p.conn, err = grpc.NewClient("passthrough:///"+addr, grpc.WithTransportCredentials(insecure.NewCredentials()))
+			}
 			return p, err
 		}
 		if time.Now().After(deadline) {
 			return nil, fmt.Errorf("%s did not start:\n%s", cmd, text)
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 	return nil, ctx.Err()
 }
 
-func (l *lab) stop() {
-	for _, p := range l.servers {
+func (run *runner) stop() {
+	for _, p := range run.servers {
 		if p.conn != nil {
 			p.conn.Close()
 		}
-		_ = p.cmd.Process.Kill() // it holds nothing worth a graceful stop
+		_ = p.cmd.Process.Kill() // it has no data to save
 		_ = p.cmd.Wait()
 	}
-	clear(l.servers)
+	clear(run.servers)
 }

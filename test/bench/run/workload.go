@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -18,7 +19,10 @@ import (
 //go:embed requests policy
 var files embed.FS
 
-const subjects, batchSize = 1000, 100
+const (
+	subjects  = 1000
+	batchSize = 100
+)
 
 // workload is a typical request under many subjects, and the answer that they all must get.
 type workload struct {
@@ -35,18 +39,21 @@ func newWorkload(ctx context.Context, kind *decision.Kind) (*workload, error) {
 	if text, err = yaml.YAMLToJSON(text); err != nil {
 		return nil, err
 	}
-	req, w := kind.NewRequest(), &workload{kind: kind}
+	req := kind.NewRequest()
 	if err := protojson.Unmarshal(text, req); err != nil {
 		return nil, err
 	}
-	if w.reply, err = kind.Decide(ctx, service.New(), req); err != nil {
+	w := &workload{kind: kind}
+	w.reply, err = kind.Decide(ctx, service.New(), req)
+	if err != nil {
 		return nil, err
 	}
 	if warnings := w.reply.GetWarnings(); len(warnings) > 0 {
 		return nil, fmt.Errorf("the %s request is not typical, as it gets warnings: %v", kind.Name, warnings)
 	}
 	for i := range subjects {
-		w.requests = append(w.requests, with(proto.Clone(req), "subject", protoreflect.ValueOfString(fmt.Sprintf("%s-%d", req.GetSubject(), i))))
+		subject := protoreflect.ValueOfString(fmt.Sprintf("%s-%d", req.GetSubject(), i))
+		w.requests = append(w.requests, withField(proto.Clone(req), "subject", subject))
 	}
 	return w, nil
 }
@@ -55,19 +62,21 @@ func newWorkload(ctx context.Context, kind *decision.Kind) (*workload, error) {
 func (w *workload) batches() (requests []proto.Message, reply *umpirev1.BatchDecideResponse) {
 	reply = &umpirev1.BatchDecideResponse{}
 	for range batchSize {
-		reply.Results = append(reply.Results, with(&umpirev1.DecisionResult{}, w.kind.Name, protoreflect.ValueOfMessage(w.reply.ProtoReflect())))
+		result := withField(&umpirev1.DecisionResult{}, w.kind.Name, protoreflect.ValueOfMessage(w.reply.ProtoReflect()))
+		reply.Results = append(reply.Results, result)
 	}
-	for first := 0; first < subjects; first += batchSize {
+	for chunk := range slices.Chunk(w.requests, batchSize) {
 		batch := &umpirev1.BatchDecideRequest{}
-		for _, req := range w.requests[first : first+batchSize] {
-			batch.Requests = append(batch.Requests, with(&umpirev1.DecisionRequest{}, w.kind.Name, protoreflect.ValueOfMessage(req.ProtoReflect())))
+		for _, req := range chunk {
+			item := withField(&umpirev1.DecisionRequest{}, w.kind.Name, protoreflect.ValueOfMessage(req.ProtoReflect()))
+			batch.Requests = append(batch.Requests, item)
 		}
 		requests = append(requests, batch)
 	}
 	return requests, reply
 }
 
-func with[M proto.Message](message M, field string, value protoreflect.Value) M {
+func withField[M proto.Message](message M, field string, value protoreflect.Value) M {
 	m := message.ProtoReflect()
 	m.Set(m.Descriptor().Fields().ByName(protoreflect.Name(field)), value)
 	return message
