@@ -5,16 +5,16 @@ import (
 	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 const subsetLabel = "apps.kruise.io/subset-name"
+
+var labelsPath = fieldpath.New("metadata", "labels")
 
 // child is a workload whose controller is a UnitedDeployment.
 type child struct {
@@ -24,11 +24,11 @@ type child struct {
 
 func childrenByOwner(objects *manifest.Objects) map[manifest.Key][]child {
 	children := map[manifest.Key][]child{}
-	for _, k := range []workloadKind{statefulSet, advancedStatefulSet, cloneSet, deployment} {
-		for _, o := range objects.Of(k.group, k.kind) {
+	for _, kind := range workloadKinds {
+		for _, o := range objects.Of(kind.Group, kind.Kind) {
 			for _, ref := range o.Meta.OwnerReferences {
 				owner := manifest.KeyOf(ref.APIVersion, ref.Kind, o.Namespace, ref.Name)
-				if ref.Controller != nil && *ref.Controller && owner.Group == group && owner.Kind == kind {
+				if ref.Controller != nil && *ref.Controller && owner.GroupKind() == unitedDeployment.GroupKind() {
 					children[owner] = append(children[owner], child{o, string(ref.UID)})
 					break
 				}
@@ -38,108 +38,127 @@ func childrenByOwner(objects *manifest.Objects) map[manifest.Key][]child {
 	return children
 }
 
-// readState takes pod state from the status, and counts from the children or else the status.
+// readState reads the state of the pods from the status.
+// It reads the current replicas from the children, or from the status if there are none.
 func (u *unit) readState(children []child) *umpirev1.Note {
-	reported, fault := u.readStatus()
-	if fault != nil {
-		return fault
+	fromStatus, err := u.readStatus()
+	if err != nil {
+		return err
 	}
-	counted, fault := u.readChildren(children)
-	switch {
-	case fault != nil:
-		return fault
-	case len(counted) > 0:
-		u.current = counted
-		var missing []string
-		for _, name := range slices.Sorted(maps.Keys(reported)) {
-			if _, ok := counted[name]; !ok && reported[name] > 0 {
-				missing = append(missing, prose.Clip(name))
-			}
-		}
-		if len(missing) > 0 {
-			u.warn(u.object.Notef("CHILD_MISSING", fieldpath.New("status"), "it reports replicas in %s, but no workload is given there, so they count as 0; give every child workload or none.", prose.List(missing)))
-		}
-	case len(reported) > 0:
-		u.current = reported
+	fromChildren, err := u.readChildren(children)
+	if err != nil {
+		return err
+	}
+	if len(fromChildren) > 0 {
+		u.current = fromChildren
+		u.warnMissingChildren(fromStatus)
+	} else if len(fromStatus) > 0 {
+		u.current = fromStatus
 	}
 	return nil
 }
 
+func (u *unit) warnMissingChildren(fromStatus map[string]int32) {
+	var missing []string
+	for _, name := range slices.Sorted(maps.Keys(fromStatus)) {
+		if _, hasChild := u.current[name]; !hasChild && fromStatus[name] > 0 {
+			missing = append(missing, prose.Clip(name))
+		}
+	}
+	if len(missing) > 0 {
+		u.loadLog.Warn(u.object.Notef(childMissing, fieldpath.New("status"),
+			"it reports replicas in %s, but no workload is given there, so they count as 0; "+
+				"give every child workload or none.", prose.List(missing)))
+	}
+}
+
+// readStatus sets u.statuses, and returns the replicas that the status reports for each subset.
 func (u *unit) readStatus() (map[string]int32, *umpirev1.Note) {
 	var st status
-	fault := u.object.Decode(&st, "status")
-	if fault != nil {
-		return nil, fault
-	}
-	count := func(field string, n int32) int32 {
-		fault = cmp.Or(fault, negative(u.object, field, n))
-		return n
+	if err := u.object.Decode(&st, "status"); err != nil {
+		return nil, err
 	}
 	counts := map[string]int32{}
 	for _, name := range slices.Sorted(maps.Keys(st.SubsetReplicas)) {
-		counts[name] = count("status.subsetReplicas."+prose.Clip(name), st.SubsetReplicas[name])
+		counts[name] = st.SubsetReplicas[name]
+		path := fieldpath.New("status", "subsetReplicas", prose.Clip(name))
+		if err := checkCount(u.object, path, counts[name]); err != nil {
+			return nil, err
+		}
 	}
-	u.pods = make(map[string]subsetStatus, len(st.SubsetStatuses))
+	u.statuses = map[string]subsetStatus{}
 	for i, s := range st.SubsetStatuses {
-		if _, repeated := u.pods[s.Name]; repeated {
-			continue // OpenKruise reads the first
+		if _, repeated := u.statuses[s.Name]; repeated {
+			continue // OpenKruise reads the first one
 		}
-		u.pods[s.Name] = s
-		at := legacy.At("status.subsetStatuses", i, "")
-		count(at+".readyReplicas", s.ReadyReplicas)
-		count(at+".reservedPods", s.ReservedPods)
+		u.statuses[s.Name] = s
+		// The API server leaves out a zero, so a subset with a status always has a count.
+		count := counts[s.Name]
 		if s.Replicas != nil {
-			counts[s.Name] = count(at+".replicas", *s.Replicas)
-		} else if _, ok := counts[s.Name]; !ok {
-			counts[s.Name] = 0 // the server leaves out a zero
+			count = *s.Replicas
 		}
-	}
-	return counts, fault
-}
-
-func (u *unit) readChildren(children []child) (map[string]int32, *umpirev1.Note) {
-	counts := map[string]int32{}
-	for _, c := range children {
-		if uid := u.object.Meta.UID; uid != "" && c.ownerUID != "" && uid != c.ownerUID {
-			u.warn(c.Notef("CHILD_IGNORED", fieldpath.New("metadata", "ownerReferences"), "its owner's UID is not that of %s, so it is not counted.", u.object))
-			continue
+		counts[s.Name] = count
+		path := fieldpath.New("status", "subsetStatuses").Index(i)
+		err := cmp.Or(
+			checkCount(u.object, path.Field("readyReplicas"), s.ReadyReplicas),
+			checkCount(u.object, path.Field("reservedPods"), s.ReservedPods),
+			checkCount(u.object, path.Field("replicas"), count),
+		)
+		if err != nil {
+			return nil, err
 		}
-		if !u.spec.Template.makes(workloadKind{c.Group, c.Kind}) {
-			u.warn(c.Notef("CHILD_IGNORED", fieldpath.New("kind"), "the template of %s makes another kind, so it is not counted.", u.object))
-			continue
-		}
-		name := c.Meta.Labels[subsetLabel]
-		if name == "" {
-			return nil, c.Notef("INVALID_FIELD", fieldpath.New("metadata", "labels"), "%s is missing or empty, so its subset in %s is unknown.", subsetLabel, u.object)
-		}
-		n := int32(1)
-		if fault := c.Decode(&n, "spec", "replicas"); fault != nil {
-			return nil, fault
-		}
-		if fault := negative(c.Object, "spec.replicas", n); fault != nil {
-			return nil, fault
-		}
-		if first, repeated := counts[name]; repeated {
-			u.warn(c.Notef("CHILD_IGNORED", fieldpath.New("metadata", "labels"), "subset %s has another workload, whose %d are counted; OpenKruise keeps only one of them.", prose.Quote(name), first))
-			continue
-		}
-		counts[name] = n
 	}
 	return counts, nil
 }
 
-func negative(o *manifest.Object, field string, n int32) *umpirev1.Note {
-	if n >= 0 {
-		return nil
+// readChildren returns the replicas of each subset that has a child workload.
+func (u *unit) readChildren(children []child) (map[string]int32, *umpirev1.Note) {
+	counts := map[string]int32{}
+	for _, c := range children {
+		if warning := u.checkOwnership(c); warning != nil {
+			u.loadLog.Warn(warning)
+			continue
+		}
+		name := c.Meta.Labels[subsetLabel]
+		if name == "" {
+			return nil, c.Notef(refusal.InvalidField, labelsPath,
+				"%s is missing or empty, so its subset in %s is unknown.", subsetLabel, u.object)
+		}
+		count := int32(1) // the default of Kubernetes
+		if err := c.Decode(&count, "spec", "replicas"); err != nil {
+			return nil, err
+		}
+		if err := checkCount(c.Object, replicasPath, count); err != nil {
+			return nil, err
+		}
+		if first, repeated := counts[name]; repeated {
+			u.loadLog.Warn(c.Notef(childIgnored, labelsPath,
+				"subset %s has another workload with %s, and only that one is counted; OpenKruise keeps only one.",
+				prose.Quote(name), prose.Count(first, "replica")))
+			continue
+		}
+		counts[name] = count
 	}
-	return o.Notef("INVALID_FIELD", fieldpath.Parse(field), "must not be negative, but is %d.", n)
+	return counts, nil
 }
 
-// standing lists the current counts, also of subsets that the spec no longer has.
-func (u *unit) standing() []*umpirev1.PlanTarget {
-	now := make([]*umpirev1.PlanTarget, 0, len(u.current))
-	for _, name := range slices.Sorted(maps.Keys(u.current)) {
-		now = append(now, &umpirev1.PlanTarget{Name: name, Replicas: proto.Int32(u.current[name])})
+// checkOwnership returns a warning if the child names this UnitedDeployment, but cannot have been made by it.
+func (u *unit) checkOwnership(c child) *umpirev1.Note {
+	uid := u.object.Meta.UID
+	if uid != "" && c.ownerUID != "" && uid != c.ownerUID {
+		return c.Notef(childIgnored, fieldpath.New("metadata", "ownerReferences"),
+			"its owner's UID is not the UID of %s, so it is not counted.", u.object)
 	}
-	return now
+	if !slices.Contains(u.spec.Template.childKinds(), c.GroupKind()) {
+		return c.Notef(childIgnored, fieldpath.New("kind"),
+			"the template of %s makes another kind, so it is not counted.", u.object)
+	}
+	return nil
+}
+
+func checkCount(o *manifest.Object, path fieldpath.Path, count int32) *umpirev1.Note {
+	if count < 0 {
+		return o.Notef(refusal.InvalidField, path, "must not be negative, but is %d.", count)
+	}
+	return nil
 }

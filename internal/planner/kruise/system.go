@@ -1,3 +1,4 @@
+// Package kruise plans OpenKruise's UnitedDeployments.
 package kruise
 
 import (
@@ -5,24 +6,52 @@ import (
 	"github.com/umpire/umpire/internal/planner/fleet"
 )
 
+const (
+	systemName = "OpenKruise"
+	group      = "apps.kruise.io"
+)
+
+var unitedDeployment = fleet.Kind{Group: group, Kind: "UnitedDeployment"}
+
 // System plans OpenKruise.
 type System struct{}
 
 // Name implements fleet.System.
-func (System) Name() string { return system }
+func (System) Name() string { return systemName }
 
 // Kinds implements fleet.System.
-func (System) Kinds() []fleet.Kind {
-	return []fleet.Kind{
-		{Group: "apps.kruise.io", Kind: "UnitedDeployment"},
-	}
-}
+func (System) Kinds() []fleet.Kind { return []fleet.Kind{unitedDeployment} }
 
 // IsControllerKey implements fleet.System.
 func (System) IsControllerKey(string) bool { return false }
 
-// Load implements fleet.System.
-func (System) Load(f *fleet.Fleet) { load(f) }
+// Load adds a unit for each UnitedDeployment.
+func (System) Load(f *fleet.Fleet) {
+	children := childrenByOwner(f.Objects)
+	for _, o := range f.Objects.Of(group, unitedDeployment.Kind) {
+		u := &unit{object: o}
+		u.loadErr = u.read(children[o.Key])
+		f.Units = append(f.Units, u)
+	}
+}
 
-// LiveNeeds implements fleet.System.
-func (System) LiveNeeds(*manifest.Objects) []fleet.Need { return nil }
+// LiveNeeds asks for the child workloads of each UnitedDeployment. It selects them by owner
+// and not by the subset label, because the plan must report a child that lacks the label.
+func (System) LiveNeeds(objects *manifest.Objects) []fleet.Need {
+	var needs []fleet.Need
+	for _, o := range objects.Of(group, unitedDeployment.Kind) {
+		if o.Meta.UID == "" {
+			continue // it is not created yet, so it has no children
+		}
+		var s spec
+		if o.Decode(&s, "spec") != nil {
+			continue // Load reports the error
+		}
+		for _, kind := range s.Template.childKinds() {
+			needs = append(needs, fleet.Need{
+				GroupVersionKind: kind.WithVersion(""), Namespace: o.Namespace, Owner: o.GroupKind(),
+			})
+		}
+	}
+	return needs
+}

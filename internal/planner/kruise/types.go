@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/umpire/umpire/internal/manifest"
 )
@@ -13,8 +14,8 @@ type spec struct {
 	Replicas *int32   `json:"replicas"`
 	Template template `json:"template"`
 	Topology struct {
-		Subsets          []subset `json:"subsets"`
-		ScheduleStrategy schedule `json:"scheduleStrategy"`
+		Subsets          []subset         `json:"subsets"`
+		ScheduleStrategy scheduleStrategy `json:"scheduleStrategy"`
 	} `json:"topology"`
 	Selector             manifest.IgnoredField `json:"selector"`
 	RevisionHistoryLimit manifest.IgnoredField `json:"revisionHistoryLimit"`
@@ -36,28 +37,28 @@ type workloadTemplate struct {
 	Spec     manifest.IgnoredField `json:"spec"`
 }
 
-type workloadKind struct{ group, kind string }
-
 var (
-	statefulSet         = workloadKind{"apps", "StatefulSet"}
-	advancedStatefulSet = workloadKind{group, "StatefulSet"}
-	cloneSet            = workloadKind{group, "CloneSet"}
-	deployment          = workloadKind{"apps", "Deployment"}
+	statefulSet         = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	advancedStatefulSet = schema.GroupKind{Group: group, Kind: "StatefulSet"}
+	cloneSet            = schema.GroupKind{Group: group, Kind: "CloneSet"}
+	deployment          = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+
+	workloadKinds = []schema.GroupKind{statefulSet, advancedStatefulSet, cloneSet, deployment}
 )
 
-// makes reports whether children are of this kind. With no template, any kind may be.
-func (t template) makes(k workloadKind) bool {
+// childKinds returns the kind of workload that the template makes. With no template, it may be any of them.
+func (t template) childKinds() []schema.GroupKind {
 	switch {
 	case t.StatefulSet != nil:
-		return k == statefulSet
+		return []schema.GroupKind{statefulSet}
 	case t.AdvancedStatefulSet != nil:
-		return k == advancedStatefulSet
+		return []schema.GroupKind{advancedStatefulSet}
 	case t.CloneSet != nil:
-		return k == cloneSet
+		return []schema.GroupKind{cloneSet}
 	case t.Deployment != nil:
-		return k == deployment
+		return []schema.GroupKind{deployment}
 	}
-	return true
+	return workloadKinds
 }
 
 type subset struct {
@@ -70,7 +71,13 @@ type subset struct {
 	Patch            manifest.IgnoredField `json:"patch"`
 }
 
-type schedule struct {
+func (s subset) isPinned() bool { return s.Replicas != nil }
+
+func (s subset) hasMinOrMax() bool { return s.MinReplicas != nil || s.MaxReplicas != nil }
+
+func (s subset) hasNoMax() bool { return s.MaxReplicas == nil }
+
+type scheduleStrategy struct {
 	Type     string `json:"type"`
 	Adaptive struct {
 		ReserveUnschedulablePods  bool                  `json:"reserveUnschedulablePods"`
@@ -80,9 +87,11 @@ type schedule struct {
 	} `json:"adaptive"`
 }
 
-func (s schedule) adaptive() bool { return s.Type == "Adaptive" }
+func (s scheduleStrategy) isAdaptive() bool { return s.Type == "Adaptive" }
 
-func (s schedule) reserves() bool { return s.adaptive() && s.Adaptive.ReserveUnschedulablePods }
+func (s scheduleStrategy) reservesPods() bool {
+	return s.isAdaptive() && s.Adaptive.ReserveUnschedulablePods
+}
 
 type status struct {
 	SubsetStatuses []subsetStatus   `json:"subsetStatuses"`
@@ -102,6 +111,6 @@ type condition struct {
 	Status string `json:"status"`
 }
 
-func (s subsetStatus) unschedulable() bool {
-	return slices.Contains(s.Conditions, condition{"Schedulable", "False"})
+func (s subsetStatus) isUnschedulable() bool {
+	return slices.Contains(s.Conditions, condition{Type: "Schedulable", Status: "False"})
 }

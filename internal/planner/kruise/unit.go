@@ -1,0 +1,73 @@
+package kruise
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// unit is one UnitedDeployment. It does not change after it is read.
+type unit struct {
+	object *manifest.Object
+	spec   spec
+	// statuses is the status of each subset, by name.
+	statuses map[string]subsetStatus
+	// current is the replicas of each subset. It is nil if the manifests do not show them.
+	current map[string]int32
+
+	loadLog notes.Log
+	// loadErr is set if the object cannot be planned in any scenario.
+	loadErr *umpirev1.Note
+}
+
+func (u *unit) read(children []child) *umpirev1.Note {
+	o := u.object
+	u.loadLog.Warn(o.UnknownFields(&u.spec)...)
+	if o.APIVersion != group+"/v1alpha1" && o.APIVersion != group+"/v1beta1" {
+		u.loadLog.Warn(o.Notef(unknownVersion, fieldpath.New("apiVersion"),
+			"only v1alpha1 and v1beta1 are modelled, so it is read as v1beta1."))
+	}
+	if o.Deleting() {
+		u.loadLog.Warn(o.Notef(fleet.BeingDeleted, fieldpath.New("metadata", "deletionTimestamp"),
+			"it is being deleted, so OpenKruise will not act on this plan."))
+	}
+	if err := o.Decode(&u.spec, "spec"); err != nil {
+		return err
+	}
+	return u.readState(children)
+}
+
+// Plan splits the replicas among the subsets that the scenario does not remove.
+func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, error) {
+	item := fleet.NewItem(systemName, umpirev1.PlanAnswer_PLAN_ANSWER_SUBSETS, u.object.APIVersion, u.object.Key)
+	item.Workload = &fleet.Workload{}
+	item.Scalable = true
+	item.Error = u.loadErr
+	item.AddNotes(&u.loadLog)
+	if u.current != nil {
+		item.SetCurrent(u.currentTargets())
+	}
+	if u.loadErr == nil {
+		if err := u.inScenario(s).split(item, s.Explain); err != nil {
+			return nil, err
+		}
+	}
+	return []*fleet.Item{item}, ctx.Err()
+}
+
+// currentTargets lists the current replicas, including those of subsets that are not in the spec.
+func (u *unit) currentTargets() []*umpirev1.PlanTarget {
+	var targets []*umpirev1.PlanTarget
+	for _, name := range slices.Sorted(maps.Keys(u.current)) {
+		targets = append(targets, &umpirev1.PlanTarget{Name: name, Replicas: proto.Int32(u.current[name])})
+	}
+	return targets
+}

@@ -1,0 +1,82 @@
+package kruise
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/refusal"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+var (
+	replicasPath = fieldpath.New("spec", "replicas")
+	subsetsPath  = fieldpath.New("spec", "topology", "subsets")
+	schedulePath = fieldpath.New("spec", "topology", "scheduleStrategy")
+
+	scheduleTypes = []string{"Adaptive", "Fixed"}
+
+	// subsetFields maps each field of a split's target to the field of a subset, where their names differ.
+	subsetFields = map[string]fieldpath.Path{"min": fieldpath.New("minReplicas"), "max": fieldpath.New("maxReplicas")}
+)
+
+// validate returns the reason why OpenKruise would refuse the topology, or nil. The split checks the amounts.
+func (t *topology) validate() *umpirev1.Note {
+	if t.schedule.Type != "" && !slices.Contains(scheduleTypes, t.schedule.Type) {
+		hint, suggestion := prose.Suggest(t.schedule.Type, scheduleTypes)
+		note := t.invalidf(schedulePath.Field("type"),
+			"%s is not a schedule strategy; %s", prose.Quote(t.schedule.Type), hint)
+		return notes.WithSuggestion(note, suggestion)
+	}
+	pinned := slices.IndexFunc(t.subsets, subset.isPinned)
+	bounded := slices.IndexFunc(t.subsets, subset.hasMinOrMax)
+	isStateful := t.spec.Template.StatefulSet != nil || t.spec.Template.AdvancedStatefulSet != nil
+	switch {
+	case len(t.spec.Topology.Subsets) == 0:
+		return t.invalidf(subsetsPath, "needs at least one subset.")
+	case len(t.subsets) == 0:
+		return t.object.Notef(noSubset, subsetsPath,
+			"every subset is removed, so there is nowhere to run %s.", prose.Count(t.total, "replica"))
+	case pinned >= 0 && bounded >= 0:
+		return t.invalidf(t.subsetPath(pinned).Field("replicas"),
+			"OpenKruise refuses a pin together with minReplicas or maxReplicas, which subset %s has.",
+			prose.Quote(t.subsets[bounded].Name))
+	case pinned >= 0 && t.schedule.isAdaptive():
+		return t.invalidf(t.subsetPath(pinned).Field("replicas"),
+			"OpenKruise refuses a pin under the Adaptive strategy; use minReplicas and maxReplicas.")
+	case !slices.ContainsFunc(t.subsets, subset.hasNoMax):
+		return t.invalidf(t.subsetPath(len(t.subsets)-1).Field("maxReplicas"),
+			"OpenKruise refuses maxReplicas on every subset; leave one subset without it.")
+	case t.schedule.reservesPods() && isStateful:
+		return t.invalidf(schedulePath.Field("adaptive", "reserveUnschedulablePods"),
+			"OpenKruise refuses this with a StatefulSet template.")
+	}
+	return nil
+}
+
+func (t *topology) invalidf(path fieldpath.Path, format string, args ...any) *umpirev1.Note {
+	return t.object.Notef(refusal.InvalidField, path, format, args...)
+}
+
+// subsetPath is the path of t.subsets[i] in the manifest.
+func (t *topology) subsetPath(i int) fieldpath.Path { return subsetsPath.Index(t.specIndexes[i]) }
+
+// toManifestError turns a bad field of the split's request into an error about the manifest.
+func (t *topology) toManifestError(bad refusal.Field) *umpirev1.Note {
+	path := replicasPath // the total is the only field outside the targets that can be bad
+	if i, field, inTarget := bad.Path.CutElement(fieldpath.New("targets")); inTarget {
+		if renamed, ok := subsetFields[field.String()]; ok {
+			field = renamed
+		}
+		path = t.subsetPath(i).Join(field)
+		if bad.Code == refusal.DuplicateValue {
+			// The split's own cause names a target of the request.
+			name := t.subsets[i].Name
+			first := slices.IndexFunc(t.subsets, func(s subset) bool { return s.Name == name })
+			bad.Cause = fmt.Sprintf("%s is already used by %s", prose.Quote(name), t.subsetPath(first))
+		}
+	}
+	return notes.WithSuggestion(t.invalidf(path, "%s.", bad.Cause), bad.Suggestion)
+}
