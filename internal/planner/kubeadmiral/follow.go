@@ -9,87 +9,112 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// node is a federated object among its leaders and followers.
+// node is a federated object in the graph of leaders and followers.
 type node struct {
 	*unit
-	clusters  map[string]bool
+	placedOn  map[string]bool
 	followers []*node
-	// waiting counts the leaders that warnCycles has not reached.
-	waiting int
+	// unvisitedLeaders is counted down by warnCycles.
+	unvisitedLeaders int
 }
 
-// follow gives each unit its leaders and the clusters chosen for it. A leader may
-// itself be a follower, so clusters are passed down until none is new; each
-// crosses each link once, which also ends a cycle.
-func follow(units []*unit) {
-	nodes := make([]*node, len(units))
-	byTemplate := make(map[manifest.Key]*node, len(units))
-	for i, u := range units {
-		nodes[i] = &node{unit: u, clusters: map[string]bool{}}
-		if first := byTemplate[u.template]; first == nil {
-			byTemplate[u.template] = nodes[i]
-		} else if u.template.Name != "" {
-			u.warn(u.object.Notef("DUPLICATE_TEMPLATE", fieldpath.New("spec", "template"), "%s also propagates %s, and is the one that followers follow.", first.object, u.template))
-		}
+// resolveFollowers sets the leaders and the clusters of each unit. A leader may itself be a follower.
+func resolveFollowers(units []*unit) {
+	var nodes []*node
+	for _, u := range units {
+		nodes = append(nodes, &node{unit: u, placedOn: map[string]bool{}})
 	}
-	links := map[*umpirev1.Leader]*node{}
+	leaderNodes := linkLeaders(nodes)
 	for _, n := range nodes {
-		for _, ref := range n.spec.GetFollows() {
-			key := manifest.Key{Group: ref.GetGroup(), Kind: ref.GetKind(), Namespace: ref.GetNamespace(), Name: ref.GetName()}
-			if key.Namespace == "" && byTemplate[key] == nil {
-				key.Namespace = n.object.Namespace
-			}
-			if leader := byTemplate[key]; leader != nil {
-				link := &umpirev1.Leader{Group: ref.GetGroup(), Kind: ref.GetKind(), Namespace: ref.GetNamespace(), Name: ref.GetName()}
-				links[link], n.leaders = leader, append(n.leaders, link)
-				leader.followers = append(leader.followers, n)
-				n.waiting++
-			}
-		}
+		n.placeOnOwnClusters()
 	}
 	for _, n := range nodes {
-		n.spreadOwn()
+		n.clusters = slices.Sorted(maps.Keys(n.placedOn))
 	}
-	for _, n := range nodes {
-		n.chosen = slices.Sorted(maps.Keys(n.clusters))
-	}
-	for link, leader := range links {
-		link.Clusters = leader.chosen
+	for leader, n := range leaderNodes {
+		leader.Clusters = n.clusters
 	}
 	warnCycles(nodes)
 }
 
-// spreadOwn passes the clusters that the node does not owe to a leader to all below it.
-func (n *node) spreadOwn() {
+// linkLeaders sets the leaders and the followers of each node. It returns the node of each leader.
+func linkLeaders(nodes []*node) map[*umpirev1.Leader]*node {
+	byTemplate := indexByTemplate(nodes)
+	leaderNodes := map[*umpirev1.Leader]*node{}
+	for _, n := range nodes {
+		for _, ref := range n.spec.GetFollows() {
+			key := manifest.Key{Group: ref.GetGroup(), Kind: ref.GetKind(), Namespace: ref.GetNamespace(), Name: ref.GetName()}
+			leader := &umpirev1.Leader{Group: key.Group, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name}
+			if key.Namespace == "" && byTemplate[key] == nil {
+				key.Namespace = n.object.Namespace
+			}
+			if leaderNode := byTemplate[key]; leaderNode != nil {
+				leaderNodes[leader] = leaderNode
+				leaderNode.followers = append(leaderNode.followers, n)
+				n.leaders = append(n.leaders, leader)
+				n.unvisitedLeaders++
+			}
+		}
+	}
+	return leaderNodes
+}
+
+// indexByTemplate keeps the first node for each template, and warns about the others.
+func indexByTemplate(nodes []*node) map[manifest.Key]*node {
+	byTemplate := map[manifest.Key]*node{}
+	for _, n := range nodes {
+		first := byTemplate[n.templateKey]
+		if first == nil {
+			byTemplate[n.templateKey] = n
+		} else if n.templateKey.Name != "" {
+			n.loadLog.Warn(n.object.Notef(duplicateTemplate, templatePath,
+				"%s also propagates %s, and followers follow that one.", first.object, n.templateKey))
+		}
+	}
+	return byTemplate
+}
+
+// placeOnOwnClusters places the node and its followers on the clusters in its own spec.
+func (n *node) placeOnOwnClusters() {
 	for _, p := range n.spec.GetPlacements() {
 		if p.GetController() == followerController && len(n.spec.GetFollows()) > 0 {
-			continue
+			continue // the leaders' clusters replace this placement
 		}
 		for _, ref := range p.GetPlacement() {
-			cluster := ref.GetCluster()
-			for queue := []*node{n}; cluster != "" && len(queue) > 0; queue = queue[1:] {
-				if next := queue[0]; !next.clusters[cluster] {
-					next.clusters[cluster] = true
-					queue = append(queue, next.followers...)
-				}
+			if ref.GetCluster() != "" {
+				n.placeWithFollowers(ref.GetCluster())
 			}
 		}
 	}
 }
 
-// warnCycles peels off the nodes whose leaders are all peeled off. The rest are in or below a cycle.
+// placeWithFollowers adds a cluster to the node and to its direct and indirect followers.
+// It stops at a node that has the cluster already, so it also ends on a cycle.
+func (n *node) placeWithFollowers(cluster string) {
+	for queue := []*node{n}; len(queue) > 0; queue = queue[1:] {
+		next := queue[0]
+		if !next.placedOn[cluster] {
+			next.placedOn[cluster] = true
+			queue = append(queue, next.followers...)
+		}
+	}
+}
+
+// warnCycles visits the nodes in topological order. A node that it cannot visit is in a cycle, or follows one.
 func warnCycles(nodes []*node) {
-	queue := slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return n.waiting > 0 })
+	queue := slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return n.unvisitedLeaders > 0 })
 	for ; len(queue) > 0; queue = queue[1:] {
 		for _, follower := range queue[0].followers {
-			if follower.waiting--; follower.waiting == 0 {
+			follower.unvisitedLeaders--
+			if follower.unvisitedLeaders == 0 {
 				queue = append(queue, follower)
 			}
 		}
 	}
 	for _, n := range nodes {
-		if n.waiting > 0 {
-			n.warn(n.object.Notef("FOLLOW_CYCLE", fieldpath.New("spec", "follows"), "it leads to a cycle of followers, where KubeAdmiral may also keep clusters that no other controller chooses any more."))
+		if n.unvisitedLeaders > 0 {
+			n.loadLog.Warn(n.object.Notef(followCycle, fieldpath.New("spec", "follows"),
+				"it leads to a cycle of followers, so KubeAdmiral may also keep clusters that no other controller chooses."))
 		}
 	}
 }

@@ -15,52 +15,56 @@ import (
 	"github.com/umpire/umpire/service/placement"
 )
 
-// parse reads an object that Merge rendered, and so has already bounded. It is nil if there is none.
-func parse(text string) *jsontree.Node {
-	node, err := jsontree.Parse(text, math.MaxInt32)
+// toTarget returns the target of one cluster, with the replicas of the object that it receives.
+func toTarget(rendered *umpirev1.RenderedObject, log *notes.Log) *umpirev1.PlanTarget {
+	target := &umpirev1.PlanTarget{Name: rendered.GetCluster(), Error: rendered.GetError()}
+	replicas := replicasOf(parseRendered(rendered))
+	if replicas == nil {
+		return target
+	}
+	count, err := strconv.ParseInt(replicas.String(), 10, 32)
+	if err != nil || count < 0 {
+		log.Warnf(replicasNotACount, target.GetName(),
+			"On %s, spec.replicas is not a whole number from 0 to %d, so no replicas are counted there.",
+			target.GetName(), math.MaxInt32)
+		return target
+	}
+	target.Replicas = proto.Int32(int32(count))
+	return target
+}
+
+// parseRendered returns nil if no object was rendered. It needs no depth limit, because Merge has applied one.
+func parseRendered(rendered *umpirev1.RenderedObject) *jsontree.Node {
+	object, err := jsontree.Parse(rendered.GetObjectJson(), math.MaxInt32)
 	if err != nil {
 		return nil
 	}
-	return node
+	return object
 }
 
+// replicasOf returns spec.replicas, or nil if it is missing or null.
 func replicasOf(object *jsontree.Node) *jsontree.Node {
-	if node := object.Get("spec", "replicas"); node != nil && node.String() != "null" {
-		return node
+	replicas := object.Get("spec", "replicas")
+	if replicas == nil || replicas.String() == "null" {
+		return nil
 	}
-	return nil
+	return replicas
 }
 
-func target(rendered *umpirev1.RenderedObject, log *notes.Log) *umpirev1.PlanTarget {
-	t := &umpirev1.PlanTarget{Name: rendered.GetCluster(), Error: rendered.GetError()}
-	if t.GetError() != nil {
-		return t
-	}
-	if node := replicasOf(parse(rendered.GetObjectJson())); node != nil {
-		if n, err := strconv.ParseInt(node.String(), 10, 32); err == nil && n >= 0 {
-			t.Replicas = proto.Int32(int32(n))
-		} else {
-			log.Warnf("REPLICAS_NOT_A_COUNT", t.GetName(), "On %s, spec.replicas is not a whole number from 0 to %d, so no replicas are counted there.", t.GetName(), math.MaxInt32)
-		}
-	}
-	return t
-}
-
-// renderer repeats a request that has succeeded, once an object is first asked
-// for. Most plans ask for none, and need not hold one for every cluster.
-func renderer(ctx context.Context, req *umpirev1.MergePlacementRequest) func(*umpirev1.PlanTarget) fleet.Content {
-	objects := sync.OnceValue(func() map[string]string {
-		reply, err := placement.Merge(ctx, req, placement.Limits{})
-		if err != nil {
-			return nil
-		}
-		byCluster := make(map[string]string, len(reply.GetRendered()))
+// lazyRenderer repeats a successful request when an object is first needed.
+// Most plans need none, so they do not keep an object for every cluster in memory.
+func lazyRenderer(
+	ctx context.Context, req *umpirev1.MergePlacementRequest, limits placement.Limits,
+) func(*umpirev1.PlanTarget) fleet.Content {
+	renderAll := sync.OnceValue(func() map[string]*umpirev1.RenderedObject {
+		reply, _ := placement.Merge(ctx, req, limits) // the same request and limits have already succeeded
+		byCluster := map[string]*umpirev1.RenderedObject{}
 		for _, rendered := range reply.GetRendered() {
-			byCluster[rendered.GetCluster()] = rendered.GetObjectJson()
+			byCluster[rendered.GetCluster()] = rendered
 		}
 		return byCluster
 	})
-	return func(t *umpirev1.PlanTarget) fleet.Content {
-		return fleet.Content{Object: parse(objects()[t.GetName()])}
+	return func(target *umpirev1.PlanTarget) fleet.Content {
+		return fleet.Content{Object: parseRendered(renderAll()[target.GetName()])}
 	}
 }

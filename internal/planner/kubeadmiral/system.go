@@ -1,36 +1,51 @@
+// Package kubeadmiral plans KubeAdmiral's federated objects.
 package kubeadmiral
 
 import (
+	"slices"
+
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
+)
+
+const (
+	systemName = "KubeAdmiral"
+	group      = "core.kubeadmiral.io"
+
+	schedulerController = "kubeadmiral.io/global-scheduler"
+	overrideController  = "kubeadmiral.io/overridepolicy-controller"
+	followerController  = "kubeadmiral.io/follower-controller"
+)
+
+var (
+	clusterKind    = fleet.Kind{Group: group, Kind: "FederatedCluster", ClusterScoped: true}
+	typeConfigKind = fleet.Kind{Group: group, Kind: "FederatedTypeConfig", ClusterScoped: true}
+	profileKind    = fleet.Kind{Group: group, Kind: "SchedulingProfile", ClusterScoped: true, Ignored: true}
+	objectKinds    = []fleet.Kind{
+		{Group: group, Kind: "FederatedObject"},
+		{Group: group, Kind: "ClusterFederatedObject", ClusterScoped: true},
+	}
+	policyKinds = []fleet.Kind{
+		{Group: group, Kind: "PropagationPolicy"},
+		{Group: group, Kind: "ClusterPropagationPolicy", ClusterScoped: true},
+		{Group: group, Kind: "OverridePolicy"},
+		{Group: group, Kind: "ClusterOverridePolicy", ClusterScoped: true},
+	}
 )
 
 // System plans KubeAdmiral.
 type System struct{}
 
 // Name implements fleet.System.
-func (System) Name() string { return system }
+func (System) Name() string { return systemName }
 
 // Kinds implements fleet.System.
 func (System) Kinds() []fleet.Kind {
-	return []fleet.Kind{
-		{Group: "core.kubeadmiral.io", Kind: "FederatedCluster", ClusterScoped: true},
-		{Group: "core.kubeadmiral.io", Kind: "FederatedTypeConfig", ClusterScoped: true},
-		{Group: "core.kubeadmiral.io", Kind: "FederatedObject"},
-		{Group: "core.kubeadmiral.io", Kind: "ClusterFederatedObject", ClusterScoped: true},
-		{Group: "core.kubeadmiral.io", Kind: "PropagationPolicy"},
-		{Group: "core.kubeadmiral.io", Kind: "ClusterPropagationPolicy", ClusterScoped: true},
-		{Group: "core.kubeadmiral.io", Kind: "OverridePolicy"},
-		{Group: "core.kubeadmiral.io", Kind: "ClusterOverridePolicy", ClusterScoped: true},
-		{Group: "core.kubeadmiral.io", Kind: "SchedulingProfile", ClusterScoped: true, Ignored: true},
-	}
+	return slices.Concat([]fleet.Kind{clusterKind, typeConfigKind, profileKind}, objectKinds, policyKinds)
 }
 
 // IsControllerKey implements fleet.System.
 func (System) IsControllerKey(string) bool { return false }
 
-// Load implements fleet.System.
-func (System) Load(f *fleet.Fleet) { load(f) }
-
-// LiveNeeds implements fleet.System.
+// LiveNeeds is empty: a federated object holds its own template, so a plan reads only the Kinds.
 func (System) LiveNeeds(*manifest.Objects) []fleet.Need { return nil }
