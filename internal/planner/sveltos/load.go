@@ -1,6 +1,3 @@
-// Package sveltos plans which Sveltos profile owns each Helm release and object on each cluster.
-//
-// It works out who claims what and where. The ownership service settles every contest.
 package sveltos
 
 import (
@@ -13,58 +10,72 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-const (
-	system      = "Sveltos"
-	configGroup = "config.projectsveltos.io"
-)
-
-// unit is all profiles and clusters, since any two profiles may contend.
+// unit is all profiles and clusters. They are planned together, because any two profiles may claim the same item.
 type unit struct {
-	profiles []*profile          // those in force, in the order that they claim
-	byID     map[string]*profile // with the faulty ones, without those being deleted
-	refused  []*profile
-	clusters []*cluster // by name
-	// held is the holders that ClusterSummaries show, or nil if none is given.
-	held map[manifest.Key]holders
+	// profiles is the valid profiles, in the order that they claim.
+	profiles []*profile
+	// refused is the profiles that can be decoded, but that Sveltos would refuse.
+	refused []*profile
+	// profilesByID has every profile that is not being deleted, valid or not.
+	profilesByID map[string]*profile
+	// clusters is sorted by id.
+	clusters []*cluster
+	// summaryHolders is the holders that ClusterSummaries show. It is nil if no summary is used.
+	summaryHolders map[manifest.Key]holders
 }
 
+// loader builds a unit, and adds its warnings and errors to the fleet.
 type loader struct {
 	*unit
-	fleet   *fleet.Fleet
-	byName  map[string]*cluster
-	sources map[manifest.Key]*source
+	fleet        *fleet.Fleet
+	clustersByID map[string]*cluster
+	sources      map[manifest.Key]*source
 }
 
-// load adds the profiles, and the clusters that they may cover, to a fleet.
-func load(f *fleet.Fleet) {
-	l := loader{unit: &unit{byID: map[string]*profile{}}, fleet: f, byName: map[string]*cluster{}, sources: map[manifest.Key]*source{}}
+func newLoader(f *fleet.Fleet) *loader {
+	return &loader{
+		unit:         &unit{profilesByID: map[string]*profile{}},
+		fleet:        f,
+		clustersByID: map[string]*cluster{},
+		sources:      map[manifest.Key]*source{},
+	}
+}
+
+// Load implements fleet.System.
+func (System) Load(f *fleet.Fleet) {
+	l := newLoader(f)
 	l.readProfiles()
 	l.readClusters()
-	given := len(l.byName)
-	l.cover()
-	for _, name := range slices.Sorted(maps.Keys(l.byName)) {
-		l.clusters, f.OtherClusters = append(l.clusters, l.byName[name]), append(f.OtherClusters, name)
-	}
-	if given == 0 && len(l.byID) > 0 {
-		f.Warnf("NO_CLUSTERS", system, "The manifests have %s but no clusters; export them with `kubectl get sveltosclusters -A -o yaml` or `kubectl get clusters.cluster.x-k8s.io -A -o yaml`.",
-			prose.Count(len(l.byID), "Sveltos profile"))
+	givenClusters := len(l.clustersByID) // findCoverage adds those that are only named
+	l.findCoverage()
+	f.OtherClusters = slices.AppendSeq(f.OtherClusters, maps.Keys(l.clustersByID))
+
+	if givenClusters == 0 && len(l.profilesByID) > 0 {
+		f.Warnf(fleet.NoClusters, systemName, "The manifests have %s but no clusters. Export the clusters with "+
+			"`kubectl get sveltosclusters -A -o yaml` or `kubectl get clusters.cluster.x-k8s.io -A -o yaml`.",
+			prose.Count(len(l.profilesByID), "Sveltos profile"))
 	}
 	for _, p := range l.profiles {
-		if given > 0 && len(p.covers) == 0 && len(p.spec.SetRefs) == 0 {
-			f.Warn(p.Notef("COVERS_NO_CLUSTER", nil, "it deploys nothing, since it covers no cluster of the %d given.", given))
+		if givenClusters > 0 && len(p.covers) == 0 && len(p.spec.SetRefs) == 0 {
+			f.Warn(p.Notef(coversNoCluster, nil, "it covers no cluster (%d given), so it deploys nothing.", givenClusters))
 		}
-		l.bid(p)
+		l.addClaims(p)
 	}
 	l.readSummaries()
-	if len(l.byID)+len(l.clusters) > 0 {
+	if len(l.profilesByID) > 0 || len(l.clusters) > 0 {
 		f.Units = append(f.Units, l.unit)
 	}
 }
 
-// failed records an object that could not be read, if problem is not nil.
-func (l *loader) failed(problem *umpirev1.Note) bool {
-	if problem != nil {
-		l.fleet.Errors = append(l.fleet.Errors, problem)
+// objectsOf returns the objects of these kinds, one kind after another.
+func (l *loader) objectsOf(kinds ...fleet.Kind) []*manifest.Object {
+	var objects []*manifest.Object
+	for _, kind := range kinds {
+		objects = append(objects, l.fleet.Objects.Of(kind.Group, kind.Kind)...)
 	}
-	return problem != nil
+	return objects
+}
+
+func (l *loader) addError(errs ...*umpirev1.Note) {
+	l.fleet.Errors = append(l.fleet.Errors, errs...)
 }

@@ -9,169 +9,131 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-)
-
-const (
-	defaultTier   = 100
-	leavePolicies = "LeavePolicies"
 )
 
 // profile is a ClusterProfile or a Profile.
 type profile struct {
 	*manifest.Object
-	id       string // as owners are written
-	spec     profileSpec[manifest.IgnoredField]
-	tier     int32
-	selector labels.Selector // nil if it is empty
-	// fault is why the profile cannot be read, or why Sveltos would refuse it.
-	fault *umpirev1.Note
-	// covers gives each cluster that it covers, with the dependent that brings it there, if it takes one.
+	// id is how a plan names it as an owner, such as ClusterProfile/base.
+	id   string
+	spec profileSpec[manifest.IgnoredField]
+	tier int32
+	// selector is nil if the profile's selector is empty.
+	selector labels.Selector
+	// err is why the profile cannot be decoded, or why Sveltos would refuse it.
+	err *umpirev1.Note
+	// covers has a key for each cluster that the profile applies to. The value is nil, unless the
+	// profile applies there only because another profile depends on it. Then it is that other profile.
 	covers map[*cluster]*profile
-	// wants is everything that it is known to claim anywhere, with repeats.
-	wants []manifest.Key
+	// claimed is everything that it claims on any cluster.
+	claimed map[manifest.Key]bool
 }
 
-func (p *profile) dryRun() bool { return p.spec.SyncMode == "DryRun" }
+func (p *profile) isDryRun() bool { return p.spec.SyncMode == syncDryRun }
+
+func (p *profile) isV1alpha1() bool { return strings.HasSuffix(p.APIVersion, "/v1alpha1") }
 
 func (l *loader) readProfiles() {
-	objects := l.fleet.Objects
-	for _, o := range slices.Concat(objects.Of(configGroup, "ClusterProfile"), objects.Of(configGroup, "Profile")) {
+	for _, o := range l.objectsOf(clusterProfileKind, profileKind) {
 		if o.Deleting() {
-			l.fleet.Warn(o.Notef("BEING_DELETED", nil, "it is being deleted, so it claims nothing."))
-			continue
-		}
-		p := &profile{Object: o, id: o.String(), tier: defaultTier, covers: map[*cluster]*profile{}}
-		l.byID[p.id] = p
-		if p.alpha() {
-			l.fleet.Warn(o.UnknownFields(profileSpec[string]{})...)
+			l.fleet.Warn(o.Notef(fleet.BeingDeleted, nil, "it is being deleted, so it claims nothing."))
 		} else {
-			l.fleet.Warn(o.UnknownFields(profileSpec[metav1.LabelSelector]{})...)
+			l.readProfile(o)
 		}
-		if p.fault = o.Decode(&p.spec, "spec"); l.failed(p.fault) {
-			continue
-		}
-		if p.spec.Tier != nil {
-			p.tier = *p.spec.Tier
-		}
-		if p.fault = cmp.Or(p.readSelector(), p.validate()); p.fault != nil {
-			l.refused = append(l.refused, p)
-			continue
-		}
-		l.profiles = append(l.profiles, p)
-		l.warnUnmodelled(p)
 	}
-	slices.SortFunc(l.profiles, arrival)
+	slices.SortFunc(l.profiles, oldestFirst)
 }
 
-// arrival puts the oldest first. A profile with no creation time is yet to be made.
-func arrival(a, b *profile) int {
-	at, bt := a.Meta.CreationTimestamp.Time, b.Meta.CreationTimestamp.Time
-	age := at.Compare(bt)
-	if at.IsZero() != bt.IsZero() {
-		age = -age
+func (l *loader) readProfile(o *manifest.Object) {
+	p := &profile{
+		Object:  o,
+		id:      o.String(),
+		tier:    defaultTier,
+		covers:  map[*cluster]*profile{},
+		claimed: map[manifest.Key]bool{},
 	}
-	return cmp.Or(age, strings.Compare(a.Name, b.Name), strings.Compare(a.id, b.id))
-}
-
-func (p *profile) alpha() bool { return strings.HasSuffix(p.APIVersion, "/v1alpha1") }
-
-func (p *profile) readSelector() *umpirev1.Note {
-	const field = "spec.clusterSelector"
-	var selector labels.Selector
-	var err error
-	if p.alpha() {
-		var text string
-		if problem := p.Decode(&text, strings.Split(field, ".")...); problem != nil {
-			return problem
-		}
-		selector, err = labels.Parse(text)
+	l.profilesByID[p.id] = p
+	if p.isV1alpha1() {
+		l.fleet.Warn(o.UnknownFields(profileSpec[string]{})...)
 	} else {
-		var written metav1.LabelSelector
-		if problem := p.Decode(&written, strings.Split(field, ".")...); problem != nil {
-			return problem
-		}
-		selector, err = metav1.LabelSelectorAsSelector(&written)
+		l.fleet.Warn(o.UnknownFields(profileSpec[metav1.LabelSelector]{})...)
 	}
-	if err != nil {
-		// The library's message names whichever bad label its map yields first.
-		return p.Notef("INVALID_FIELD", fieldpath.Parse(field), "is not a valid label selector: keys and values must be valid as labels, In and NotIn need values, and Exists and DoesNotExist take none.")
+	p.err = o.Decode(&p.spec, "spec")
+	if p.err != nil {
+		l.addError(p.err)
+		return
 	}
-	if !selector.Empty() {
+	if p.spec.Tier != nil {
+		p.tier = *p.spec.Tier
+	}
+	p.err = cmp.Or(p.readSelector(), p.validate())
+	if p.err != nil {
+		l.refused = append(l.refused, p)
+		return
+	}
+	l.profiles = append(l.profiles, p)
+	l.warnNotModelled(p)
+	if p.Namespace != "" {
+		l.limitToOwnNamespace(p)
+	}
+}
+
+// oldestFirst orders profiles by age, then by name. One with no creation time does not exist yet, so it comes last.
+func oldestFirst(a, b *profile) int {
+	createdA := a.Meta.CreationTimestamp.Time
+	createdB := b.Meta.CreationTimestamp.Time
+	byAge := createdA.Compare(createdB)
+	if createdA.IsZero() != createdB.IsZero() {
+		byAge = -byAge
+	}
+	return cmp.Or(byAge, strings.Compare(a.Name, b.Name), strings.Compare(a.id, b.id))
+}
+
+// readSelector sets p.selector, or returns why it is not valid. It is a string in v1alpha1, and an object later.
+func (p *profile) readSelector() *umpirev1.Note {
+	var selector labels.Selector
+	var decodeErr *umpirev1.Note
+	var parseErr error
+	if p.isV1alpha1() {
+		var text string
+		decodeErr = p.Decode(&text, "spec", "clusterSelector")
+		selector, parseErr = labels.Parse(text)
+	} else {
+		var object metav1.LabelSelector
+		decodeErr = p.Decode(&object, "spec", "clusterSelector")
+		selector, parseErr = metav1.LabelSelectorAsSelector(&object)
+	}
+	switch {
+	case decodeErr != nil:
+		return decodeErr
+	case parseErr != nil:
+		// The library's message is not used, because the bad label that it names depends on map order.
+		return p.Notef(refusal.InvalidField, specPath.Field("clusterSelector"), "is not a valid label selector. "+
+			"Keys and values must be valid labels, In and NotIn need values, and Exists and DoesNotExist take none.")
+	case !selector.Empty():
 		p.selector = selector
 	}
 	return nil
 }
 
-// validate gives the first reason that Sveltos has to refuse the profile.
-func (p *profile) validate() (problem *umpirev1.Note) {
-	check := func(ok bool, field, format string, args ...any) {
-		if !ok && problem == nil {
-			problem = p.Notef("INVALID_FIELD", fieldpath.Parse(field), format, args...)
+// limitToOwnNamespace overwrites the namespace of a Profile's references with its own, as Sveltos does.
+func (l *loader) limitToOwnNamespace(p *profile) {
+	overwrite := func(path fieldpath.Path, namespace *string) {
+		if *namespace != "" && *namespace != p.Namespace {
+			l.fleet.Warn(p.Notef(otherNamespace, path, "a Profile can refer only to its own namespace, "+
+				"so Sveltos replaces %s with %s.", prose.Quote(*namespace), p.Namespace))
 		}
+		*namespace = p.Namespace
 	}
-	oneOf := func(field, value string, known ...string) {
-		if value != "" && !slices.Contains(known, value) {
-			check(false, field, "%s is not allowed; %s", prose.Quote(value), legacy.Suggest(value, known))
-		}
+	for i := range p.spec.ClusterRefs {
+		overwrite(clusterRefsPath.Index(i), &p.spec.ClusterRefs[i].Namespace)
 	}
-	check(p.tier >= 1, "spec.tier", "must be at least 1, not %d.", p.tier)
-	oneOf("spec.syncMode", p.spec.SyncMode, "OneTime", "Continuous", "ContinuousWithDriftDetection", "DryRun")
-	oneOf("spec.stopMatchingBehavior", p.spec.StopMatchingBehavior, "WithdrawPolicies", leavePolicies)
-	for i, chart := range p.spec.HelmCharts {
-		check(chart.ReleaseName != "", chartField(i, "releaseName"), "is required.")
-		check(chart.ReleaseNamespace != "", chartField(i, "releaseNamespace"), "is required.")
-		oneOf(chartField(i, "helmChartAction"), chart.HelmChartAction, "Install", "Uninstall")
+	for i := range p.spec.PolicyRefs {
+		overwrite(policyRefsPath.Index(i).Field("namespace"), &p.spec.PolicyRefs[i].Namespace)
 	}
-	for i, ref := range p.spec.PolicyRefs {
-		remote := manifest.IsSet(ref.RemoteURL)
-		check(remote || ref.Kind != "", refField(i, "kind"), "is required.")
-		check(remote || ref.Name != "", refField(i, "name"), "is required.")
-		oneOf(refField(i, "kind"), ref.Kind, "ConfigMap", "Secret", "GitRepository", "OCIRepository", "Bucket")
-		oneOf(refField(i, "deploymentType"), ref.DeploymentType, "Local", "Remote")
-	}
-	return problem
-}
-
-func chartField(i int, field string) string { return legacy.At("spec.helmCharts", i, field) }
-func refField(i int, field string) string   { return legacy.At("spec.policyRefs", i, field) }
-
-func (l *loader) warnUnmodelled(p *profile) {
-	warn := func(set bool, field, outcome string) {
-		if set {
-			l.fleet.Warn(p.Notef("NOT_MODELLED", fieldpath.Parse(field), "%s.", outcome))
-		}
-	}
-	const unapplied = "is not applied to the objects shown"
-	warn(len(p.spec.SetRefs) > 0, "spec.setRefs", "sets are not modelled, so the profile may cover more clusters")
-	warn(manifest.IsSet(p.spec.KustomizationRefs), "spec.kustomizationRefs", "Kustomize is not run, so the profile may claim more objects")
-	warn(manifest.IsSet(p.spec.Patches), "spec.patches", unapplied)
-	warn(manifest.IsSet(p.spec.PatchesFrom), "spec.patchesFrom", unapplied)
-	warn(manifest.IsSet(p.spec.ExtraLabels), "spec.extraLabels", unapplied)
-	warn(manifest.IsSet(p.spec.ExtraAnnotations), "spec.extraAnnotations", unapplied)
-	warn(p.spec.SyncMode == "OneTime", "spec.syncMode", "OneTime is planned as Continuous, though later changes do not reach a cluster that has been deployed to")
-	for i, chart := range p.spec.HelmCharts {
-		warn(chart.HelmChartAction == "Uninstall", chartField(i, "helmChartAction"), "Uninstall is planned as a claim like any other, but where it wins the release is removed")
-	}
-	for i, ref := range p.spec.PolicyRefs {
-		warn(manifest.IsSet(ref.Tier), refField(i, "tier"), "is not modelled; the objects are claimed at the profile's tier")
-		warn(ref.DeploymentType == "Local", refField(i, "deploymentType"), "Local objects go to the management cluster, and are not planned")
-		warn(ref.fetched(), refField(i, ""), "Flux and URL sources are not fetched, so the profile may claim more objects")
-	}
-}
-
-// fetched reports whether the content comes from outside the management cluster.
-func (r policyRef) fetched() bool {
-	return manifest.IsSet(r.RemoteURL) || r.Kind != "ConfigMap" && r.Kind != "Secret"
-}
-
-// confine gives the namespace that a reference means. Sveltos overwrites a Profile's with its own.
-func (l *loader) confine(p *profile, field, namespace string) string {
-	if p.Namespace != "" && namespace != "" && namespace != p.Namespace {
-		l.fleet.Warn(p.Notef("OTHER_NAMESPACE", fieldpath.Parse(field), "a Profile sees only its own namespace, so %s is read as %s.", prose.Quote(namespace), p.Namespace))
-	}
-	return cmp.Or(p.Namespace, namespace)
 }

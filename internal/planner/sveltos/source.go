@@ -9,32 +9,44 @@ import (
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-const secretType = "addons.projectsveltos.io/cluster-profile" //nolint:gosec // the name of a type
+const (
+	configMapKind = "ConfigMap"
+	secretKind    = "Secret"
+	// profileSecretType is the only type of Secret that Sveltos deploys from.
+	profileSecretType = "addons.projectsveltos.io/cluster-profile"
+)
 
-// source is the objects inside a ConfigMap or Secret, by data key and then as written.
+// source is the content of a ConfigMap or Secret that a profile refers to.
 type source struct {
+	// objects is sorted by data key. The objects of one key keep their order.
 	objects []*manifest.Object
-	partial bool // some of it could not be read
+	// incomplete says that some of the content could not be read.
+	incomplete bool
 }
 
-// source reads a ConfigMap or Secret once. It is nil if the manifests lack it.
-func (l *loader) source(key manifest.Key) *source {
-	o := l.fleet.Objects.Get(key)
-	if o == nil || l.sources[key] != nil {
-		return l.sources[key]
+// findSource returns nil if the manifests do not have the source. It reads each source once, to warn about it once.
+func (l *loader) findSource(key manifest.Key) *source {
+	if o := l.fleet.Objects.Get(key); o != nil && l.sources[key] == nil {
+		l.sources[key] = l.readSource(o)
 	}
+	return l.sources[key]
+}
+
+func (l *loader) readSource(o *manifest.Object) *source {
 	s := &source{}
-	l.sources[key] = s
-	if kind, _ := o.Tree.Get("type").Text(); o.Kind == "Secret" && kind != secretType {
-		l.fleet.Warn(o.Notef("WRONG_SECRET_TYPE", fieldpath.New("type"), "Sveltos reads only Secrets of type %s, so nothing in this one is deployed.", secretType))
+	if secretType, _ := o.Tree.Get("type").Text(); o.Kind == secretKind && secretType != profileSecretType {
+		l.fleet.Warn(o.Notef(wrongSecretType, fieldpath.New("type"),
+			"Sveltos reads only Secrets of type %s, so nothing in this one is deployed.", profileSecretType))
 		return s
 	}
-	entries, problem := entriesOf(o)
-	if s.partial = l.failed(problem); s.partial {
-		return s
+	entries, err := readData(o)
+	if err != nil {
+		l.addError(err)
+		return &source{incomplete: true}
 	}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		l.readEntry(s, o, name, entries[name])
@@ -42,56 +54,71 @@ func (l *loader) source(key manifest.Key) *source {
 	return s
 }
 
-func entriesOf(o *manifest.Object) (map[string]string, *umpirev1.Note) {
-	var data, plain map[string]string
-	if problem := o.Decode(&data, "data"); problem != nil || o.Kind != "Secret" {
-		return data, problem
+// readData returns the entries of a ConfigMap or Secret as plain text.
+func readData(o *manifest.Object) (map[string]string, *umpirev1.Note) {
+	var data, stringData map[string]string
+	if err := o.Decode(&data, "data"); err != nil || o.Kind != secretKind {
+		return data, err
 	}
 	entries := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(data)) {
 		decoded, err := base64.StdEncoding.DecodeString(data[name])
 		if err != nil {
-			return nil, o.Notef("INVALID_FIELD", fieldpath.Parse("data."+prose.Clip(name)), "is not valid base64.")
+			return nil, o.Notef(refusal.InvalidField, fieldpath.New("data", prose.Clip(name)), "is not valid base64.")
 		}
 		entries[name] = string(decoded)
 	}
-	problem := o.Decode(&plain, "stringData")
-	maps.Copy(entries, plain)
-	return entries, problem
+	err := o.Decode(&stringData, "stringData")
+	maps.Copy(entries, stringData)
+	return entries, err
 }
 
+// readEntry adds the objects in one entry of o to the source.
 func (l *loader) readEntry(s *source, o *manifest.Object, name, content string) {
-	annotated := func(key string) bool { _, ok := o.Meta.Annotations["projectsveltos.io/"+key]; return ok }
-	entry := prose.Quote(name)
-	if annotated("lua") || annotated("cue") {
-		l.fleet.Warn(o.Notef("TEMPLATED", nil, "%s is a script, which is not run, so its objects are not planned.", entry))
-		s.partial = true
+	if hasAnnotation(o, "projectsveltos.io/lua") || hasAnnotation(o, "projectsveltos.io/cue") {
+		l.fleet.Warn(o.Notef(templated, nil,
+			"%s is a script. The plan does not run it, so its objects are not planned.", prose.Quote(name)))
+		s.incomplete = true
 		return
 	}
-	parsed, _ := manifest.Parse(context.Background(), &umpirev1.File{Name: o.String() + "[" + prose.Clip(name) + "]", Content: content}) // the context never ends
-	unreadable := len(parsed.Errors) > 0
-	switch {
-	case annotated("template") && templated(content):
-		l.fleet.Warn(o.Notef("TEMPLATED", nil, "%s is a template, which is not resolved; only objects that can be read as written are planned (%d).", entry, len(parsed.Objects)))
-		s.partial = true
-	case unreadable && o.Kind == "Secret":
-		// The parser's own message may quote the content.
-		l.failed(o.Notef("UNREADABLE", nil, "%s has %s that cannot be read.", entry, prose.Count(len(parsed.Errors), "document")))
-	case o.Kind != "Secret":
-		l.fleet.Errors = append(l.fleet.Errors, parsed.Errors...)
-		l.fleet.Warn(parsed.Warnings...)
-	case len(parsed.Warnings) > 0:
-		l.fleet.Warn(o.Notef("IGNORED_CONTENT", nil, "%s repeats a key or has an object with no name.", entry))
+	file := &umpirev1.File{Name: o.String() + "[" + prose.Clip(name) + "]", Content: content}
+	parsed, _ := manifest.Parse(context.Background(), file) // it fails only if the context ends
+	if hasAnnotation(o, "projectsveltos.io/template") && hasTemplate(content) {
+		l.fleet.Warn(o.Notef(templated, nil, "%s is a template, which the plan does not resolve. "+
+			"Only the objects that can be read as written are planned (%d).", prose.Quote(name), len(parsed.Objects)))
+		s.incomplete = true
+	} else {
+		l.reportParsing(o, name, parsed)
+		s.incomplete = s.incomplete || len(parsed.Errors) > 0
 	}
-	s.partial = s.partial || unreadable
-	if len(parsed.Skipped) > 0 && !templated(content) {
-		l.fleet.Warn(o.Notef("IGNORED_CONTENT", nil, "%s has %s with no Kubernetes object.", entry, prose.Count(len(parsed.Skipped), "document")))
+	if len(parsed.Skipped) > 0 && !hasTemplate(content) {
+		l.fleet.Warn(o.Notef(ignoredContent, nil, "%s has %s with no Kubernetes object.",
+			prose.Quote(name), prose.Count(len(parsed.Skipped), "document")))
 	}
 	scope := l.fleet.Objects.Scope.WithDefinitions(parsed.Objects)
 	for _, inner := range parsed.Objects {
-		if templated(inner.APIVersion, inner.Kind) {
-			continue
+		if !hasTemplate(inner.APIVersion, inner.Kind) {
+			s.objects = append(s.objects, scope.SetNamespace(inner, "default"))
 		}
-		s.objects = append(s.objects, scope.SetNamespace(inner, "default"))
 	}
+}
+
+// reportParsing passes on the parser's errors and warnings about one entry.
+// They may quote the content, so a Secret gets only a summary of them.
+func (l *loader) reportParsing(o *manifest.Object, name string, parsed *manifest.Parsed) {
+	switch {
+	case o.Kind != secretKind:
+		l.addError(parsed.Errors...)
+		l.fleet.Warn(parsed.Warnings...)
+	case len(parsed.Errors) > 0:
+		l.addError(o.Notef(manifest.Unreadable, nil, "%s has %s that cannot be read.",
+			prose.Quote(name), prose.Count(len(parsed.Errors), "document")))
+	case len(parsed.Warnings) > 0:
+		l.fleet.Warn(o.Notef(ignoredContent, nil, "%s repeats a key or has an object with no name.", prose.Quote(name)))
+	}
+}
+
+func hasAnnotation(o *manifest.Object, key string) bool {
+	_, found := o.Meta.Annotations[key]
+	return found
 }

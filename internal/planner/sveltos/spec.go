@@ -1,8 +1,29 @@
 package sveltos
 
-import "github.com/umpire/umpire/internal/manifest"
+import (
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/manifest"
+)
 
-// profileSpec is the spec of a ClusterProfile or Profile. The selector is text in v1alpha1.
+// The values of a profile's fields that affect a plan.
+const (
+	defaultTier     = 100
+	syncDryRun      = "DryRun"
+	syncOneTime     = "OneTime"
+	leavePolicies   = "LeavePolicies"
+	actionUninstall = "Uninstall"
+	deployLocal     = "Local"
+)
+
+var (
+	specPath        = fieldpath.New("spec")
+	clusterRefsPath = specPath.Field("clusterRefs")
+	dependsOnPath   = specPath.Field("dependsOn")
+	helmChartsPath  = specPath.Field("helmCharts")
+	policyRefsPath  = specPath.Field("policyRefs")
+)
+
+// profileSpec is the spec of a ClusterProfile or Profile. The type of its selector depends on the API version.
 type profileSpec[Selector any] struct {
 	ClusterSelector      Selector     `json:"clusterSelector"`
 	ClusterRefs          []clusterRef `json:"clusterRefs"`
@@ -74,6 +95,7 @@ type policyRef struct {
 	Force                 manifest.IgnoredField `json:"force"`
 }
 
+// summarySpec is the spec of a ClusterSummary, which Sveltos makes for each profile on each cluster.
 type summarySpec struct {
 	ClusterNamespace   string `json:"clusterNamespace"`
 	ClusterName        string `json:"clusterName"`
@@ -91,7 +113,7 @@ type summaryStatus struct {
 	} `json:"helmReleaseSummaries"`
 }
 
-// clusterStatus is what says that a SveltosCluster, or any version of Cluster API's Cluster, is ready.
+// clusterStatus has the readiness fields of a SveltosCluster, and of each version of Cluster API's Cluster.
 type clusterStatus struct {
 	Ready             bool `json:"ready"`
 	ControlPlaneReady bool `json:"controlPlaneReady"`

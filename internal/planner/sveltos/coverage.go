@@ -1,0 +1,142 @@
+package sveltos
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/sets"
+)
+
+// findCoverage finds the clusters that each profile applies to, and then fills in l.clusters.
+func (l *loader) findCoverage() {
+	var onlyNamed []string
+	for _, p := range l.profiles {
+		for _, c := range l.clustersByID {
+			if p.whyNotSelected(c) == "" {
+				p.covers[c] = nil
+			}
+		}
+		onlyNamed = append(onlyNamed, l.coverClusterRefs(p)...)
+	}
+	if len(onlyNamed) > 0 {
+		l.fleet.Warnf(fleet.UnknownCluster, systemName, "clusterRefs names clusters that are not in the manifests. "+
+			"The plan assumes that they exist and match no selector: %s.", prose.List(sets.Of(onlyNamed)))
+	}
+
+	graph := l.readDependencies()
+	l.warnCycles(graph)
+	for _, p := range l.profiles {
+		for c := range p.covers {
+			graph.coverDependencies(p, c)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(l.clustersByID)) {
+		l.clusters = append(l.clusters, l.clustersByID[id])
+	}
+}
+
+// clustersCoveredBy returns the clusters that a profile applies to, sorted by id.
+func (u *unit) clustersCoveredBy(p *profile) []*cluster {
+	return slices.DeleteFunc(slices.Clone(u.clusters), func(c *cluster) bool {
+		_, covered := p.covers[c]
+		return !covered
+	})
+}
+
+// whyNotSelected says why the profile's selector does not select a cluster. It is "" if the cluster is selected.
+func (p *profile) whyNotSelected(c *cluster) string {
+	switch {
+	case p.Namespace != "" && p.Namespace != c.Namespace:
+		return "a Profile selects clusters only in its own namespace"
+	case p.selector == nil:
+		return "an empty selector matches no cluster"
+	case c.labels == nil && c.skipReason != "":
+		return c.skipReason
+	case !p.selector.Matches(c.labels):
+		return "its selector does not match the cluster's labels"
+	}
+	return c.skipReason
+}
+
+// coverClusterRefs covers the clusters that a profile names, ready or not.
+// It adds the clusters that are not known yet, and returns their ids.
+func (l *loader) coverClusterRefs(p *profile) (added []string) {
+	for i, ref := range p.spec.ClusterRefs {
+		id := clusterID(ref.Namespace, ref.Name)
+		c := l.clustersByID[id]
+		switch {
+		case ref.Namespace == "" || ref.Name == "":
+			l.fleet.Warn(p.Notef(fleet.UnknownCluster, clusterRefsPath.Index(i),
+				"it needs both a namespace and a name to refer to a cluster."))
+			continue
+		case c == nil:
+			key := manifest.Key{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
+			c = &cluster{Key: key, id: id, skipReason: "the cluster's labels are not in the manifests"}
+			l.clustersByID[id] = c
+			added = append(added, id)
+		case c.Group != "" && ref.Kind != "" && ref.Kind != c.Kind:
+			l.fleet.Warn(p.Notef(fleet.UnknownCluster, clusterRefsPath.Index(i),
+				"%s is a %s, not a %s, so it is not covered.", id, c.Kind, prose.Quote(ref.Kind)))
+			continue
+		}
+		p.covers[c] = nil
+	}
+	return added
+}
+
+// dependencyGraph gives the valid profiles that each profile names in dependsOn.
+type dependencyGraph map[*profile][]*profile
+
+func (l *loader) readDependencies() dependencyGraph {
+	graph := dependencyGraph{}
+	for _, p := range l.profiles {
+		for i, name := range p.spec.DependsOn {
+			key := manifest.Key{Kind: p.Kind, Namespace: p.Namespace, Name: name}
+			if dependency := l.profilesByID[key.String()]; dependency != nil && dependency.err == nil {
+				graph[p] = append(graph[p], dependency)
+				continue
+			}
+			l.fleet.Warn(p.Notef(missingDependency, dependsOnPath.Index(i), "the manifests have no valid %s %s. "+
+				"Sveltos deploys nothing of this profile until that one is deployed.", p.Kind, prose.Quote(name)))
+		}
+	}
+	return graph
+}
+
+// coverDependencies makes every direct and indirect dependency of a profile cover the cluster too.
+func (g dependencyGraph) coverDependencies(p *profile, c *cluster) {
+	for _, dependency := range g[p] {
+		if _, covered := dependency.covers[c]; !covered {
+			dependency.covers[c] = p
+			g.coverDependencies(dependency, c)
+		}
+	}
+}
+
+// warnCycles searches the graph depth first, and warns about each dependency that leads back into the current path.
+func (l *loader) warnCycles(graph dependencyGraph) {
+	visited := map[*profile]bool{}
+	onPath := map[*profile]bool{}
+	var visit func(*profile)
+	visit = func(p *profile) {
+		if visited[p] {
+			return
+		}
+		visited[p] = true
+		onPath[p] = true
+		for _, dependency := range graph[p] {
+			if onPath[dependency] {
+				l.fleet.Warn(p.Notef(dependencyCycle, dependsOnPath, "depending on %s makes a cycle. "+
+					"Each profile in it waits for another, so none is deployed.", dependency.id))
+			}
+			visit(dependency)
+		}
+		onPath[p] = false
+	}
+	for _, p := range l.profiles {
+		visit(p)
+	}
+}
