@@ -1,7 +1,6 @@
 // Package dashboard serves the web pages that show the decision history.
 //
-// The pages are static: they read everything through the public REST API and
-// decide nothing themselves.
+// The pages are static. They read everything through the public REST API, and decide nothing themselves.
 package dashboard
 
 import (
@@ -18,13 +17,14 @@ import (
 //go:embed index.html assets
 var embedded embed.FS
 
-// policy leaves callers' text no way to become markup or code, even if a page
-// has a bug: nothing inline, nothing from elsewhere, no HTML built from strings.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"form-action 'self'; frame-ancestors 'none'; base-uri 'none'; require-trusted-types-for 'script'"
+// securityPolicy stops a caller's text from becoming markup or code, even if a page has a bug.
+// It forbids inline code, files from other hosts, and HTML that is built from strings.
+const securityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+	"connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'; " +
+	"require-trusted-types-for 'script'"
 
-// contentTypes is fixed because the host's MIME table may be wrong, and a
-// browser told not to sniff refuses a module with the wrong type.
+// contentTypes does not come from the host's MIME table, because that table may be wrong.
+// A browser refuses a JavaScript module that has the wrong type.
 var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",
 	".css":  "text/css; charset=utf-8",
@@ -59,18 +59,22 @@ func newSite() site {
 		if name == "index.html" {
 			urlPath = "/"
 		}
-		files[urlPath] = file{content, contentTypes[path.Ext(name)], fmt.Sprintf(`"%x"`, sha256.Sum256(content))}
+		files[urlPath] = file{
+			content:     content,
+			contentType: contentTypes[path.Ext(name)],
+			etag:        fmt.Sprintf(`"%x"`, sha256.Sum256(content)),
+		}
 		return nil
 	})
 	if err != nil {
-		panic(err) // Reading files compiled into the binary cannot fail.
+		panic(err) // reading an embedded file cannot fail
 	}
 	return files
 }
 
 func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
-	header.Set("Content-Security-Policy", policy)
+	header.Set("Content-Security-Policy", securityPolicy)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "same-origin")
 
@@ -86,6 +90,6 @@ func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	header.Set("Content-Type", f.contentType)
 	header.Set("ETag", f.etag)
-	header.Set("Cache-Control", "no-cache") // Revalidate, so an upgrade never mixes old and new modules.
+	header.Set("Cache-Control", "no-cache") // so that an upgrade never mixes old and new modules
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(f.content))
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,14 +22,14 @@ import (
 	"github.com/umpire/umpire/internal/testkit"
 )
 
-// patience ends a hang and measures nothing.
-const patience = 40 * time.Second
+// timeout only ends a test that hangs. It is not a speed requirement.
+const timeout = 40 * time.Second
 
 type browser struct {
 	t   *testing.T
 	ctx context.Context
 	url string
-	// expected are the HTTP statuses that the test provokes, which Chromium logs as errors.
+	// expected are the HTTP error statuses that the test causes on purpose. Chromium logs each of them.
 	expected []int
 }
 
@@ -39,7 +40,10 @@ func newBrowser(t *testing.T, url string, expected ...int) *browser {
 		chromedp.ExecPath(testkit.Program(t, "chromium")),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	})
-	for _, flag := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "no-first-run", "disable-quic", "hide-scrollbars"} {
+	for _, flag := range []string{
+		"disable-background-networking", "disable-component-update", "disable-sync", "no-first-run", "disable-quic",
+		"hide-scrollbars",
+	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
@@ -50,7 +54,8 @@ func newBrowser(t *testing.T, url string, expected ...int) *browser {
 
 	b := &browser{t: t, ctx: ctx, url: url, expected: expected}
 	const last = "the test has ended"
-	messages, done := chromedp.Console(ctx), make(chan struct{})
+	messages := chromedp.Console(ctx)
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		for message, err := range messages {
@@ -78,7 +83,7 @@ func (b *browser) expects(message chromedp.ConsoleMessage) bool {
 
 func run[T any](b *browser, action chromedp.Action[T]) T {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	ctx, cancel := context.WithTimeout(b.ctx, timeout)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	testkit.Must(b.t, err)
@@ -104,12 +109,12 @@ func eval[T any](b *browser, format string, texts ...string) T {
 	return run(b, chromedp.Evaluate[T](script(format, texts), chromedp.EvalAwaitPromise))
 }
 
-// until waits for an expression to be true. It may throw meanwhile, as during a reload.
+// until waits for an expression to be true. It may throw an error before that, as it does during a reload.
 func (b *browser) until(format string, texts ...string) {
 	b.t.Helper()
 	expression := script(format, texts)
-	for deadline := time.Now().Add(patience); ; time.Sleep(30 * time.Millisecond) {
-		if holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](expression)); err == nil && holds {
+	for deadline := time.Now().Add(timeout); ; time.Sleep(30 * time.Millisecond) {
+		if isTrue, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](expression)); err == nil && isTrue {
 			return
 		}
 		if time.Now().After(deadline) {
@@ -118,7 +123,7 @@ func (b *browser) until(format string, texts ...string) {
 	}
 }
 
-// open loads a route afresh, as a shared link does.
+// open loads a route in a new page, as a shared link does.
 func (b *browser) open(route string) {
 	b.t.Helper()
 	run(b, chromedp.Navigate("about:blank"))
@@ -129,7 +134,8 @@ func (b *browser) open(route string) {
 func (b *browser) sees(selector string, texts ...string) {
 	b.t.Helper()
 	for _, text := range texts {
-		b.until("[...document.querySelectorAll(%s)].some(e => e.checkVisibility() && e.textContent.includes(%s))", selector, text)
+		b.until("[...document.querySelectorAll(%s)].some(e => e.checkVisibility() && e.textContent.includes(%s))",
+			selector, text)
 	}
 }
 
@@ -147,11 +153,21 @@ func (b *browser) click(selector string) {
 func (b *browser) write(selector, text string) {
 	b.t.Helper()
 	b.counts(selector, 1)
-	eval[bool](b, "Object.assign(document.querySelector(%s), {value: %s}).dispatchEvent(new Event('input', {bubbles: true}))", selector, text)
+	eval[bool](b, "document.querySelector(%s).value = %s, true", selector, text)
+	eval[bool](b, "document.querySelector(%s).dispatchEvent(new Event('input', {bubbles: true}))", selector)
 }
 
-// looksRight checks that the page fits a wide and a narrow screen, and has printed no missing
-// value. With UMPIRE_SCREENSHOTS naming a directory, it saves both there.
+// runCommand runs the curl command that the page shows, and returns its output.
+func (b *browser) runCommand() string {
+	b.t.Helper()
+	b.counts(".command", 1)
+	testkit.Program(b.t, "curl")
+	command := eval[string](b, "document.querySelector('.command').textContent")
+	return testkit.Run(b.t, exec.Command("sh", "-c", command)).Out
+}
+
+// looksRight checks that the page fits a wide and a narrow screen, and shows no missing value such as "undefined".
+// If UMPIRE_SCREENSHOTS names a directory, it saves a picture of each width there.
 func (b *browser) looksRight(name string) {
 	b.t.Helper()
 	for _, width := range []int64{375, 1280} {
@@ -160,15 +176,17 @@ func (b *browser) looksRight(name string) {
 			b.t.Errorf("%s is %d px wide on a screen of %d", name, got, width)
 		}
 		if dir := os.Getenv("UMPIRE_SCREENSHOTS"); dir != "" {
-			testkit.Must(b.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width)), run(b, chromedp.CaptureScreenshot()), 0o600))
+			path := filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width))
+			testkit.Must(b.t, os.WriteFile(path, run(b, chromedp.CaptureScreenshot()), 0o600))
 		}
 	}
-	if found := eval[string](b, `document.body.innerText.match(/.*(undefined|NaN|\[object ).*/)?.[0] ?? ''`); found != "" {
+	found := eval[string](b, `document.body.innerText.match(/.*(undefined|NaN|\[object ).*/)?.[0] ?? ''`)
+	if found != "" {
 		b.t.Errorf("%s shows %q", name, found)
 	}
 }
 
-// decide makes a call, waits until it is recorded, and gives its route in the dashboard.
+// decide makes a call, waits until it is recorded, and returns its route in the dashboard.
 func decide(t *testing.T, url, route, request string) string {
 	t.Helper()
 	body, err := yaml.YAMLToJSON([]byte(request))
@@ -202,5 +220,6 @@ const (
 
 // split asks for replicas on one cluster.
 func split(subject, cluster string, replicas int) string {
-	return fmt.Sprintf(`{"subject": %s, "replicas": %d, "targets": [{"name": %s}]}`, quoted(subject), replicas, quoted(cluster))
+	return fmt.Sprintf(`{"subject": %s, "replicas": %d, "targets": [{"name": %s}]}`,
+		quoted(subject), replicas, quoted(cluster))
 }

@@ -6,49 +6,64 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os/exec"
 	"strings"
 	"testing"
 
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 )
 
 func TestEveryKindIsDrawnAndRunsAgain(t *testing.T) {
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
-	fleet := example(t, "fleet/clusters.yaml") + "---\n" + example(t, "fleet/policies.yaml") + "---\n" + example(t, "fleet/workloads.yaml")
-	for _, c := range []struct {
-		kind, route, request, selector string
-		texts                          []string
+	drawings := map[string]struct {
+		selector string
+		texts    []string
 	}{
-		{"split", splitRoute, example(t, "split.yaml"), ".bars li", []string{"eastat most 43 → 4+1", "north2 to "}},
-		{"ownership", ownershipRoute, example(t, "ownership.yaml"), ".party", []string{"Beforebase", "Afterhotfix"}},
-		{"remedy", remedyRoute, example(t, "remedy.yaml"), "tr", []string{"eastmatches+ TrafficControl", "westnononein 180 s", "labno− TrafficControl"}},
-		{"placement", placementRoute, example(t, "placement.yaml"), ".card", []string{"+ west", "east- /spec/replicas: 1+ /spec/replicas: 4", "westThe same"}},
-		{"conditions", conditionsRoute, example(t, "conditions.yaml"), "tr", []string{"ReadyFalse StartingTrue Running", "PausedFalse Resumedremoved"}},
-		{"plan", planRoute, fmt.Sprintf(`{"survive": true, "files": [{"name": "f", "content": %s}]}`, quoted(fleet)), "tr", []string{"shop/web", "WOULD_NOT_FIT"}},
-	} {
-		b.open(decide(t, server.URL, c.route, c.request))
-		b.sees(c.selector, c.texts...)
+		"split":      {".bars li", []string{"eastat most 43 → 4+1", "north2 to "}},
+		"ownership":  {".owner", []string{"Beforebase", "Afterhotfix"}},
+		"remedy":     {"tr", []string{"eastmatches+ TrafficControl", "westnononein 180 s", "labno− TrafficControl"}},
+		"placement":  {".card", []string{"+ west", "east- /spec/replicas: 1+ /spec/replicas: 4", "westThe same"}},
+		"conditions": {"tr", []string{"ReadyFalse StartingTrue Running", "PausedFalse Resumedremoved"}},
+		"plan":       {"tr", []string{"shop/web", "WOULD_NOT_FIT"}},
+	}
+	fleet := example(t, "fleet/clusters.yaml") + "---\n" + example(t, "fleet/policies.yaml") + "---\n" +
+		example(t, "fleet/workloads.yaml")
+	for _, kind := range decision.RecordedNames() {
+		want, ok := drawings[kind]
+		if !ok {
+			t.Fatalf("add the drawing of %s to this test", kind)
+		}
+		request := fmt.Sprintf(`{"survive": true, "files": [{"name": "f", "content": %s}]}`, quoted(fleet))
+		if kind != decision.Plan.Name {
+			request = example(t, kind+".yaml")
+		}
+		b.open(decide(t, server.URL, decision.FindRecorded(kind).Route, request))
+		b.sees(want.selector, want.texts...)
 		b.until("document.querySelector('.beside > .card .notes li') !== null")
-		b.looksRight(c.kind)
+		b.looksRight(kind)
 		b.click("#edit")
 		b.click("#run")
-		b.sees("#rerun "+c.selector, c.texts...)
+		b.sees("#rerun "+want.selector, want.texts...)
 	}
 }
 
-func TestARefusalCanBeMended(t *testing.T) {
+func TestARefusalCanBeFixed(t *testing.T) {
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL, http.StatusBadRequest)
 	b.open(decide(t, server.URL, splitRoute, split("web", "east", -1)))
 	b.sees("[role=alert] code", "replicas")
 	b.looksRight("refusal")
 	b.click("#edit")
-	for _, c := range [][2]string{{"{", "not JSON"}, {"[]", "a JSON object"}, {split("web", "", 1), "targets[0].name"}, {split("web", "east", 7), "0 → 7"}} {
-		b.write("#request", c[0])
+	for _, c := range []struct{ request, want string }{
+		{"{", "not JSON"},
+		{"[]", "a JSON object"},
+		{split("web", "", 1), "targets[0].name"},
+		{split("web", "east", 7), "0 → 7"},
+	} {
+		b.write("#request", c.request)
 		b.click("#run")
-		b.sees("#rerun", c[1])
+		b.sees("#rerun", c.want)
 	}
 	b.counts("#rerun .beside > .card .notes", 1)
 	b.looksRight("edit")
@@ -57,7 +72,8 @@ func TestARefusalCanBeMended(t *testing.T) {
 func TestDiffsKeepBigIntegersAndSecretsAreMasked(t *testing.T) {
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
-	const request = `{render: true, spec: {templateJson: '%s', placements: [{controller: c, placement: [{cluster: east}]}],
+	const request = `{render: true, spec: {templateJson: '%s',
+		placements: [{controller: c, placement: [{cluster: east}]}],
 		overrides: [{controller: c, clusters: [{cluster: east, patches: [%s]}]}]}}`
 	b.open(decide(t, server.URL, placementRoute, fmt.Sprintf(request,
 		`{"apiVersion":"v1","kind":"Thing","metadata":{"name":"a"},"a/b":9007199254740992,"list":["1"]}`,
@@ -66,7 +82,8 @@ func TestDiffsKeepBigIntegersAndSecretsAreMasked(t *testing.T) {
 	b.sees(".added", "/a~1b: 9007199254740993", "/list/0: 1")
 
 	b.open(decide(t, server.URL, placementRoute, fmt.Sprintf(request,
-		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a"},"stringData":{"k":"hunter2"}}`, `{path: /stringData/k, value: hunter3}`)))
+		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a"},"stringData":{"k":"hunter2"}}`,
+		`{path: /stringData/k, value: hunter3}`)))
 	b.sees(".callout", "Masked.")
 }
 
@@ -75,15 +92,16 @@ func TestHostileTextStaysText(t *testing.T) {
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	routes := []string{"/decisions", "/subject?subject=" + url.QueryEscape(hostile)}
-	for _, c := range [][2]string{
+	for _, c := range []struct{ route, request string }{
 		{ownershipRoute, `{subject: X, resource: {name: X}, holder: {name: X}, claims: [{name: X, kind: X}]}`},
 		{remedyRoute, `{subject: X, remedies: [{name: X, actions: [X]}], clusters: [{name: X}]}`},
 		{conditionsRoute, `{subject: X, set: [{type: X, status: "True", reason: X, message: X}]}`},
-		{placementRoute, `{subject: X, render: true, spec: {template: {X: X}}, setPlacements: [{controller: X, clusters: [X]}]}`},
+		{placementRoute, `{subject: X, render: true, spec: {template: {X: X}},
+			setPlacements: [{controller: X, clusters: [X]}]}`},
 		{planRoute, `{subject: X, files: [{name: X, content: "{"}]}`},
 		{splitRoute, `{subject: X, replicas: 3, targets: [{name: X}, {name: __proto__}]}`},
 	} {
-		routes = append(routes, decide(t, server.URL, c[0], strings.ReplaceAll(c[1], "X", quoted(hostile))))
+		routes = append(routes, decide(t, server.URL, c.route, strings.ReplaceAll(c.request, "X", quoted(hostile))))
 	}
 	for _, route := range routes {
 		b.open(route)
@@ -93,10 +111,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	b.looksRight("hostile")
 
 	b.click("#curl")
-	b.counts(".command", 1)
-	testkit.Program(t, "curl")
-	result := testkit.Run(t, exec.Command("sh", "-c", eval[string](b, "document.querySelector('.command').textContent")))
-	if got := eval[string](b, "JSON.parse(%s).targets[0].name", result.Out); got != hostile {
+	if got := eval[string](b, "JSON.parse(%s).targets[0].name", b.runCommand()); got != hostile {
 		t.Errorf("through the shell, the name became %q", got)
 	}
 	b.click(".heading a")

@@ -25,8 +25,7 @@ func TestOverviewFromEmptyToFlapping(t *testing.T) {
 	b.open("/")
 	b.sees(".welcome", "No decisions yet", "curl")
 	b.looksRight("empty")
-	testkit.Program(t, "curl")
-	testkit.Contains(t, testkit.Run(t, exec.Command("sh", "-c", eval[string](b, "document.querySelector('.command').textContent"))).Out, "east")
+	testkit.Contains(t, b.runCommand(), "east")
 
 	for i := range 6 {
 		decide(t, server.URL, splitRoute, fmt.Sprintf(`{subject: flapper, replicas: 1,
@@ -34,7 +33,7 @@ func TestOverviewFromEmptyToFlapping(t *testing.T) {
 	}
 	decide(t, server.URL, splitRoute, split("broken", "east", -1))
 	decide(t, server.URL, splitRoute, `{subject: full, replicas: 5, fill: {}, targets: [{name: east, max: 2}]}`)
-	b.sees(".figures div", "Decisions9", "Refused1", "Flapping subjects1")
+	b.sees(".stats div", "Decisions9", "Refused1", "Flapping subjects1")
 	b.sees(".ranking", "flapper", "5 switches", "UNPLACED", "broken")
 
 	b.click(".ranking a[href*=flapper]")
@@ -81,37 +80,56 @@ func TestListIsLiveFilteredPausedAndPaged(t *testing.T) {
 	b.sees(".empty", "No decision matches")
 }
 
-func TestPlanLosesAClusterAndReadsUTF16(t *testing.T) {
+func TestPlanWithoutACluster(t *testing.T) {
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
 	b.click("#example")
 	b.sees(".matrix tr", "shop/webDeployment · weighted6")
-	run(b, chromedp.Focus(chromedp.CSS(`[aria-label="Lose east"]`)))
+	run(b, chromedp.Focus(chromedp.CSS(`[aria-label="Plan without east"]`)))
 	run(b, chromedp.KeyEvent("\r"))
 	b.sees(".matrix tr", "weighted−66+36+36 lost")
 	b.until("document.activeElement.ariaPressed === 'true'")
 	b.looksRight("plan-page")
-	b.click(`[aria-label="Lose east"]`)
+	b.click(`[aria-label="Plan without east"]`)
 	b.counts("#plan .callout", 0)
+}
 
+func TestPlanReadsFilesAsTheCommandLineDoes(t *testing.T) {
+	b := newBrowser(t, testkit.Serve(t).URL)
+	b.open("/plan")
 	b.write("#manifests", "a: [")
-	var paths []string
-	for name, order := range map[string]binary.ByteOrder{"clusters": binary.LittleEndian, "policies": binary.BigEndian, "workloads": binary.LittleEndian} {
-		content, err := binary.Append(nil, order, utf16.Encode([]rune("\ufeff"+example(t, "fleet/"+name+".yaml"))))
+	save := func(name, text string, order binary.ByteOrder) string {
+		content, err := binary.Append(nil, order, utf16.Encode([]rune(text)))
 		testkit.Must(t, err)
-		path := filepath.Join(t.TempDir(), name+".yaml")
+		path := filepath.Join(t.TempDir(), name)
 		testkit.Must(t, os.WriteFile(path, content, 0o600))
-		paths = append(paths, path)
+		return path
 	}
-	run(b, chromedp.SetUploadFiles(chromedp.CSS("#files"), paths))
+	run(b, chromedp.SetUploadFiles(chromedp.CSS("#files"), []string{
+		save("clusters.yaml", "\ufeff"+example(t, "fleet/clusters.yaml"), binary.LittleEndian),
+		save("policies.yaml", "\ufeff"+example(t, "fleet/policies.yaml"), binary.BigEndian),
+		save("workloads.yaml", "\ufeff"+example(t, "fleet/workloads.yaml"), binary.LittleEndian),
+	}))
 	b.sees(".matrix", "shop/ledger")
 	b.sees(".notes.bad", "pasted")
+
+	for name, order := range map[string]binary.ByteOrder{"le.yaml": binary.LittleEndian, "be.yaml": binary.BigEndian} {
+		noMark := save(name, "kind: List", order)
+		if got := testkit.Umpire(t, "", "plan", "-f", noMark); got.Status != 2 {
+			t.Errorf("the command line gave %+v", got)
+		}
+		run(b, chromedp.SetUploadFiles(chromedp.CSS("#files"), []string{noMark}))
+		b.sees("[role=alert]", name+" is not text, or is UTF-16 with no byte-order mark")
+	}
 
 	eval[bool](b, `(dataTransfer => {
 		dataTransfer.items.add(new File([new Uint8Array([0xc3, 0x28])], 'binary.yaml'));
 		return document.dispatchEvent(new DragEvent('drop', {dataTransfer}));
 	})(new DataTransfer())`)
 	b.sees("[role=alert]", "binary.yaml cannot be read")
+
+	b.click(`[aria-label="Remove workloads.yaml"]`)
+	b.counts(".chip", 2)
 }
 
 func TestHistoryOff(t *testing.T) {
@@ -123,8 +141,8 @@ func TestHistoryOff(t *testing.T) {
 }
 
 func TestDemoIsLabelledInBothThemes(t *testing.T) {
-	server := testkit.Launch(t, exec.Command(testkit.Binary(t), "demo", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0"))
-	b := newBrowser(t, server.URL)
+	demo := exec.Command(testkit.Binary(t), "demo", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
+	b := newBrowser(t, testkit.Launch(t, demo).URL)
 	backgrounds := map[string]bool{}
 	for range 2 {
 		b.open("/decisions?kind=split&outcome=changed")
@@ -138,7 +156,8 @@ func TestDemoIsLabelledInBothThemes(t *testing.T) {
 			"decision": eval[string](b, "document.querySelector('td.answer a').hash.slice(1)"),
 		} {
 			b.open(route)
-			b.until("document.querySelector('main svg, td.answer') !== null && /simulated/i.test(document.querySelector('#notice').innerText)")
+			b.until("document.querySelector('main svg, td.answer') !== null")
+			b.until("/simulated/i.test(document.querySelector('#notice').innerText)")
 			b.looksRight("demo-" + name + "-" + theme)
 			backgrounds[eval[string](b, "getComputedStyle(document.body).backgroundColor")] = true
 		}

@@ -1,4 +1,4 @@
-# Three Karmada clusters and three workloads. Click east in the plan to see what losing it does.
+# Three Karmada clusters and three workloads. Click east in the plan to see what happens without it.
 apiVersion: cluster.karmada.io/v1alpha1
 kind: Cluster
 metadata: {name: east}

@@ -1,16 +1,16 @@
 // Shows the page that the URL names.
-import {fill} from './lib/dom.js';
+import {fill, focusedIdIn, h} from './lib/dom.js';
 import {currentRoute} from './lib/route.js';
 import {decisionPage} from './pages/decision.js';
 import {listPage} from './pages/list.js';
 import {overviewPage} from './pages/overview.js';
 import {planPage} from './pages/plan.js';
 import {subjectPage} from './pages/subject.js';
-import {failure} from './ui/failure.js';
+import {errorBox} from './ui/error.js';
 import {empty, heading, link} from './ui/parts.js';
 import {startShell} from './ui/shell.js';
 
-// A page is given {root, params, signal}; the signal ends its calls and timers when the user leaves.
+// show takes {root, params, signal}. The signal ends the page's calls and timers when the user leaves it.
 const pages = new Map([
   ['/', {title: 'Overview', section: 'overview', show: overviewPage}],
   ['/decisions', {title: 'Decisions', section: 'decisions', show: listPage}],
@@ -18,38 +18,39 @@ const pages = new Map([
   ['/subject', {title: 'Timeline', section: 'decisions', show: subjectPage}],
   ['/plan', {title: 'Plan', section: 'plan', show: planPage}],
 ]);
-const missing = {
+const notFoundPage = {
   title: 'Not found',
   show: ({root}) => fill(root, heading('No such page'), empty(link('/', {}, 'Go to the overview'))),
 };
 
 const main = document.getElementById('main');
-let visit;
+let pageController;
 
+// There is no event when the dashboard first loads.
 async function navigate(event) {
-  visit?.abort();
-  const {signal} = (visit = new AbortController());
+  pageController?.abort();
+  pageController = new AbortController();
+  const {signal} = pageController;
   const {path, params} = currentRoute();
-  const page = pages.get(path) ?? missing;
-  const focused = main.contains(document.activeElement) && document.activeElement.id;
+  const page = pages.get(path) ?? notFoundPage;
+  const focusedId = focusedIdIn(main);
 
   document.title = `${page.title} · umpire`;
   for (const tab of document.querySelectorAll('[data-section]')) {
     tab.ariaCurrent = tab.dataset.section === page.section ? 'page' : null;
   }
-  const root = document.createElement('div');
-  root.className = 'page';
+  const root = h('div', {class: 'page'});
   fill(main, root);
   try {
     const shown = page.show({root, params, signal});
     if (event) {
-      // Changing a filter draws the page anew; the keyboard stays where it was.
-      (document.getElementById(focused) ?? main).focus({preventScroll: true});
+      // Changing a filter draws the page again. The keyboard focus must stay in the same field.
+      (document.getElementById(focusedId) ?? main).focus({preventScroll: true});
       scrollTo(0, 0);
     }
     await shown;
   } catch (error) {
-    if (!signal.aborted) fill(root, heading(page.title), failure(error));
+    if (!signal.aborted) fill(root, heading(page.title), errorBox(error));
   }
 }
 

@@ -1,30 +1,48 @@
-// The kinds of decision: where each is asked, and how its answer is drawn.
+// The kinds of record. Only the files in this folder name a decision.
 import {h} from '../lib/dom.js';
-import {card, empty, notes} from '../ui/parts.js';
+import {card, empty, noteList, warningsCard} from '../ui/parts.js';
 import {drawConditions} from './conditions.js';
 import {drawOwnership} from './ownership.js';
 import {drawPlacement} from './placement.js';
-import {drawPlan} from './plan.js';
+import {drawPlan, planExplanation} from './plan.js';
 import {drawRemedy} from './remedy.js';
-import {drawSplit} from './split.js';
+import {drawSplit, drawSplitTimeline} from './split.js';
 
-// A reply has every list and scalar. A request may have been edited or cut, and lack any field.
+// A test fails if a decision is missing here. Each kind has:
+//   route: where its requests are sent.
+//   draw(request, reply, options): draws one answer. The reply has every list and scalar.
+//     The request may have been edited or left out, so it may lack any field.
+//   drawTimeline(decisions), optional: draws one subject's records of this kind, which come oldest first.
+//   explanationOf(reply), optional: for a reply that has no field "explanation".
 export const kinds = new Map([
-  ['split', {route: '/v1/replicas:split', draw: drawSplit}],
+  ['split', {route: '/v1/replicas:split', draw: drawSplit, drawTimeline: drawSplitTimeline}],
   ['ownership', {route: '/v1/ownership:resolve', draw: drawOwnership}],
   ['remedy', {route: '/v1/remedies:calculate', draw: drawRemedy}],
   ['placement', {route: '/v1/placement:merge', draw: drawPlacement}],
   ['conditions', {route: '/v1/conditions:update', draw: drawConditions}],
-  ['plan', {route: '/v1/plan', draw: drawPlan}],
+  ['plan', {route: '/v1/plan', draw: drawPlan, explanationOf: planExplanation}],
 ]);
 
+// The call that the dashboard suggests while the history is empty.
+export const exampleCall = {
+  description: 'Ask it to split nine replicas over two clusters:',
+  route: kinds.get('split').route,
+  request: {subject: 'deployment/shop/web', replicas: 9, targets: [{name: 'east', weight: 2}, {name: 'west'}]},
+};
+
 // explainedReply, if there is one, answers the same request with explain set.
-export const answer = (kind, request, reply, explainedReply) => [
+export const drawAnswer = (kind, request, reply, explainedReply) => [
   kinds.get(kind)?.draw(request, reply, {explainedReply}),
-  reply.warnings?.length > 0 && card('Warnings', notes(reply.warnings, 'warn')),
+  warningsCard(reply.warnings),
 ];
 
-export const explained = (drawing, explanation) =>
+// Takes one subject's records, newest first.
+export const drawTimelines = decisions =>
+  [...kinds].map(([name, kind]) => kind.drawTimeline?.(decisions.filter(d => d.kind === name).reverse()));
+
+export const explanationOf = (kind, reply) => reply.explanation ?? kinds.get(kind).explanationOf(reply);
+
+export const withExplanation = (drawing, explanation) =>
   h('div', {class: 'beside'},
     h('div', {class: 'stack'}, drawing),
-    card('Why', notes(explanation) || empty('There is nothing more to explain.')));
+    card('Why', noteList(explanation) || empty('There is nothing more to explain.')));

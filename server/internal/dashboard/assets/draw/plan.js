@@ -1,81 +1,128 @@
-// A plan: workloads against clusters.
+// Draws a plan: a table of workloads and clusters, and then the details.
 import {h} from '../lib/dom.js';
-import {count, number} from '../lib/format.js';
-import {badge, button, callout, card, delta, diffLines, disclosure, empty, muted, notes, portions, setChange, table} from '../ui/parts.js';
+import {count, fullName, number} from '../lib/format.js';
+import {
+  badge, button, callout, card, delta, diffLines, disclosure, empty, muted, noteList, paged, setChange, table,
+} from '../ui/parts.js';
 
-const nameOf = item => [item.namespace, item.name].filter(Boolean).join('/');
-
-function placed(target) {
+function targetCell(target) {
   const {replicas, current, owner, currentOwner} = target;
+  const checkMark = h('span', {role: 'img', 'aria-label': 'placed'}, '✓');
+  const hasBothCounts = replicas !== undefined && current !== undefined;
   return [
-    h('span', {class: 'count'}, replicas === undefined ? owner || h('span', {role: 'img', 'aria-label': 'placed'}, '✓') : number(replicas)),
-    replicas !== undefined && current !== undefined ? delta(replicas - current) : target.added && badge('new', 'good'),
+    h('span', {class: 'count'}, replicas === undefined ? owner || checkMark : number(replicas)),
+    hasBothCounts ? delta(replicas - current) : target.added && badge('new', 'good'),
     target.error && badge('error', 'bad'),
     currentOwner && currentOwner !== owner && h('small', {}, `was ${currentOwner}`),
     target.refused.length > 0 && h('small', {}, `refused: ${target.refused.join(', ')}`),
   ];
 }
 
+const leavingCell = target => (target.current ? delta(-target.current) : badge('leaves', 'bad'));
+const hasActions = item => item.actions.length + item.removedActions.length > 0;
+
 function row(item, clusters) {
   const cells = new Map([
-    ...item.leaving.map(t => [t.name, t.current ? delta(-t.current) : badge('leaves', 'bad')]),
-    ...item.targets.map(t => [t.name, placed(t)]),
+    ...item.leaving.map(target => [target.name, leavingCell(target)]),
+    ...item.targets.map(target => [target.name, targetCell(target)]),
   ]);
   return [
-    [nameOf(item), h('small', {}, [item.kind, item.policy].filter(Boolean).join(' · '))],
+    [fullName(item), h('small', {}, [item.kind, item.policy].filter(Boolean).join(' · '))],
     ...clusters.map(name => cells.get(name) ?? muted('–')),
     h('span', {class: 'badges'},
       item.error && badge(item.error.code, 'bad'),
       item.lost > 0 && badge(`${number(item.lost)} lost`, 'warn'),
       item.warnings.map(warning => badge(warning.code, 'warn')),
-      item.actions.length + item.removedActions.length > 0 && setChange(item.actions, item.addedActions, item.removedActions)),
+      hasActions(item) && setChange(item.actions, item.addedActions, item.removedActions)),
   ];
 }
 
+function isCluster(item, reply) {
+  // A plan from an older version has no answers. In it, a cluster is an item with a cluster's name and no policy.
+  if (item.answer === 'PLAN_ANSWER_UNSPECIFIED') {
+    return !item.namespace && !item.policy && reply.clusters.includes(item.name);
+  }
+  return item.answer === 'PLAN_ANSWER_REMEDIES';
+}
+
+const hasNothingToShow = item =>
+  !item.error && !hasActions(item) && item.targets.length + item.leaving.length + item.warnings.length === 0;
+
+function clusterHeader(name, index, isRemoved, onToggle) {
+  if (!onToggle) return h(isRemoved ? 's' : 'span', {}, name);
+  return button(name, () => onToggle(name), {
+    id: `cluster-${index}`,
+    class: 'cluster',
+    'aria-pressed': String(isRemoved),
+    'aria-label': `Plan without ${name}`,
+  });
+}
+
+function resultCallout(reply, removed) {
+  const changes = count(reply.items.filter(item => item.changed).length, 'item');
+  return callout(reply.failed ? 'bad' : 'plain',
+    removed.size > 0 && `Without ${[...removed].join(', ')}: ${changes} would change. `,
+    reply.failed && h('b', {}, 'The plan fails.'));
+}
+
+function matrixCard(reply, removed, onToggle) {
+  const targets = reply.items.flatMap(item => [...item.targets, ...item.leaving]);
+  const clusters = [...new Set([...reply.clusters, ...targets.map(target => target.name), ...removed])].sort();
+  const headers = clusters.map((name, i) => clusterHeader(name, i, removed.has(name), onToggle));
+  // A cluster has a column already. It needs a row only to show its remedies or its problems.
+  const items = reply.items.filter(item => !(hasNothingToShow(item) && isCluster(item, reply)));
+  const title = 'Workloads by cluster';
+  const hint = 'Click a cluster to plan without it. Click it again to add it back.';
+  return card(title,
+    onToggle && clusters.length > 0 && h('p', {class: 'muted'}, hint),
+    items.length === 0 && removed.size === 0
+      ? empty('These manifests have nothing to plan.')
+      : table(title, ['Workload', ...headers, 'Notes'], items, item => row(item, clusters), 'matrix'),
+    (removed.size > 0 || reply.failed) && resultCallout(reply, removed));
+}
+
+function lossesCard(losses) {
+  const title = 'Losing each cluster';
+  return card(title, table(title, ['Cluster', 'Workloads', 'Replicas', 'Result'], losses, loss => [
+    loss.cluster,
+    number(loss.workloads),
+    number(loss.lost),
+    [noteList(loss.casualties, 'bad') || badge('survives', 'good'), noteList(loss.warnings, 'warn')],
+  ]));
+}
+
+const sweepCard = sweep =>
+  card(`${sweep.item} from ${number(sweep.from)} to ${number(sweep.to)} replicas`,
+    noteList(sweep.failures, 'bad') || muted('Every total can be placed.'),
+    noteList(sweep.shrinks, 'warn'));
+
 const errorsOf = item => [item.error, ...item.targets.map(target => target.error)].filter(Boolean);
-const hasDetail = item => errorsOf(item).length + item.warnings.length + item.explanation.length > 0 || item.targets.some(t => t.diff);
+const targetsWithDiff = item => item.targets.filter(target => target.diff);
+const hasDetails = item =>
+  [errorsOf(item), item.warnings, item.explanation, targetsWithDiff(item)].some(list => list.length > 0);
 
-// A cluster is an item for its remedies' sake. Without any, its column says all there is.
-const isQuietCluster = item => item.kind === 'Cluster' && !item.error &&
-  [item.targets, item.leaving, item.actions, item.removedActions, item.warnings].every(list => list.length === 0);
-
-function detail(item) {
-  const element = disclosure(`${item.kind} ${nameOf(item)}`, () => [
-    notes(errorsOf(item), 'bad'),
-    notes(item.warnings, 'warn'),
-    notes(item.explanation),
-    item.targets.filter(t => t.diff).map(t => [h('h3', {}, t.name), diffLines(t.diff.trimEnd().split('\n'))]),
+function itemDetails(item) {
+  const element = disclosure(`${item.kind} ${fullName(item)}`, () => [
+    noteList(errorsOf(item), 'bad'),
+    noteList(item.warnings, 'warn'),
+    noteList(item.explanation),
+    targetsWithDiff(item).map(({name, diff}) => [h('h3', {}, name), diffLines(diff.trimEnd().split('\n'))]),
   ]);
   element.open = errorsOf(item).length > 0;
   return element;
 }
 
-// With onToggle, each cluster is a button that loses it or brings it back.
+// With onToggle, each cluster is a button that removes the cluster from the plan, or adds it back.
 export function drawPlan(request, reply, {onToggle}) {
-  const lost = new Set(request.without);
-  const named = reply.items.flatMap(item => [...item.targets, ...item.leaving].map(target => target.name));
-  const clusters = [...new Set([...reply.clusters, ...named, ...lost])].sort();
-  const header = (name, i) => (onToggle
-    ? button(name, () => onToggle(name), {id: `cluster-${i}`, class: 'cluster', 'aria-pressed': String(lost.has(name)), 'aria-label': `Lose ${name}`})
-    : h(lost.has(name) ? 's' : 'span', {}, name));
-  const rows = reply.items.filter(item => !isQuietCluster(item));
-  const detailed = reply.items.filter(hasDetail);
+  const detailedItems = reply.items.filter(hasDetails);
   const details = h('div');
   return [
-    reply.errors.length > 0 && card('Could not be read', notes(reply.errors, 'bad')),
-    card('Workloads against clusters',
-      onToggle && clusters.length > 0 && h('p', {class: 'muted'}, 'Click a cluster to lose it, and again to bring it back.'),
-      rows.length === 0 && lost.size === 0
-        ? empty('These manifests leave nothing to decide.')
-        : table('Workloads against clusters', ['Workload', ...clusters.map(header), 'Notes'], rows, item => row(item, clusters), 'matrix'),
-      (lost.size > 0 || reply.failed) && callout(reply.failed ? 'bad' : 'plain',
-        lost.size > 0 && `Without ${[...lost].join(', ')}: ${count(reply.items.filter(item => item.changed).length, 'item')} would change. `,
-        reply.failed && h('b', {}, 'The plan fails.'))),
-    reply.losses.length > 0 && card('Losing each cluster', table('Losing each cluster', ['Cluster', 'Workloads', 'Replicas', 'Result'], reply.losses,
-      loss => [loss.cluster, number(loss.workloads), number(loss.lost),
-        [notes(loss.casualties, 'bad') || badge('survives', 'good'), notes(loss.warnings, 'warn')]])),
-    reply.sweeps.map(sweep => card(`${sweep.item} from ${number(sweep.from)} to ${number(sweep.to)} replicas`,
-      notes(sweep.failures, 'bad') || muted('Every total can be placed.'), notes(sweep.shrinks, 'warn'))),
-    detailed.length > 0 && card('Item by item', details, portions(details, detailed, detail)),
+    reply.errors.length > 0 && card('Could not be read', noteList(reply.errors, 'bad')),
+    matrixCard(reply, new Set(request.without), onToggle),
+    reply.losses.length > 0 && lossesCard(reply.losses),
+    reply.sweeps.map(sweepCard),
+    detailedItems.length > 0 && card('Details of each item', details, paged(details, detailedItems, itemDetails)),
   ];
 }
+
+export const planExplanation = reply => reply.items.flatMap(item => item.explanation);

@@ -1,7 +1,8 @@
 // Calls the server's REST API.
 import {query} from './route.js';
 
-export const Code = {permissionDenied: 7, failedPrecondition: 9, unavailable: 14};
+// gRPC status codes.
+export const Code = {permissionDenied: 7, unavailable: 14};
 
 // A google.rpc.Status.
 export class ApiError extends Error {
@@ -10,11 +11,13 @@ export class ApiError extends Error {
     this.code = code;
     this.reason = details.find(detail => detail.reason)?.reason;
     this.fields = details.flatMap(detail => detail.fieldViolations ?? []);
-    this.historyOff = false;
   }
 }
 
-export async function open(path, options) {
+export const isHistoryOff = error => error.reason === 'HISTORY_OFF';
+
+// Like fetch, but it throws an ApiError unless the call succeeds.
+export async function send(path, options) {
   let response;
   try {
     response = await fetch(path, options);
@@ -25,23 +28,26 @@ export async function open(path, options) {
   if (response.ok) return response;
   if (response.status === 401) location.reload(); // The server answers with its sign-in page.
 
-  // A proxy's error is not JSON, and a stream's is wrapped.
+  // An error from a proxy is not JSON. An error from a stream is inside the field "error".
   const body = await response.json().catch(() => ({}));
-  const error = new ApiError({
+  throw new ApiError({
     code: response.status === 403 ? Code.permissionDenied : Code.unavailable,
     message: `The server answered with HTTP status ${response.status}.`,
     ...(body.error ?? body),
   });
-  error.historyOff = error.code === Code.failedPrecondition && path.startsWith('/v1/decisions');
-  throw error;
 }
 
-export const get = async (path, params, signal) => (await open(path + query(params), {signal})).json();
+export async function get(path, params, signal) {
+  const response = await send(path + query(params), {signal});
+  return response.json();
+}
 
-export const post = async (path, body, signal) =>
-  (await open(path, {method: 'POST', headers: {'Content-Type': 'application/json'}, body, signal})).json();
+export async function post(path, body, signal) {
+  const response = await send(path, {method: 'POST', headers: {'Content-Type': 'application/json'}, body, signal});
+  return response.json();
+}
 
-// Waits, but no longer than the signal lasts.
+// Waits for the time to pass, or for the signal to abort.
 export function sleep(milliseconds, signal) {
   return new Promise(resolve => {
     const wake = () => {

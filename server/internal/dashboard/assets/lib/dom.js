@@ -1,5 +1,6 @@
-// Builds elements. A string child is always a text node, so nothing can become markup.
+// Builds elements. A string child is always a text node, so no text can become markup.
 
+// An attribute whose value is a function is an event listener, such as onclick.
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === 'function') element.addEventListener(name.slice('on'.length), value);
@@ -9,12 +10,13 @@ function build(element, attributes, children) {
   return fill(element, children);
 }
 
+// Makes an HTML element.
 export const h = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
-// Replaces an element's children. Lists are flattened; false, null and undefined are left out.
+// Replaces an element's children. It flattens lists, and skips false, null and undefined.
 export function fill(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat(Infinity)) {
@@ -22,3 +24,9 @@ export function fill(element, ...children) {
   }
   return element;
 }
+
+// The id of the element that has the keyboard focus, or '' if the focus is outside the container.
+export const focusedIdIn = container => (container.contains(document.activeElement) ? document.activeElement.id : '');
+
+// Whether drawing a container again would close something that the user opened, or take away the keyboard focus.
+export const isInUse = container => container.querySelector('details[open], :focus-visible') !== null;

@@ -1,22 +1,26 @@
-// Writes numbers and times for people.
+// Writes numbers, times and names for people.
 
-const numbers = new Intl.NumberFormat('en');
-const timeOfDay = {hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23'};
-const clock = new Intl.DateTimeFormat(undefined, timeOfDay);
-const calendar = new Intl.DateTimeFormat(undefined, {month: 'short', day: 'numeric', ...timeOfDay});
+const numberFormat = new Intl.NumberFormat('en');
+const timeOptions = {hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23'};
+const timeFormat = new Intl.DateTimeFormat(undefined, timeOptions);
+const dateTimeFormat = new Intl.DateTimeFormat(undefined, {month: 'short', day: 'numeric', ...timeOptions});
 
-export const number = value => numbers.format(value);
+export const number = value => numberFormat.format(value);
 export const signed = value => (value > 0 ? `+${number(value)}` : `−${number(-value)}`);
 export const count = (n, noun) => `${number(n)} ${noun}${Number(n) === 1 ? '' : 's'}`;
 export const sum = values => values.reduce((total, value) => total + Number(value), 0);
-export const most = values => values.reduce((largest, value) => Math.max(largest, value), 0);
+export const max = values => values.reduce((largest, value) => Math.max(largest, value), 0);
 
-export const dateTime = value => calendar.format(new Date(value));
+// NAMESPACE/NAME, or only NAME if there is no namespace.
+export const fullName = ({namespace, name}) => [namespace, name].filter(Boolean).join('/');
 
-// Leaves out today's date.
+export const dateTime = value => dateTimeFormat.format(new Date(value));
+
+// Like dateTime, but with no date for a time today.
 export function time(value) {
   const date = new Date(value);
-  return (date.toDateString() === new Date().toDateString() ? clock : calendar).format(date);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return isToday ? timeFormat.format(date) : dateTime(date);
 }
 
 // Takes a protobuf Duration, such as "0.000042s".
@@ -27,12 +31,16 @@ export function duration(text) {
   return `${number(Math.round(seconds * 10) / 10)} s`;
 }
 
-// Writes JSON with each list or object of plain values on one line, so a request fits its editor.
+const isScalar = value => value === null || typeof value !== 'object';
+
+// Writes JSON with each list or object of scalars on one line, so that a request fits in its editor.
 export function json(value, indent = '') {
-  if (value === null || typeof value !== 'object') return JSON.stringify(value);
-  const [open, close] = Array.isArray(value) ? '[]' : '{}';
+  if (isScalar(value)) return JSON.stringify(value);
+  const isList = Array.isArray(value);
+  const [open, close] = isList ? ['[', ']'] : ['{', '}'];
   const inner = `${indent}  `;
-  const parts = Object.entries(value).map(([key, item]) => (open === '{' ? `${JSON.stringify(key)}: ` : '') + json(item, inner));
-  if (Object.values(value).every(item => item === null || typeof item !== 'object')) return open + parts.join(', ') + close;
+  const parts = Object.entries(value).map(([key, item]) =>
+    (isList ? json(item, inner) : `${JSON.stringify(key)}: ${json(item, inner)}`));
+  if (Object.values(value).every(isScalar)) return open + parts.join(', ') + close;
   return `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${indent}${close}`;
 }

@@ -1,4 +1,4 @@
-// A route is #/path?name=value, so that a URL holds everything a page shows.
+// A route is #/path?name=value, so that a URL holds everything that a page shows.
 
 export function query(params) {
   const text = new URLSearchParams(Object.entries(params).filter(([, value]) => value)).toString();
@@ -7,7 +7,7 @@ export function query(params) {
 
 export const href = (path, params = {}) => `#${path}${query(params)}`;
 
-export function go(path, params) {
+export function goTo(path, params) {
   location.hash = href(path, params);
 }
 
@@ -16,5 +16,6 @@ export function currentRoute() {
   return {path: path || '/', params: Object.fromEntries(new URLSearchParams(rest.join('?')))};
 }
 
-// Keeps the named parameters: the server refuses those it does not know.
-export const pick = (params, names) => Object.fromEntries(names.filter(n => params[n]).map(n => [n, params[n]]));
+// Keeps only the named parameters, because the server refuses a parameter that it does not know.
+export const pick = (params, names) =>
+  Object.fromEntries(names.filter(name => params[name]).map(name => [name, params[name]]));

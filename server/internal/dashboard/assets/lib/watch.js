@@ -1,60 +1,75 @@
 // Follows the stream of decisions, and reconnects when it breaks.
-import {ApiError, Code, open, sleep} from './api.js';
+import {ApiError, Code, send, sleep} from './api.js';
 import {query} from './route.js';
 
+// In milliseconds.
 const batchInterval = 250;
-const longestRetry = 10_000;
+const firstRetryDelay = 500;
+const maxRetryDelay = 10_000;
 
-// Calls onOpen for each connection, onBatch with the newest `keep` decisions a few times a
-// second, and onBreak with each failure. It returns when the signal ends.
-export async function watch(filters, {keep, signal, onOpen, onBatch, onBreak}) {
-  let retry = 500;
+// Calls onOpen for each connection, and onError for each failure. A few times a second, it calls onBatch
+// with the newest decisions, at most maxBatch of them. It returns when the signal aborts.
+export async function watch(filters, {maxBatch, signal, onOpen, onBatch, onError}) {
+  let retryDelay = firstRetryDelay;
+  const opened = async () => {
+    await onOpen();
+    retryDelay = firstRetryDelay;
+  };
   while (!signal.aborted) {
-    const connection = new AbortController();
-    let lines = [];
-    // Only lines that will be shown are parsed, so a flood costs little more than a trickle.
-    const flush = () => {
-      const messages = lines.map(line => JSON.parse(line));
-      lines = [];
-      const decisions = messages.flatMap(message => message.result?.decision ?? []);
-      if (decisions.length > 0 && !signal.aborted) onBatch(decisions);
-      return messages.at(-1)?.error;
-    };
-    let timer;
-    let status;
     try {
-      const response = await open(`/v1/decisions:watch${query(filters)}`, {
-        signal: AbortSignal.any([signal, connection.signal]),
-      });
-      for await (const chunk of linesOf(response)) {
-        lines = lines.concat(chunk).slice(-keep);
-        if (timer !== undefined) continue;
-        await onOpen();
-        retry = 500;
-        timer = setInterval(() => (status = flush() ?? status), batchInterval);
-      }
-      throw new ApiError(flush() ?? status ?? {code: Code.unavailable, message: 'The stream ended.'});
+      await readStream(filters, {maxBatch, signal, onOpen: opened, onBatch});
     } catch (error) {
-      if (!signal.aborted) onBreak(error);
-    } finally {
-      clearInterval(timer);
-      connection.abort();
+      if (!signal.aborted) onError(error);
     }
-    await sleep(retry, signal);
-    retry = Math.min(retry * 2, longestRetry);
+    await sleep(retryDelay, signal);
+    retryDelay = Math.min(retryDelay * 2, maxRetryDelay);
   }
 }
 
-// Yields the whole lines of each chunk as it arrives.
+// Reads one connection. It always ends by throwing the cause.
+async function readStream(filters, {maxBatch, signal, onOpen, onBatch}) {
+  const connection = new AbortController();
+  let lines = [];
+  let endStatus = {code: Code.unavailable, message: 'The stream ended.'};
+  let timer;
+
+  // Only the lines that will be shown are parsed, so a busy stream costs little more than a quiet one.
+  const flush = () => {
+    const messages = lines.map(line => JSON.parse(line));
+    lines = [];
+    endStatus = messages.at(-1)?.error ?? endStatus;
+    const decisions = messages.flatMap(message => message.result?.decision ?? []);
+    if (decisions.length > 0 && !signal.aborted) onBatch(decisions);
+  };
+
+  try {
+    const path = `/v1/decisions:watch${query(filters)}`;
+    const response = await send(path, {signal: AbortSignal.any([signal, connection.signal])});
+    for await (const chunk of linesOf(response)) {
+      lines = lines.concat(chunk).slice(-maxBatch);
+      if (timer === undefined) { // The first message says that the watch has started.
+        await onOpen();
+        timer = setInterval(flush, batchInterval);
+      }
+    }
+    flush();
+    throw new ApiError(endStatus);
+  } finally {
+    clearInterval(timer);
+    connection.abort();
+  }
+}
+
+// Yields the complete lines of each chunk as it arrives.
 async function* linesOf(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let partial = '';
-  for (;;) {
+  let unfinished = '';
+  while (true) {
     const {value, done} = await reader.read();
     if (done) return;
     const lines = value.split('\n');
-    lines[0] = partial + lines[0];
-    partial = lines.pop();
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop();
     yield lines.filter(Boolean);
   }
 }

@@ -1,92 +1,115 @@
-// The overview: how much was decided, and what deserves a look.
+// The overview: how much was decided, and what needs attention.
 import {get, sleep} from '../lib/api.js';
-import {fill, h} from '../lib/dom.js';
+import {fill, h, isInUse} from '../lib/dom.js';
 import {count, number, sum, time} from '../lib/format.js';
 import {href} from '../lib/route.js';
-import {inUse, stackedChart} from '../ui/chart.js';
-import {failure} from '../ui/failure.js';
-import {card, empty, figures, heading, link, muted, segments} from '../ui/parts.js';
-import {gaps, welcome} from '../ui/record.js';
+import {stackedChart} from '../ui/chart.js';
+import {errorBox} from '../ui/error.js';
+import {gaps, welcome} from '../ui/gaps.js';
+import {card, empty, heading, link, muted, outcomes, segments, stats} from '../ui/parts.js';
 import {subjectLink} from '../ui/rows.js';
 
 const minute = 60_000;
-const spans = new Map([['5m', 5 * minute], ['15m', 15 * minute], ['1h', 60 * minute], ['24h', 1440 * minute], ['7d', 10_080 * minute]]);
-const buckets = 60;
-const mostRanked = 10; // The server ranks no more than this.
-const outcomes = ['changed', 'unchanged', 'refused'];
+const hour = 60 * minute;
+const day = 24 * hour;
+const spans = new Map([['5m', 5 * minute], ['15m', 15 * minute], ['1h', hour], ['24h', day], ['7d', 7 * day]]);
+const bucketCount = 60;
+const maxRanked = 10; // The server lists no more flapping subjects than this.
 
-const ranking = (title, none, items, draw) =>
-  card(title, items.length === 0 ? empty(none) : h('ul', {class: 'ranking'}, items.map(item => h('li', {}, draw(item)))));
+const isoTime = milliseconds => new Date(milliseconds).toISOString();
+
+async function hasDecisions(filters, signal) {
+  const page = await get('/v1/decisions', {...filters, pageSize: 1}, signal);
+  return page.decisions.length > 0;
+}
+
+function totals(counts, since) {
+  const totalOf = outcome => sum(counts.buckets.map(bucket => bucket[outcome]));
+  const listLink = (total, outcome) => link('/decisions', {outcome, since}, number(total));
+  const refused = totalOf('refused');
+  const flapping = counts.flapping.length;
+  return stats([
+    ['Decisions', listLink(sum(outcomes.map(totalOf)))],
+    ['Changed something', listLink(totalOf('changed'), 'changed')],
+    ['Refused', listLink(refused, 'refused'), refused > 0 && 'bad'],
+    ['Flapping subjects', flapping < maxRanked ? flapping : `${flapping}+`, flapping > 0 && 'warn'],
+  ]);
+}
+
+function outcomesCard(buckets, step) {
+  const series = outcomes.map(name => ({name, className: name}));
+  const columns = buckets.map(bucket => {
+    const from = Date.parse(bucket.start);
+    const to = from + step;
+    const values = outcomes.map(name => Number(bucket[name]));
+    return {from, to, values, href: href('/decisions', {since: bucket.start, until: isoTime(to)})};
+  });
+  return card('Decisions over time', stackedChart({label: 'Decisions by outcome', series, columns, gap: 0.25}));
+}
+
+function ranking(title, textIfEmpty, items, draw) {
+  if (items.length === 0) return card(title, empty(textIfEmpty));
+  return card(title, h('ul', {class: 'ranking'}, items.map(item => h('li', {}, draw(item)))));
+}
+
+const rankings = (counts, refusals, since) =>
+  h('div', {class: 'thirds'},
+    ranking('Flapping between answers', 'No subject keeps going back to an earlier answer.', counts.flapping, f => [
+      h('div', {}, subjectLink(f.subject), h('small', {}, `${f.kind}, between ${count(f.answers, 'answer')}`)),
+      muted(`${number(f.switches)} switches`),
+    ]),
+    ranking('Most common warnings', 'No warnings.', counts.warnings, warning => [
+      link('/decisions', {warning: warning.code, since}, h('code', {}, warning.code)),
+      muted(number(warning.count)),
+    ]),
+    ranking('Latest refusals', 'No refusals.', refusals, d => [
+      h('div', {}, link('/decision', {id: d.id}, d.subject || d.kind), h('small', {title: d.summary}, d.summary)),
+      muted(time(d.time)),
+    ]));
 
 async function overview(span, signal) {
-  // Whole steps keep the bars still between refreshes.
-  const step = span / buckets;
+  // The range ends at a whole step, so that the bars do not shift at each refresh.
+  const step = span / bucketCount;
   const end = Math.ceil(Date.now() / step) * step;
-  const since = new Date(end - span).toISOString();
+  const since = isoTime(end - span);
   const [counts, refusals] = await Promise.all([
-    get('/v1/decisions:count', {since, until: new Date(end).toISOString(), step: `${step / 1000}s`}, signal),
+    get('/v1/decisions:count', {since, until: isoTime(end), step: `${step / 1000}s`}, signal),
     get('/v1/decisions', {since, outcome: 'refused', pageSize: 5}, signal),
   ]);
-  const [changed, unchanged, refused] = outcomes.map(name => sum(counts.buckets.map(bucket => bucket[name])));
-  const total = changed + unchanged + refused;
-  if (total === 0 && (await get('/v1/decisions', {pageSize: 1}, signal)).decisions.length === 0) {
-    return [gaps(counts), welcome()];
-  }
-
-  const columns = counts.buckets.map(bucket => {
-    const from = Date.parse(bucket.start);
-    const within = {since: bucket.start, until: new Date(from + step).toISOString()};
-    return {from, to: from + step, values: outcomes.map(name => Number(bucket[name])), href: href('/decisions', within)};
-  });
-  const flapping = counts.flapping.length;
-  const tally = (n, outcome) => link('/decisions', {outcome, since}, number(n));
+  const rangeIsEmpty = counts.buckets.every(bucket => outcomes.every(outcome => Number(bucket[outcome]) === 0));
+  if (rangeIsEmpty && !(await hasDecisions({}, signal))) return [gaps(counts), welcome()];
   return [
     gaps(counts),
-    figures([
-      ['Decisions', tally(total)],
-      ['Changed something', tally(changed, 'changed')],
-      ['Refused', tally(refused, 'refused'), refused > 0 && 'bad'],
-      ['Flapping subjects', flapping < mostRanked ? flapping : `${flapping}+`, flapping > 0 && 'warn'],
-    ]),
-    card('Decisions over time',
-      stackedChart({label: 'Decisions by outcome', series: outcomes.map(name => ({name, className: name})), columns, gap: 0.25})),
-    h('div', {class: 'thirds'},
-      ranking('Flapping between answers', 'No subject keeps going back to an earlier answer.', counts.flapping, f => [
-        h('div', {}, subjectLink(f.subject), h('small', {}, `${f.kind}, between ${count(f.answers, 'answer')}`)),
-        muted(`${number(f.switches)} switches`),
-      ]),
-      ranking('Commonest warnings', 'No warnings.', counts.warnings, w => [
-        link('/decisions', {warning: w.code, since}, h('code', {}, w.code)),
-        muted(number(w.count)),
-      ]),
-      ranking('Latest refusals', 'No refusals.', refusals.decisions, d => [
-        h('div', {}, link('/decision', {id: d.id}, d.subject || d.kind), h('small', {title: d.summary}, d.summary)),
-        muted(time(d.time)),
-      ])),
+    totals(counts, since),
+    outcomesCard(counts.buckets, step),
+    rankings(counts, refusals.decisions, since),
   ];
 }
 
-// An hour, unless the record is so young that an hour would be one bar.
-async function defaultSpan(signal) {
-  const until = new Date(Date.now() - spans.get('5m')).toISOString();
-  return (await get('/v1/decisions', {until, pageSize: 1}, signal)).decisions.length > 0 ? '1h' : '5m';
+// An hour, unless every record is so new that an hour would show almost nothing.
+async function defaultSpanName(signal) {
+  const hasOlder = await hasDecisions({until: isoTime(Date.now() - spans.get('5m'))}, signal);
+  return hasOlder ? '1h' : '5m';
 }
 
 export async function overviewPage({root, params, signal}) {
-  const chosen = params.span ?? await defaultSpan(signal);
-  if (!spans.has(chosen)) throw new Error(`The span must be one of ${[...spans.keys()].join(', ')}.`);
+  const names = [...spans.keys()];
+  const chosen = params.span ?? await defaultSpanName(signal);
+  if (!spans.has(chosen)) throw new Error(`The span must be one of ${names.join(', ')}.`);
   const body = h('div', {class: 'stack'}, empty('Loading…'));
   fill(root,
-    heading('Overview', 'What the controllers asked, and what they were told.',
-      segments('Span of time', [...spans.keys()].map(span => [span, href('/', {span}), span === chosen]))),
+    heading('Overview', 'What the controllers asked, and what umpire answered.',
+      segments('Time range', names.map(name => [name, href('/', {span: name}), name === chosen]))),
     body);
+
   const span = spans.get(chosen);
+  // A long span is expensive to count, and it changes slowly.
+  const refreshInterval = Math.min(minute, Math.max(3000, span / 300));
   while (!signal.aborted) {
-    if (!document.hidden && !inUse(body)) {
-      const content = await overview(span, signal).catch(failure);
-      if (!inUse(body)) fill(body, content);
+    if (!document.hidden && !isInUse(body)) {
+      const content = await overview(span, signal).catch(errorBox);
+      if (!isInUse(body)) fill(body, content);
     }
-    // Long spans are costly to count, and change slowly.
-    await sleep(document.hidden ? 1000 : Math.min(minute, Math.max(3000, span / 300)), signal);
+    await sleep(document.hidden ? 1000 : refreshInterval, signal);
   }
 }

@@ -1,125 +1,132 @@
-// A list of decisions that follows the stream, can be paused, and pages back in time.
-import {get} from '../lib/api.js';
+// A list of decisions that follows the stream. The user can pause it, and load older decisions.
+import {get, isHistoryOff} from '../lib/api.js';
 import {fill, h} from '../lib/dom.js';
 import {count} from '../lib/format.js';
 import {watch} from '../lib/watch.js';
-import {failure} from './failure.js';
+import {errorBox} from './error.js';
 import {button} from './parts.js';
 import {decisionTable} from './rows.js';
 
 const pageSize = 100;
 
-const newestFirst = (...lists) =>
-  [...new Map(lists.flat().map(d => [d.id, d])).values()].sort((a, b) => (a.id < b.id ? 1 : -1));
+// Joins lists of decisions, newest first and with no duplicates.
+function merge(...lists) {
+  const byId = new Map(lists.flat().map(d => [d.id, d]));
+  return [...byId.values()].sort((a, b) => (a.id < b.id ? 1 : -1));
+}
 
-// whenEmpty draws what stands in for an empty list. onChange is given the decisions on show.
-export function feed(filters, {signal, whenEmpty, onChange}) {
-  const {since, until, ...watched} = filters;
+// drawEmpty draws what replaces an empty list. onChange gets the decisions that are shown.
+export function feed(filters, {signal, drawEmpty, onChange}) {
+  const {since, until, ...watchFilters} = filters;
+  const isLive = !until;
   const rows = decisionTable();
-  const problem = h('div', {class: 'stack'});
-  const placeholder = h('div', {class: 'stack'});
+  const errorArea = h('div', {class: 'stack'});
+  const emptyArea = h('div', {class: 'stack'});
   const state = h('span', {class: 'state', role: 'status'});
   const total = h('span', {class: 'muted'});
-  const toggle = button('Pause', () => (paused ? resume() : pause()), {id: 'pause', hidden: Boolean(until)});
-  const older = button('Load older', loadOlder, {id: 'older', class: 'more', hidden: true});
-  const panel = h('section', {class: 'card flush'}, h('div', {class: 'toolbar'}, state, total, toggle), rows.element, older);
+  const pauseButton = button('Pause', () => (paused ? resume() : pause()), {id: 'pause', hidden: !isLive});
+  const olderButton = button('Load older', loadOlder, {id: 'older', class: 'more', hidden: true});
+  const toolbar = h('div', {class: 'toolbar'}, state, total, pauseButton);
+  const panel = h('section', {class: 'card flush'}, toolbar, rows.element, olderButton);
 
   let decisions = [];
-  let nextPage; // The query for what is older than the list, if anything is.
-  let stream;
+  let olderQuery; // It is undefined if no older decision exists.
+  let streamController;
   let paused = false;
 
-  function setState(text, tone = '') {
-    fill(state, text).className = `state ${tone}`;
+  function setState(text, className = '') {
+    fill(state, text);
+    state.className = `state ${className}`;
   }
 
   function show(list) {
     decisions = list;
     rows.show(list);
-    older.hidden = !nextPage;
-    fill(total, nextPage ? 'The newest ' : '', count(list.length, 'decision'));
-    fill(placeholder, list.length === 0 && whenEmpty());
+    olderButton.hidden = !olderQuery;
+    fill(total, olderQuery ? 'The newest ' : '', count(list.length, 'decision'));
+    fill(emptyArea, list.length === 0 && drawEmpty());
     onChange?.(list);
   }
 
-  function report(error) {
+  function showError(error) {
     if (signal.aborted) return;
-    fill(problem, failure(error));
-    panel.hidden = error.historyOff === true;
+    fill(errorArea, errorBox(error));
+    panel.hidden = isHistoryOff(error);
   }
 
-  async function load(params, within) {
-    const page = await get('/v1/decisions', {...params, pageSize}, within);
-    nextPage = page.nextPageToken ? {...params, pageToken: page.nextPageToken} : undefined;
-    fill(problem);
+  async function loadPage(params, loadSignal) {
+    const page = await get('/v1/decisions', {...params, pageSize}, loadSignal);
+    olderQuery = page.nextPageToken ? {...params, pageToken: page.nextPageToken} : undefined;
+    fill(errorArea);
     panel.hidden = false;
     return page.decisions;
   }
 
   async function loadOlder() {
-    pause();
+    if (isLive) pause();
     try {
-      show(newestFirst(decisions, await load(nextPage, signal)));
+      show(merge(decisions, await loadPage(olderQuery, signal)));
     } catch (error) {
-      report(error);
+      showError(error);
     }
   }
 
-  function add(batch) {
-    const merged = newestFirst(decisions, batch.filter(d => !since || new Date(d.time) >= new Date(since)));
-    if (merged.length >= pageSize) {
-      // The page token now lies beyond rows that were let go. Go by time, with an overlap that merging removes.
-      merged.length = pageSize;
-      nextPage = {...filters, until: new Date(Date.parse(merged.at(-1).time) + 1).toISOString()};
+  function addBatch(batch) {
+    const inRange = batch.filter(d => !since || new Date(d.time) >= new Date(since));
+    const newest = merge(decisions, inRange).slice(0, pageSize);
+    if (newest.length === pageSize) {
+      // The page token would skip the rows that were just removed. So ask by time, with an overlap that merge removes.
+      olderQuery = {...filters, until: new Date(Date.parse(newest.at(-1).time) + 1).toISOString()};
     }
-    show(merged);
+    show(newest);
   }
 
   function pause() {
-    if (until) return;
     paused = true;
-    stream?.abort();
-    fill(toggle, 'Resume');
+    streamController.abort();
+    fill(pauseButton, 'Resume');
     setState('Paused');
   }
 
   function resume() {
     paused = false;
-    stream?.abort();
-    stream = new AbortController();
-    const within = AbortSignal.any([signal, stream.signal]);
-    fill(toggle, 'Pause');
+    streamController?.abort();
+    streamController = new AbortController();
+    const streamSignal = AbortSignal.any([signal, streamController.signal]);
+    fill(pauseButton, 'Pause');
     setState('Connecting');
-    watch(watched, {
-      keep: pageSize,
-      signal: within,
-      // Listing once the watch has begun leaves no gap between the two.
+    watch(watchFilters, {
+      maxBatch: pageSize,
+      signal: streamSignal,
+      // The list is loaded after the watch has started, so no decision is missed between the two.
       onOpen: async () => {
-        show(await load(filters, within));
+        show(await loadPage(filters, streamSignal));
         setState('Live', 'live');
       },
-      onBatch: add,
-      onBreak: error => {
+      onBatch: addBatch,
+      onError: error => {
         setState('Reconnecting', 'broken');
-        report(error);
-        // The record may be readable although the stream is not.
-        if (decisions.length === 0 && !error.historyOff) load(filters, within).then(show, () => {});
+        showError(error);
+        // Listing may work although the stream does not. If it fails too, the error is already shown.
+        if (decisions.length === 0 && !isHistoryOff(error)) loadPage(filters, streamSignal).then(show, () => {});
       },
     });
   }
 
-  if (until) {
-    setState('A fixed span of time');
-    load(filters, signal).then(show, report);
-  } else {
+  if (isLive) {
     resume();
-    // Rows must not slide away from under the keyboard.
-    rows.element.addEventListener('focusin', event => event.target.matches(':focus-visible') && pause());
-    // Browsers allow a server six connections, so tabs out of sight give theirs up.
+    // The rows must not move while one of them has the keyboard focus.
+    rows.element.addEventListener('focusin', ({target}) => {
+      if (target.matches(':focus-visible')) pause();
+    });
+    // A browser allows only six connections to a server, so a hidden tab closes its stream.
     document.addEventListener('visibilitychange', () => {
-      if (document.hidden) stream.abort();
+      if (document.hidden) streamController.abort();
       else if (!paused) resume();
     }, {signal});
+  } else {
+    setState('A fixed time range');
+    loadPage(filters, signal).then(show, showError);
   }
-  return [problem, panel, placeholder];
+  return [errorArea, panel, emptyArea];
 }

@@ -1,4 +1,4 @@
-// The small pieces that pages are made of. A tone is good, bad, warn, accent or plain.
+// The small parts that pages are made of. A tone is a colour: good, bad, warn, accent or plain.
 import {fill, h} from '../lib/dom.js';
 import {number, signed} from '../lib/format.js';
 import {href} from '../lib/route.js';
@@ -9,78 +9,100 @@ export const badge = (text, tone = 'plain') => h('span', {class: `badge ${tone}`
 export const muted = (...text) => h('span', {class: 'muted'}, text);
 export const empty = (...text) => h('p', {class: 'empty'}, text);
 export const callout = (tone, ...text) => h('div', {class: `callout ${tone}`}, text);
+export const card = (title, ...content) => h('section', {class: 'card'}, h('h2', {}, title), content);
+export const divider = title => h('h2', {class: 'divider'}, title);
 export const delta = n => n !== 0 && badge(signed(n), n > 0 ? 'good' : 'bad');
 
+export const outcomes = ['changed', 'unchanged', 'refused'];
 const outcomeTones = {changed: 'accent', refused: 'bad'};
-export const outcome = name => badge(name, outcomeTones[name]);
+export const outcomeBadge = outcome => badge(outcome, outcomeTones[outcome]);
 
 export const heading = (title, subtitle, ...actions) =>
   h('div', {class: 'heading'},
     h('div', {}, h('h1', {}, title), subtitle && h('p', {class: 'subtitle'}, subtitle)),
     h('div', {class: 'actions'}, actions));
 
-// Takes [label, href, whether it is the current one] for each choice.
+// A row of links, of which one is current. Takes [text, href, isCurrent] for each.
 export const segments = (label, choices) =>
-  h('nav', {class: 'segments', 'aria-label': label}, choices.map(([text, target, current], i) =>
-    h('a', {id: `segment-${i}`, href: target, 'aria-current': current && 'true'}, text)));
+  h('nav', {class: 'segments', 'aria-label': label}, choices.map(([text, target, isCurrent], i) =>
+    h('a', {id: `segment-${i}`, href: target, 'aria-current': isCurrent && 'true'}, text)));
 
-export const card = (title, ...content) => h('section', {class: 'card'}, h('h2', {}, title), content);
-
-// Takes [label, value, tone] for each figure.
-export const figures = entries =>
-  h('dl', {class: 'figures'}, entries.map(([label, value, tone]) =>
+// A row of large numbers. Takes [label, value, tone] for each.
+export const stats = entries =>
+  h('dl', {class: 'stats'}, entries.map(([label, value, tone]) =>
     h('div', {class: tone}, h('dt', {}, label), h('dd', {}, typeof value === 'number' ? number(value) : value))));
 
-// Takes [class, label] for each key.
+// Takes [class, label] for each entry.
 export const legend = entries =>
-  h('ul', {class: 'legend'}, entries.map(([name, label]) => h('li', {}, h('i', {class: `key ${name}`}), label)));
+  h('ul', {class: 'legend'}, entries.map(([className, label]) =>
+    h('li', {}, h('i', {class: `key ${className}`}), label)));
 
-// Draws its content only when it is first opened.
+// A textarea that calls onSubmit on Ctrl+Enter or ⌘Enter.
+export function textEditor(text, onSubmit, attributes) {
+  const onkeydown = event => {
+    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) onSubmit();
+  };
+  return h('textarea', {spellcheck: 'false', onkeydown, ...attributes}, text);
+}
+
+// A closed section. It draws its content when it is first opened.
 export function disclosure(summary, draw) {
   const details = h('details', {}, h('summary', {}, summary));
-  details.addEventListener('toggle', () => details.append(fill(h('div'), draw())), {once: true});
+  details.addEventListener('toggle', () => details.append(h('div', {}, draw())), {once: true});
   return details;
 }
 
-const portion = 200;
+const itemsPerPage = 200;
 
-// Draws a long list into a container a portion at a time, and gives the button that draws more.
-export function portions(container, items, draw) {
+// Draws the first items of a long list into a container, and returns the button that draws more.
+export function paged(container, items, draw) {
   let shown = 0;
-  const more = button('', () => {
-    container.append(...items.slice(shown, shown + portion).map((item, i) => draw(item, shown + i)));
-    shown += portion;
-    more.hidden = shown >= items.length;
-    more.textContent = more.hidden ? '' : `Show more (${number(items.length - shown)} left)`;
-  }, {class: 'more'});
-  more.click();
-  return more;
+  const showMore = () => {
+    container.append(...items.slice(shown, shown + itemsPerPage).map((item, i) => draw(item, shown + i)));
+    shown += itemsPerPage;
+    moreButton.hidden = shown >= items.length;
+    fill(moreButton, !moreButton.hidden && `Show more (${number(items.length - shown)} left)`);
+  };
+  const moreButton = button('', showMore, {class: 'more'});
+  showMore();
+  return moreButton;
 }
 
-// cells gives an item's cells; the first heads its row.
-export function table(label, columns, items, cells, className) {
-  const body = h('tbody');
-  const more = portions(body, items, (item, i) =>
-    h('tr', {}, cells(item, i).map((cell, column) => (column === 0 ? h('th', {scope: 'row'}, cell) : h('td', {}, cell)))));
+const tableRow = ([header, ...cells]) =>
+  h('tr', {}, h('th', {scope: 'row'}, header), cells.map(cell => h('td', {}, cell)));
+
+// cellsOf returns the cells of an item. The first cell is the header of its row.
+export function table(label, columns, items, cellsOf, className) {
   const head = h('thead', {}, h('tr', {}, columns.map(column => h('th', {scope: 'col'}, column))));
-  return [h('div', {class: 'scroll', role: 'region', 'aria-label': label, tabindex: 0}, h('table', {class: className}, head, body)), more];
+  const body = h('tbody');
+  return [
+    h('div', {class: 'scroll', role: 'region', 'aria-label': label, tabindex: 0},
+      h('table', {class: className}, head, body)),
+    paged(body, items, (item, i) => tableRow(cellsOf(item, i))),
+  ];
 }
 
-export function notes(list, tone = 'plain') {
-  if (list.length === 0) return false;
-  const items = h('ol', {class: `notes ${tone}`});
-  return [items, portions(items, list, note =>
-    h('li', {}, h('div', {}, h('code', {}, note.code), note.target && h('b', {}, note.target)), h('p', {}, note.message)))];
+const noteItem = ({code, target, message}) =>
+  h('li', {}, h('div', {}, h('code', {}, code), target && h('b', {}, target)), h('p', {}, message));
+
+// Returns false if there are no notes.
+export function noteList(notes, tone = 'plain') {
+  if (notes.length === 0) return false;
+  const list = h('ol', {class: `notes ${tone}`});
+  return [list, paged(list, notes, noteItem)];
 }
 
-const lineTones = {'+': 'added', '-': 'removed', '@': 'muted'};
-export const diffLines = lines => h('pre', {class: 'diff'}, lines.map(line => h('span', {class: lineTones[line[0]]}, line)));
+export const warningsCard = (warnings = []) => warnings.length > 0 && card('Warnings', noteList(warnings, 'warn'));
 
-// Shows a set with what joins and leaves it.
-export const setChange = (members, added, removed) => {
-  const joined = new Set(added);
+const diffClasses = {'+': 'added', '-': 'removed', '@': 'muted'};
+export const diffLines = lines =>
+  h('pre', {class: 'diff'}, lines.map(line => h('span', {class: diffClasses[line[0]]}, line)));
+
+// Shows the members of a set, and marks those that were added and removed.
+export function setChange(members, added, removed) {
+  const addedSet = new Set(added);
   return h('span', {class: 'badges'},
-    members.map(name => (joined.has(name) ? badge(`+ ${name}`, 'good') : badge(name))),
+    members.map(name => (addedSet.has(name) ? badge(`+ ${name}`, 'good') : badge(name))),
     removed.map(name => badge(`− ${name}`, 'bad')),
     members.length + removed.length === 0 && muted('none'));
-};
+}

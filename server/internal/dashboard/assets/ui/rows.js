@@ -1,9 +1,12 @@
 // The table of decisions.
 import {h} from '../lib/dom.js';
 import {time} from '../lib/format.js';
-import {badge, link, muted, outcome} from './parts.js';
+import {badge, link, muted, outcomeBadge} from './parts.js';
 
 export const subjectLink = subject => (subject ? link('/subject', {subject}, subject) : muted('no subject'));
+
+// The class and the title of each column.
+const columns = {when: 'Time', kind: 'Kind', subject: 'Subject', answer: 'Answer', who: 'Caller', outcome: 'Outcome'};
 
 const row = d =>
   h('tr', {},
@@ -16,26 +19,30 @@ const row = d =>
       d.incomplete && badge('incomplete'),
       link('/decision', {id: d.id}, d.summary || d.status)),
     h('td', {class: 'who', title: d.caller}, d.caller),
-    h('td', {class: 'outcome'}, outcome(d.outcome)));
+    h('td', {class: 'outcome'}, outcomeBadge(d.outcome)));
 
-const columns = {when: 'Time', kind: 'Kind', subject: 'Subject', answer: 'Answer', who: 'Caller', outcome: 'Outcome'};
-
-// show keeps the rows that stay, and with them the focus and any selected text.
+// Returns the table's element, and the function that shows a list of decisions in it.
 export function decisionTable() {
+  const headers = Object.entries(columns).map(([className, title]) => h('th', {class: className, scope: 'col'}, title));
   const body = h('tbody');
-  const head = h('tr', {}, Object.entries(columns).map(([name, title]) => h('th', {class: name, scope: 'col'}, title)));
-  const element = h('table', {class: 'decisions', 'aria-label': 'Decisions, newest first', hidden: true}, h('thead', {}, head), body);
-  let rows = new Map();
-  const show = decisions => {
-    const next = new Map(decisions.map(d => [d.id, rows.get(d.id) ?? row(d)]));
-    for (const [id, old] of rows) if (!next.has(id)) old.remove();
-    let cursor = body.firstChild;
-    for (const wanted of next.values()) {
-      if (wanted === cursor) cursor = cursor.nextSibling;
-      else body.insertBefore(wanted, cursor);
+  const element = h('table', {class: 'decisions', 'aria-label': 'Decisions, newest first', hidden: true},
+    h('thead', {}, h('tr', {}, headers)),
+    body);
+  let rowsById = new Map();
+
+  // A row that stays is not touched, so it keeps the keyboard focus and any selected text.
+  function show(decisions) {
+    const wanted = new Map(decisions.map(d => [d.id, rowsById.get(d.id) ?? row(d)]));
+    for (const [id, oldRow] of rowsById) {
+      if (!wanted.has(id)) oldRow.remove();
     }
-    rows = next;
+    let next = body.firstChild;
+    for (const wantedRow of wanted.values()) {
+      if (wantedRow === next) next = next.nextSibling;
+      else body.insertBefore(wantedRow, next);
+    }
+    rowsById = wanted;
     element.hidden = decisions.length === 0;
-  };
+  }
   return {element, show};
 }

@@ -1,35 +1,36 @@
-// What surrounds every page: the notice, who is signed in, and the theme.
+// The parts around every page: the notice, the signed-in caller, and the theme button.
 import {get} from '../lib/api.js';
 import {fill, h} from '../lib/dom.js';
-import {failure} from './failure.js';
+import {errorBox} from './error.js';
 
 export const session = {caller: '', signedIn: false, notice: '', version: ''};
 
 const byId = id => document.getElementById(id);
 
-function startTheme() {
-  const root = document.documentElement;
-  const apply = theme => {
-    root.dataset.theme = theme;
-    byId('theme').textContent = theme === 'dark' ? 'Light' : 'Dark';
-    byId('theme').ariaLabel = `Use the ${theme === 'dark' ? 'light' : 'dark'} theme`;
-  };
-  const system = matchMedia('(prefers-color-scheme: dark)');
-  const follow = () => apply(storage()?.getItem('theme') ?? (system.matches ? 'dark' : 'light'));
-  system.addEventListener('change', follow);
-  follow();
-  byId('theme').addEventListener('click', () => {
-    apply(root.dataset.theme === 'dark' ? 'light' : 'dark');
-    storage()?.setItem('theme', root.dataset.theme);
-  });
-}
-
 function storage() {
   try {
     return localStorage;
   } catch {
-    return undefined; // The browser forbids it, so the choice lasts until the page is reloaded.
+    return undefined; // The browser forbids storage, so the chosen theme lasts only until a reload.
   }
+}
+
+function setTheme(theme) {
+  document.documentElement.dataset.theme = theme;
+  byId('theme').textContent = theme === 'dark' ? 'Light' : 'Dark';
+  byId('theme').ariaLabel = `Use the ${theme === 'dark' ? 'light' : 'dark'} theme`;
+}
+
+function startTheme() {
+  const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
+  const usePreferredTheme = () => setTheme(storage()?.getItem('theme') ?? (systemIsDark.matches ? 'dark' : 'light'));
+  usePreferredTheme();
+  systemIsDark.addEventListener('change', usePreferredTheme);
+  byId('theme').addEventListener('click', () => {
+    const theme = document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark';
+    setTheme(theme);
+    storage()?.setItem('theme', theme);
+  });
 }
 
 export async function startShell() {
@@ -38,9 +39,10 @@ export async function startShell() {
   try {
     Object.assign(session, await get('/session', {}));
   } catch (error) {
-    byId('main').before(failure(error));
+    byId('main').before(errorBox(error));
   }
-  fill(byId('notice'), session.notice).hidden = !session.notice;
+  fill(byId('notice'), session.notice);
+  byId('notice').hidden = !session.notice;
   fill(byId('session'),
     h('span', {class: 'version'}, session.version),
     session.signedIn && [
