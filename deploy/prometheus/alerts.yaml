@@ -37,7 +37,7 @@ groups:
         expr: sum by (job, namespace, method) (increase(umpire_requests_total{job="umpire", code="Internal"}[10m])) > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.method }} failed with a fault in umpire."
+          summary: "{{ $labels.method }} failed with an internal error."
           runbook: docs/runbook.md#umpireinternalerrors
 
       - alert: UmpireCallsUnavailable
@@ -45,13 +45,15 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.method }} keeps failing for want of the API server or the database."
+          summary: "{{ $labels.method }} keeps failing because the API server or the database does not answer."
           runbook: docs/runbook.md#umpirecallsunavailable
 
+      # It lists the methods that are not a single decision, so that a new decision is included without a change.
       - alert: UmpireSlowDecisions
         expr: |
           histogram_quantile(0.99, sum by (job, namespace, method, le) (rate(
-            umpire_request_duration_seconds_bucket{job="umpire", method=~"ResolveOwnership|CalculateRemedyActions|SplitReplicas|MergePlacement|UpdateConditions"}[5m]
+            umpire_request_duration_seconds_bucket{job="umpire",
+              method!~"Plan|BatchDecide|StreamDecide|ListDecisions|GetDecision|CountDecisions|WatchDecisions"}[5m]
           ))) > 0.25
         for: 10m
         labels: {severity: warning}
@@ -64,7 +66,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "Calls of class {{ $labels.class }} are being shed."
+          summary: "Calls of class {{ $labels.class }} are being rejected because of overload."
           runbook: docs/runbook.md#umpireshedding
 
       - alert: UmpireCallsDenied
@@ -97,7 +99,7 @@ groups:
         expr: increase(umpire_history_dropped_total{job="umpire"}[10m]) > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} lost records meant for its history {{ $labels.sink }}."
+          summary: "{{ $labels.instance }} dropped records for its history {{ $labels.sink }}."
           runbook: docs/runbook.md#umpirehistorydropping
 
       - alert: UmpireReloadFailing

@@ -2,7 +2,7 @@
 rule_files: [alerts.yaml]
 evaluation_interval: 1m
 tests:
-  - name: "UmpireDown: one replica is enough, and none is not"
+  - name: "UmpireDown: it fires only when no replica is up"
     interval: 1m
     input_series:
       - {series: 'up{job="umpire", instance="a"}', values: 1x4 0x30}
@@ -16,7 +16,7 @@ tests:
           - exp_labels: {severity: critical, job: umpire}
             exp_annotations: {summary: "No umpire replica can be scraped.", runbook: "docs/runbook.md#umpiredown"}
 
-  - name: "UmpireDown: the targets have gone"
+  - name: "UmpireDown: there are no targets"
     interval: 1m
     input_series:
       - {series: 'up{job="umpire", instance="a"}', values: 1x4 stale}
@@ -28,7 +28,7 @@ tests:
           - exp_labels: {severity: critical, job: umpire}
             exp_annotations: {summary: "No umpire replica can be scraped.", runbook: "docs/runbook.md#umpiredown"}
 
-  - name: "UmpireReplicaDown: a short outage passes"
+  - name: "UmpireReplicaDown: a short outage does not fire"
     interval: 1m
     input_series:
       - {series: 'up{job="umpire", instance="a"}', values: 0x4 1x4 0x20}
@@ -42,7 +42,7 @@ tests:
           - exp_labels: {severity: warning, job: umpire, instance: a}
             exp_annotations: {summary: "a cannot be scraped.", runbook: "docs/runbook.md#umpirereplicadown"}
 
-  - name: "UmpireRestarting: two restarts pass"
+  - name: "UmpireRestarting: two restarts do not fire"
     interval: 1m
     input_series:
       - {series: 'process_start_time_seconds{job="umpire", instance="a"}', values: 1x4 2x4 3x4 4x4}
@@ -69,7 +69,7 @@ tests:
           - exp_labels: {severity: warning, job: umpire}
             exp_annotations: {summary: "Replicas run 2 versions, which may answer differently.", runbook: "docs/runbook.md#umpiremixedversions"}
 
-  - name: "UmpireInternalErrors: one fault is enough, and bad input is none"
+  - name: "UmpireInternalErrors: one internal error fires, and bad input does not"
     interval: 1m
     input_series:
       - {series: 'umpire_requests_total{job="umpire", instance="a", method="Plan", code="Internal"}', values: 0x9 1x30}
@@ -81,9 +81,9 @@ tests:
         eval_time: 11m
         exp_alerts:
           - exp_labels: {severity: warning, job: umpire, method: Plan}
-            exp_annotations: {summary: "Plan failed with a fault in umpire.", runbook: "docs/runbook.md#umpireinternalerrors"}
+            exp_annotations: {summary: "Plan failed with an internal error.", runbook: "docs/runbook.md#umpireinternalerrors"}
 
-  - name: "UmpireCallsUnavailable: streams that a restart ends pass"
+  - name: "UmpireCallsUnavailable: streams that a restart ends do not fire"
     interval: 1m
     input_series:
       - {series: 'umpire_requests_total{job="umpire", instance="a", method="WatchDecisions", code="Unavailable"}', values: 0 9x40}
@@ -95,7 +95,7 @@ tests:
         eval_time: 13m
         exp_alerts:
           - exp_labels: {severity: warning, job: umpire, method: SplitReplicas}
-            exp_annotations: {summary: "SplitReplicas keeps failing for want of the API server or the database.", runbook: "docs/runbook.md#umpirecallsunavailable"}
+            exp_annotations: {summary: "SplitReplicas keeps failing because the API server or the database does not answer.", runbook: "docs/runbook.md#umpirecallsunavailable"}
 
   - name: "UmpireSlowDecisions: plans may be slow"
     interval: 1m
@@ -113,7 +113,7 @@ tests:
           - exp_labels: {severity: warning, job: umpire, method: SplitReplicas}
             exp_annotations: {summary: "Over 1% of calls to SplitReplicas take more than 250 ms.", runbook: "docs/runbook.md#umpireslowdecisions"}
 
-  - name: "UmpireShedding: one burst passes"
+  - name: "UmpireShedding: one burst does not fire"
     interval: 1m
     input_series:
       - {series: 'umpire_shed_total{job="umpire", instance="a", class="decision"}', values: 0 500x18 501+1x20}
@@ -125,9 +125,9 @@ tests:
         eval_time: 32m
         exp_alerts:
           - exp_labels: {severity: warning, job: umpire, class: decision}
-            exp_annotations: {summary: "Calls of class decision are being shed.", runbook: "docs/runbook.md#umpireshedding"}
+            exp_annotations: {summary: "Calls of class decision are being rejected because of overload.", runbook: "docs/runbook.md#umpireshedding"}
 
-  - name: "UmpireCallsDenied: one mistyped token passes"
+  - name: "UmpireCallsDenied: one mistyped token does not fire"
     interval: 1m
     input_series:
       - {series: 'umpire_requests_total{job="umpire", instance="a", code="Unauthenticated"}', values: 0 1x40}
@@ -156,7 +156,7 @@ tests:
           - exp_labels: {severity: warning, job: umpire, kind: split}
             exp_annotations: {summary: "25% of split decisions are refused.", runbook: "docs/runbook.md#umpiredecisionsrefused"}
 
-  - name: "UmpireHistoryStalled: a busy queue and an idle one pass"
+  - name: "UmpireHistoryStalled: a busy queue and an idle one do not fire"
     interval: 1m
     input_series:
       - {series: 'umpire_history_queue_bytes{job="umpire", instance="a", sink="store"}', values: 900x40}
@@ -171,7 +171,7 @@ tests:
           - exp_labels: {severity: warning, job: umpire, instance: a, sink: store}
             exp_annotations: {summary: "a cannot write to its history store.", runbook: "docs/runbook.md#umpirehistorystalled"}
 
-  - name: "UmpireHistoryDropping: one lost record is enough"
+  - name: "UmpireHistoryDropping: one lost record fires"
     interval: 1m
     input_series:
       - {series: 'umpire_history_dropped_total{job="umpire", instance="a", sink="store"}', values: 0x9 1x30}
@@ -182,9 +182,9 @@ tests:
         eval_time: 11m
         exp_alerts:
           - exp_labels: {severity: warning, job: umpire, instance: a, sink: store}
-            exp_annotations: {summary: "a lost records meant for its history store.", runbook: "docs/runbook.md#umpirehistorydropping"}
+            exp_annotations: {summary: "a dropped records for its history store.", runbook: "docs/runbook.md#umpirehistorydropping"}
 
-  - name: "UmpireReloadFailing: files caught in mid-change pass"
+  - name: "UmpireReloadFailing: files that are broken for a moment do not fire"
     interval: 1m
     input_series:
       - {series: 'umpire_reload_failing{job="umpire", instance="a", what="tls"}', values: 0 1 0x20}

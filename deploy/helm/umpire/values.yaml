@@ -1,10 +1,10 @@
-# docs/deploy.md explains these. A key that is not here is refused.
+# docs/deploy.md explains these values. A key that is not here is refused.
 
 image:
   # No image is published: build the Dockerfile, push it, and name it here.
   repository: umpire
   tag: dev
-  # sha256:..., which wins over the tag.
+  # A digest such as sha256:0123abcd. If it is set, the tag is ignored.
   digest: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
@@ -14,19 +14,19 @@ fullnameOverride: ""
 replicas: 2
 
 auth:
-  # Know callers by their ServiceAccount token, which must be issued for this audience.
+  # Authenticate callers with their ServiceAccount token, which must be issued for this audience.
   tokenReview:
     enabled: true
     audience: umpire
   # A Secret whose key "tokens" has lines of NAME TOKEN [decide,history].
   tokenSecret: ""
   # Who may decide, and who may read history: system:serviceaccount:NAMESPACE:NAME, or the name
-  # of a token or client certificate. A trailing * matches a prefix. At first nobody may.
+  # of a token or client certificate. A trailing * matches a prefix. By default nobody may.
   allowDecide: []
   allowHistory: []
-  # Serve /metrics to anyone, rather than to any known caller.
+  # Serve /metrics to anyone, and not only to authenticated callers.
   openMetrics: false
-  # Serve everything to anyone. Every way of knowing callers must then be off.
+  # Serve everything to anyone. Every kind of authentication must then be off.
   insecure: false
 
 # TLS covers both ports. Give a Secret, or let cert-manager make one.
@@ -39,9 +39,9 @@ tls:
       name: ""
       kind: Issuer
       group: cert-manager.io
-    # Beside the names of both Services.
+    # Names to add to those of the two Services.
     extraDNSNames: []
-  # A Secret with ca.crt: know callers by the certificates that it signed.
+  # A Secret with ca.crt. Callers can authenticate with a certificate that it signed.
   clientCASecret: ""
 clusterDomain: cluster.local
 
@@ -49,7 +49,7 @@ history:
   enabled: true
   # all, or changes (which includes warnings and refusals).
   record: all
-  # Without PostgreSQL each replica remembers only its own decisions, until it stops.
+  # Without PostgreSQL each replica keeps only its own decisions, until it stops.
   postgres:
     # A Secret with a postgres:// URL under this key.
     secret: ""
@@ -57,7 +57,7 @@ history:
     retention: 168h
 
 # A stopping replica is unready for delaySeconds, so that callers move away, and then drains.
-# timeoutSeconds bounds the whole stop, and must be at least twice the delay.
+# timeoutSeconds limits the whole stop, and must be at least twice the delay.
 shutdown:
   delaySeconds: 5
   timeoutSeconds: 20
@@ -67,7 +67,7 @@ logLevel: info
 # An OTLP/gRPC collector for traces, such as http://collector:4317.
 otlpEndpoint: ""
 
-# The server's soft limit. Keep it well under resources.limits.memory.
+# The soft memory limit of the server's garbage collector. Keep it well under resources.limits.memory.
 memoryLimit: 192Mi
 resources:
   requests:
@@ -84,7 +84,7 @@ autoscaling:
   enabled: false
   minReplicas: 2
   maxReplicas: 6
-  # Of resources.requests.cpu.
+  # A percentage of resources.requests.cpu.
   targetCPUPercent: 70
 
 # Who may connect to each port, as NetworkPolicy peers. An empty list closes the port.

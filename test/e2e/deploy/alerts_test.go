@@ -36,7 +36,8 @@ func TestAlertRules(t *testing.T) {
 	succeeded(t, run(t, nil, "promtool", "test", "rules", "deploy/prometheus/alerts_test.yaml"))
 	cases := read(t, "deploy/prometheus/alerts_test.yaml")
 	for _, a := range alerts(t) {
-		testkit.Contains(t, cases, "- alertname: "+a.Alert+"\n", "- {alertname: "+a.Alert+",") // firing, and quiet
+		// Each alert needs a case in which it fires, and one in which it does not.
+		testkit.Contains(t, cases, "- alertname: "+a.Alert+"\n", "- {alertname: "+a.Alert+",")
 	}
 }
 
@@ -49,7 +50,8 @@ func TestRunbookHasEachAlert(t *testing.T) {
 		}
 	}
 	runbook := read(t, "docs/runbook.md")
-	if entries := captures(regexp.MustCompile(`(?m)^## (Umpire\w+)\n\n[^#\n]`), runbook); !slices.Equal(entries, names) {
+	entries := captures(regexp.MustCompile(`(?m)^## (Umpire\w+)\n\n[^#\n]`), runbook)
+	if !slices.Equal(entries, names) {
 		t.Errorf("the alerts are %v, but the runbook's entries are %v", names, entries)
 	}
 	help := succeeded(t, testkit.Umpire(t, "", "serve", "--help"))
@@ -58,7 +60,7 @@ func TestRunbookHasEachAlert(t *testing.T) {
 	}
 }
 
-// captures gives the first group of each match.
+// captures returns the first group of each match.
 func captures(pattern *regexp.Regexp, text string) (all []string) {
 	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
 		all = append(all, match[1])

@@ -33,7 +33,11 @@ func startCluster(t *testing.T) *cluster {
 	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
 		t.Fatal("set KUBEBUILDER_ASSETS to a folder with kube-apiserver and etcd")
 	}
-	env := &envtest.Environment{UseExistingCluster: new(false), CRDDirectoryPaths: []string{"testdata/crds.yaml"}, ErrorIfCRDPathMissing: true}
+	env := &envtest.Environment{
+		UseExistingCluster:    new(false),
+		CRDDirectoryPaths:     []string{"testdata/crds.yaml"},
+		ErrorIfCRDPathMissing: true,
+	}
 	config, err := env.Start()
 	t.Cleanup(func() { _ = env.Stop() })
 	testkit.Must(t, err)
@@ -63,7 +67,8 @@ func (c *cluster) install(t *testing.T, namespace string, values ...string) *rel
 func (r *release) helm(t *testing.T, args ...string) {
 	t.Helper()
 	result := run(t, []string{"KUBECONFIG=" + r.kubeconfig}, "helm", append(args, "--namespace", r.namespace)...)
-	if r.notes = succeeded(t, result); strings.Contains(result.Err, "unknown field") {
+	r.notes = succeeded(t, result)
+	if strings.Contains(result.Err, "unknown field") {
 		t.Fatal(result.Err)
 	}
 	r.deployment = appsv1.Deployment{}
@@ -105,7 +110,9 @@ func (r *release) addPod(t *testing.T, account string) *corev1.Pod {
 	t.Helper()
 	template := r.deployment.Spec.Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-	pod.Namespace, pod.GenerateName, pod.Spec.ServiceAccountName = r.namespace, account+"-", account
+	pod.Namespace = r.namespace
+	pod.GenerateName = account + "-"
+	pod.Spec.ServiceAccountName = account
 	testkit.Must(t, r.Create(t.Context(), pod))
 	return pod
 }
@@ -117,13 +124,16 @@ func (r *release) token(t *testing.T, account string, audiences ...string) strin
 	testkit.Must(t, client.IgnoreAlreadyExists(r.Create(t.Context(), owner)))
 	pod := r.addPod(t, account)
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{
-		Audiences: audiences, BoundObjectRef: &authenticationv1.BoundObjectReference{APIVersion: "v1", Kind: "Pod", Name: pod.Name, UID: pod.UID},
+		Audiences: audiences,
+		BoundObjectRef: &authenticationv1.BoundObjectReference{
+			APIVersion: "v1", Kind: "Pod", Name: pod.Name, UID: pod.UID,
+		},
 	}}
 	testkit.Must(t, r.SubResource("token").Create(t.Context(), owner, request))
 	return request.Status.Token
 }
 
-// start stands in for the kubelet: it mounts the Secrets and runs the container.
+// start does what the kubelet would do: it mounts the Secrets and runs the container.
 func (r *release) start(t *testing.T) *testkit.Process {
 	t.Helper()
 	pod := r.deployment.Spec.Template.Spec
@@ -137,7 +147,8 @@ func (r *release) start(t *testing.T) *testkit.Process {
 	}
 	for _, mount := range container.VolumeMounts {
 		dir := t.TempDir()
-		source := pod.Volumes[slices.IndexFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })].Secret
+		volume := slices.IndexFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })
+		source := pod.Volumes[volume].Secret
 		data := r.secret(t, source.SecretName)
 		for _, item := range source.Items {
 			write(t, dir, item.Path, string(data[item.Key]))
@@ -150,7 +161,8 @@ func (r *release) start(t *testing.T) *testkit.Process {
 		mounts = append(mounts, mount.MountPath+"/", dir+"/")
 	}
 	if *pod.AutomountServiceAccountToken {
-		env = append(env, "UMPIRE_TOKEN_REVIEW_KUBECONFIG="+kubeconfig(t, r.env.Config.Host, r.env.Config.CAData, r.token(t, pod.ServiceAccountName)))
+		path := kubeconfig(t, r.env.Config.Host, r.env.Config.CAData, r.token(t, pod.ServiceAccountName))
+		env = append(env, "UMPIRE_TOKEN_REVIEW_KUBECONFIG="+path)
 	}
 	return startContainer(t, container.Args, env, mounts...)
 }

@@ -38,7 +38,8 @@ func TestComposeStartsTheBinary(t *testing.T) {
 			}
 		}
 	}
-	testkit.Must(t, json.Unmarshal([]byte(succeeded(t, resolve("POSTGRES_PASSWORD="+password, "UMPIRE_TOKEN="+token))), &project))
+	resolved := succeeded(t, resolve("POSTGRES_PASSWORD="+password, "UMPIRE_TOKEN="+token))
+	testkit.Must(t, json.Unmarshal([]byte(resolved), &project))
 	for name, service := range project.Services {
 		for _, port := range service.Ports {
 			if port.HostIP != "127.0.0.1" {
@@ -60,7 +61,8 @@ func TestComposeStartsTheBinary(t *testing.T) {
 		env = append(env, name+"="+value)
 	}
 	for _, config := range umpire.Configs {
-		mounts = append(mounts, config.Target, write(t, t.TempDir(), config.Source, project.Configs[config.Source].Content))
+		path := write(t, t.TempDir(), config.Source, project.Configs[config.Source].Content)
+		mounts = append(mounts, config.Target, path)
 	}
 	server := startContainer(t, umpire.Command, env, mounts...)
 	anyone := caller{url: server.URL}

@@ -25,7 +25,8 @@ import (
 
 const (
 	splitPath = "/v1/replicas:split"
-	split     = `{"subject": "deployment/shop/web", "replicas": 10, "targets": [{"name": "east", "min": "70%"}, {"name": "west"}]}`
+	split     = `{"subject": "deployment/shop/web", "replicas": 10,
+		"targets": [{"name": "east", "min": "70%"}, {"name": "west"}]}`
 )
 
 func inRepo(path string) string { return filepath.Join(testkit.Root(), path) }
@@ -48,7 +49,8 @@ func write(t *testing.T, dir, name, text string) string {
 func run(t *testing.T, env []string, program string, args ...string) testkit.Result {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), testkit.Program(t, program), args...)
-	cmd.Dir, cmd.Env = testkit.Root(), append([]string{"HOME=" + t.TempDir()}, env...)
+	cmd.Dir = testkit.Root()
+	cmd.Env = append([]string{"HOME=" + t.TempDir()}, env...)
 	return testkit.Run(t, cmd)
 }
 
@@ -64,10 +66,12 @@ func succeeded(t *testing.T, r testkit.Result) string {
 // The mounts come in pairs: a path in the container, and the path here.
 func startContainer(t *testing.T, args, env []string, mounts ...string) *testkit.Process {
 	t.Helper()
-	moved := strings.NewReplacer(append(mounts, "-addr=:7600", "-addr=127.0.0.1:0", "-addr=:7601", "-addr=127.0.0.1:0")...)
+	ports := []string{"-addr=:7600", "-addr=127.0.0.1:0", "-addr=:7601", "-addr=127.0.0.1:0"}
+	moved := strings.NewReplacer(append(mounts, ports...)...)
 	cmd := exec.Command(testkit.Binary(t))
 	for _, arg := range args {
-		if arg = moved.Replace(arg); strings.Contains(arg, "-addr=") && !strings.HasSuffix(arg, "=127.0.0.1:0") {
+		arg = moved.Replace(arg)
+		if strings.Contains(arg, "-addr=") && !strings.HasSuffix(arg, "=127.0.0.1:0") {
 			t.Fatalf("%s is not on one of the container's ports", arg)
 		}
 		cmd.Args = append(cmd.Args, arg)
@@ -110,14 +114,16 @@ func (c caller) expect(t *testing.T, status int, path, body string) string {
 	return string(text)
 }
 
-// identity is a self-signed certificate, and so its own authority.
+// identity is a self-signed certificate, so it is also its own certificate authority.
 type identity struct{ cert, key string }
 
 func newIdentity(t *testing.T, name string, hosts ...string) identity {
 	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	testkit.Must(t, err)
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: name}, DNSNames: hosts, NotAfter: time.Now().Add(time.Hour)}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: name}, DNSNames: hosts, NotAfter: time.Now().Add(time.Hour),
+	}
 	cert, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	testkit.Must(t, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)

@@ -15,12 +15,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/sets"
 	"github.com/umpire/umpire/internal/testkit"
 )
 
 var (
 	selectors   = regexp.MustCompile(`(\w+\{[^}]*\})`)
-	alternation = regexp.MustCompile(`(\w+)=~"([^"]*\|[^"]*)"`)
+	alternation = regexp.MustCompile(`(\w+)[=!]~"([^"]*\|[^"]*)"`)
 	matched     = regexp.MustCompile(`(\w+)(?:=~|!~|!=|=)"`)
 	groupings   = regexp.MustCompile(`\bby \(([^)]*)\)`)
 	shown       = regexp.MustCompile(`\{\{ ?(?:\$labels\.)?(\w+) ?\}\}`)
@@ -36,6 +38,7 @@ func TestQueriesMatchRealMetrics(t *testing.T) {
 		t.Run(a.Alert, func(t *testing.T) {
 			p.query(t, a.Expr)
 			p.checkNames(t, a.Expr, a.Annotations.Summary)
+			p.checkDecisions(t, a.Expr)
 		})
 	}
 
@@ -54,7 +57,8 @@ func TestQueriesMatchRealMetrics(t *testing.T) {
 	}
 	for _, variable := range dashboard.Templating.List {
 		if variable.Type == "query" {
-			selector, label, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(variable.Query, "label_values("), ")"), "}, ")
+			arguments := strings.TrimSuffix(strings.TrimPrefix(variable.Query, "label_values("), ")")
+			selector, label, _ := strings.Cut(arguments, "}, ")
 			p.checkNames(t, selector+"}", "{{"+label+"}}")
 		}
 	}
@@ -64,6 +68,7 @@ func TestQueriesMatchRealMetrics(t *testing.T) {
 			t.Run(panel.Title, func(t *testing.T) {
 				expr := variables.Replace(target.Expr)
 				p.checkNames(t, expr, target.LegendFormat)
+				p.checkDecisions(t, expr)
 				series := p.query(t, expr)
 				if len(series) == 0 {
 					t.Fatalf("%s draws nothing", expr)
@@ -81,7 +86,8 @@ type series struct{ Metric map[string]string }
 func (p prometheus) query(t *testing.T, expr string) []series {
 	t.Helper()
 	var reply struct{ Data struct{ Result []series } }
-	testkit.Must(t, json.Unmarshal([]byte(p.expect(t, http.StatusOK, "/api/v1/query?query="+url.QueryEscape(expr), "")), &reply))
+	body := p.expect(t, http.StatusOK, "/api/v1/query?query="+url.QueryEscape(expr), "")
+	testkit.Must(t, json.Unmarshal([]byte(body), &reply))
 	return reply.Data.Result
 }
 
@@ -92,7 +98,8 @@ func (p prometheus) checkNames(t *testing.T, expr, caption string) {
 	if bare := words.FindAllString(calls.ReplaceAllString(rest, ""), -1); len(bare) > 0 {
 		t.Errorf("%v in %s should select the job", bare, expr)
 	}
-	labels := append(words.FindAllString(strings.Join(captures(groupings, expr), ","), -1), captures(shown, caption)...)
+	labels := words.FindAllString(strings.Join(captures(groupings, expr), ","), -1)
+	labels = append(labels, captures(shown, caption)...)
 	for _, selector := range captures(selectors, expr) {
 		each := []string{selector}
 		for _, match := range alternation.FindAllStringSubmatch(selector, -1) {
@@ -110,6 +117,30 @@ func (p prometheus) checkNames(t *testing.T, expr, caption string) {
 	}
 }
 
+// checkDecisions requires that a selector which filters by method or kind selects either every decision or none.
+// If it selects every decision, it must select nothing else.
+func (p prometheus) checkDecisions(t *testing.T, expr string) {
+	t.Helper()
+	decisions := map[string][]string{"kind": decision.Names()}
+	for _, kind := range decision.All {
+		decisions["method"] = append(decisions["method"], kind.RPC())
+	}
+	for _, selector := range captures(selectors, expr) {
+		for _, label := range captures(matched, selector) {
+			var selected []string
+			for _, s := range p.query(t, fmt.Sprintf("group by (%s) (%s)", label, selector)) {
+				selected = append(selected, s.Metric[label])
+			}
+			want := sets.Of(decisions[label])
+			selected = sets.Of(selected)
+			selectsADecision := len(sets.Minus(want, selected)) < len(want)
+			if selectsADecision && !slices.Equal(selected, want) {
+				t.Errorf("%s selects %v, but the decisions are %v", selector, selected, want)
+			}
+		}
+	}
+}
+
 func requireLabels(t *testing.T, all []series, labels []string) {
 	t.Helper()
 	for _, s := range all {
@@ -121,10 +152,12 @@ func requireLabels(t *testing.T, all []series, labels []string) {
 	}
 }
 
-// startPrometheus scrapes a server that has met everything that the queries look for.
+// startPrometheus scrapes a server that has had every kind of call that the queries look for.
 func startPrometheus(t *testing.T) prometheus {
 	t.Helper()
-	dir, serving, admin, idle := t.TempDir(), newIdentity(t, "umpire", "umpire"), rand.Text(), rand.Text()
+	dir := t.TempDir()
+	serving := newIdentity(t, "umpire", "umpire")
+	admin, idle := rand.Text(), rand.Text()
 	cert := write(t, dir, "cert", serving.cert)
 	brokenAPIServer := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(brokenAPIServer.Close)
@@ -132,7 +165,8 @@ func startPrometheus(t *testing.T) prometheus {
 		"--token-file", write(t, dir, "tokens", "admin "+admin+" decide\nidle "+idle),
 		"--token-review", "--token-review-kubeconfig", kubeconfig(t, brokenAPIServer.URL, nil, ""))
 	anyone := caller{url: server.URL, tls: trusting(serving.cert, "umpire")}
-	anyone.with(admin).expect(t, http.StatusOK, splitPath, `{"replicas": 2, "targets": [{"name": "east", "min": 2, "capacity": 1}, {"name": "west"}]}`) // warns
+	const splitWithWarning = `{"replicas": 2, "targets": [{"name": "east", "min": 2, "capacity": 1}, {"name": "west"}]}`
+	anyone.with(admin).expect(t, http.StatusOK, splitPath, splitWithWarning)
 	anyone.with(idle).expect(t, http.StatusForbidden, splitPath, split)
 	anyone.with("to.be.reviewed").expect(t, http.StatusServiceUnavailable, splitPath, split)
 	anyone.expect(t, http.StatusUnauthorized, splitPath, split)
@@ -140,9 +174,11 @@ func startPrometheus(t *testing.T) prometheus {
 	// The Prometheus operator adds the namespace.
 	config := write(t, dir, "prometheus.yaml", fmt.Sprintf(`scrape_configs:
   - {job_name: umpire, scrape_interval: 1s, scheme: https, tls_config: {ca_file: %q, server_name: umpire},
-     static_configs: [{targets: [%q], labels: {namespace: umpire}}]}`, cert, strings.TrimPrefix(server.URL, "https://")))
+     static_configs: [{targets: [%q], labels: {namespace: umpire}}]}`,
+		cert, strings.TrimPrefix(server.URL, "https://")))
 	addr := testkit.ReserveAddr(t)
-	cmd := exec.Command(testkit.Program(t, "prometheus"), "--config.file="+config, "--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+addr, "--log.level=error")
+	cmd := exec.Command(testkit.Program(t, "prometheus"), "--config.file="+config,
+		"--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+addr, "--log.level=error")
 	cmd.Stderr = t.Output()
 	testkit.Must(t, cmd.Start())
 	t.Cleanup(func() {
@@ -154,6 +190,8 @@ func startPrometheus(t *testing.T) prometheus {
 		res, err := http.Get(p.url + "/-/ready")
 		return err == nil && res.Body.Close() == nil && res.StatusCode == http.StatusOK
 	})
-	testkit.Eventually(t, "there are two scrapes for a rate", func() bool { return len(p.query(t, "sum_over_time(up[1m]) >= 2")) > 0 })
+	testkit.Eventually(t, "there are two scrapes for a rate", func() bool {
+		return len(p.query(t, "sum_over_time(up[1m]) >= 2")) > 0
+	})
 	return p
 }

@@ -20,7 +20,7 @@ func TestChartLints(t *testing.T) {
 }
 
 func TestBadValuesAreRefused(t *testing.T) {
-	for _, c := range []struct{ set, names string }{
+	for _, c := range []struct{ set, want string }{
 		{"replicaCount=3", "replicaCount"},
 		{"auth.alowDecide={a}", "alowDecide"},
 		{"auth.allowDecide=a", "allowDecide"},
@@ -34,8 +34,8 @@ func TestBadValuesAreRefused(t *testing.T) {
 		{"memoryLimit=lots", "memoryLimit"},
 		{"otlpEndpoint=collector:4317", "otlpEndpoint"},
 		{"networkPolicy.grpcFrom[0].podSelector.app=web", "podSelector"},
-		{"auth.tokenReview.enabled=false", "auth: no caller could be known"},
-		{"auth.insecure=true", "auth.insecure: lets anyone in"},
+		{"auth.tokenReview.enabled=false", "auth: no caller could authenticate"},
+		{"auth.insecure=true", "auth.insecure: allows anyone"},
 		{"tls.clientCASecret=clients", "tls.clientCASecret: needs"},
 		{"tls.certManager.enabled=true", "issuerRef.name: is required"},
 		{"tls.certManager.enabled=true,tls.secret=mine", "tls.secret: cannot"},
@@ -51,13 +51,14 @@ func TestBadValuesAreRefused(t *testing.T) {
 			if r.Status == 0 {
 				t.Fatal("it was accepted")
 			}
-			testkit.Contains(t, r.Err, c.names)
+			testkit.Contains(t, r.Err, c.want)
 		})
 	}
 }
 
-func TestNamesFitAndImagesPin(t *testing.T) {
-	release, digest := strings.Repeat("a", 53), "sha256:"+strings.Repeat("0", 64)
+func TestLongNamesAndImageDigests(t *testing.T) {
+	release := strings.Repeat("a", 53)
+	digest := "sha256:" + strings.Repeat("0", 64)
 	out := succeeded(t, run(t, nil, "helm", "template", release, chart, "--set", "image.digest="+digest))
 	testkit.Contains(t, out, "name: "+release+"-headless\n", `image: "umpire@`+digest+`"`)
 }

@@ -4,10 +4,10 @@
 {{- with .Values -}}
 {{- $authenticates := or .auth.tokenReview.enabled .auth.tokenSecret .tls.clientCASecret -}}
 {{- if not (or $authenticates .auth.insecure) -}}
-  {{- fail "auth: no caller could be known; set auth.tokenReview.enabled, auth.tokenSecret or tls.clientCASecret, or auth.insecure to let anyone in" -}}
+  {{- fail "auth: no caller could authenticate; set auth.tokenReview.enabled, auth.tokenSecret or tls.clientCASecret, or set auth.insecure to allow anyone" -}}
 {{- end -}}
 {{- if and .auth.insecure (or $authenticates .auth.allowDecide .auth.allowHistory) -}}
-  {{- fail "auth.insecure: lets anyone in, so turn off auth.tokenReview.enabled and leave auth.tokenSecret, auth.allowDecide, auth.allowHistory and tls.clientCASecret empty" -}}
+  {{- fail "auth.insecure: allows anyone, so turn off auth.tokenReview.enabled and leave auth.tokenSecret, auth.allowDecide, auth.allowHistory and tls.clientCASecret empty" -}}
 {{- end -}}
 {{- if and .tls.secret .tls.certManager.enabled -}}
   {{- fail "tls.secret: cannot be set with tls.certManager.enabled, which makes its own Secret" -}}

@@ -13,7 +13,7 @@ spec:
   {{- if not .Values.autoscaling.enabled }}
   replicas: {{ int .Values.replicas }}
   {{- end }}
-  # Gives callers time to find a new replica before the next old one goes.
+  # Gives callers time to find a new replica before the next old one stops.
   minReadySeconds: 10
   strategy:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
@@ -34,7 +34,7 @@ spec:
     spec:
       serviceAccountName: {{ include "umpire.fullname" . | quote }}
       automountServiceAccountToken: {{ .Values.auth.tokenReview.enabled }}
-      # Links to a Service named umpire are UMPIRE_* variables, as the server's flags are.
+      # Service links would add UMPIRE_* variables, and the server reads such variables as flags.
       enableServiceLinks: false
       terminationGracePeriodSeconds: {{ add .Values.shutdown.timeoutSeconds 5 }}
       securityContext:
@@ -85,7 +85,7 @@ spec:
             {{- toYaml . | nindent 12 }}
           {{- end }}
           {{- if or $secrets .Values.extraVolumeMounts }}
-          # Whole folders: a file mounted by subPath would never be renewed.
+          # Mount whole folders, because the kubelet never updates a file that is mounted by subPath.
           volumeMounts:
             {{- range $name, $_ := $secrets }}
             - {name: {{ $name }}, mountPath: /etc/umpire/{{ $name }}, readOnly: true}

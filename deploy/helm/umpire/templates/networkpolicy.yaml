@@ -8,7 +8,7 @@ spec:
     matchLabels:
       {{- include "umpire.selector" . | nindent 6 }}
   policyTypes: [Ingress]
-  {{- /* A rule with no peers would admit everyone, so a port with none gets no rule. */}}
+  {{- /* A rule with no peers would allow everyone, so a port with no peers gets no rule. */}}
   {{- $rules := list }}
   {{- range $port, $peers := dict "grpc" .Values.networkPolicy.grpcFrom "http" .Values.networkPolicy.httpFrom }}
     {{- if $peers }}{{ $rules = append $rules (dict "ports" (list (dict "port" $port)) "from" $peers) }}{{ end }}

@@ -4,7 +4,7 @@ metadata:
   {{- include "umpire.metadata" . | nindent 2 }}
 automountServiceAccountToken: false
 {{- if .Values.auth.tokenReview.enabled }}
-{{- /* These are cluster-wide, so their name holds the namespace. */}}
+{{- /* These are cluster-wide, so their name includes the namespace. */}}
 {{- $name := printf "umpire:%s:%s" .Release.Namespace (include "umpire.fullname" .) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,5 +1,5 @@
-{{- /* A mesh takes a port named grpc or http for plain text, unless told otherwise. */ -}}
-{{- $opaque := ternary "" ", appProtocol: tls" (empty (include "umpire.tlsSecret" .)) -}}
+{{- /* A service mesh assumes that a port named grpc or http is unencrypted, unless appProtocol says otherwise. */ -}}
+{{- $appProtocol := ternary "" ", appProtocol: tls" (empty (include "umpire.tlsSecret" .)) -}}
 apiVersion: v1
 kind: Service
 metadata:
@@ -15,8 +15,8 @@ spec:
   selector:
     {{- include "umpire.selector" . | nindent 4 }}
   ports:
-    - {name: grpc, port: 7600, targetPort: grpc{{ $opaque }}}
-    - {name: http, port: 7601, targetPort: http{{ $opaque }}}
+    - {name: grpc, port: 7600, targetPort: grpc{{ $appProtocol }}}
+    - {name: http, port: 7601, targetPort: http{{ $appProtocol }}}
 ---
 # Resolves to every ready replica, so that a gRPC client balances its calls over them.
 apiVersion: v1
@@ -32,4 +32,4 @@ spec:
   selector:
     {{- include "umpire.selector" . | nindent 4 }}
   ports:
-    - {name: grpc, port: 7600, targetPort: grpc{{ $opaque }}}
+    - {name: grpc, port: 7600, targetPort: grpc{{ $appProtocol }}}
