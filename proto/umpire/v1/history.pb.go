@@ -27,15 +27,15 @@ const (
 // The record of one decision or refusal.
 type Decision struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What the caller got as x-decision-id. Ids sort by time.
+	// The id that the caller got as x-decision-id. Ids sort by time.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// When it was answered.
 	Time *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
-	// ownership, remedy, split, placement, conditions or plan.
+	// The name of the decision, such as "split", or "plan" for a plan.
 	Kind string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
 	// The request's subject.
 	Subject string `protobuf:"bytes,4,opt,name=subject,proto3" json:"subject,omitempty"`
-	// Who asked. Without authentication, the product in its User-Agent, which nothing checks.
+	// Who asked. Without authentication, it is the product name in the User-Agent header, which is not verified.
 	Caller string `protobuf:"bytes,5,opt,name=caller,proto3" json:"caller,omitempty"`
 	// The version of umpire that answered.
 	Version string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
@@ -43,24 +43,24 @@ type Decision struct {
 	Duration *durationpb.Duration `protobuf:"bytes,7,opt,name=duration,proto3" json:"duration,omitempty"`
 	// The gRPC code by name, such as "OK" or "INVALID_ARGUMENT".
 	Status string `protobuf:"bytes,8,opt,name=status,proto3" json:"status,omitempty"`
-	// changed, unchanged or refused.
+	// One of "changed", "unchanged" and "refused".
 	Outcome string `protobuf:"bytes,9,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// Whether the reply asks its caller to change anything.
 	Changed bool `protobuf:"varint,10,opt,name=changed,proto3" json:"changed,omitempty"`
 	// The answer in one line, for people.
 	Summary string `protobuf:"bytes,11,opt,name=summary,proto3" json:"summary,omitempty"`
-	// The codes of the reply's warnings, as a sorted set.
+	// The codes of the reply's warnings, sorted and without duplicates.
 	Warnings []string `protobuf:"bytes,12,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	// The request, with now filled in.
+	// The request. If it has the field now, that field is set.
 	Request *anypb.Any `protobuf:"bytes,13,opt,name=request,proto3" json:"request,omitempty"`
 	// The reply. Absent for a refusal.
 	Reply *anypb.Any `protobuf:"bytes,14,opt,name=reply,proto3" json:"reply,omitempty"`
-	// The refusal, if it was one.
+	// The refusal, if the request was refused.
 	Error *Refusal `protobuf:"bytes,15,opt,name=error,proto3" json:"error,omitempty"`
-	// Whether a Secret's values were masked. Such a record is left out of replay.
+	// Whether a Secret's values were masked. Replay skips such a record.
 	Masked bool `protobuf:"varint,16,opt,name=masked,proto3" json:"masked,omitempty"`
-	// Whether the request or reply is missing in whole or in part, being too large or
-	// unreadable. Such a record is left out of replay.
+	// Whether all or part of the request or reply is missing, because it was too large or
+	// unreadable. Replay skips such a record.
 	Incomplete    bool `protobuf:"varint,17,opt,name=incomplete,proto3" json:"incomplete,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -215,30 +215,30 @@ func (x *Decision) GetIncomplete() bool {
 	return false
 }
 
-// Asks for a page of decisions. Every filter that is given must hold.
+// Asks for a page of decisions. A decision must match every filter that is set.
 type ListDecisionsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only this subject.
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Only subjects that start with this.
 	SubjectPrefix string `protobuf:"bytes,2,opt,name=subject_prefix,json=subjectPrefix,proto3" json:"subject_prefix,omitempty"`
-	// Only this kind: ownership, remedy, split, placement, conditions or plan.
+	// Only this kind, such as "split" or "plan".
 	Kind string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
 	// Only decisions that involve this cluster or target.
 	Cluster string `protobuf:"bytes,4,opt,name=cluster,proto3" json:"cluster,omitempty"`
 	// Only this caller.
 	Caller string `protobuf:"bytes,5,opt,name=caller,proto3" json:"caller,omitempty"`
-	// Only this outcome: changed, unchanged or refused.
+	// Only this outcome: "changed", "unchanged" or "refused".
 	Outcome string `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// Only decisions with a warning of this code.
 	Warning string `protobuf:"bytes,7,opt,name=warning,proto3" json:"warning,omitempty"`
-	// Only from this time on.
+	// Only at or after this time.
 	Since *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=since,proto3" json:"since,omitempty"`
 	// Only before this time.
 	Until *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=until,proto3" json:"until,omitempty"`
-	// The most to return: 50 if absent, and at most 1,000. A page of large records may be shorter.
+	// The maximum number to return. The default is 50, and the limit is 1,000. A page of large records may be shorter.
 	PageSize int32 `protobuf:"varint,10,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	// The last page's next_page_token, with the same filters.
+	// The next_page_token of the previous page. The filters must be the same.
 	PageToken     string `protobuf:"bytes,11,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -452,16 +452,16 @@ func (x *GetDecisionRequest) GetId() string {
 	return ""
 }
 
-// One decision, and what this version makes of it.
+// One decision, and how this version decides it.
 type GetDecisionResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The record.
 	Decision *Decision `protobuf:"bytes,1,opt,name=decision,proto3" json:"decision,omitempty"`
-	// Why, as this version decides the request. If it cannot be decided again, one note says so.
+	// The explanation of this version's answer. If the request cannot be decided again, one note says why.
 	Explanation []*Note `protobuf:"bytes,2,rep,name=explanation,proto3" json:"explanation,omitempty"`
-	// Whether this version would answer differently, in which case the explanation is of its answer.
+	// Whether this version's answer differs from the recorded one.
 	Differs bool `protobuf:"varint,3,opt,name=differs,proto3" json:"differs,omitempty"`
-	// This version's reply, with explain. Absent if it refuses, or did not decide again.
+	// This version's reply, with explain. Absent if it refuses the request, or did not decide it again.
 	CurrentReply  *anypb.Any `protobuf:"bytes,4,opt,name=current_reply,json=currentReply,proto3" json:"current_reply,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -525,28 +525,28 @@ func (x *GetDecisionResponse) GetCurrentReply() *anypb.Any {
 	return nil
 }
 
-// Asks for counts over a span of time: by default the last hour.
+// Asks for counts over a time range. The default range is the last hour.
 type CountDecisionsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only this subject.
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Only subjects that start with this.
 	SubjectPrefix string `protobuf:"bytes,2,opt,name=subject_prefix,json=subjectPrefix,proto3" json:"subject_prefix,omitempty"`
-	// Only this kind: ownership, remedy, split, placement, conditions or plan.
+	// Only this kind, such as "split" or "plan".
 	Kind string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
 	// Only decisions that involve this cluster or target.
 	Cluster string `protobuf:"bytes,4,opt,name=cluster,proto3" json:"cluster,omitempty"`
 	// Only this caller.
 	Caller string `protobuf:"bytes,5,opt,name=caller,proto3" json:"caller,omitempty"`
-	// Only this outcome: changed, unchanged or refused.
+	// Only this outcome: "changed", "unchanged" or "refused".
 	Outcome string `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// Only decisions with a warning of this code.
 	Warning string `protobuf:"bytes,7,opt,name=warning,proto3" json:"warning,omitempty"`
-	// Only from this time on.
+	// Only at or after this time.
 	Since *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=since,proto3" json:"since,omitempty"`
 	// Only before this time.
 	Until *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=until,proto3" json:"until,omitempty"`
-	// The width of a bucket: by default a sixtieth of the span. At most 1,000 buckets.
+	// The width of a bucket. The default gives 60 buckets, and the limit is 1,000 buckets.
 	Step          *durationpb.Duration `protobuf:"bytes,10,opt,name=step,proto3" json:"step,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -652,16 +652,16 @@ func (x *CountDecisionsRequest) GetStep() *durationpb.Duration {
 	return nil
 }
 
-// Counts over a span of time.
+// Counts over a time range.
 type CountDecisionsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Every bucket, oldest first, empty ones too.
+	// Every bucket, oldest first. Empty buckets are included.
 	Buckets []*Bucket `protobuf:"bytes,1,rep,name=buckets,proto3" json:"buckets,omitempty"`
-	// The commonest warnings, most first.
+	// The most common warnings, with the highest count first.
 	Warnings []*WarningCount `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	// The subjects that keep returning to an earlier answer, worst first.
+	// The subjects that keep returning to an earlier answer, with the most switches first.
 	Flapping []*Flapping `protobuf:"bytes,3,rep,name=flapping,proto3" json:"flapping,omitempty"`
-	// The records that this server has dropped since it started, because its store could not keep up.
+	// The number of records that this server has dropped since it started, because its store was too slow or was down.
 	Dropped int64 `protobuf:"varint,4,opt,name=dropped,proto3" json:"dropped,omitempty"`
 	// Whether only changes, warnings and refusals are recorded.
 	ChangesOnly   bool `protobuf:"varint,5,opt,name=changes_only,json=changesOnly,proto3" json:"changes_only,omitempty"`
@@ -812,7 +812,7 @@ type WarningCount struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its code.
 	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
-	// The decisions that had it.
+	// The number of decisions that had it.
 	Count         int64 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -935,20 +935,20 @@ func (x *Flapping) GetAnswers() int64 {
 	return 0
 }
 
-// Asks for decisions from now on. Every filter that is given must hold.
+// Asks for decisions from now on. A decision must match every filter that is set.
 type WatchDecisionsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only this subject.
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Only subjects that start with this.
 	SubjectPrefix string `protobuf:"bytes,2,opt,name=subject_prefix,json=subjectPrefix,proto3" json:"subject_prefix,omitempty"`
-	// Only this kind: ownership, remedy, split, placement, conditions or plan.
+	// Only this kind, such as "split" or "plan".
 	Kind string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
 	// Only decisions that involve this cluster or target.
 	Cluster string `protobuf:"bytes,4,opt,name=cluster,proto3" json:"cluster,omitempty"`
 	// Only this caller.
 	Caller string `protobuf:"bytes,5,opt,name=caller,proto3" json:"caller,omitempty"`
-	// Only this outcome: changed, unchanged or refused.
+	// Only this outcome: "changed", "unchanged" or "refused".
 	Outcome string `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// Only decisions with a warning of this code.
 	Warning       string `protobuf:"bytes,7,opt,name=warning,proto3" json:"warning,omitempty"`
@@ -1038,7 +1038,7 @@ func (x *WatchDecisionsRequest) GetWarning() string {
 // The next decision.
 type WatchDecisionsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Absent in the first message, which says that the watch has begun, and in a heartbeat.
+	// Absent in a heartbeat, and in the first message, which says that the watch has started.
 	Decision      *Decision `protobuf:"bytes,1,opt,name=decision,proto3" json:"decision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -29,11 +29,11 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Reads the record of past decisions. With history off, every call is FAILED_PRECONDITION.
+// Reads the record of past decisions. If history is off, every call fails with FAILED_PRECONDITION.
 type HistoryServiceClient interface {
-	// Lists decisions, newest first. Paging neither skips nor repeats while more are recorded.
+	// Lists decisions, newest first. New records do not make a page skip or repeat a decision.
 	ListDecisions(ctx context.Context, in *ListDecisionsRequest, opts ...grpc.CallOption) (*ListDecisionsResponse, error)
-	// Gives one decision, and works out its explanation.
+	// Returns one decision, and decides it again to explain it.
 	GetDecision(ctx context.Context, in *GetDecisionRequest, opts ...grpc.CallOption) (*GetDecisionResponse, error)
 	// Counts decisions over time.
 	CountDecisions(ctx context.Context, in *CountDecisionsRequest, opts ...grpc.CallOption) (*CountDecisionsResponse, error)
@@ -102,11 +102,11 @@ type HistoryService_WatchDecisionsClient = grpc.ServerStreamingClient[WatchDecis
 // All implementations must embed UnimplementedHistoryServiceServer
 // for forward compatibility.
 //
-// Reads the record of past decisions. With history off, every call is FAILED_PRECONDITION.
+// Reads the record of past decisions. If history is off, every call fails with FAILED_PRECONDITION.
 type HistoryServiceServer interface {
-	// Lists decisions, newest first. Paging neither skips nor repeats while more are recorded.
+	// Lists decisions, newest first. New records do not make a page skip or repeat a decision.
 	ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error)
-	// Gives one decision, and works out its explanation.
+	// Returns one decision, and decides it again to explain it.
 	GetDecision(context.Context, *GetDecisionRequest) (*GetDecisionResponse, error)
 	// Counts decisions over time.
 	CountDecisions(context.Context, *CountDecisionsRequest) (*CountDecisionsResponse, error)

@@ -36,14 +36,22 @@ func serve(t *testing.T, db *testkit.Postgres, args ...string) *replica {
 	conn, err := grpc.NewClient(p.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials()))
 	testkit.Must(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
-	return &replica{Process: p, decisions: umpirev1.NewDecisionServiceClient(conn), history: umpirev1.NewHistoryServiceClient(conn)}
+	return &replica{
+		Process:   p,
+		decisions: umpirev1.NewDecisionServiceClient(conn),
+		history:   umpirev1.NewHistoryServiceClient(conn),
+	}
 }
 
 // decide makes n calls, with no retry. Any failure fails the test.
 func (r *replica) decide(t *testing.T, n int) {
 	for i := range n {
 		var trailer metadata.MD
-		req := &umpirev1.SplitReplicasRequest{Subject: fmt.Sprint("shop/web-", i), Replicas: proto.Int32(5), Targets: []*umpirev1.Target{{Name: "a"}, {Name: "b"}}}
+		req := &umpirev1.SplitReplicasRequest{
+			Subject:  fmt.Sprint("shop/web-", i),
+			Replicas: proto.Int32(5),
+			Targets:  []*umpirev1.Target{{Name: "a"}, {Name: "b"}},
+		}
 		_, err := r.decisions.SplitReplicas(context.Background(), req, grpc.Trailer(&trailer))
 		id := trailer.Get("x-decision-id")
 		if err != nil || len(id) != 1 {
@@ -67,13 +75,17 @@ func (r *replica) load(t *testing.T) (stop func()) {
 			}
 		})
 	}
-	return func() { cancel(); callers.Wait() }
+	return func() {
+		cancel()
+		callers.Wait()
+	}
 }
 
 // counter reads how many records the store's queue has "written" or "dropped".
 func (r *replica) counter(t *testing.T, name string) int {
 	t.Helper()
-	found := regexp.MustCompile(`(?m)^umpire_history_` + name + `_total\{sink="store"\} (\S+)$`).FindStringSubmatch(testkit.HTTP(t, "GET", r.URL+"/metrics", "").Body)
+	metric := regexp.MustCompile(`(?m)^umpire_history_` + name + `_total\{sink="store"\} (\S+)$`)
+	found := metric.FindStringSubmatch(testkit.HTTP(t, "GET", r.URL+"/metrics", "").Body)
 	if found == nil {
 		t.Fatalf("no metric counts the records %s", name)
 	}
@@ -82,8 +94,10 @@ func (r *replica) counter(t *testing.T, name string) int {
 	return int(n)
 }
 
-func (r *replica) settle(t *testing.T) {
-	testkit.Eventually(t, "every record is written or dropped", func() bool { return r.counter(t, "written")+r.counter(t, "dropped") >= len(r.ids) })
+func (r *replica) waitForEmptyQueue(t *testing.T) {
+	testkit.Eventually(t, "every record is written or dropped", func() bool {
+		return r.counter(t, "written")+r.counter(t, "dropped") >= len(r.ids)
+	})
 }
 
 // stored lists the whole history's ids.
@@ -94,14 +108,15 @@ func (r *replica) stored(t *testing.T) (ids []string) {
 		for _, d := range page.GetDecisions() {
 			ids = append(ids, d.GetId())
 		}
-		if req.PageToken = page.GetNextPageToken(); req.GetPageToken() == "" {
+		req.PageToken = page.GetNextPageToken()
+		if req.GetPageToken() == "" {
 			return ids
 		}
 	}
 }
 
-// eachOnce checks that got is all but a number of the ids given, with no repeat and no other.
-func eachOnce(t *testing.T, given, got []string, dropped int) {
+// expectEachOnce checks that got has each of the given ids once, except for a number of dropped ones, and no other id.
+func expectEachOnce(t *testing.T, given, got []string, dropped int) {
 	t.Helper()
 	missing := map[string]bool{}
 	for _, id := range given {
@@ -120,33 +135,35 @@ func eachOnce(t *testing.T, given, got []string, dropped int) {
 
 func TestAnOutageFailsNoDecision(t *testing.T) {
 	db := testkit.StartPostgres(t)
-	// Each has its own database, so that its history is its own.
+	// Each server has its own database, so that their records can be counted separately.
 	other := testkit.StartPostgres(t)
-	roomy, tiny := serve(t, db), serve(t, other, "--history-queue-bytes=65536")
-	stopRoomy, stopTiny := roomy.load(t), tiny.load(t)
-	defer stopRoomy()
+	normal := serve(t, db)
+	tiny := serve(t, other, "--history-queue-bytes=65536")
+	stopNormal := normal.load(t)
+	stopTiny := tiny.load(t)
+	defer stopNormal()
 	defer stopTiny()
-	writing := func() {
-		for _, r := range []*replica{roomy, tiny} {
+	waitForWrites := func() {
+		for _, r := range []*replica{normal, tiny} {
 			before := r.counter(t, "written")
 			testkit.Eventually(t, "records are written", func() bool { return r.counter(t, "written") > before+200 })
 		}
 	}
-	writing()
+	waitForWrites()
 	db.Stop(t)
 	other.Stop(t)
 	time.Sleep(10 * time.Second)
 	db.Start(t)
 	other.Start(t)
-	writing()
-	stopRoomy()
+	waitForWrites()
+	stopNormal()
 	stopTiny()
 
-	for _, r := range []*replica{roomy, tiny} {
-		r.settle(t)
+	for _, r := range []*replica{normal, tiny} {
+		r.waitForEmptyQueue(t)
 		dropped := r.counter(t, "dropped")
 		t.Logf("%d decisions, %d dropped", len(r.ids), dropped)
-		eachOnce(t, r.ids, r.stored(t), dropped)
+		expectEachOnce(t, r.ids, r.stored(t), dropped)
 		if (dropped > 0) != (r == tiny) {
 			t.Errorf("%d dropped, want some only from the tiny queue", dropped)
 		}
@@ -154,7 +171,7 @@ func TestAnOutageFailsNoDecision(t *testing.T) {
 }
 
 func TestReplicasShareOneHistory(t *testing.T) {
-	// They start while it is down, so both have the empty database still to migrate.
+	// The replicas start while the database is down, so both of them try to migrate it later.
 	db := testkit.StartPostgres(t)
 	db.Stop(t)
 	a, b := serve(t, db), serve(t, db)
@@ -167,8 +184,8 @@ func TestReplicasShareOneHistory(t *testing.T) {
 	const early, watched = 10, 300
 	both(early)
 	db.Start(t)
-	a.settle(t)
-	b.settle(t)
+	a.waitForEmptyQueue(t)
+	b.waitForEmptyQueue(t)
 
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
@@ -185,9 +202,9 @@ func TestReplicasShareOneHistory(t *testing.T) {
 			seen = append(seen, next.GetDecision().GetId())
 		}
 	}
-	eachOnce(t, slices.Concat(a.ids[early:], b.ids[early:]), seen, 0)
-	eachOnce(t, slices.Concat(a.ids, b.ids), a.stored(t), 0)
-	eachOnce(t, slices.Concat(a.ids, b.ids), b.stored(t), 0)
+	expectEachOnce(t, slices.Concat(a.ids[early:], b.ids[early:]), seen, 0)
+	expectEachOnce(t, slices.Concat(a.ids, b.ids), a.stored(t), 0)
+	expectEachOnce(t, slices.Concat(a.ids, b.ids), b.stored(t), 0)
 }
 
 func TestACleanStopFlushes(t *testing.T) {
@@ -199,5 +216,5 @@ func TestACleanStopFlushes(t *testing.T) {
 	go func() { stopped <- r.Stop() }()
 	db.Start(t)
 	testkit.Must(t, <-stopped)
-	eachOnce(t, r.ids, serve(t, db).stored(t), 0)
+	expectEachOnce(t, r.ids, serve(t, db).stored(t), 0)
 }
