@@ -38,8 +38,8 @@ func Example() {
 	// west 2
 }
 
-// TestWording checks what testdata/wording.txt says of each request: its refusal, or its notes.
-// A scenario is a line "KIND YAML", and the lines of the answer below it.
+// TestWording checks the messages in testdata/wording.txt, so that a change of wording is seen in review.
+// Each case is a line "DECISION YAML". The indented lines below it are its refusal or its notes.
 func TestWording(t *testing.T) {
 	const file = "testdata/wording.txt"
 	want, err := os.ReadFile(file)
@@ -54,8 +54,8 @@ func TestWording(t *testing.T) {
 		}
 		got.WriteString(line)
 		if kind := decision.Find(name); kind != nil {
-			for _, said := range answer(t, kind, text) {
-				got.WriteString("  " + said + "\n")
+			for _, message := range answer(t, kind, text) {
+				got.WriteString("  " + message + "\n")
 			}
 		}
 	}
@@ -64,7 +64,7 @@ func TestWording(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if diff := cmp.Diff(string(want), got.String()); diff != "" {
-		t.Errorf("run with -update if this is meant (-want +got):\n%s", diff)
+		t.Errorf("run with -update if the change is intended (-want +got):\n%s", diff)
 	}
 }
 
@@ -74,11 +74,11 @@ func answer(t *testing.T, kind *decision.Kind, text string) (lines []string) {
 		t.Fatalf("%s: %v", text, err)
 	}
 	req := kind.NewRequest()
-	unread := wire.DecodeJSON(data, req)
+	decodeErr := wire.DecodeJSON(data, req)
 	small := service.Limits{Items: 6, NameBytes: 40, Depth: 5, RenderBytes: 400, RemedyTests: 200}
 	reply, err := kind.Decide(t.Context(), service.New(service.WithLimits(small)), req)
-	if unread != nil {
-		err = refusal.Join(unread, err)
+	if decodeErr != nil {
+		err = refusal.Join(decodeErr, err)
 	}
 	if err != nil {
 		refused := refusal.From(err)

@@ -1,14 +1,9 @@
 package jsontree
 
-import (
-	"fmt"
-	"slices"
+import "github.com/umpire/umpire/internal/prose"
 
-	"github.com/umpire/umpire/internal/prose"
-)
-
-// Erasure describes the keys that are lost when an add at path puts the map next
-// in place of the map old, and the path that was probably meant. It is empty if none is lost.
+// Erasure describes the keys that are lost when an add at path puts the object next in place of the
+// object old. It is empty if none is lost. Every system whose patches have an add gives this same advice.
 func Erasure(path Pointer, old, next *Node) string {
 	if !old.IsObject() || !next.IsObject() {
 		return ""
@@ -23,8 +18,17 @@ func Erasure(path Pointer, old, next *Node) string {
 		return ""
 	}
 	advice := "replaces the whole map and erases " + prose.List(lost)
-	for key := range next.All() {
-		return fmt.Sprintf("%s; to add one key, use the path %s", advice, append(slices.Clone(path), key))
+	if keyPath := FirstKeyPath(path, next); keyPath != "" {
+		advice += "; to add one key, use the path " + keyPath
 	}
 	return advice
+}
+
+// FirstKeyPath is the path of the first key of an object that is at path, or "" if it has no key.
+// It is the path that Erasure suggests.
+func FirstKeyPath(path Pointer, object *Node) string {
+	for key := range object.All() {
+		return path.String() + Pointer{key}.String()
+	}
+	return ""
 }

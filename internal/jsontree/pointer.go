@@ -9,6 +9,9 @@ import (
 // Pointer is an RFC 6901 JSON Pointer, as its tokens.
 type Pointer []string
 
+// endOfArray is the token for the position after an array's last element.
+const endOfArray = "-"
+
 var (
 	unescaper = strings.NewReplacer("~1", "/", "~0", "~")
 	escaper   = strings.NewReplacer("~", "~0", "/", "~1")
@@ -34,6 +37,7 @@ func ParsePointer(text string) (Pointer, error) {
 	return tokens, nil
 }
 
+// String writes the pointer as ParsePointer reads it.
 func (p Pointer) String() string {
 	var out strings.Builder
 	for _, token := range p {
@@ -43,18 +47,23 @@ func (p Pointer) String() string {
 	return out.String()
 }
 
+// Parent returns the pointer without its last token. The pointer must not be empty.
+func (p Pointer) Parent() Pointer { return p[:len(p)-1] }
+
+func (p Pointer) last() string { return p[len(p)-1] }
+
 // Inserts reports whether an add at the pointer looks like an insertion into an array.
 func (p Pointer) Inserts() bool {
 	if len(p) == 0 {
 		return false
 	}
-	_, numeric := arrayIndex(p[len(p)-1])
-	return numeric || p[len(p)-1] == "-"
+	_, isIndex := arrayIndex(p.last())
+	return isIndex || p.last() == endOfArray
 }
 
 // arrayIndex reads an index as RFC 6901 allows it: digits, with no sign or leading zero.
 func arrayIndex(token string) (int, bool) {
-	if token == "" || token[0] < '0' || token[0] > '9' || token[0] == '0' && len(token) > 1 {
+	if token == "" || !isDigit(token[0]) || token[0] == '0' && len(token) > 1 {
 		return 0, false
 	}
 	i, err := strconv.Atoi(token)

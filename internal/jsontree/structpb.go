@@ -12,10 +12,10 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-// exact is the magnitude from which a float64 may be a rounded integer.
-const exact = 1 << 53
+// minRounded is the smallest magnitude at which a float64 may be a rounded integer.
+const minRounded = 1 << 53
 
-// ErrRounded is returned for a number that a protobuf Value cannot be trusted to hold.
+// ErrRounded is returned for a number that a protobuf Value may not hold exactly.
 var ErrRounded = errors.New("a number of magnitude 2^53 or more, which a protobuf Struct may round")
 
 // FromValue reads a protobuf Value that nests at most maxDepth deep. Keys come out sorted.
@@ -25,12 +25,12 @@ func FromValue(v *structpb.Value, maxDepth int) (*Node, error) {
 		return nil, err
 	}
 	if !utf8.Valid(text) {
-		return nil, errors.New("is not valid UTF-8")
+		return nil, errNotUTF8
 	}
-	return shared(string(text)), nil
+	return newShared(string(text)), nil
 }
 
-func appendValue(out []byte, v *structpb.Value, depth int) (_ []byte, err error) {
+func appendValue(out []byte, v *structpb.Value, maxDepth int) ([]byte, error) {
 	switch kind := v.GetKind().(type) {
 	case *structpb.Value_NullValue:
 		return append(out, "null"...), nil
@@ -41,43 +41,54 @@ func appendValue(out []byte, v *structpb.Value, depth int) (_ []byte, err error)
 	case *structpb.Value_NumberValue:
 		return appendNumber(out, kind.NumberValue)
 	case *structpb.Value_ListValue:
-		if depth == 0 {
-			return nil, ErrTooDeep
-		}
-		out = append(out, '[')
-		for i, element := range kind.ListValue.GetValues() {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			if out, err = appendValue(out, element, depth-1); err != nil {
-				return nil, err
-			}
-		}
-		return append(out, ']'), nil
+		return appendArray(out, kind.ListValue.GetValues(), maxDepth)
 	case *structpb.Value_StructValue:
-		if depth == 0 {
-			return nil, ErrTooDeep
-		}
-		out = append(out, '{')
-		fields := kind.StructValue.GetFields()
-		for i, key := range slices.Sorted(maps.Keys(fields)) {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			if out, err = appendValue(append(appendQuoted(out, key), ':'), fields[key], depth-1); err != nil {
-				return nil, err
-			}
-		}
-		return append(out, '}'), nil
+		return appendObject(out, kind.StructValue.GetFields(), maxDepth)
+	default:
+		return nil, errors.New("holds a Value with no kind set")
 	}
-	return nil, errors.New("holds a Value with no kind set")
+}
+
+func appendArray(out []byte, elements []*structpb.Value, maxDepth int) (_ []byte, err error) {
+	if maxDepth == 0 {
+		return nil, ErrTooDeep
+	}
+	out = append(out, '[')
+	for i, element := range elements {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out, err = appendValue(out, element, maxDepth-1)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return append(out, ']'), nil
+}
+
+func appendObject(out []byte, members map[string]*structpb.Value, maxDepth int) (_ []byte, err error) {
+	if maxDepth == 0 {
+		return nil, ErrTooDeep
+	}
+	out = append(out, '{')
+	for i, key := range slices.Sorted(maps.Keys(members)) {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(appendQuoted(out, key), ':')
+		out, err = appendValue(out, members[key], maxDepth-1)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return append(out, '}'), nil
 }
 
 func appendNumber(out []byte, f float64) ([]byte, error) {
 	switch size := math.Abs(f); {
 	case math.IsNaN(f) || math.IsInf(f, 0):
 		return nil, fmt.Errorf("holds %v, which JSON cannot express", f)
-	case size >= exact:
+	case size >= minRounded:
 		return nil, ErrRounded
 	case size != 0 && size < 1e-6:
 		return strconv.AppendFloat(out, f, 'e', -1, 64), nil
@@ -103,28 +114,25 @@ func appendQuoted(out []byte, s string) []byte {
 	return append(out, '"')
 }
 
-// String makes a node of a Go string.
-func String(s string) *Node { return shared(string(appendQuoted(nil, s))) }
-
-// Value converts the node to a protobuf Value. The parts that drafts share are
-// converted once, and are shared between the results too.
+// Value converts the node to a protobuf Value. A node that drafts share is converted once,
+// so their results share memory too. Do not change the result.
 func (n *Node) Value() (*structpb.Value, error) {
 	if n.value != nil {
 		return n.value, nil
 	}
-	v, err := n.convert()
-	if n.text != "" {
+	v, err := n.toValue()
+	if n.isShared() {
 		n.value = v
 	}
 	return v, err
 }
 
-func (n *Node) convert() (*structpb.Value, error) {
-	switch n.first {
+func (n *Node) toValue() (*structpb.Value, error) {
+	switch n.firstByte {
 	case 'n':
 		return structpb.NewNullValue(), nil
 	case 't', 'f':
-		return structpb.NewBoolValue(n.first == 't'), nil
+		return structpb.NewBoolValue(n.firstByte == 't'), nil
 	case '"':
 		return structpb.NewStringValue(unquote(n.text)), nil
 	case '[':
@@ -138,7 +146,7 @@ func (n *Node) convert() (*structpb.Value, error) {
 		}
 		return structpb.NewListValue(list), nil
 	case '{':
-		n.open()
+		n.parseChildren()
 		fields := make(map[string]*structpb.Value, len(n.children))
 		for key, member := range n.All() {
 			v, err := member.Value()
@@ -150,7 +158,7 @@ func (n *Node) convert() (*structpb.Value, error) {
 		return structpb.NewStructValue(&structpb.Struct{Fields: fields}), nil
 	}
 	f, err := strconv.ParseFloat(n.text, 64)
-	if err != nil || math.Abs(f) >= exact {
+	if err != nil || math.Abs(f) >= minRounded {
 		return nil, ErrRounded
 	}
 	return structpb.NewNumberValue(f), nil

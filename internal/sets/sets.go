@@ -1,4 +1,4 @@
-// Package sets treats sorted slices as sets, which keeps answers free of map order.
+// Package sets uses sorted slices as sets, so that no answer depends on the order of a map.
 package sets
 
 import "slices"
@@ -10,13 +10,13 @@ func Of(items []string) []string {
 	return slices.Compact(set)
 }
 
-// Has reports whether the set holds the item.
+// Has reports whether the set has the item. The set must be sorted.
 func Has(set []string, item string) bool {
 	_, found := slices.BinarySearch(set, item)
 	return found
 }
 
-// Minus returns the items of a that b lacks.
+// Minus returns the items of a that are not in b, in their order. The set b must be sorted.
 func Minus(a, b []string) []string {
 	var rest []string
 	for _, item := range a {

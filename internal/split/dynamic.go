@@ -14,7 +14,9 @@ type DynamicWeight struct {
 	Fresh bool
 }
 
-func (d DynamicWeight) assign(j job) error { return dynamic{fresh: d.Fresh}.assign(j) }
+func (d DynamicWeight) assign(j job) error {
+	return dynamic{fresh: d.Fresh}.assign(j)
+}
 
 // Aggregated is Karmada's Aggregated. It is like DynamicWeight, but uses as few targets as it can.
 // Among equal targets, it uses the earlier one first.

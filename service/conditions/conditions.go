@@ -7,130 +7,110 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
-	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// Update applies the request's set and remove lists. The caller supplies now.
+// Update applies the request's set and remove lists. The caller must set now.
 // The reply shares unchanged conditions with the request.
 func Update(req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
 	if err := validate(req); err != nil {
 		return nil, err
 	}
-	l := list{log: notes.Log{Explaining: req.GetExplain()}, places: map[string][]int{}}
+	l := list{log: notes.Log{Explaining: req.GetExplain()}, indexes: map[string][]int{}}
 	for _, c := range req.GetConditions() {
-		if len(l.places[c.GetType()]) == 1 {
-			l.log.Warnf("DUPLICATE_CONDITION", c.GetType(), "%s is listed more than once; the first counts.", c.GetType())
+		if len(l.indexes[c.Type]) == 1 {
+			l.log.Warnf(codeDuplicateCondition, c.Type, "%s is listed more than once. Only the first counts.", c.Type)
 		}
-		l.push(c)
+		l.add(c)
 	}
 	for _, c := range req.GetSet() {
-		l.set(c, req)
+		l.set(c, req.GetNow())
 	}
-	for _, kind := range req.GetRemove() {
-		if l.drop(kind) {
-			l.log.Explainf("REMOVED", kind, "%s is removed.", kind)
+	for _, conditionType := range req.GetRemove() {
+		if l.remove(conditionType) {
+			l.log.Explainf(codeRemoved, conditionType, "%s is removed.", conditionType)
 		} else {
-			l.log.Explainf("ABSENT", kind, "%s is not there to remove.", kind)
+			l.log.Explainf(codeAbsent, conditionType, "%s is not in the list, so there is nothing to remove.", conditionType)
 		}
 	}
-	result := slices.DeleteFunc(l.slots, func(c *umpirev1.Condition) bool { return c == nil })
-	same := func(a, b *umpirev1.Condition) bool { return a == b || proto.Equal(a, b) }
+	result := slices.DeleteFunc(l.conditions, func(c *umpirev1.Condition) bool { return c == nil })
+	equal := func(a, b *umpirev1.Condition) bool { return proto.Equal(a, b) }
 	return &umpirev1.UpdateConditionsResponse{
-		Conditions: result, Changed: !slices.EqualFunc(result, req.GetConditions(), same),
-		Warnings: l.log.Warnings, Explanation: l.log.Explanation,
+		Conditions:  result,
+		Changed:     !slices.EqualFunc(result, req.GetConditions(), equal),
+		Warnings:    l.log.Warnings,
+		Explanation: l.log.Explanation,
 	}, nil
 }
 
-// list leaves a hole where a condition is dropped, so that no edit shifts the rest.
+// list is the conditions while they are edited.
 type list struct {
-	slots  []*umpirev1.Condition
-	places map[string][]int
-	log    notes.Log
+	// conditions has nil in place of a removed condition, so that the indexes stay valid.
+	conditions []*umpirev1.Condition
+	// indexes says where the conditions of each type are.
+	indexes map[string][]int
+	log     notes.Log
 }
 
-func (l *list) push(c *umpirev1.Condition) {
-	l.places[c.GetType()] = append(l.places[c.GetType()], len(l.slots))
-	l.slots = append(l.slots, c)
+func (l *list) add(c *umpirev1.Condition) {
+	l.indexes[c.Type] = append(l.indexes[c.Type], len(l.conditions))
+	l.conditions = append(l.conditions, c)
 }
 
-func (l *list) drop(kind string) bool {
-	places := l.places[kind]
-	for _, i := range places {
-		l.slots[i] = nil
+// remove removes every condition of a type, and reports whether there was one.
+func (l *list) remove(conditionType string) bool {
+	indexes := l.indexes[conditionType]
+	for _, i := range indexes {
+		l.conditions[i] = nil
 	}
-	delete(l.places, kind)
-	return len(places) > 0
+	delete(l.indexes, conditionType)
+	return len(indexes) > 0
 }
 
-func (l *list) set(c *umpirev1.Condition, req *umpirev1.UpdateConditionsRequest) {
-	kind, status := c.GetType(), c.GetStatus()
-	if status != "True" && status != "False" && status != "Unknown" {
-		l.log.Warnf("UNUSUAL_STATUS", kind, "%s is set to %s, but Kubernetes expects True, False or Unknown.", kind, prose.Quote(status))
+func (l *list) set(c *umpirev1.Condition, now *timestamppb.Timestamp) {
+	if c.Status != "True" && c.Status != "False" && c.Status != "Unknown" {
+		l.log.Warnf(codeUnusualStatus, c.Type, "%s is set to %s, but Kubernetes expects True, False or Unknown.",
+			c.Type, prose.Quote(c.Status))
 	}
 	next := &umpirev1.Condition{
-		Type: kind, Status: status, Reason: c.GetReason(), Message: c.GetMessage(),
-		ObservedGeneration: c.GetObservedGeneration(), LastTransitionTime: req.GetNow(),
+		Type: c.Type, Status: c.Status, Reason: c.Reason, Message: c.Message,
+		ObservedGeneration: c.ObservedGeneration, LastTransitionTime: now,
 	}
-	places := l.places[kind]
-	if len(places) == 0 {
-		l.log.Explainf("ADDED", kind, "%s is new, and starts as %s.", kind, status)
-		l.push(next)
+	indexes := l.indexes[c.Type]
+	if len(indexes) == 0 {
+		l.log.Explainf(codeAdded, c.Type, "%s is new, and starts as %s.", c.Type, c.Status)
+		l.add(next)
 		return
 	}
-	old := l.slots[places[0]]
-	if old.GetStatus() == status {
-		next.LastTransitionTime = old.GetLastTransitionTime()
+	old := l.conditions[indexes[0]]
+	if old.Status == c.Status {
+		next.LastTransitionTime = old.LastTransitionTime
 	}
 	switch {
-	case old.GetStatus() != status:
-		l.log.Explainf("TRANSITION", kind, "%s goes from %s to %s at %s.", kind, old.GetStatus(), status, req.GetNow().AsTime().Format(time.RFC3339))
-	case old.GetReason() != next.GetReason():
-		l.log.Explainf("NEW_REASON", kind, "%s stays %s and keeps its transition time, but its reason goes from %q to %q.", kind, status, old.GetReason(), next.GetReason())
-	case next.GetObservedGeneration() > old.GetObservedGeneration():
-		l.log.Explainf("NEW_GENERATION", kind, "%s is updated where it stands: generation %d is newer than %d.", kind, next.GetObservedGeneration(), old.GetObservedGeneration())
-		l.slots[places[0]] = next
-		return
+	case old.Status != c.Status:
+		l.log.Explainf(codeTransition, c.Type, "%s changes from %s to %s at %s.",
+			c.Type, old.Status, c.Status, now.AsTime().Format(time.RFC3339))
+		l.moveToEnd(next)
+	case old.Reason != c.Reason:
+		l.log.Explainf(codeNewReason, c.Type,
+			"%s stays %s and keeps its transition time, but its reason changes from %q to %q.",
+			c.Type, c.Status, old.Reason, c.Reason)
+		l.moveToEnd(next)
+	case c.ObservedGeneration > old.ObservedGeneration:
+		l.log.Explainf(codeNewGeneration, c.Type, "%s is updated in place: generation %d is newer than %d.",
+			c.Type, c.ObservedGeneration, old.ObservedGeneration)
+		l.conditions[indexes[0]] = next
 	default:
-		l.log.Explainf("UNCHANGED", kind, "%s is left alone: it is already %s for the same reason.", kind, status)
-		return
+		l.log.Explainf(codeUnchanged, c.Type, "%s does not change: it is already %s for the same reason.", c.Type, c.Status)
 	}
-	l.drop(kind)
-	l.push(next)
 }
 
-func validate(req *umpirev1.UpdateConditionsRequest) error {
-	var bad refusal.Fields
-	for i, c := range req.GetConditions() {
-		if c.GetType() == "" {
-			bad.Addf(fieldpath.Parse(legacy.At("conditions", i, "type")), "is required")
-		}
-		if !refusal.ValidTime(c.GetLastTransitionTime()) {
-			bad.Addf(fieldpath.Parse(legacy.At("conditions", i, "lastTransitionTime")), refusal.BadTime)
-		}
-	}
-	for i, c := range req.GetSet() {
-		if c.GetType() == "" {
-			bad.Addf(fieldpath.Parse(legacy.At("set", i, "type")), "is required")
-		}
-		if c.GetStatus() == "" {
-			bad.Addf(fieldpath.Parse(legacy.At("set", i, "status")), "is required")
-		}
-	}
-	for i, kind := range req.GetRemove() {
-		if kind == "" {
-			bad.Addf(fieldpath.Parse(legacy.At("remove", i, "")), "must name a condition type")
-		}
-	}
-	if !refusal.ValidTime(req.GetNow()) {
-		bad.Addf(fieldpath.New("now"), refusal.BadTime)
-	} else if req.GetNow() == nil && len(req.GetSet()) > 0 {
-		bad.Addf(fieldpath.New("now"), "is required to set a condition")
-	}
-	return bad.Err()
+// moveToEnd replaces every condition of c's type with c, at the end of the list.
+func (l *list) moveToEnd(c *umpirev1.Condition) {
+	l.remove(c.Type)
+	l.add(c)
 }

@@ -1,82 +1,90 @@
 package ownership
 
 import (
+	"fmt"
 	"path"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/umpire/umpire/internal/notes"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-func (c *contest) explain(claim *umpirev1.Claim, reason string) {
-	who, tier, winner := c.name(claim), tierOf(claim), c.name(c.winner)
-	say := func(format string, args ...any) { c.log.Explainf(notes.Code(reason), claim.GetName(), format, args...) }
+// describe puts the answer to a claim in words, which follow the claimant's name.
+func (r *resolver) describe(claim *umpirev1.Claim, reason notes.Code) string {
+	winner := r.name(r.winner)
 	switch reason {
-	case unowned:
-		say("%s takes the resource: nobody held it.", who)
-	case alreadyOwner:
-		say("%s keeps the resource: it holds it already and no claim displaces it.", who)
-	case lowerTier:
-		say("%s takes over from %s: tier %d beats %d.", who, c.name(c.holder), c.winner.GetTier(), c.holder.GetTier())
-	case stolen:
-		say("%s takes over from %s: the last claim wins under POLICY_STEAL.", who, c.name(c.holder))
-	case shared:
-		say("%s becomes a co-owner: a shared claim never competes.", who)
-	case higherTier:
-		say("%s loses to %s: tier %d beats %d.", who, winner, c.winner.GetTier(), tier)
-	case tie:
-		if c.holds(c.winner) {
-			say("%s loses to %s: both are tier %d, and a tie keeps the holder.", who, winner, tier)
-		} else {
-			say("%s loses to %s: both are tier %d, and a tie goes to the earlier claim.", who, winner, tier)
+	case codeUnowned:
+		return "takes the resource: it has no holder"
+	case codeAlreadyOwner:
+		return "keeps the resource: it is the holder, and no other claim wins"
+	case codeLowerTier:
+		return fmt.Sprintf("takes over from %s: tier %d beats %d", r.name(r.holder), r.winner.Tier, r.holder.Tier)
+	case codeStolen:
+		return "takes over from " + r.name(r.holder) + ": the last claim wins under POLICY_STEAL"
+	case codeShared:
+		return "becomes a co-owner: a shared claim never competes"
+	case codeHigherTier:
+		return fmt.Sprintf("loses to %s: tier %d beats %d", winner, r.winner.Tier, tierOf(claim))
+	case codeTie:
+		preferred := "the earlier claim"
+		if r.isHolder(r.winner) {
+			preferred = "the holder"
 		}
-	case alreadyOwned:
-		say("%s is refused: %s was there first, and POLICY_KEEP displaces nobody.", who, winner)
-	case superseded:
-		say("%s loses to %s: the last claim wins under POLICY_STEAL.", who, winner)
-	case notPersisted:
-		say("%s is refused: an owner reference needs a uid, and it has none.", who)
-	case otherNamespace:
-		where := "cluster-scoped"
-		if namespace := c.req.GetResource().GetNamespace(); namespace != "" {
-			where = "in " + namespace
+		return fmt.Sprintf("loses to %s: both are tier %d, and a tie goes to %s", winner, tierOf(claim), preferred)
+	case codeAlreadyOwned:
+		return "is refused: " + winner + " came first, and POLICY_KEEP never replaces an owner"
+	case codeSuperseded:
+		return "loses to " + winner + ": the last claim wins under POLICY_STEAL"
+	case codeNotPersisted:
+		return "is refused: an owner reference needs a uid, and it has none"
+	case codeOtherNamespace:
+		scope := "cluster-scoped"
+		if namespace := r.req.GetResource().GetNamespace(); namespace != "" {
+			scope = "in " + namespace
 		}
-		say("%s is refused: it is in the namespace %s but the resource is %s, so Kubernetes would not honour the reference.", who, claim.GetNamespace(), where)
-	}
-}
-
-// explainUnclaimed covers the outcome when no claim's answer does.
-func (c *contest) explainUnclaimed() {
-	switch {
-	case c.claimed || !c.log.Explaining:
-	case c.winner == nil:
-		c.log.Explainf("NO_OWNER", "", "Nobody owns the resource: it has no holder and no valid exclusive claim.")
+		return fmt.Sprintf("is refused: it is in the namespace %s but the resource is %s, "+
+			"so Kubernetes would treat the reference as invalid", claim.Namespace, scope)
 	default:
-		c.log.Explainf("HOLDER_STAYS", c.winner.GetName(), "%s keeps the resource: no claim displaces it.", c.name(c.winner))
+		panic("ownership: no description of " + string(reason))
 	}
 }
 
-// name is an owner's bare name, or its full one if another owner has the same.
-func (c *contest) name(o party) string {
-	if c.ambiguous == nil {
-		c.ambiguous = map[string]bool{}
-		first := map[string]party{}
-		if c.holder != nil {
-			first[c.holder.GetName()] = c.holder
-		}
-		for _, claim := range c.req.GetClaims() {
-			if other, seen := first[claim.GetName()]; !seen {
-				first[claim.GetName()] = claim
-			} else if !same(other, claim) {
-				c.ambiguous[claim.GetName()] = true
-			}
-		}
+// explainWithoutClaim explains the outcome if no claim won.
+func (r *resolver) explainWithoutClaim() {
+	if r.winnerClaimed || !r.log.Explaining {
+		return
 	}
-	if !c.ambiguous[o.GetName()] {
+	if r.winner == nil {
+		r.log.Explainf(codeNoOwner, "", "Nobody owns the resource: it has no holder and no valid exclusive claim.")
+		return
+	}
+	r.log.Explainf(codeHolderStays, r.winner.Name, "%s keeps the resource: no claim wins over it.", r.name(r.winner))
+}
+
+// name is an owner's name for a message. It includes the kind and namespace if another owner has the same name.
+func (r *resolver) name(o namespaced) string {
+	if r.ambiguous == nil {
+		r.findAmbiguousNames()
+	}
+	if !r.ambiguous[o.GetName()] {
 		return o.GetName()
 	}
-	kind := o.GetKind()
-	if group := referentOf(o).group; group != "" {
-		kind += "." + group
+	kind := schema.GroupKind{Group: keyOf(o).group, Kind: o.GetKind()}
+	return path.Join(kind.String(), o.GetNamespace(), o.GetName())
+}
+
+func (r *resolver) findAmbiguousNames() {
+	r.ambiguous = map[string]bool{}
+	firstByName := map[string]namespaced{}
+	if r.holder != nil {
+		firstByName[r.holder.Name] = r.holder
 	}
-	return path.Join(kind, o.GetNamespace(), o.GetName())
+	for _, claim := range r.claims {
+		if first, seen := firstByName[claim.Name]; !seen {
+			firstByName[claim.Name] = claim
+		} else if !sameOwner(first, claim) {
+			r.ambiguous[claim.Name] = true
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package ownership
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"strconv"
 
@@ -10,82 +12,102 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
+// weakestTier is the tier of a holder whose recorded tier cannot be used.
 const weakestTier = math.MaxInt32
 
-// findHolder works out who holds the resource, and at which tier.
-func (c *contest) findHolder() {
-	if h := c.req.GetHolder(); h != nil {
-		c.holder = &umpirev1.Owner{ApiVersion: h.GetApiVersion(), Kind: h.GetKind(), Namespace: h.GetNamespace(), Name: h.GetName(), Uid: h.GetUid()}
-	} else if c.holder = c.controller(); c.holder == nil {
-		return
+// findHolder finds who owns the resource now, and at which tier.
+func (r *resolver) findHolder() {
+	if h := r.req.GetHolder(); h != nil {
+		r.holder = &umpirev1.Owner{ApiVersion: h.ApiVersion, Kind: h.Kind, Namespace: h.Namespace, Name: h.Name, Uid: h.Uid}
+	} else {
+		r.holder = r.controller()
 	}
-	recorded := c.req.GetHolder().GetTier()
-	tier, flaw := parseTier(recorded)
-	c.holder.Tier = tier
-
-	renewed := false
-	for _, claim := range c.req.GetClaims() {
-		if c.competes(claim) && c.holds(claim) && (!renewed || tierOf(claim) < c.holder.GetTier()) {
-			c.holder.Tier, renewed = tierOf(claim), true
-		}
-	}
-	policy := c.req.GetPolicy()
-	tiersMatter := policy != umpirev1.Policy_POLICY_STEAL && policy != umpirev1.Policy_POLICY_KEEP
-	if flaw != "" && (recorded != nil || tiersMatter && !renewed) {
-		outcome := "it counts as 2147483647, the weakest"
-		if renewed {
-			outcome = "its claim's tier replaces it"
-		}
-		c.log.Warnf("UNUSABLE_TIER", c.holder.GetName(), "The recorded tier of %s %s, so %s.", c.name(c.holder), flaw, outcome)
+	if r.holder != nil {
+		r.findHolderTier()
 	}
 }
 
-// controller is the owner behind the first controller reference. A reference has
-// no namespace, so it takes that of the claim that it best fits.
-func (c *contest) controller() *umpirev1.Owner {
+// findHolderTier uses the lowest tier of the holder's own claims or, without a claim, its recorded tier.
+func (r *resolver) findHolderTier() {
+	recorded := r.req.GetHolder().GetTier()
+	tier, err := parseTier(recorded)
+	hasClaim := false
+	for _, claim := range r.claims {
+		if r.competes(claim) && r.isHolder(claim) && (!hasClaim || tierOf(claim) < tier) {
+			tier = tierOf(claim)
+			hasClaim = true
+		}
+	}
+	r.holder.Tier = tier
+
+	// An absent tier needs a warning only if the answer can depend on it.
+	isUsed := !hasClaim && r.policy != policySteal && r.policy != policyKeep
+	if err == nil || recorded == nil && !isUsed {
+		return
+	}
+	effect := "it counts as 2147483647, the weakest"
+	if hasClaim {
+		effect = "the tier of its claim is used"
+	}
+	r.log.Warnf(codeUnusableTier, r.holder.Name, "The recorded tier of %s %v, so %s.", r.name(r.holder), err, effect)
+}
+
+// controller returns the owner in the first controller reference, or nil.
+func (r *resolver) controller() *umpirev1.Owner {
 	var owner *umpirev1.Owner
-	for _, ref := range c.req.GetResource().GetOwnerReferences() {
+	for _, ref := range r.req.GetResource().GetOwnerReferences() {
 		if !ref.GetController() {
 			continue
 		}
 		if owner != nil {
-			c.log.Warnf("SEVERAL_CONTROLLERS", ref.GetName(), "The resource has more than one controller reference; the first, to %s, counts.", owner.GetName())
+			r.log.Warnf(codeSeveralControllers, ref.Name,
+				"The resource has more than one controller reference. Only the first counts, which is to %s.", owner.Name)
 			break
 		}
-		owner = &umpirev1.Owner{ApiVersion: ref.GetApiVersion(), Kind: ref.GetKind(), Name: ref.GetName(), Uid: ref.GetUid()}
-	}
-	if owner == nil {
-		return nil
-	}
-	var fit *umpirev1.Claim
-	for _, claim := range c.req.GetClaims() {
-		if c.competes(claim) && referentOf(claim) == referentOf(owner) && (fit == nil || c.local(claim) && !c.local(fit)) {
-			fit = claim
+		owner = &umpirev1.Owner{
+			ApiVersion: ref.ApiVersion, Kind: ref.Kind, Namespace: r.namespaceOf(ref), Name: ref.Name, Uid: ref.Uid,
 		}
 	}
-	owner.Namespace = fit.GetNamespace()
 	return owner
 }
 
-// parseTier reads a recorded tier as Sveltos reads its annotation, and says what is wrong with it.
-func parseTier(v *structpb.Value) (tier int32, flaw string) {
+// namespaceOf finds the namespace of a reference's owner, which the reference does not hold, in the claims that
+// match it. It prefers the first claim that the reference can point to, and then the first of any.
+func (r *resolver) namespaceOf(ref *umpirev1.OwnerReference) string {
+	var first *umpirev1.Claim
+	for _, claim := range r.claims {
+		if !r.competes(claim) || keyOf(claim) != keyOf(ref) {
+			continue
+		}
+		if r.isReachable(claim) {
+			return claim.Namespace
+		}
+		if first == nil {
+			first = claim
+		}
+	}
+	return first.GetNamespace()
+}
+
+// parseTier reads a recorded tier as Sveltos reads its annotation. With an error, it returns weakestTier.
+func parseTier(value *structpb.Value) (int32, error) {
 	var text string
-	switch kind := v.GetKind().(type) {
+	switch kind := value.GetKind().(type) {
 	case nil, *structpb.Value_NullValue:
-		return weakestTier, "is missing"
+		return weakestTier, errors.New("is missing")
 	case *structpb.Value_StringValue:
 		text = kind.StringValue
 	case *structpb.Value_NumberValue:
 		text = strconv.FormatFloat(kind.NumberValue, 'f', -1, 64)
 	default:
-		return weakestTier, "is neither a number nor text"
+		return weakestTier, errors.New("is neither a number nor text")
 	}
-	n, err := strconv.ParseInt(text, 10, 32)
-	switch {
-	case err != nil:
-		return weakestTier, "is " + prose.Quote(text) + ", not a 32-bit integer"
-	case n == 0:
-		return weakestTier, "is 0"
+	tier, err := strconv.ParseInt(text, 10, 32)
+	if err != nil {
+		return weakestTier, fmt.Errorf("is %s, not a 32-bit integer", prose.Quote(text))
 	}
-	return int32(n), ""
+	if tier == 0 {
+		return weakestTier, errors.New("is 0")
+	}
+	return int32(tier), nil
 }

@@ -5,191 +5,168 @@
 package ownership
 
 import (
-	"strings"
-
 	"github.com/umpire/umpire/internal/notes"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// The reasons of a ClaimResult.
 const (
-	unowned        = "UNOWNED"
-	alreadyOwner   = "ALREADY_OWNER"
-	lowerTier      = "LOWER_TIER"
-	stolen         = "STOLEN"
-	shared         = "SHARED"
-	higherTier     = "HIGHER_TIER"
-	tie            = "TIE"
-	alreadyOwned   = "ALREADY_OWNED"
-	superseded     = "SUPERSEDED"
-	notPersisted   = "OWNER_NOT_PERSISTED"
-	otherNamespace = "OWNER_IN_OTHER_NAMESPACE"
+	defaultTier = 100
+
+	policySteal = umpirev1.Policy_POLICY_STEAL
+	policyKeep  = umpirev1.Policy_POLICY_KEEP
 )
 
-const defaultTier = 100
-
-// Resolve settles the request's claims. The reply shares unchanged references with the request.
+// Resolve answers the request's claims. The reply shares unchanged references with the request.
 func Resolve(req *umpirev1.ResolveOwnershipRequest) (*umpirev1.ResolveOwnershipResponse, error) {
 	if err := validate(req); err != nil {
 		return nil, err
 	}
-	c := contest{req: req, log: notes.Log{Explaining: req.GetExplain()}}
-	c.findHolder()
-	c.pickWinner()
+	r := resolver{req: req, claims: req.GetClaims(), policy: req.GetPolicy(), log: notes.Log{Explaining: req.GetExplain()}}
+	r.findHolder()
+	r.pickWinner()
 
-	reply := &umpirev1.ResolveOwnershipResponse{Owner: c.winner, Claims: make([]*umpirev1.ClaimResult, len(req.GetClaims()))}
-	results := make([]umpirev1.ClaimResult, len(req.GetClaims()))
-	for i, claim := range req.GetClaims() {
-		results[i].Granted, results[i].Reason = c.judge(claim)
-		reply.Claims[i] = &results[i]
-		if c.log.Explaining {
-			c.explain(claim, results[i].GetReason())
-		}
+	reply := &umpirev1.ResolveOwnershipResponse{
+		Owner:   r.winner,
+		Claims:  r.answerClaims(),
+		Changed: r.winner != nil && !r.isHolder(r.winner),
 	}
-	c.explainUnclaimed()
-	if reply.Changed = c.winner != nil && !c.holds(c.winner); reply.Changed && c.holder != nil {
-		reply.Requeue = []*umpirev1.Owner{c.holder}
-		if req.GetPolicy() == umpirev1.Policy_POLICY_STEAL {
-			c.log.Warnf("OWNER_DISPLACED", c.holder.GetName(), "%s steals the resource from %s.", c.name(c.winner), c.name(c.holder))
+	r.explainWithoutClaim()
+	if reply.Changed && r.holder != nil {
+		reply.Requeue = []*umpirev1.Owner{r.holder}
+		if r.policy == policySteal {
+			r.log.Warnf(codeOwnerDisplaced, r.holder.Name, "%s steals the resource from %s.", r.name(r.winner), r.name(r.holder))
 		}
 	}
 	if req.GetWriteReferences() {
-		var rewritten bool
-		reply.OwnerReferences, rewritten = c.references(reply.GetClaims())
-		reply.Changed = reply.GetChanged() || rewritten
+		reply.OwnerReferences = r.references(reply.Claims)
+		reply.Changed = reply.Changed || r.referencesDiffer(reply.OwnerReferences)
 	}
-	reply.Warnings, reply.Explanation = c.log.Warnings, c.log.Explanation
+	reply.Warnings = r.log.Warnings
+	reply.Explanation = r.log.Explanation
 	return reply, nil
 }
 
-type contest struct {
+// resolver is one request in progress.
+type resolver struct {
 	req    *umpirev1.ResolveOwnershipRequest
-	holder *umpirev1.Owner // nil if nobody holds the resource
-	winner *umpirev1.Owner // nil if nobody will
-	// claimed says whether the winner made a claim, rather than only held on.
-	claimed bool
-	// ambiguous holds the names that several owners go by; see name.
+	claims []*umpirev1.Claim
+	policy umpirev1.Policy
+	// holder is the owner before the decision, and winner is the owner after it. Each is nil if there is none.
+	holder, winner *umpirev1.Owner
+	// winnerClaimed is false if there is no winner, or if the holder stays without a claim.
+	winnerClaimed bool
+	// ambiguous is the set of names that more than one owner has. It is nil until a message needs it.
 	ambiguous map[string]bool
 	log       notes.Log
 }
 
-func (c *contest) pickWinner() {
-	c.winner = c.holder
+func (r *resolver) pickWinner() {
 	var best *umpirev1.Claim
-	for _, claim := range c.req.GetClaims() {
-		if c.competes(claim) && c.beats(claim, best) {
+	for _, claim := range r.claims {
+		if r.competes(claim) && r.beats(claim, best) {
 			best = claim
 		}
 	}
+	r.winner = r.holder
 	if best != nil {
-		c.winner, c.claimed = ownerOf(best), true
+		r.winner = ownerOf(best)
+		r.winnerClaimed = true
 	}
 }
 
-// beats reports whether claim displaces the best so far, which is the holder if best is nil.
-func (c *contest) beats(claim, best *umpirev1.Claim) bool {
-	switch policy := c.req.GetPolicy(); {
-	case policy == umpirev1.Policy_POLICY_STEAL:
+// beats reports whether the claim wins over the best earlier claim or, if that is nil, over the holder.
+func (r *resolver) beats(claim, best *umpirev1.Claim) bool {
+	switch {
+	case r.policy == policySteal:
 		return true
-	case policy == umpirev1.Policy_POLICY_KEEP:
-		return best == nil && (c.holder == nil || c.holds(claim))
+	case r.policy == policyKeep:
+		return best == nil && (r.holder == nil || r.isHolder(claim))
 	case best != nil:
 		return tierOf(claim) < tierOf(best)
-	case c.holder == nil:
+	case r.holder == nil:
 		return true
+	case r.isHolder(claim):
+		return tierOf(claim) <= r.holder.Tier
 	default:
-		return tierOf(claim) < c.holder.GetTier() || c.holds(claim) && tierOf(claim) == c.holder.GetTier()
+		return tierOf(claim) < r.holder.Tier
 	}
 }
 
-func (c *contest) judge(claim *umpirev1.Claim) (granted bool, reason string) {
-	if reason := c.flaw(claim); reason != "" {
-		return false, reason
+func (r *resolver) answerClaims() []*umpirev1.ClaimResult {
+	results := make([]*umpirev1.ClaimResult, len(r.claims))
+	for i, claim := range r.claims {
+		granted, code := r.answer(claim)
+		results[i] = &umpirev1.ClaimResult{Granted: granted, Reason: string(code)}
+		if r.log.Explaining {
+			r.log.Explainf(code, claim.Name, "%s %s.", r.name(claim), r.describe(claim, code))
+		}
 	}
-	policy := c.req.GetPolicy()
-	switch won := same(claim, c.winner); {
-	case claim.GetShared():
-		return true, shared
-	case won && c.holder == nil:
-		return true, unowned
-	case won && c.holds(claim):
-		return true, alreadyOwner
-	case won && policy == umpirev1.Policy_POLICY_STEAL:
-		return true, stolen
+	return results
+}
+
+func (r *resolver) answer(claim *umpirev1.Claim) (granted bool, reason notes.Code) {
+	if code := r.checkReference(claim); code != "" {
+		return false, code
+	}
+	switch won := sameOwner(claim, r.winner); {
+	case claim.Shared:
+		return true, codeShared
+	case won && r.holder == nil:
+		return true, codeUnowned
+	case won && r.isHolder(claim):
+		return true, codeAlreadyOwner
+	case won && r.policy == policySteal:
+		return true, codeStolen
 	case won:
-		return true, lowerTier
-	case policy == umpirev1.Policy_POLICY_STEAL:
-		return false, superseded
-	case policy == umpirev1.Policy_POLICY_KEEP:
-		return false, alreadyOwned
-	case tierOf(claim) == c.winner.GetTier():
-		return false, tie
+		return true, codeLowerTier
+	case r.policy == policySteal:
+		return false, codeSuperseded
+	case r.policy == policyKeep:
+		return false, codeAlreadyOwned
+	case tierOf(claim) == r.winner.GetTier():
+		return false, codeTie
 	default:
-		return false, higherTier
+		return false, codeHigherTier
 	}
 }
 
-// flaw says why Kubernetes would not honour the claim's reference, if one is to be written.
-func (c *contest) flaw(claim *umpirev1.Claim) string {
+// checkReference says why Kubernetes would not accept a reference to the claimant.
+// It returns "" if Kubernetes would, or if the request asks for no references.
+func (r *resolver) checkReference(claim *umpirev1.Claim) notes.Code {
 	switch {
-	case !c.req.GetWriteReferences():
+	case !r.req.WriteReferences:
 		return ""
-	case claim.GetUid() == "":
-		return notPersisted
-	case !c.local(claim):
-		return otherNamespace
+	case claim.Uid == "":
+		return codeNotPersisted
+	case !r.isReachable(claim):
+		return codeOtherNamespace
+	default:
+		return ""
 	}
-	return ""
 }
 
-// local reports whether a reference on the resource can point at the claimant.
-func (c *contest) local(claim *umpirev1.Claim) bool {
-	return claim.GetNamespace() == "" || claim.GetNamespace() == c.req.GetResource().GetNamespace()
+// isReachable reports whether a reference on the resource can point to the claimant's namespace.
+func (r *resolver) isReachable(claim *umpirev1.Claim) bool {
+	return claim.Namespace == "" || claim.Namespace == r.req.GetResource().GetNamespace()
 }
 
-func (c *contest) competes(claim *umpirev1.Claim) bool {
-	return !claim.GetShared() && c.flaw(claim) == ""
+// competes reports whether the claim is a valid claim to be the exclusive owner.
+func (r *resolver) competes(claim *umpirev1.Claim) bool {
+	return !claim.Shared && r.checkReference(claim) == ""
 }
 
-func (c *contest) holds(o party) bool { return c.holder != nil && same(o, c.holder) }
-
-// referent is what an owner reference can tell apart.
-type referent struct{ group, kind, name string }
-
-type named interface {
-	GetApiVersion() string
-	GetKind() string
-	GetName() string
-}
-
-// party is a claim or an owner.
-type party interface {
-	named
-	GetNamespace() string
-}
-
-func referentOf(o named) referent {
-	group, _, found := strings.Cut(o.GetApiVersion(), "/")
-	if !found {
-		group = ""
-	}
-	return referent{group, o.GetKind(), o.GetName()}
-}
-
-func same(a, b party) bool {
-	return a.GetName() == b.GetName() && a.GetNamespace() == b.GetNamespace() && referentOf(a) == referentOf(b)
-}
+func (r *resolver) isHolder(o namespaced) bool { return r.holder != nil && sameOwner(o, r.holder) }
 
 func tierOf(claim *umpirev1.Claim) int32 {
 	if claim.Tier == nil {
 		return defaultTier
 	}
-	return claim.GetTier()
+	return *claim.Tier
 }
 
 func ownerOf(claim *umpirev1.Claim) *umpirev1.Owner {
 	return &umpirev1.Owner{
-		ApiVersion: claim.GetApiVersion(), Kind: claim.GetKind(), Namespace: claim.GetNamespace(),
-		Name: claim.GetName(), Uid: claim.GetUid(), Tier: tierOf(claim),
+		ApiVersion: claim.ApiVersion, Kind: claim.Kind, Namespace: claim.Namespace,
+		Name: claim.Name, Uid: claim.Uid, Tier: tierOf(claim),
 	}
 }

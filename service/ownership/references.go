@@ -8,59 +8,60 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// references returns the owner references to store, and whether they differ from the request's.
-func (c *contest) references(results []*umpirev1.ClaimResult) (refs []*umpirev1.OwnerReference, changed bool) {
-	before := c.req.GetResource().GetOwnerReferences()
-	refs = slices.Clone(before)
-	// Of several references to one owner the first is kept up to date, unless the winner controls through another.
-	place := make(map[referent]int, len(refs))
-	for i, ref := range refs {
-		if first, seen := place[referentOf(ref)]; !seen || ref.GetController() && !refs[first].GetController() && referentOf(ref) == referentOf(c.winner) {
-			place[referentOf(ref)] = i
-		}
-	}
-
-	for i, claim := range c.req.GetClaims() {
-		if !results[i].GetGranted() {
+// references returns the owner references to store. It clones a reference of the request before it changes it.
+func (r *resolver) references(results []*umpirev1.ClaimResult) []*umpirev1.OwnerReference {
+	refs := slices.Clone(r.req.GetResource().GetOwnerReferences())
+	indexes := r.indexReferences(refs)
+	for i, claim := range r.claims {
+		if !results[i].Granted {
 			continue
 		}
-		at, exists := place[referentOf(claim)]
+		key := keyOf(claim)
+		index, exists := indexes[key]
 		if !exists {
-			at, place[referentOf(claim)] = len(refs), len(refs)
-			refs = append(refs, &umpirev1.OwnerReference{Kind: claim.GetKind(), Name: claim.GetName()})
+			index = len(refs)
+			indexes[key] = index
+			refs = append(refs, &umpirev1.OwnerReference{Kind: claim.Kind, Name: claim.Name})
 		}
-		source := party(claim)
-		uid := claim.GetUid()
-		if c.claimed && referentOf(claim) == referentOf(c.winner) {
-			source, uid = c.winner, c.winner.GetUid()
+		owner := ownerOf(claim)
+		if r.winnerClaimed && key == keyOf(r.winner) {
+			owner = r.winner // of several claims for one reference, the winning one counts
 		}
-		refs[at] = edited(refs[at])
-		refs[at].ApiVersion, refs[at].Uid = source.GetApiVersion(), uid
+		refs[index] = proto.CloneOf(refs[index])
+		refs[index].ApiVersion = owner.ApiVersion
+		refs[index].Uid = owner.Uid
 	}
 
-	controller, found := place[referentOf(c.winner)]
+	winnerIndex, hasWinner := indexes[keyOf(r.winner)]
 	for i, ref := range refs {
-		switch wins := found && i == controller; {
-		case wins && (c.claimed || !ref.GetController()):
-			refs[i] = edited(ref)
-			refs[i].Controller, refs[i].BlockOwnerDeletion = proto.Bool(true), proto.Bool(true)
-		case !wins && ref.GetController():
-			refs[i] = edited(ref)
-			refs[i].Controller = proto.Bool(false)
+		switch isWinner := hasWinner && i == winnerIndex; {
+		case isWinner && (r.winnerClaimed || !ref.GetController()):
+			refs[i] = proto.CloneOf(ref)
+			refs[i].Controller = new(true)
+			refs[i].BlockOwnerDeletion = new(true)
+		case !isWinner && ref.GetController():
+			refs[i] = proto.CloneOf(ref)
+			refs[i].Controller = new(false)
 		}
 	}
-	return refs, !slices.EqualFunc(refs, before, sameReference)
+	return refs
 }
 
-// edited is a copy to change, since the original may be the request's.
-func edited(ref *umpirev1.OwnerReference) *umpirev1.OwnerReference {
-	return &umpirev1.OwnerReference{
-		ApiVersion: ref.GetApiVersion(), Kind: ref.GetKind(), Name: ref.GetName(), Uid: ref.GetUid(),
-		Controller: ref.Controller, BlockOwnerDeletion: ref.BlockOwnerDeletion,
+// indexReferences finds the reference to update for each owner. If an owner has several, it is the
+// first one. For the winner it is the first controller reference, if there is one.
+func (r *resolver) indexReferences(refs []*umpirev1.OwnerReference) map[referenceKey]int {
+	indexes := make(map[referenceKey]int, len(refs))
+	for i, ref := range refs {
+		key := keyOf(ref)
+		first, seen := indexes[key]
+		if !seen || key == keyOf(r.winner) && ref.GetController() && !refs[first].GetController() {
+			indexes[key] = i
+		}
 	}
+	return indexes
 }
 
-func sameReference(a, b *umpirev1.OwnerReference) bool {
-	return a.GetApiVersion() == b.GetApiVersion() && a.GetKind() == b.GetKind() && a.GetName() == b.GetName() &&
-		a.GetUid() == b.GetUid() && a.GetController() == b.GetController() && a.GetBlockOwnerDeletion() == b.GetBlockOwnerDeletion()
+func (r *resolver) referencesDiffer(refs []*umpirev1.OwnerReference) bool {
+	equal := func(a, b *umpirev1.OwnerReference) bool { return proto.Equal(a, b) }
+	return !slices.EqualFunc(refs, r.req.GetResource().GetOwnerReferences(), equal)
 }

@@ -16,49 +16,51 @@ type entry interface {
 	GetController() string
 }
 
-// replaced returns stored with each update in its controller's place, or at the
-// end. An update that is empty deletes the entry.
-func replaced[E entry](stored, updates []E, empty func(E) bool) []E {
+// applyUpdates returns the stored entries after the updates. An update replaces its controller's
+// entry in place, or is added at the end. An empty update deletes the entry.
+func applyUpdates[E entry](stored, updates []E, isEmpty func(E) bool) []E {
 	if len(updates) == 0 {
 		return stored
 	}
-	var hole E
+	// A deleted entry is nil until the end, so that the indexes stay valid.
+	var deleted E
 	entries := slices.Clone(stored)
-	place := make(map[string]int, len(entries))
+	indexes := make(map[string]int, len(entries))
 	for i, e := range entries {
-		place[e.GetController()] = i
+		indexes[e.GetController()] = i
 	}
 	for _, update := range updates {
 		controller := update.GetController()
-		switch i, exists := place[controller]; {
-		case empty(update) && exists:
-			entries[i] = hole
-			delete(place, controller)
-		case empty(update):
+		switch i, exists := indexes[controller]; {
+		case exists && isEmpty(update):
+			entries[i] = deleted
+			delete(indexes, controller)
 		case exists:
 			entries[i] = update
-		default:
-			place[controller] = len(entries)
+		case !isEmpty(update):
+			indexes[controller] = len(entries)
 			entries = append(entries, update)
 		}
 	}
-	return slices.DeleteFunc(entries, func(e E) bool { return e == hole })
+	return slices.DeleteFunc(entries, func(e E) bool { return e == deleted })
 }
 
 func mergePlacements(req *umpirev1.MergePlacementRequest, log *notes.Log) []*umpirev1.ControllerPlacement {
 	var updates []*umpirev1.ControllerPlacement
 	for _, set := range req.GetSetPlacements() {
-		updates = append(updates, placementOf(set.GetController(), set.GetClusters()))
+		updates = append(updates, newPlacement(set.Controller, set.Clusters))
 	}
 	if follow := req.GetFollow(); follow != nil {
-		updates = append(updates, placementOf(follow.GetController(), followed(req.GetSpec().GetFollows(), follow, log)))
+		clusters := followedClusters(req.GetSpec().GetFollows(), follow.Leaders, log)
+		updates = append(updates, newPlacement(follow.Controller, clusters))
 	}
-	return replaced(req.GetSpec().GetPlacements(), updates, func(p *umpirev1.ControllerPlacement) bool { return len(p.GetPlacement()) == 0 })
+	isEmpty := func(p *umpirev1.ControllerPlacement) bool { return len(p.Placement) == 0 }
+	return applyUpdates(req.GetSpec().GetPlacements(), updates, isEmpty)
 }
 
-func placementOf(controller string, clusters []string) *umpirev1.ControllerPlacement {
+func newPlacement(controller string, clusters []string) *umpirev1.ControllerPlacement {
 	names := sets.Of(clusters)
-	refs := make([]umpirev1.ClusterReference, len(names))
+	refs := make([]umpirev1.ClusterReference, len(names)) // one allocation for all
 	p := &umpirev1.ControllerPlacement{Controller: controller, Placement: make([]*umpirev1.ClusterReference, len(names))}
 	for i, name := range names {
 		refs[i].Cluster = name
@@ -67,35 +69,36 @@ func placementOf(controller string, clusters []string) *umpirev1.ControllerPlace
 	return p
 }
 
-// followed is the clusters of the leaders that follows names.
-func followed(follows []*umpirev1.LeaderReference, follow *umpirev1.Follow, log *notes.Log) []string {
-	type identity struct{ group, kind, namespace, name string }
-	supplied := map[identity][]string{}
-	for _, l := range follow.GetLeaders() {
-		id := identity{l.GetGroup(), l.GetKind(), l.GetNamespace(), l.GetName()}
-		supplied[id] = append(supplied[id], l.GetClusters()...)
+// followedClusters returns the clusters of the leaders that follows names.
+func followedClusters(follows []*umpirev1.LeaderReference, leaders []*umpirev1.Leader, log *notes.Log) []string {
+	type leaderKey struct{ group, kind, namespace, name string }
+	clustersByLeader := map[leaderKey][]string{}
+	for _, l := range leaders {
+		key := leaderKey{l.GetGroup(), l.GetKind(), l.GetNamespace(), l.GetName()}
+		clustersByLeader[key] = append(clustersByLeader[key], l.GetClusters()...)
 	}
-	var clusters []string
+	var followed []string
 	for _, ref := range follows {
-		id := identity{ref.GetGroup(), ref.GetKind(), ref.GetNamespace(), ref.GetName()}
-		theirs, ok := supplied[id]
-		if !ok {
-			name := path.Join(id.kind, id.namespace, id.name)
-			log.Warnf("LEADER_MISSING", name, "The leader %s was not supplied, so its clusters are not followed.", name)
+		key := leaderKey{ref.GetGroup(), ref.GetKind(), ref.GetNamespace(), ref.GetName()}
+		clusters, found := clustersByLeader[key]
+		if !found {
+			name := path.Join(key.kind, key.namespace, key.name)
+			log.Warnf(codeLeaderMissing, name, "The leader %s was not supplied, so its clusters are not followed.", name)
 			continue
 		}
-		clusters = append(clusters, theirs...)
-		supplied[id] = nil // a leader named twice adds nothing more
+		followed = append(followed, clusters...)
+		clustersByLeader[key] = nil // so that a leader that is named many times is copied once
 	}
-	return clusters
+	return followed
 }
 
 func mergeOverrides(req *umpirev1.MergePlacementRequest) []*umpirev1.ControllerOverrides {
 	var updates []*umpirev1.ControllerOverrides
 	for _, set := range req.GetSetOverrides() {
-		clusters := slices.Clone(set.GetClusters())
-		slices.SortFunc(clusters, func(a, b *umpirev1.ClusterPatches) int { return strings.Compare(a.GetCluster(), b.GetCluster()) })
-		updates = append(updates, &umpirev1.ControllerOverrides{Controller: set.GetController(), Clusters: clusters})
+		clusters := slices.Clone(set.Clusters)
+		slices.SortFunc(clusters, func(a, b *umpirev1.ClusterPatches) int { return strings.Compare(a.Cluster, b.Cluster) })
+		updates = append(updates, &umpirev1.ControllerOverrides{Controller: set.Controller, Clusters: clusters})
 	}
-	return replaced(req.GetSpec().GetOverrides(), updates, func(o *umpirev1.ControllerOverrides) bool { return len(o.GetClusters()) == 0 })
+	isEmpty := func(o *umpirev1.ControllerOverrides) bool { return len(o.Clusters) == 0 }
+	return applyUpdates(req.GetSpec().GetOverrides(), updates, isEmpty)
 }

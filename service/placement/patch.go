@@ -7,7 +7,6 @@ import (
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
-	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
@@ -30,36 +29,46 @@ type patch struct {
 	pathText   string
 	path, from jsontree.Pointer
 	value      *jsontree.Node
-	flaw       *refusal.Field // why it is malformed, if it is
+	// malformed is the first bad field of the patch, or nil.
+	malformed *refusal.Field
 }
 
-func parsePatch(source *umpirev1.Patch, value *jsontree.Node) patch {
-	p := patch{op: cmp.Or(source.GetOp(), opReplace), pathText: source.GetPath(), value: value}
-	flawed := func(field, format string, args ...any) patch {
-		p.flaw = &refusal.Field{Path: fieldpath.New(field), Cause: fmt.Sprintf(format, args...)}
-		return p
+// pathFunc gives the path of a field of one message. It is a function so that a valid request builds no paths.
+type pathFunc func(field string) fieldpath.Path
+
+// parse fills in everything but the value. It returns the first bad field, or nil.
+func (p *patch) parse(source *umpirev1.Patch, pathOf pathFunc) *refusal.Field {
+	badField := func(field string, code notes.Code, cause string) *refusal.Field {
+		return &refusal.Field{Path: pathOf(field), Code: code, Cause: cause}
 	}
+	p.op = cmp.Or(source.GetOp(), opReplace)
+	p.pathText = source.GetPath()
 	var err error
-	if p.path, err = jsontree.ParsePointer(source.GetPath()); err != nil {
-		return flawed("path", "%v", err)
+	p.path, err = jsontree.ParsePointer(p.pathText)
+	if err != nil {
+		return badField("path", refusal.InvalidField, err.Error())
 	}
 	switch p.op {
 	case opRemove:
 	case opAdd, opReplace, opTest:
 		if source.GetValue() == nil && source.GetValueJson() == "" {
-			return flawed("value", "is required by %s", p.op)
+			return badField("value", refusal.MissingField, "is required when op is "+p.op)
 		}
 	case opMove, opCopy:
 		if source.From == nil {
-			return flawed("from", "is required by %s", p.op)
+			return badField("from", refusal.MissingField, "is required when op is "+p.op)
 		}
-		if p.from, err = jsontree.ParsePointer(source.GetFrom()); err != nil {
-			return flawed("from", "%v", err)
+		p.from, err = jsontree.ParsePointer(*source.From)
+		if err != nil {
+			return badField("from", refusal.InvalidField, err.Error())
 		}
 	default:
-		return flawed("op", "%s is not an operation; %s", prose.Quote(p.op), legacy.Suggest(p.op, []string{opAdd, opRemove, opReplace, opMove, opCopy, opTest}))
+		hint, suggestion := prose.Suggest(p.op, []string{opAdd, opRemove, opReplace, opMove, opCopy, opTest})
+		bad := badField("op", refusal.UnknownValue, "has the unknown value "+prose.Quote(p.op)+" ("+hint+")")
+		bad.Suggestion = suggestion
+		return bad
 	}
-	return p
+	return nil
 }
 
 // step is one controller's patches for one cluster.
@@ -68,35 +77,40 @@ type step struct {
 	patches    []patch
 }
 
+// describe names patch i for a message.
 func (s step) describe(i int) string {
 	p := s.patches[i]
 	return fmt.Sprintf("%s's patch %d (%s %s)", s.controller, i, prose.Clip(p.op), prose.Clip(p.pathText))
 }
 
-// stepsByCluster lists each placed cluster's steps in the order applied.
-func stepsByCluster(reply *umpirev1.MergePlacementResponse, order []string, in input, log *notes.Log) map[string][]step {
-	overrides := reply.GetOverrides()
-	if len(order) > 0 {
-		// Ranks are negative, so that a controller that is not named, at 0, comes last.
-		rank := make(map[string]int, len(order))
-		for i, controller := range slices.Backward(order) {
-			rank[controller] = i - len(order)
-		}
-		overrides = slices.Clone(overrides)
-		slices.SortStableFunc(overrides, func(a, b *umpirev1.ControllerOverrides) int {
-			return cmp.Compare(rank[a.GetController()], rank[b.GetController()])
-		})
-	}
+// stepsByCluster lists the steps of each placed cluster, in the order that they are applied.
+func (in input) stepsByCluster(
+	reply *umpirev1.MergePlacementResponse, controllerOrder []string, log *notes.Log,
+) map[string][]step {
 	steps := map[string][]step{}
-	for _, o := range overrides {
-		for _, c := range o.GetClusters() {
-			name := c.GetCluster()
-			if !sets.Has(reply.GetClusters(), name) {
-				log.Warnf("OVERRIDE_NOT_PLACED", name, "%s has overrides for %s, which is not placed.", o.GetController(), name)
-				continue
+	for _, o := range sortOverrides(reply.Overrides, controllerOrder) {
+		for _, c := range o.Clusters {
+			if sets.Has(reply.Clusters, c.Cluster) {
+				steps[c.Cluster] = append(steps[c.Cluster], step{o.Controller, in.patches[c]})
+			} else {
+				log.Warnf(codeOverrideNotPlaced, c.Cluster, "%s has overrides for %s, which is not placed.",
+					o.Controller, c.Cluster)
 			}
-			steps[name] = append(steps[name], step{o.GetController(), in.patches[c]})
 		}
 	}
 	return steps
+}
+
+// sortOverrides returns a copy in which the named controllers come first, in that order.
+func sortOverrides(overrides []*umpirev1.ControllerOverrides, first []string) []*umpirev1.ControllerOverrides {
+	// A controller that is not named has priority 0. If one is named twice, the first place counts.
+	priority := make(map[string]int, len(first))
+	for i, controller := range slices.Backward(first) {
+		priority[controller] = len(first) - i
+	}
+	sorted := slices.Clone(overrides)
+	slices.SortStableFunc(sorted, func(a, b *umpirev1.ControllerOverrides) int {
+		return cmp.Compare(priority[b.Controller], priority[a.Controller])
+	})
+	return sorted
 }

@@ -2,7 +2,7 @@
 // object, under KubeAdmiral's rules, and renders what each cluster receives.
 //
 // Each controller owns one placement and one set of overrides. A request replaces
-// some of them and never touches the others.
+// some of them and never changes the others.
 package placement
 
 import (
@@ -20,17 +20,21 @@ import (
 
 // Limits bounds the work that a request can cause. A zero field takes its default.
 type Limits struct {
-	// RenderBytes is the most JSON to render for all clusters together, counting
+	// RenderBytes is the most JSON to render for all clusters together, including
 	// what copy patches duplicate. The default is 64 MiB.
 	RenderBytes int
 	// Depth is how deep a template, a value or a path may nest. The default is 100.
 	Depth int
 }
 
-// Merge applies the request's updates and reports their effect. The reply shares
-// memory with the request, and its rendered objects with each other, so clone
-// what you mean to change. It stops early, with the context's error, once that ends.
-func Merge(ctx context.Context, req *umpirev1.MergePlacementRequest, limits Limits) (*umpirev1.MergePlacementResponse, error) {
+// Merge applies the request's updates and reports their effect.
+// If the context ends, it stops and returns the context's error.
+//
+// The reply shares memory with the request, and its rendered objects share memory
+// with each other. Clone a part before you change it.
+func Merge(
+	ctx context.Context, req *umpirev1.MergePlacementRequest, limits Limits,
+) (*umpirev1.MergePlacementResponse, error) {
 	limits = Limits{RenderBytes: cmp.Or(limits.RenderBytes, 64<<20), Depth: cmp.Or(limits.Depth, 100)}
 	in, err := read(req, limits)
 	if err != nil {
@@ -38,33 +42,15 @@ func Merge(ctx context.Context, req *umpirev1.MergePlacementRequest, limits Limi
 	}
 	spec := req.GetSpec()
 	log := &notes.Log{Explaining: req.GetExplain()}
-	reply := &umpirev1.MergePlacementResponse{
-		Placements: mergePlacements(req, log),
-		Overrides:  mergeOverrides(req),
-	}
-	reply.Changed = !slices.EqualFunc(reply.GetPlacements(), spec.GetPlacements(), samePlacement) ||
-		!slices.EqualFunc(reply.GetOverrides(), spec.GetOverrides(), sameOverrides)
-
-	known := sets.Of(req.GetKnownClusters().GetNames())
-	placed := func(placements []*umpirev1.ControllerPlacement) (kept, unknown []string) {
-		all := union(placements)
-		if req.GetKnownClusters() == nil {
-			return all, nil
-		}
-		unknown = sets.Minus(all, known)
-		return sets.Minus(all, unknown), unknown
-	}
-	before, _ := placed(spec.GetPlacements())
-	after, unknown := placed(reply.GetPlacements())
-	reply.Clusters, reply.Added, reply.Removed = after, sets.Minus(after, before), sets.Minus(before, after)
-	if log.Explaining {
-		explainPlacement(log, req, reply, unknown)
-	}
-
+	reply := &umpirev1.MergePlacementResponse{Placements: mergePlacements(req, log), Overrides: mergeOverrides(req)}
+	reply.Changed = !equalLists(reply.Placements, spec.GetPlacements()) ||
+		!equalLists(reply.Overrides, spec.GetOverrides())
+	setClusters(reply, req, log)
 	reply.TemplateMetadata = metadata(in.template, log)
-	r := renderer{input: in, limits: limits, asText: spec.GetTemplateJson() != "", log: log}
-	steps := stepsByCluster(reply, req.GetControllerOrder(), in, log)
-	for _, cluster := range after {
+
+	r := renderer{template: in.template, limits: limits, asText: spec.GetTemplateJson() != "", log: log}
+	steps := in.stepsByCluster(reply, req.GetControllerOrder(), log)
+	for _, cluster := range reply.Clusters {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -77,48 +63,65 @@ func Merge(ctx context.Context, req *umpirev1.MergePlacementRequest, limits Limi
 			reply.Rendered = append(reply.Rendered, object)
 		}
 	}
-	reply.Warnings, reply.Explanation = log.Warnings, log.Explanation
+	reply.Warnings = log.Warnings
+	reply.Explanation = log.Explanation
 	return reply, nil
 }
 
-func samePlacement(a, b *umpirev1.ControllerPlacement) bool {
-	return a.GetController() == b.GetController() && slices.EqualFunc(a.GetPlacement(), b.GetPlacement(),
-		func(x, y *umpirev1.ClusterReference) bool { return x.GetCluster() == y.GetCluster() })
+func equalLists[M proto.Message](a, b []M) bool {
+	return slices.EqualFunc(a, b, func(x, y M) bool { return proto.Equal(x, y) })
 }
 
-func sameOverrides(a, b *umpirev1.ControllerOverrides) bool { return a == b || proto.Equal(a, b) }
-
-func union(placements []*umpirev1.ControllerPlacement) []string {
-	var names []string
-	for _, p := range placements {
-		for _, ref := range p.GetPlacement() {
-			names = append(names, ref.GetCluster())
-		}
+// setClusters sets the reply's clusters, added and removed, from its placements.
+func setClusters(reply *umpirev1.MergePlacementResponse, req *umpirev1.MergePlacementRequest, log *notes.Log) {
+	stored := req.GetSpec().GetPlacements()
+	before := clustersOf(stored)
+	after := clustersOf(reply.Placements)
+	var unknown []string
+	if req.GetKnownClusters() != nil {
+		known := sets.Of(req.KnownClusters.Names)
+		unknown = sets.Minus(after, known)
+		after = sets.Minus(after, unknown)
+		before = slices.DeleteFunc(before, func(cluster string) bool { return !sets.Has(known, cluster) })
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func explainPlacement(log *notes.Log, req *umpirev1.MergePlacementRequest, reply *umpirev1.MergePlacementResponse, unknown []string) {
-	now, before := choosers(reply.GetPlacements()), choosers(req.GetSpec().GetPlacements())
-	for _, cluster := range reply.GetClusters() {
-		log.Explainf("PLACED", cluster, "%s is placed by %s.", cluster, prose.List(now[cluster]))
+	reply.Clusters = after
+	reply.Added = sets.Minus(after, before)
+	reply.Removed = sets.Minus(before, after)
+	if !log.Explaining {
+		return
 	}
-	for _, cluster := range reply.GetRemoved() {
-		log.Explainf("REMOVED", cluster, "%s is removed: it is dropped by %s, and no other controller places it.", cluster, prose.List(before[cluster]))
+	placedBy := controllersByCluster(reply.Placements)
+	wasPlacedBy := controllersByCluster(stored)
+	for _, cluster := range after {
+		log.Explainf(codePlaced, cluster, "%s is placed by %s.", cluster, prose.List(placedBy[cluster]))
+	}
+	for _, cluster := range reply.Removed {
+		log.Explainf(codeRemoved, cluster, "%s is removed: it is dropped by %s, and no other controller places it.",
+			cluster, prose.List(wasPlacedBy[cluster]))
 	}
 	for _, cluster := range unknown {
-		log.Explainf("UNKNOWN_CLUSTER", cluster, "%s is left out: it is chosen by %s, but is not a known cluster.", cluster, prose.List(now[cluster]))
+		log.Explainf(codeUnknownCluster, cluster, "%s is left out: it is chosen by %s, but is not a known cluster.",
+			cluster, prose.List(placedBy[cluster]))
 	}
 }
 
-// choosers lists, for each cluster, the controllers that place it.
-func choosers(placements []*umpirev1.ControllerPlacement) map[string][]string {
-	by := map[string][]string{}
+// clustersOf returns the set of clusters that any of the placements has.
+func clustersOf(placements []*umpirev1.ControllerPlacement) []string {
+	var names []string
 	for _, p := range placements {
-		for _, ref := range p.GetPlacement() {
-			by[ref.GetCluster()] = append(by[ref.GetCluster()], p.GetController())
+		for _, ref := range p.Placement {
+			names = append(names, ref.Cluster)
 		}
 	}
-	return by
+	return sets.Of(names)
+}
+
+func controllersByCluster(placements []*umpirev1.ControllerPlacement) map[string][]string {
+	controllers := map[string][]string{}
+	for _, p := range placements {
+		for _, ref := range p.Placement {
+			controllers[ref.Cluster] = append(controllers[ref.Cluster], p.Controller)
+		}
+	}
+	return controllers
 }

@@ -12,39 +12,47 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// identity is the fields that no patch may touch.
-var identity = [...]jsontree.Pointer{{"kind"}, {"metadata", "name"}, {"metadata", "generateName"}, {"metadata", "namespace"}}
-
-type renderer struct {
-	input
-	limits Limits
-	asText bool
-	spent  int
-	log    *notes.Log
+// protectedFields identify the object, so no patch may write or change them.
+var protectedFields = []jsontree.Pointer{
+	{"kind"}, {"metadata", "name"}, {"metadata", "generateName"}, {"metadata", "namespace"},
 }
 
-// render gives one cluster's object, or its error. It fails only past a limit.
+// renderer applies each cluster's patches to the template.
+type renderer struct {
+	template *jsontree.Node
+	limits   Limits
+	asText   bool
+	// bytes is how much JSON it has made for all clusters.
+	bytes int
+	log   *notes.Log
+}
+
+// render returns one cluster's object, or the patch that failed there. It returns an error only over a limit.
 func (r *renderer) render(cluster string, steps []step) (*umpirev1.RenderedObject, error) {
 	result := &umpirev1.RenderedObject{Cluster: cluster}
 	draft := jsontree.Draft{Root: r.template}
 	for _, s := range steps {
 		for i := range s.patches {
 			err := r.apply(&draft, cluster, s, i)
-			if err == nil {
-				continue
+			if _, isOverLimit := errors.AsType[*refusal.Error](err); isOverLimit {
+				return nil, err
 			}
-			if over := (*refusal.Error)(nil); errors.As(err, &over) {
-				return nil, over
+			if err != nil {
+				result.Error = notes.Newf(codePatchFailed, cluster, "%s fails on %s: %v.", s.describe(i), cluster, err)
+				if bad := s.patches[i].malformed; bad != nil {
+					notes.WithField(result.Error, bad.Path)
+					notes.WithSuggestion(result.Error, bad.Suggestion)
+				}
+				// The work counts towards the limit, although its result is not used.
+				return result, r.countBytes(draft.Root)
 			}
-			result.Error = notes.Newf("PATCH_FAILED", cluster, "%s fails on %s: %v.", s.describe(i), cluster, err)
-			// The work is paid for even if it is thrown away.
-			return result, r.spend(draft.Root.Size())
 		}
 		if r.log.Explaining {
-			r.log.Explainf("PATCHED", cluster, "%s gets %s from %s.", cluster, prose.Count(len(s.patches), "patch operation"), s.controller)
+			r.log.Explainf(codePatched, cluster, "%s gets %s from %s.",
+				cluster, prose.Count(len(s.patches), "patch operation"), s.controller)
 		}
 	}
-	if err := r.spend(draft.Root.Size()); err != nil {
+	if err := r.countBytes(draft.Root); err != nil {
 		return nil, err
 	}
 	if r.asText {
@@ -56,19 +64,23 @@ func (r *renderer) render(cluster string, steps []step) (*umpirev1.RenderedObjec
 	return result, err
 }
 
-func (r *renderer) spend(bytes int) error {
-	if r.spent += bytes; r.spent > r.limits.RenderBytes {
-		return refusal.Limit("max-render-bytes", int64(r.limits.RenderBytes), "the rendered objects are too large together; render fewer clusters at a time with knownClusters")
+// countBytes adds the node's size to the total, and fails if that is over the limit.
+func (r *renderer) countBytes(node *jsontree.Node) error {
+	r.bytes += node.Size()
+	if r.bytes > r.limits.RenderBytes {
+		return refusal.Limit("max-render-bytes", int64(r.limits.RenderBytes),
+			"the rendered objects are too large together; render fewer clusters at a time with knownClusters")
 	}
 	return nil
 }
 
+// apply applies patch i of the step, checks the result, and warns of likely mistakes.
 func (r *renderer) apply(draft *jsontree.Draft, cluster string, s step, i int) error {
 	p := &s.patches[i]
-	if p.flaw != nil {
-		return fmt.Errorf("its %s %s", p.flaw.Path, p.flaw.Cause)
+	if bad := p.malformed; bad != nil {
+		return fmt.Errorf("the field %s %s", bad.Path[len(bad.Path)-1].Name, bad.Cause)
 	}
-	for _, field := range identity {
+	for _, field := range protectedFields {
 		if slices.Equal(p.path, field) {
 			return fmt.Errorf("%s may not be overridden", field)
 		}
@@ -80,17 +92,19 @@ func (r *renderer) apply(draft *jsontree.Draft, cluster string, s step, i int) e
 	if !draft.Root.IsObject() {
 		return errors.New("the result is not an object")
 	}
-	for _, field := range identity {
+	for _, field := range protectedFields {
 		if !jsontree.Equal(draft.Root.Get(field...), r.template.Get(field...)) {
 			return fmt.Errorf("it changes %s, which may not be overridden", field)
 		}
 	}
 	switch {
 	case p.op == opReplace && old == nil:
-		r.log.Warnf("REPLACE_ADDS_KEY", cluster, "%s finds nothing to replace on %s, and adds the key.", s.describe(i), cluster)
-	case p.op == opAdd && len(p.path) > 0 && draft.Root.Get(p.path[:len(p.path)-1]...).IsObject():
-		if advice := jsontree.Erasure(p.path, old, p.value); advice != "" {
-			r.log.Warnf("ADD_ERASES_KEYS", cluster, "On %s, %s %s.", cluster, s.describe(i), advice)
+		r.log.Warnf(codeReplaceAddsKey, cluster, "%s finds nothing to replace on %s, and adds the key.",
+			s.describe(i), cluster)
+	case p.op == opAdd && len(p.path) > 0 && draft.Root.Get(p.path.Parent()...).IsObject():
+		if erasure := jsontree.Erasure(p.path, old, p.value); erasure != "" {
+			note := notes.Newf(codeAddErasesKeys, cluster, "On %s, %s %s.", cluster, s.describe(i), erasure)
+			r.log.Warn(notes.WithSuggestion(note, jsontree.FirstKeyPath(p.path, p.value)))
 		}
 	}
 	return nil
@@ -111,13 +125,18 @@ func (r *renderer) edit(draft *jsontree.Draft, p *patch) error {
 			return errors.New("the value there differs")
 		}
 		return err
+	default:
+		return r.moveOrCopy(draft, p)
 	}
+}
+
+// moveOrCopy checks the limits itself, because the request's size does not bound what these operations write.
+func (r *renderer) moveOrCopy(draft *jsontree.Draft, p *patch) error {
 	source, err := draft.Read(p.from)
 	if err != nil {
 		return err
 	}
-	// Unlike a value, what move and copy place is not bounded by the request's size.
-	if err := r.spend(source.Size()); err != nil {
+	if err := r.countBytes(source); err != nil {
 		return err
 	}
 	if len(p.path)+source.Depth() > r.limits.Depth {
@@ -127,33 +146,4 @@ func (r *renderer) edit(draft *jsontree.Draft, p *patch) error {
 		return draft.Move(p.from, p.path)
 	}
 	return draft.Add(p.path, source.Snapshot())
-}
-
-func metadata(template *jsontree.Node, log *notes.Log) *umpirev1.TemplateMetadata {
-	if template == nil {
-		return nil
-	}
-	text := func(path ...string) string {
-		s, _ := template.Get(path...).Text()
-		return s
-	}
-	texts := func(field string) map[string]string {
-		node := template.Get("metadata", field)
-		if !node.IsObject() {
-			return nil
-		}
-		found := map[string]string{}
-		for key, value := range node.All() {
-			if s, ok := value.Text(); ok {
-				found[key] = s
-			} else {
-				log.Warnf("METADATA_NOT_TEXT", "metadata."+field, "The template's metadata.%s has a value for %s that is not a string, which Kubernetes refuses.", field, prose.Quote(key))
-			}
-		}
-		return found
-	}
-	return &umpirev1.TemplateMetadata{
-		ApiVersion: text("apiVersion"), Kind: text("kind"), Namespace: text("metadata", "namespace"), Name: text("metadata", "name"),
-		Labels: texts("labels"), Annotations: texts("annotations"),
-	}
 }

@@ -10,99 +10,94 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// never is the wait of a match that time alone will not make true.
+// never is the wait of a match that cannot become true unless a condition changes.
 const never = time.Duration(math.MaxInt64)
 
-// verdict is how long until a test holds: 0 if it does now. So anyOf is a
-// minimum and allOf a maximum. Its why is set only when explaining.
-type verdict struct {
+// outcome is the result of testing one or more matches.
+type outcome struct {
+	// wait is how long it takes until they hold. It is 0 if they hold now.
 	wait time.Duration
-	why  string
+	// reasons describes the matches that decide the wait. It may be empty unless explaining.
+	reasons []string
 }
 
-func (c *cluster) test(matches *umpirev1.DecisionMatches) verdict {
-	anyOf, allOf := matches.GetAnyOf(), matches.GetAllOf()
-	switch {
-	case matches == nil:
-		return verdict{0, "it has no decisionMatches, so it always matches"}
-	case len(anyOf)+len(allOf) == 0:
-		return verdict{never, "its decisionMatches is empty, so it never matches"}
+var (
+	alwaysMatches = outcome{0, []string{"it has no decisionMatches, so it always matches"}}
+	neverMatches  = outcome{never, []string{"its decisionMatches is empty, so it never matches"}}
+)
+
+// testMatches takes the shortest wait in anyOf, and then the longest of that and the waits in allOf.
+func (c *cluster) testMatches(matches *umpirev1.DecisionMatches) outcome {
+	if matches == nil {
+		return alwaysMatches
 	}
-	var result, best verdict
-	var reasons, bestReasons []string
-	for i, match := range anyOf {
-		v := c.match(match)
-		if i == 0 || v.wait < best.wait {
-			best, bestReasons = v, nil
-		}
-		if c.log.Explaining && v.wait == best.wait {
-			bestReasons = append(bestReasons, v.why)
-		}
+	if len(matches.AnyOf)+len(matches.AllOf) == 0 {
+		return neverMatches
 	}
-	result, reasons = best, bestReasons
-	for _, match := range allOf {
-		v := c.match(match)
-		if v.wait > result.wait {
-			result, reasons = v, nil
-		}
-		if c.log.Explaining && v.wait == result.wait {
-			reasons = append(reasons, v.why)
+	var result outcome
+	for i, match := range matches.AnyOf {
+		if o := c.test(match); i == 0 || o.wait < result.wait {
+			result = o
+		} else if o.wait == result.wait {
+			result.reasons = append(result.reasons, o.reasons...)
 		}
 	}
-	result.why = strings.Join(reasons, "; ")
+	for _, match := range matches.AllOf {
+		if o := c.test(match); o.wait > result.wait {
+			result = o
+		} else if o.wait == result.wait {
+			result.reasons = append(result.reasons, o.reasons...)
+		}
+	}
 	return result
 }
 
-func (c *cluster) match(m *umpirev1.ConditionMatch) verdict {
-	kind, wanted := m.GetConditionType(), m.GetConditionStatus()
-	condition := c.condition(kind)
-	status, reported := condition.GetStatus(), condition != nil
-	if status != wanted && strings.EqualFold(status, wanted) && c.firstWarning(kind) {
-		c.log.Warnf("STATUS_CASE", c.GetName(), "%s reports %s as %s, which differs from a remedy's %s only in letter case; statuses compare exactly.",
-			c.GetName(), kind, prose.Quote(status), prose.Quote(wanted))
+func (c *cluster) test(m *umpirev1.ConditionMatch) outcome {
+	condition := c.byType[m.ConditionType]
+	status := condition.GetStatus()
+	isEqual := status == m.ConditionStatus
+	if !isEqual && strings.EqualFold(status, m.ConditionStatus) && c.isFirstWarning(m.ConditionType) {
+		c.log.Warnf(codeStatusCase, c.Name,
+			"%s reports %s as %s, which differs from a remedy's %s only in letter case. Statuses must match exactly.",
+			c.Name, m.ConditionType, prose.Quote(status), prose.Quote(m.ConditionStatus))
 	}
-	hold := m.GetHeldFor().AsDuration()
-	var v verdict
-	var age time.Duration
-	holds := reported && (status == wanted) == (m.GetOperator() == equal)
-	undated := hold > 0 && condition.GetLastTransitionTime() == nil
+	heldFor := m.HeldFor.AsDuration()
+	since := condition.GetLastTransitionTime().AsTime()
+	o := outcome{wait: never}
+	var format string // of the reason, which is written only if the request asks for it
 	switch {
-	case !holds:
-		v.wait = never
-	case undated:
-		v.wait = never
-		if c.firstWarning(kind) {
-			c.log.Warnf("NO_TRANSITION_TIME", c.GetName(), "%s reports %s with no lastTransitionTime, so no heldFor on it can hold.", c.GetName(), kind)
+	case condition == nil:
+		format = "%[1]s is not reported"
+	case m.Operator == operatorEqual && !isEqual:
+		format = "%[1]s is %[2]s, not %[3]s"
+	case m.Operator == operatorNotEqual && isEqual:
+		format = "%[1]s is %[2]s, which it must not be"
+	case heldFor == 0:
+		o.wait = 0
+		format = "%[1]s is %[2]s"
+	case condition.LastTransitionTime == nil:
+		format = "%[1]s is %[2]s, but it is not known for how long"
+		if c.isFirstWarning(m.ConditionType) {
+			c.log.Warnf(codeNoTransitionTime, c.Name,
+				"%s reports %s with no lastTransitionTime, so a match with heldFor never holds.", c.Name, m.ConditionType)
 		}
-	case hold > 0:
-		since := condition.GetLastTransitionTime().AsTime()
-		age, v.wait = c.now.Sub(since), max(0, since.Add(hold).Sub(c.now))
-	}
-	if !c.log.Explaining {
-		return v
-	}
-	switch {
-	case !reported:
-		v.why = kind + " is not reported"
-	case !holds && m.GetOperator() == equal:
-		v.why = fmt.Sprintf("%s is %s, not %s", kind, status, wanted)
-	case !holds:
-		v.why = fmt.Sprintf("%s is %s, which it must not be", kind, status)
-	case undated:
-		v.why = fmt.Sprintf("%s is %s, but since an unknown time", kind, status)
-	case hold > 0:
-		v.why = fmt.Sprintf("%s has been %s for %s, and must be for %s", kind, status, max(0, age), hold)
 	default:
-		v.why = fmt.Sprintf("%s is %s", kind, status)
+		o.wait = max(0, since.Add(heldFor).Sub(c.now))
+		format = "%[1]s has been %[2]s for %[4]s, and heldFor is %[5]s"
 	}
-	return v
+	if c.log.Explaining {
+		age := max(0, c.now.Sub(since))
+		o.reasons = []string{fmt.Sprintf(format, m.ConditionType, status, m.ConditionStatus, age, heldFor)}
+	}
+	return o
 }
 
-func (c *cluster) firstWarning(kind string) bool {
+// isFirstWarning is true only the first time that it is called for a condition type.
+func (c *cluster) isFirstWarning(conditionType string) bool {
 	if c.warned == nil {
 		c.warned = map[string]bool{}
 	}
-	first := !c.warned[kind]
-	c.warned[kind] = true
-	return first
+	isFirst := !c.warned[conditionType]
+	c.warned[conditionType] = true
+	return isFirst
 }

@@ -1,13 +1,14 @@
-// Package remedy decides which remedies apply to each cluster, under Karmada's
-// rules, with label selectors, allOf and heldFor besides.
+// Package remedy decides which remedies apply to each cluster.
+// It follows Karmada's rules, and adds label selectors, allOf and heldFor.
 package remedy
 
 import (
 	"context"
-	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
@@ -15,113 +16,117 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// Calculate tests every remedy against every cluster. The caller supplies now if
-// any match has heldFor. It stops early, with the context's error, once that ends.
-func Calculate(ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
+// Calculate tests every remedy against every cluster. The caller must set now if any match has heldFor.
+// If the context ends, it stops and returns the context's error.
+func Calculate(
+	ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest,
+) (*umpirev1.CalculateRemedyActionsResponse, error) {
 	rules, err := compile(req)
 	if err != nil {
 		return nil, err
 	}
 	log := notes.Log{Explaining: req.GetExplain()}
-	results := make([]umpirev1.ClusterActions, len(req.GetClusters()))
-	reply := &umpirev1.CalculateRemedyActionsResponse{Clusters: make([]*umpirev1.ClusterActions, len(results))}
-	c := cluster{now: req.GetNow().AsTime(), log: &log}
+	results := make([]*umpirev1.ClusterActions, len(req.GetClusters()))
 	for i, state := range req.GetClusters() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		c.load(state)
-		c.decide(rules, &results[i])
-		reply.Clusters[i] = &results[i]
+		c := cluster{ClusterState: state, now: req.GetNow().AsTime(), log: &log}
+		c.indexConditions()
+		results[i] = c.decide(rules)
 	}
-	reply.Warnings, reply.Explanation = log.Warnings, log.Explanation
-	return reply, nil
+	return &umpirev1.CalculateRemedyActionsResponse{
+		Clusters: results, Warnings: log.Warnings, Explanation: log.Explanation,
+	}, nil
 }
 
-// cluster is the one being decided.
+// cluster is the decision for one cluster, in progress.
 type cluster struct {
 	*umpirev1.ClusterState
-	// byType is nil unless there are too many conditions to search.
+	// byType has the first condition of each type.
 	byType map[string]*umpirev1.Condition
-	// warned holds the condition types already warned of, since many remedies may test one.
+	// warned is the set of condition types that have a warning. Many remedies may test one type.
 	warned map[string]bool
 	now    time.Time
 	log    *notes.Log
 }
 
-func (c *cluster) load(state *umpirev1.ClusterState) {
-	const few = 8
-	c.ClusterState, c.byType, c.warned = state, nil, nil
-	if len(state.GetConditions()) > few {
-		c.byType = map[string]*umpirev1.Condition{}
-		for _, condition := range slices.Backward(state.GetConditions()) {
+func (c *cluster) indexConditions() {
+	c.byType = make(map[string]*umpirev1.Condition, len(c.Conditions))
+	for _, condition := range c.Conditions {
+		if first, seen := c.byType[condition.GetType()]; !seen {
 			c.byType[condition.GetType()] = condition
-		}
-	}
-	for _, condition := range state.GetConditions() {
-		kind := condition.GetType()
-		if first := c.condition(kind); first.GetStatus() != condition.GetStatus() {
-			c.log.Warnf("DUPLICATE_CONDITION", c.GetName(), "%s reports %s as both %s and %s; the first counts.",
-				c.GetName(), kind, first.GetStatus(), condition.GetStatus())
+		} else if first.GetStatus() != condition.GetStatus() {
+			c.log.Warnf(codeDuplicateCondition, c.Name, "%s reports %s as both %s and %s. Only the first counts.",
+				c.Name, first.GetType(), first.GetStatus(), condition.GetStatus())
 		}
 	}
 }
 
-// condition is the first of a type, or nil.
-func (c *cluster) condition(kind string) *umpirev1.Condition {
-	if c.byType != nil {
-		return c.byType[kind]
-	}
-	for _, condition := range c.GetConditions() {
-		if condition.GetType() == kind {
-			return condition
-		}
-	}
-	return nil
-}
-
-func (c *cluster) decide(rules []rule, result *umpirev1.ClusterActions) {
-	name := c.GetName()
+func (c *cluster) decide(rules []rule) *umpirev1.ClusterActions {
+	result := &umpirev1.ClusterActions{Name: c.Name}
 	var actions []string
-	recheck := never
-	for i := range rules {
-		r := &rules[i]
-		if why := r.excludes(c.ClusterState); why != "" {
-			if c.log.Explaining {
-				c.log.Explainf("NOT_COVERED", name, "%s does not cover %s: %s.", r.GetName(), name, why)
-			}
+	recheckAfter := never
+	for _, r := range rules {
+		if !c.isCoveredBy(r) {
 			continue
 		}
-		v := c.test(r.GetDecisionMatches())
-		if v.wait == 0 {
-			actions = append(actions, r.GetActions()...)
-			result.MatchedRemedies = append(result.MatchedRemedies, r.GetName())
+		o := c.testMatches(r.DecisionMatches)
+		if o.wait == 0 {
+			actions = append(actions, r.Actions...)
+			result.MatchedRemedies = append(result.MatchedRemedies, r.Name)
 		} else {
-			recheck = min(recheck, v.wait)
+			recheckAfter = min(recheckAfter, o.wait)
 		}
 		if c.log.Explaining {
-			c.explain(r, v)
+			c.explain(r, o)
 		}
 	}
-	current := sets.Of(c.GetCurrentActions())
-	slices.Sort(actions)
-	result.Name, result.Actions = name, slices.Compact(actions)
-	result.Added, result.Removed = sets.Minus(result.GetActions(), current), sets.Minus(current, result.GetActions())
-	if recheck != never {
-		result.RecheckAfter = durationpb.New(recheck)
+	current := sets.Of(c.CurrentActions)
+	result.Actions = sets.Of(actions)
+	result.Added = sets.Minus(result.Actions, current)
+	result.Removed = sets.Minus(current, result.Actions)
+	if recheckAfter != never {
+		result.RecheckAfter = durationpb.New(recheckAfter)
 	}
-	if c.log.Explaining && len(result.GetRemoved()) > 0 {
-		c.log.Explainf("LIFTED", name, "%s comes off %s: no remedy that matches asks for it.", name, prose.List(result.GetRemoved()))
+	if c.log.Explaining && len(result.Removed) > 0 {
+		c.log.Explainf(codeLifted, c.Name, "%s no longer has %s: no matching remedy asks for it.",
+			c.Name, prose.List(result.Removed))
 	}
+	return result
 }
 
-func (c *cluster) explain(r *rule, v verdict) {
-	switch name := c.GetName(); v.wait {
-	case 0:
-		c.log.Explainf("MATCHED", name, "%s applies to %s (actions: %s): %s.", r.GetName(), name, prose.List(r.GetActions()), v.why)
-	case never:
-		c.log.Explainf("NOT_MATCHED", name, "%s does not apply to %s: %s.", r.GetName(), name, v.why)
+// isCoveredBy reports whether the rule's affinity selects the cluster.
+func (c *cluster) isCoveredBy(r rule) bool {
+	var cause, selector string
+	switch {
+	case r.ClusterAffinity == nil:
+		return true
+	case len(r.names) == 0 && r.selector == nil:
+		cause = "its clusterAffinity is empty, so it covers no cluster"
+	case len(r.names) > 0 && !sets.Has(r.names, c.Name):
+		cause = "the cluster is not in its clusterNames"
+	case r.selector != nil && !r.selector.Matches(labels.Set(c.Labels)):
+		cause = "the cluster's labels do not match "
+		selector = strings.TrimSpace(r.ClusterAffinity.LabelSelector)
 	default:
-		c.log.Explainf("PENDING", name, "%s will apply to %s in %s: %s.", r.GetName(), name, v.wait, v.why)
+		return true
+	}
+	if c.log.Explaining {
+		c.log.Explainf(codeNotCovered, c.Name, "%s does not cover %s: %s%s.", r.Name, c.Name, cause, prose.Clip(selector))
+	}
+	return false
+}
+
+func (c *cluster) explain(r rule, o outcome) {
+	reasons := strings.Join(o.reasons, "; ")
+	switch o.wait {
+	case 0:
+		c.log.Explainf(codeMatched, c.Name, "%s applies to %s (actions: %s): %s.",
+			r.Name, c.Name, prose.List(r.Actions), reasons)
+	case never:
+		c.log.Explainf(codeNotMatched, c.Name, "%s does not apply to %s: %s.", r.Name, c.Name, reasons)
+	default:
+		c.log.Explainf(codePending, c.Name, "%s will apply to %s in %s: %s.", r.Name, c.Name, o.wait, reasons)
 	}
 }

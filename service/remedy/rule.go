@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/sets"
@@ -14,108 +13,94 @@ import (
 )
 
 const (
-	equal    = "Equal"
-	notEqual = "NotEqual"
+	operatorEqual    = "Equal"
+	operatorNotEqual = "NotEqual"
 )
 
-// rule is a remedy with its affinity ready to test.
+var (
+	remediesPath = fieldpath.New("remedies")
+	clustersPath = fieldpath.New("clusters")
+)
+
+// rule is a remedy whose affinity is ready to test.
 type rule struct {
 	*umpirev1.Remedy
 	names    []string        // sorted
 	selector labels.Selector // nil if it has none
-	// unselected is why a cluster fails the selector, worded once for all clusters.
-	unselected string
 }
 
-// excludes says why the rule does not cover the cluster, or "" if it does.
-func (r *rule) excludes(c *umpirev1.ClusterState) string {
-	switch {
-	case r.GetClusterAffinity() == nil:
-		return ""
-	case len(r.names) == 0 && r.selector == nil:
-		return "its clusterAffinity is empty, so it covers no cluster"
-	case len(r.names) > 0 && !sets.Has(r.names, c.GetName()):
-		return "the cluster is not in its clusterNames"
-	case r.selector != nil && !r.selector.Matches(labels.Set(c.GetLabels())):
-		return r.unselected
-	}
-	return ""
+// compiler collects what validation finds in a request.
+type compiler struct {
+	bad      refusal.Fields
+	needsNow bool
 }
 
 // compile validates the request and prepares its remedies.
 func compile(req *umpirev1.CalculateRemedyActionsRequest) ([]rule, error) {
-	var bad refusal.Fields
-	refusal.UniqueNames(&bad, fieldpath.New("remedies"), "name", req.GetRemedies(), (*umpirev1.Remedy).GetName)
+	var c compiler
+	refusal.UniqueNames(&c.bad, remediesPath, "name", req.GetRemedies(), (*umpirev1.Remedy).GetName)
 	rules := make([]rule, len(req.GetRemedies()))
-	timed := false
 	for i, remedy := range req.GetRemedies() {
-		affinity := remedy.GetClusterAffinity()
-		rules[i] = rule{Remedy: remedy, names: sets.Of(affinity.GetClusterNames())}
-		if text := strings.TrimSpace(affinity.GetLabelSelector()); text != "" {
-			selector, err := parseSelector(text)
-			if err != nil {
-				bad.Addf(fieldpath.Parse(legacy.At("remedies", i, "clusterAffinity.labelSelector")), "%s is not a selector: %s", prose.Quote(text), prose.Clip(err.Error()))
-			}
-			if rules[i].selector, rules[i].unselected = selector, "the cluster's labels do not match "; req.GetExplain() {
-				rules[i].unselected += prose.Clip(text)
-			}
-		}
-		timed = checkMatches(&bad, i, "decisionMatches.anyOf", remedy.GetDecisionMatches().GetAnyOf()) || timed
-		timed = checkMatches(&bad, i, "decisionMatches.allOf", remedy.GetDecisionMatches().GetAllOf()) || timed
-		for j, action := range remedy.GetActions() {
-			if action == "" {
-				bad.Addf(fieldpath.Parse(legacy.At("remedies", i, legacy.At("actions", j, ""))), "must not be empty")
-			}
-		}
+		rules[i] = c.compileRemedy(i, remedy)
 	}
-	refusal.UniqueNames(&bad, fieldpath.New("clusters"), "name", req.GetClusters(), (*umpirev1.ClusterState).GetName)
-	for i, c := range req.GetClusters() {
-		for j, condition := range c.GetConditions() {
+	refusal.UniqueNames(&c.bad, clustersPath, "name", req.GetClusters(), (*umpirev1.ClusterState).GetName)
+	for i, state := range req.GetClusters() {
+		for j, condition := range state.GetConditions() {
 			if !refusal.ValidTime(condition.GetLastTransitionTime()) {
-				bad.Addf(fieldpath.Parse(legacy.At("clusters", i, legacy.At("conditions", j, "lastTransitionTime"))), refusal.BadTime)
+				c.bad.Addf(clustersPath.Index(i).Field("conditions").Index(j).Field("lastTransitionTime"), refusal.BadTime)
 			}
 		}
 	}
 	if !refusal.ValidTime(req.GetNow()) {
-		bad.Addf(fieldpath.New("now"), refusal.BadTime)
-	} else if timed && req.GetNow() == nil {
-		bad.Addf(fieldpath.New("now"), "is required with heldFor")
+		c.bad.Addf(fieldpath.New("now"), refusal.BadTime)
+	} else if c.needsNow && req.GetNow() == nil {
+		c.bad.Missing(fieldpath.New("now"), " with heldFor")
 	}
-	return rules, bad.Err()
+	return rules, c.bad.Err()
 }
 
-// parseSelector spares the commonest selector, word=word, the library's regular
-// expressions, which would cost as much as the rest of the decision.
-func parseSelector(text string) (labels.Selector, error) {
-	if key, value, _ := strings.Cut(text, "="); isWord(key) && isWord(value) {
-		return labels.SelectorFromValidatedSet(labels.Set{key: value}), nil
-	}
-	return labels.Parse(text)
-}
-
-func isWord(s string) bool {
-	const longestLabel = 63
-	other := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
-	return s != "" && len(s) <= longestLabel && !strings.ContainsFunc(s, other)
-}
-
-// checkMatches validates one list of a remedy's matches, and reports whether any depends on time.
-func checkMatches(bad *refusal.Fields, remedy int, list string, matches []*umpirev1.ConditionMatch) (timed bool) {
-	for j, m := range matches {
-		at := func(field string) string { return legacy.At("remedies", remedy, legacy.At(list, j, field)) }
-		if m.GetConditionType() == "" {
-			bad.Addf(fieldpath.Parse(at("conditionType")), "is required")
+func (c *compiler) compileRemedy(index int, remedy *umpirev1.Remedy) rule {
+	affinity := remedy.GetClusterAffinity()
+	r := rule{Remedy: remedy, names: sets.Of(affinity.GetClusterNames())}
+	if text := strings.TrimSpace(affinity.GetLabelSelector()); text != "" {
+		var err error
+		r.selector, err = labels.Parse(text)
+		if err != nil {
+			c.bad.Addf(remediesPath.Index(index).Field("clusterAffinity", "labelSelector"),
+				"%s is not a selector: %s", prose.Quote(text), prose.Clip(err.Error()))
 		}
-		if op := m.GetOperator(); op != equal && op != notEqual {
-			bad.Addf(fieldpath.Parse(at("operator")), "must be Equal or NotEqual, not %s", prose.Quote(op))
+	}
+	c.checkMatches(index, "anyOf", remedy.GetDecisionMatches().GetAnyOf())
+	c.checkMatches(index, "allOf", remedy.GetDecisionMatches().GetAllOf())
+	for i, action := range remedy.GetActions() {
+		if action == "" {
+			c.bad.Addf(remediesPath.Index(index).Field("actions").Index(i), "must not be empty")
+		}
+	}
+	return r
+}
+
+// checkMatches validates one list of matches, in the remedy at the index.
+func (c *compiler) checkMatches(index int, list string, matches []*umpirev1.ConditionMatch) {
+	for i, m := range matches {
+		pathOf := func(field string) fieldpath.Path {
+			return remediesPath.Index(index).Field("decisionMatches", list).Index(i).Field(field)
+		}
+		if m.GetConditionType() == "" {
+			c.bad.Missing(pathOf("conditionType"), "")
+		}
+		if operator := m.GetOperator(); operator == "" {
+			c.bad.Missing(pathOf("operator"), "; use Equal or NotEqual")
+		} else if operator != operatorEqual && operator != operatorNotEqual { // so that a valid match builds no path
+			c.bad.CheckOneOf(pathOf("operator"), operator, operatorEqual, operatorNotEqual)
 		}
 		if m.GetConditionStatus() == "" {
-			bad.Addf(fieldpath.Parse(at("conditionStatus")), "is required")
+			c.bad.Missing(pathOf("conditionStatus"), "")
 		}
-		if held := m.GetHeldFor(); held != nil && (!held.IsValid() || held.AsDuration() < 0) {
-			bad.Addf(fieldpath.Parse(at("heldFor")), "must be a duration of 0s or more")
+		heldFor := m.GetHeldFor()
+		if heldFor != nil && (!heldFor.IsValid() || heldFor.AsDuration() < 0) {
+			c.bad.Addf(pathOf("heldFor"), "must be a duration of 0s or more")
 		}
-		timed = timed || m.GetHeldFor().AsDuration() > 0
+		c.needsNow = c.needsNow || heldFor.AsDuration() > 0
 	}
-	return timed
 }

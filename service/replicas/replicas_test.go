@@ -1,17 +1,13 @@
 package replicas_test
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"testing"
-
-	"google.golang.org/protobuf/encoding/protojson"
-	"sigs.k8s.io/yaml"
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/internal/servicetest"
 	"github.com/umpire/umpire/service/replicas"
 )
 
@@ -19,15 +15,7 @@ type request = umpirev1.SplitReplicasRequest
 
 func parse(t *testing.T, fields string) *request {
 	t.Helper()
-	text, err := yaml.YAMLToJSON([]byte("{" + fields + "}"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	req := &request{}
-	if err := protojson.Unmarshal(text, req); err != nil {
-		t.Fatal(err)
-	}
-	return req
+	return servicetest.Parse(t, &request{}, fields)
 }
 
 func mustSplit(t *testing.T, req *request) *umpirev1.SplitReplicasResponse {
@@ -122,12 +110,7 @@ func TestWarnings(t *testing.T) {
 			"SURPLUS balanced; COUNT_CAPPED surplus",
 		},
 	} {
-		var warnings []string
-		for _, w := range mustSplit(t, parse(t, c.request)).GetWarnings() {
-			parts := fmt.Sprintln(w.GetCode(), w.GetTarget(), w.GetField(), w.GetSuggestion())
-			warnings = append(warnings, strings.Join(strings.Fields(parts), " "))
-		}
-		if got := strings.Join(warnings, "; "); got != c.want {
+		if got := servicetest.Notes(mustSplit(t, parse(t, c.request)).GetWarnings()...); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.request, got, c.want)
 		}
 	}
@@ -159,11 +142,7 @@ func TestBadFields(t *testing.T) {
 		{"replicas: 1, aggregated: {}, targets: [{name: a, capacity: 0}, {name: b}]", "MISSING_FIELD targets[1].capacity"},
 	} {
 		_, err := replicas.Split(parse(t, c.request))
-		var fields []string
-		for _, f := range refusal.From(err).Fields {
-			fields = append(fields, fmt.Sprintf("%s %s", f.Code, f.Path))
-		}
-		if got := strings.Join(fields, "; "); got != c.want {
+		if got := servicetest.BadFields(err); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.request, got, c.want)
 		}
 	}
