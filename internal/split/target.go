@@ -22,7 +22,7 @@ type Target struct {
 	Min, Max int64
 	// Capacity is how many replicas fit there, including Current.
 	Capacity int64
-	// Limit is an upper bound that no strategy that reads it ever exceeds.
+	// Limit is an upper bound. Unlike with Capacity, the replicas that it cuts off never become overflow.
 	Limit int64
 	// Weight is its relative share, from 0 to math.MaxInt64.
 	Weight int64

@@ -104,7 +104,7 @@ func (j *job) warnOfBrokenBounds() {
 func (j *job) warnOfNeedlessMoves(neededMoves int64) {
 	needed := "none needs"
 	if neededMoves > 0 {
-		needed = "only " + prose.Count(neededMoves, "replica") + " would need"
+		needed = fmt.Sprintf("only %d would need", neededMoves)
 	}
 	j.log.Warnf(codeNeedlessMoves, "", "%s moves %s; %s to move.",
 		j.strategy.name, prose.Count(j.result.Moves, "running replica"), needed)

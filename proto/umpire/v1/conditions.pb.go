@@ -25,17 +25,17 @@ const (
 // Asks for a list of status conditions after some are set and some removed.
 type UpdateConditionsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Free text naming what is being decided, such as "deployment/shop/web".
+	// Free text that names what is being decided, such as "deployment/shop/web".
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
-	// The conditions as they stand.
+	// The current conditions.
 	Conditions []*Condition `protobuf:"bytes,3,rep,name=conditions,proto3" json:"conditions,omitempty"`
 	// The conditions to set, in order. Their last_transition_time is not read.
 	Set []*Condition `protobuf:"bytes,4,rep,name=set,proto3" json:"set,omitempty"`
-	// The types to remove. Runs after set.
+	// The types to remove, after set is applied.
 	Remove []string `protobuf:"bytes,5,rep,name=remove,proto3" json:"remove,omitempty"`
-	// The time of any transition. If absent, the server's clock.
+	// The time of any transition. The default is the server's clock.
 	Now           *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=now,proto3" json:"now,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -116,9 +116,9 @@ func (x *UpdateConditionsRequest) GetNow() *timestamppb.Timestamp {
 // Gives the conditions to store.
 type UpdateConditionsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What deserves attention although the decision was made.
+	// Things that need attention, although the decision was made.
 	Warnings []*Note `protobuf:"bytes,1,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	// Why the answer is what it is. Filled only when the request sets explain.
+	// The reasons for the answer. Set only if the request sets explain.
 	Explanation []*Note `protobuf:"bytes,2,rep,name=explanation,proto3" json:"explanation,omitempty"`
 	// The whole list.
 	Conditions []*Condition `protobuf:"bytes,3,rep,name=conditions,proto3" json:"conditions,omitempty"`

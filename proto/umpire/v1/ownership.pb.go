@@ -22,17 +22,17 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// How rival claims are settled.
+// How the winner among several claims is chosen.
 type Policy int32
 
 const (
 	// The same as POLICY_TIER.
 	Policy_POLICY_UNSPECIFIED Policy = 0
-	// As Sveltos: the lowest tier wins. A tie keeps the holder, then goes to the earliest claim.
+	// As Sveltos: the lowest tier wins. A tie goes to the holder, and then to the earliest claim.
 	Policy_POLICY_TIER Policy = 1
 	// As puppetlabs/leg: the last valid exclusive claim wins.
 	Policy_POLICY_STEAL Policy = 2
-	// As controller-runtime: the holder stays. Without one the first valid exclusive claim wins.
+	// As controller-runtime: the holder stays. If there is none, the first valid exclusive claim wins.
 	Policy_POLICY_KEEP Policy = 3
 )
 
@@ -82,20 +82,20 @@ func (Policy) EnumDescriptor() ([]byte, []int) {
 // Asks who owns a resource that several owners claim.
 type ResolveOwnershipRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Free text naming what is being decided, such as "deployment/shop/web".
+	// Free text that names what is being decided, such as "deployment/shop/web".
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
 	// The resource that is claimed.
 	Resource *Resource `protobuf:"bytes,3,opt,name=resource,proto3" json:"resource,omitempty"`
-	// The recorded owner. If absent, the resource's controller reference; failing that, nobody.
+	// The recorded owner. If absent, the holder is the owner in the resource's controller reference, if any.
 	Holder *Holder `protobuf:"bytes,4,opt,name=holder,proto3" json:"holder,omitempty"`
 	// Who wants the resource, earliest first.
 	Claims []*Claim `protobuf:"bytes,5,rep,name=claims,proto3" json:"claims,omitempty"`
-	// How rival claims are settled.
+	// How the winner among several claims is chosen.
 	Policy Policy `protobuf:"varint,6,opt,name=policy,proto3,enum=umpire.v1.Policy" json:"policy,omitempty"`
 	// Asks for the owner references to store. A claim is then valid only if
-	// Kubernetes would honour its reference.
+	// its reference would be valid in Kubernetes.
 	WriteReferences bool `protobuf:"varint,7,opt,name=write_references,json=writeReferences,proto3" json:"write_references,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -183,9 +183,9 @@ func (x *ResolveOwnershipRequest) GetWriteReferences() bool {
 // Says who owns the resource now.
 type ResolveOwnershipResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What deserves attention although the decision was made.
+	// Things that need attention, although the decision was made.
 	Warnings []*Note `protobuf:"bytes,1,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	// Why the answer is what it is. Filled only when the request sets explain.
+	// The reasons for the answer. Set only if the request sets explain.
 	Explanation []*Note `protobuf:"bytes,2,rep,name=explanation,proto3" json:"explanation,omitempty"`
 	// The exclusive owner. Absent if there is none.
 	Owner *Owner `protobuf:"bytes,3,opt,name=owner,proto3" json:"owner,omitempty"`
@@ -193,9 +193,9 @@ type ResolveOwnershipResponse struct {
 	Changed bool `protobuf:"varint,4,opt,name=changed,proto3" json:"changed,omitempty"`
 	// The answer to each claim, in request order.
 	Claims []*ClaimResult `protobuf:"bytes,5,rep,name=claims,proto3" json:"claims,omitempty"`
-	// The displaced holder, which must reconcile again.
+	// The holder that lost the resource. It must reconcile again.
 	Requeue []*Owner `protobuf:"bytes,6,rep,name=requeue,proto3" json:"requeue,omitempty"`
-	// The references to store. Filled only when the request sets write_references.
+	// The references to store. Set only if the request sets write_references.
 	OwnerReferences []*OwnerReference `protobuf:"bytes,7,rep,name=owner_references,json=ownerReferences,proto3" json:"owner_references,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -291,7 +291,7 @@ type Resource struct {
 	Namespace string `protobuf:"bytes,3,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	// Its name.
 	Name string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
-	// Its metadata.ownerReferences as they stand.
+	// Its current metadata.ownerReferences.
 	OwnerReferences []*OwnerReference `protobuf:"bytes,5,rep,name=owner_references,json=ownerReferences,proto3" json:"owner_references,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -454,7 +454,7 @@ func (x *OwnerReference) GetBlockOwnerDeletion() bool {
 	return false
 }
 
-// An owner. Two owners are the same when API group, kind, namespace and name agree.
+// An owner. Two owners are the same if their API group, kind, namespace and name are equal.
 type Owner struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its API version.
@@ -558,8 +558,8 @@ type Holder struct {
 	Name string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
 	// Its UID, if known.
 	Uid string `protobuf:"bytes,5,opt,name=uid,proto3" json:"uid,omitempty"`
-	// Its tier as a number, or as the text of an annotation. Missing, zero, not a
-	// base-10 integer or outside int32 counts as 2147483647, the weakest.
+	// Its tier as a number, or as the text of an annotation. If it is missing, zero,
+	// not a base-10 integer or outside int32, it counts as 2147483647, the weakest.
 	Tier          *structpb.Value `protobuf:"bytes,6,opt,name=tier,proto3" json:"tier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -637,7 +637,7 @@ func (x *Holder) GetTier() *structpb.Value {
 	return nil
 }
 
-// An owner's bid for a resource.
+// An owner's request to own a resource.
 type Claim struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The claimant's API version. Required with write_references.
@@ -650,7 +650,7 @@ type Claim struct {
 	Name string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
 	// The claimant's UID. With write_references, a claim without one is refused.
 	Uid string `protobuf:"bytes,5,opt,name=uid,proto3" json:"uid,omitempty"`
-	// Lower beats higher. At least 1; 100 if absent.
+	// A lower tier wins over a higher one. It is at least 1, and the default is 100.
 	Tier *int32 `protobuf:"varint,6,opt,name=tier,proto3,oneof" json:"tier,omitempty"`
 	// Asks only to be a co-owner, and never competes.
 	Shared        bool `protobuf:"varint,7,opt,name=shared,proto3" json:"shared,omitempty"`

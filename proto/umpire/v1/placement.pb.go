@@ -25,15 +25,15 @@ const (
 // Asks where a federated object goes and what each cluster receives.
 type MergePlacementRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Free text naming what is being decided, such as "deployment/shop/web".
+	// Free text that names what is being decided, such as "deployment/shop/web".
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
-	// The federated object's spec as it stands.
+	// The federated object's current spec.
 	Spec *FederatedSpec `protobuf:"bytes,3,opt,name=spec,proto3" json:"spec,omitempty"`
-	// Placements to store, each replacing its controller's entry.
+	// Placements to store. Each replaces its controller's entry.
 	SetPlacements []*PlacementUpdate `protobuf:"bytes,4,rep,name=set_placements,json=setPlacements,proto3" json:"set_placements,omitempty"`
-	// Overrides to store, each replacing its controller's entry. No clusters deletes the entry.
+	// Overrides to store. Each replaces its controller's entry, or deletes it if it has no clusters.
 	SetOverrides []*ControllerOverrides `protobuf:"bytes,5,rep,name=set_overrides,json=setOverrides,proto3" json:"set_overrides,omitempty"`
 	// Places the object wherever the leaders in spec.follows are.
 	Follow *Follow `protobuf:"bytes,6,opt,name=follow,proto3" json:"follow,omitempty"`
@@ -41,7 +41,7 @@ type MergePlacementRequest struct {
 	KnownClusters *KnownClusters `protobuf:"bytes,7,opt,name=known_clusters,json=knownClusters,proto3" json:"known_clusters,omitempty"`
 	// Asks for the object that each cluster receives.
 	Render bool `protobuf:"varint,8,opt,name=render,proto3" json:"render,omitempty"`
-	// The controllers whose patches apply first, in this order. The others follow as stored.
+	// The controllers whose patches apply first, in this order. The others follow in their stored order.
 	ControllerOrder []string `protobuf:"bytes,9,rep,name=controller_order,json=controllerOrder,proto3" json:"controller_order,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -143,9 +143,9 @@ func (x *MergePlacementRequest) GetControllerOrder() []string {
 // Gives the placements and overrides to store, and their effect.
 type MergePlacementResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What deserves attention although the decision was made.
+	// Things that need attention, although the decision was made.
 	Warnings []*Note `protobuf:"bytes,1,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	// Why the answer is what it is. Filled only when the request sets explain.
+	// The reasons for the answer. Set only if the request sets explain.
 	Explanation []*Note `protobuf:"bytes,2,rep,name=explanation,proto3" json:"explanation,omitempty"`
 	// Every controller's placement.
 	Placements []*ControllerPlacement `protobuf:"bytes,3,rep,name=placements,proto3" json:"placements,omitempty"`
@@ -153,13 +153,13 @@ type MergePlacementResponse struct {
 	Overrides []*ControllerOverrides `protobuf:"bytes,4,rep,name=overrides,proto3" json:"overrides,omitempty"`
 	// Whether placements or overrides differ from the request's.
 	Changed bool `protobuf:"varint,5,opt,name=changed,proto3" json:"changed,omitempty"`
-	// The sorted union of all placements, cut down to the known clusters.
+	// The sorted union of all placements. With known_clusters, it has only those clusters.
 	Clusters []string `protobuf:"bytes,6,rep,name=clusters,proto3" json:"clusters,omitempty"`
 	// The clusters that were not placed before.
 	Added []string `protobuf:"bytes,7,rep,name=added,proto3" json:"added,omitempty"`
 	// The clusters that are no longer placed.
 	Removed []string `protobuf:"bytes,8,rep,name=removed,proto3" json:"removed,omitempty"`
-	// What each of clusters receives. Filled only when the request sets render.
+	// What each placed cluster receives. Set only if the request sets render.
 	Rendered []*RenderedObject `protobuf:"bytes,9,rep,name=rendered,proto3" json:"rendered,omitempty"`
 	// The template's identity. Absent without a template.
 	TemplateMetadata *TemplateMetadata `protobuf:"bytes,10,opt,name=template_metadata,json=templateMetadata,proto3" json:"template_metadata,omitempty"`
@@ -464,7 +464,7 @@ type PlacementUpdate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The controller's name. Required.
 	Controller string `protobuf:"bytes,1,opt,name=controller,proto3" json:"controller,omitempty"`
-	// Its clusters; a repeated name counts once. None deletes its entry.
+	// Its clusters. A repeated name counts once. An empty list deletes its entry.
 	Clusters      []string `protobuf:"bytes,2,rep,name=clusters,proto3" json:"clusters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -627,8 +627,8 @@ func (x *ClusterPatches) GetPatches() []*Patch {
 // An RFC 6902 operation.
 type Patch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// add, remove, replace, move, copy or test; replace if empty. As in KubeAdmiral,
-	// replace of a missing key in an existing object adds it.
+	// One of add, remove, replace, move, copy and test. The default is replace. As in
+	// KubeAdmiral, a replace of a missing key in an existing object adds the key.
 	Op string `protobuf:"bytes,1,opt,name=op,proto3" json:"op,omitempty"`
 	// The JSON Pointer to act on.
 	Path string `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
@@ -917,7 +917,7 @@ func (x *Leader) GetClusters() []string {
 	return nil
 }
 
-// The clusters that exist. A message, so that absent and empty differ.
+// The clusters that exist. This is a message so that an absent list differs from an empty one.
 type KnownClusters struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Their names.
@@ -1127,7 +1127,7 @@ func (x *TemplateMetadata) GetAnnotations() map[string]string {
 	return nil
 }
 
-// A place that several controllers write.
+// A path that several controllers write.
 type Conflict struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The cluster whose object is affected.

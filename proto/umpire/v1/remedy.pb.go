@@ -26,7 +26,7 @@ const (
 // Asks which remedies apply to each cluster.
 type CalculateRemedyActionsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Free text naming what is being decided, such as "deployment/shop/web".
+	// Free text that names what is being decided, such as "deployment/shop/web".
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
@@ -34,7 +34,7 @@ type CalculateRemedyActionsRequest struct {
 	Remedies []*Remedy `protobuf:"bytes,3,rep,name=remedies,proto3" json:"remedies,omitempty"`
 	// The clusters to test them against.
 	Clusters []*ClusterState `protobuf:"bytes,4,rep,name=clusters,proto3" json:"clusters,omitempty"`
-	// The time that held_for is measured against. If absent, the server's clock.
+	// The time that held_for is measured against. The default is the server's clock.
 	Now           *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=now,proto3" json:"now,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -105,12 +105,12 @@ func (x *CalculateRemedyActionsRequest) GetNow() *timestamppb.Timestamp {
 	return nil
 }
 
-// Says which actions each cluster is under.
+// Says which actions apply to each cluster.
 type CalculateRemedyActionsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What deserves attention although the decision was made.
+	// Things that need attention, although the decision was made.
 	Warnings []*Note `protobuf:"bytes,1,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	// Why the answer is what it is. Filled only when the request sets explain.
+	// The reasons for the answer. Set only if the request sets explain.
 	Explanation []*Note `protobuf:"bytes,2,rep,name=explanation,proto3" json:"explanation,omitempty"`
 	// One entry for each cluster, in request order.
 	Clusters      []*ClusterActions `protobuf:"bytes,3,rep,name=clusters,proto3" json:"clusters,omitempty"`
@@ -174,9 +174,9 @@ type Remedy struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its name. Required and unique.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// The clusters that it covers. Absent covers every cluster; empty covers none.
+	// The clusters that it covers. If absent, it covers every cluster. If empty, it covers none.
 	ClusterAffinity *ClusterAffinity `protobuf:"bytes,2,opt,name=cluster_affinity,json=clusterAffinity,proto3" json:"cluster_affinity,omitempty"`
-	// When it applies. Absent always matches; empty never does.
+	// When it applies. If absent, it always matches. If empty, it never matches.
 	DecisionMatches *DecisionMatches `protobuf:"bytes,3,opt,name=decision_matches,json=decisionMatches,proto3" json:"decision_matches,omitempty"`
 	// What to do, such as "TrafficControl".
 	Actions       []string `protobuf:"bytes,4,rep,name=actions,proto3" json:"actions,omitempty"`
@@ -242,7 +242,7 @@ func (x *Remedy) GetActions() []string {
 	return nil
 }
 
-// Selects clusters. With both fields, both must hold.
+// Selects clusters. If both fields are set, both must hold.
 type ClusterAffinity struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The clusters' names.
@@ -297,7 +297,7 @@ func (x *ClusterAffinity) GetLabelSelector() string {
 	return ""
 }
 
-// Tests a cluster's conditions. With both fields, both must hold.
+// Tests a cluster's conditions. If both fields are set, both must hold.
 type DecisionMatches struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At least one of these must hold.
@@ -352,16 +352,16 @@ func (x *DecisionMatches) GetAllOf() []*ConditionMatch {
 	return nil
 }
 
-// Tests one condition. One that the cluster does not report matches neither operator.
+// Tests one condition. A condition that the cluster does not report matches under neither operator.
 type ConditionMatch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The condition's type. Required.
 	ConditionType string `protobuf:"bytes,1,opt,name=condition_type,json=conditionType,proto3" json:"condition_type,omitempty"`
 	// "Equal" or "NotEqual".
 	Operator string `protobuf:"bytes,2,opt,name=operator,proto3" json:"operator,omitempty"`
-	// The status to compare with, exactly.
+	// The status to compare with. Letter case matters.
 	ConditionStatus string `protobuf:"bytes,3,opt,name=condition_status,json=conditionStatus,proto3" json:"condition_status,omitempty"`
-	// The match holds only once the condition's last transition is this old.
+	// The match holds only when the condition's last transition is at least this old.
 	HeldFor       *durationpb.Duration `protobuf:"bytes,4,opt,name=held_for,json=heldFor,proto3" json:"held_for,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -432,9 +432,9 @@ type ClusterState struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Its labels.
 	Labels map[string]string `protobuf:"bytes,2,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Its conditions. If a type is reported twice the first counts.
+	// Its conditions. If a type is reported twice, the first one counts.
 	Conditions []*Condition `protobuf:"bytes,3,rep,name=conditions,proto3" json:"conditions,omitempty"`
-	// The actions that it is under now.
+	// The actions that apply to it now.
 	CurrentActions []string `protobuf:"bytes,4,rep,name=current_actions,json=currentActions,proto3" json:"current_actions,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
@@ -498,7 +498,7 @@ func (x *ClusterState) GetCurrentActions() []string {
 	return nil
 }
 
-// The actions that one cluster is under.
+// The actions that apply to one cluster.
 type ClusterActions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The cluster's name.
@@ -511,7 +511,7 @@ type ClusterActions struct {
 	Removed []string `protobuf:"bytes,4,rep,name=removed,proto3" json:"removed,omitempty"`
 	// The remedies that match, in request order.
 	MatchedRemedies []string `protobuf:"bytes,5,rep,name=matched_remedies,json=matchedRemedies,proto3" json:"matched_remedies,omitempty"`
-	// How long until this answer changes by time alone. Absent if it never does.
+	// The time until another remedy matches if no condition changes. Absent if none will.
 	RecheckAfter  *durationpb.Duration `protobuf:"bytes,6,opt,name=recheck_after,json=recheckAfter,proto3" json:"recheck_after,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

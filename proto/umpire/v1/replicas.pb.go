@@ -25,17 +25,17 @@ const (
 // Asks how many replicas each target gets.
 type SplitReplicasRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Free text naming what is being decided, such as "deployment/shop/web".
+	// Free text that names what is being decided, such as "deployment/shop/web".
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
 	// The total to split. Required, except by even when every target is pinned.
 	Replicas *int32 `protobuf:"varint,3,opt,name=replicas,proto3,oneof" json:"replicas,omitempty"`
-	// Seeds tie-breaks. Use something that is stable for the workload, such as its UID.
+	// Decides ties. Use a value that is stable for the workload, such as its UID.
 	Key string `protobuf:"bytes,4,opt,name=key,proto3" json:"key,omitempty"`
-	// Where replicas can go. At least one.
+	// Where replicas can go. At least one is required.
 	Targets []*Target `protobuf:"bytes,5,rep,name=targets,proto3" json:"targets,omitempty"`
-	// How to split. Without one it is balanced.
+	// How to split. The default is balanced.
 	//
 	// Types that are valid to be assigned to Strategy:
 	//
@@ -211,7 +211,7 @@ type isSplitReplicasRequest_Strategy interface {
 }
 
 type SplitReplicasRequest_Balanced struct {
-	// Every constraint at once; umpire's own.
+	// umpire's own strategy, which keeps every bound at once.
 	Balanced *Balanced `protobuf:"bytes,16,opt,name=balanced,proto3,oneof"`
 }
 
@@ -276,19 +276,19 @@ func (*SplitReplicasRequest_Preference) isSplitReplicasRequest_Strategy() {}
 // Says how many replicas each target gets.
 type SplitReplicasResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What deserves attention although the decision was made.
+	// Things that need attention, although the decision was made.
 	Warnings []*Note `protobuf:"bytes,1,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	// Why the answer is what it is. Filled only when the request sets explain.
+	// The reasons for the answer. Set only if the request sets explain.
 	Explanation []*Note `protobuf:"bytes,2,rep,name=explanation,proto3" json:"explanation,omitempty"`
-	// Every target, in request order, zeros too.
+	// Every target in the request's order, including those that get 0.
 	Targets []*Assignment `protobuf:"bytes,3,rep,name=targets,proto3" json:"targets,omitempty"`
-	// How far the sum falls below the total. 0 for duplicate, and without a total.
+	// How far the sum is below the total. It is 0 for duplicate, and if there is no total.
 	Unplaced int32 `protobuf:"varint,4,opt,name=unplaced,proto3" json:"unplaced,omitempty"`
-	// How far the sum exceeds the total. 0 for duplicate, and without a total.
+	// How far the sum is above the total. It is 0 for duplicate, and if there is no total.
 	Surplus int32 `protobuf:"varint,5,opt,name=surplus,proto3" json:"surplus,omitempty"`
-	// How many running replicas relocate: the smaller of total gains and total losses.
+	// How many running replicas move to another target: the smaller of all gains and all losses.
 	Moves int32 `protobuf:"varint,6,opt,name=moves,proto3" json:"moves,omitempty"`
-	// The strategy that answered, spelt as its JSON field.
+	// The strategy that answered, as the name of its JSON field.
 	Strategy      string `protobuf:"bytes,7,opt,name=strategy,proto3" json:"strategy,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -374,26 +374,27 @@ func (x *SplitReplicasResponse) GetStrategy() string {
 }
 
 // A cluster or subset that can run replicas. A field that the strategy does not
-// read gets a warning. No count is negative.
+// read gets a warning. No count may be negative.
 type Target struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its name. Required and unique.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// The replicas assigned to it now.
 	Current int32 `protobuf:"varint,2,opt,name=current,proto3" json:"current,omitempty"`
-	// A pin: a count such as 3, or a whole percentage of the total such as "50%", rounded half up.
+	// A pin: the exact number of replicas for it. This is a count such as 3, or a whole
+	// percentage of the total such as "50%". A percentage is rounded half up.
 	Replicas *structpb.Value `protobuf:"bytes,3,opt,name=replicas,proto3" json:"replicas,omitempty"`
-	// A floor: a count or a percentage.
+	// The fewest replicas for it, as a count or a percentage.
 	Min *structpb.Value `protobuf:"bytes,4,opt,name=min,proto3" json:"min,omitempty"`
-	// A ceiling: a count or a percentage.
+	// The most replicas for it, as a count or a percentage.
 	Max *structpb.Value `protobuf:"bytes,5,opt,name=max,proto3" json:"max,omitempty"`
-	// Its relative share; 1 if absent. Under balanced, 0 drains the target.
+	// Its relative share. The default is 1. Under balanced, 0 drains the target.
 	Weight *int64 `protobuf:"varint,6,opt,name=weight,proto3,oneof" json:"weight,omitempty"`
-	// How many replicas of this workload fit there, counting current. Absent is unbounded.
+	// How many replicas of this workload fit there, including current. If absent, there is no bound.
 	Capacity *int32 `protobuf:"varint,7,opt,name=capacity,proto3,oneof" json:"capacity,omitempty"`
-	// A hard cap that never spills into surplus.
+	// An upper bound. Unlike with capacity, the replicas that it cuts off never become surplus.
 	Limit *int32 `protobuf:"varint,8,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// Overflow order: 0 fills before 1.
+	// The order in which targets fill. Tier 0 fills before tier 1.
 	Tier int32 `protobuf:"varint,9,opt,name=tier,proto3" json:"tier,omitempty"`
 	// Its ready pods. For adaptive.
 	Ready int32 `protobuf:"varint,10,opt,name=ready,proto3" json:"ready,omitempty"`
@@ -401,7 +402,7 @@ type Target struct {
 	Reserved int32 `protobuf:"varint,11,opt,name=reserved,proto3" json:"reserved,omitempty"`
 	// Whether it cannot schedule pods now. For adaptive.
 	Unschedulable bool `protobuf:"varint,12,opt,name=unschedulable,proto3" json:"unschedulable,omitempty"`
-	// Whether it is coming back from being unschedulable. For adaptive with reserve.
+	// Whether it was unschedulable and is starting to schedule pods again. For adaptive with reserve.
 	Recovering    bool `protobuf:"varint,13,opt,name=recovering,proto3" json:"recovering,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -535,11 +536,11 @@ type Assignment struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Its replicas.
 	Replicas int32 `protobuf:"varint,2,opt,name=replicas,proto3" json:"replicas,omitempty"`
-	// Its replicas less its current ones.
+	// Its replicas minus its current ones.
 	Delta int32 `protobuf:"varint,3,opt,name=delta,proto3" json:"delta,omitempty"`
-	// The least that the request asks for it, percentages resolved. Only with explain.
+	// The fewest replicas that the request asks for it, as a count. Set only with explain.
 	Floor *int32 `protobuf:"varint,4,opt,name=floor,proto3,oneof" json:"floor,omitempty"`
-	// The most that the request allows it, percentages resolved. Only with explain.
+	// The most replicas that the request allows it, as a count. Set only with explain.
 	Ceiling       *int32 `protobuf:"varint,5,opt,name=ceiling,proto3,oneof" json:"ceiling,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -610,10 +611,10 @@ func (x *Assignment) GetCeiling() int32 {
 	return 0
 }
 
-// Honours pins, floors, ceilings, weights, capacity, tiers and a budget of moves together.
+// Follows pins, mins, maxes, weights, capacities, tiers and a limit on moves together.
 type Balanced struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The most running replicas to relocate beyond those that the bounds force. Absent is unbounded.
+	// The most running replicas to move, beyond those that the bounds force. If absent, there is no limit.
 	MaxMoves      *int32 `protobuf:"varint,1,opt,name=max_moves,json=maxMoves,proto3,oneof" json:"max_moves,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -730,10 +731,10 @@ func (*Fill) Descriptor() ([]byte, []int) {
 	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{6}
 }
 
-// Fills in order, passing over targets that cannot schedule pods.
+// Fills in order, and skips targets that cannot schedule pods.
 type Adaptive struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Keeps stuck pods where they are and starts stand-ins elsewhere, so the sum may exceed the total.
+	// Keeps stuck pods where they are and starts replacements elsewhere, so the sum may exceed the total.
 	Reserve       bool `protobuf:"varint,1,opt,name=reserve,proto3" json:"reserve,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -853,7 +854,7 @@ func (*StaticWeight) Descriptor() ([]byte, []int) {
 // Splits by free capacity, with Webster's method. Every target needs a capacity.
 type DynamicWeight struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Splits the whole total anew, as if nothing were running.
+	// Splits the whole total again, as if nothing were running.
 	Fresh         bool `protobuf:"varint,1,opt,name=fresh,proto3" json:"fresh,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -899,7 +900,7 @@ func (x *DynamicWeight) GetFresh() bool {
 // Splits by free capacity over as few targets as possible. Every target needs a capacity.
 type Aggregated struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Splits the whole total anew, as if nothing were running.
+	// Splits the whole total again, as if nothing were running.
 	Fresh         bool `protobuf:"varint,1,opt,name=fresh,proto3" json:"fresh,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -947,7 +948,8 @@ type Preference struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Leaves running replicas where they are, and only adds or removes the difference.
 	AvoidDisruption bool `protobuf:"varint,1,opt,name=avoid_disruption,json=avoidDisruption,proto3" json:"avoid_disruption,omitempty"`
-	// Keeps asking a full target for what does not fit there. Always on without avoid_disruption.
+	// Gives a full target the part of its share that does not fit there, even if other targets have room.
+	// It is always on without avoid_disruption.
 	KeepUnschedulable bool `protobuf:"varint,2,opt,name=keep_unschedulable,json=keepUnschedulable,proto3" json:"keep_unschedulable,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
