@@ -37,13 +37,15 @@ func TestDocs(t *testing.T) {
 			text, err := os.ReadFile(page)
 			testkit.Must(t, err)
 			server := testkit.Serve(t)
-			here := strings.NewReplacer("127.0.0.1:7600", server.GRPCAddr, "http://127.0.0.1:7601", server.URL, "bin/umpire", "umpire")
+			local := strings.NewReplacer(
+				"127.0.0.1:7600", server.GRPCAddr, "http://127.0.0.1:7601", server.URL, "bin/umpire", "umpire")
 			rewritten := console.ReplaceAllStringFunc(string(text), func(block string) string {
-				body, fresh := console.FindStringSubmatch(block)[1], "```console\n"
+				body := console.FindStringSubmatch(block)[1]
+				fresh := "```console\n"
 				shown := command.Split(body, -1)[1:]
 				for i, m := range command.FindAllStringSubmatch(body, -1) {
 					output := shown[i]
-					t.Run(strings.Fields(m[1])[0], func(t *testing.T) { output = check(t, here.Replace(m[1]), shown[i]) })
+					t.Run(strings.Fields(m[1])[0], func(t *testing.T) { output = check(t, local.Replace(m[1]), shown[i]) })
 					fresh += m[0] + output
 				}
 				return fresh + "```"
@@ -77,7 +79,7 @@ func check(t *testing.T, script, shown string) string {
 	return got
 }
 
-func TestLinksLeadSomewhere(t *testing.T) {
+func TestLinkedFilesExist(t *testing.T) {
 	for _, page := range pages(t) {
 		text, err := os.ReadFile(page)
 		testkit.Must(t, err)

@@ -39,7 +39,9 @@ func splitMany(ctx context.Context, server *testkit.Process, from, to int) error
 	}
 	defer umpire.Close()
 	for i := from; i < to && err == nil; i++ {
-		_, err = umpire.SplitReplicas(ctx, &umpirev1.SplitReplicasRequest{Subject: fmt.Sprint("n/", i), Replicas: new(int32(1)), Targets: []*umpirev1.Target{{Name: "a"}}})
+		_, err = umpire.SplitReplicas(ctx, &umpirev1.SplitReplicasRequest{
+			Subject: fmt.Sprint("n/", i), Replicas: new(int32(1)), Targets: []*umpirev1.Target{{Name: "a"}},
+		})
 	}
 	return err
 }
@@ -54,34 +56,43 @@ func TestHistoryAndReplayOfEveryKind(t *testing.T) {
 		on("", kind.Name, "-f", "examples/"+kind.Name+".yaml")
 	}
 	on("", "plan", "-f", "examples/fleet")
-	on(`{"subject":"odd\u001b[2J","replicas":3,"aggregated":{},"targets":[{"name":"tiny","capacity":1}]}`, "split", "-f", "-")
-	on("{spec: {template: {apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: hunter2}}}}", "placement", "-f", "-")
+	on(`{"subject":"odd\u001b[2J","replicas":3,"aggregated":{},"targets":[{"name":"tiny","capacity":1}]}`,
+		"split", "-f", "-")
+	on("{spec: {template: {apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: hunter2}}}}",
+		"placement", "-f", "-")
 
 	all := history(t, server, "--caller", "umpire-cli")
-	if len(all) != 8 {
+	want := len(decision.All) + 3
+	if len(all) != want {
 		t.Fatalf("listed %+v", all)
 	}
 	for _, d := range all {
 		got := on("", "history", d.ID)
-		if testkit.Contains(t, got.Out, d.ID, d.Kind, "umpire-cli"); got.Status != 0 || strings.Contains(got.Out, "hunter2") || strings.Contains(got.Out, "\x1b") {
+		testkit.Contains(t, got.Out, d.ID, d.Kind, "umpire-cli")
+		if got.Status != 0 || strings.Contains(got.Out, "hunter2") || strings.Contains(got.Out, "\x1b") {
 			t.Errorf("%+v shows as %+v", d, got)
 		}
 	}
-	testkit.Contains(t, on("", "history", history(t, server, "--kind", "split", "--outcome", "changed")[0].ID).Out, "REPLICAS", "the same answer", "Why")
+	split := history(t, server, "--kind", "split", "--outcome", "changed")[0]
+	testkit.Contains(t, on("", "history", split.ID).Out, "REPLICAS", "the same answer", "Why")
 	testkit.Contains(t, on("", "history").Out, "SUBJECT", "deployment/shop/web", `odd\x1b[2J`)
 	testkit.Contains(t, on("", "history", "--limit", "2").Err, "raise --limit")
 	testkit.Contains(t, on("", "history", "--until", "1h").Err, "no recorded decision")
 
-	filters := []string{"--since=1h", "--until=1h", "--kind=plan", "--outcome=refused", "--subject=fleet/prod", "--subject-prefix=deployment/",
-		"--cluster=east", "--cluster=tiny", "--cluster=lab", "--caller=nobody", "--warning=FIELD_IGNORED"}
+	filters := []string{
+		"--since=1h", "--until=1h", "--kind=plan", "--outcome=refused", "--subject=fleet/prod",
+		"--subject-prefix=deployment/", "--cluster=east", "--cluster=tiny", "--cluster=lab", "--caller=nobody",
+		"--warning=FIELD_IGNORED",
+	}
 	var fromServer []testkit.Result
 	for _, filter := range filters {
 		fromServer = append(fromServer, on("", "replay", filter))
 	}
-	testkit.Contains(t, fromServer[0].Out, "8 decisions:", " 0 different", "masked")
+	testkit.Contains(t, fromServer[0].Out, fmt.Sprint(want, " decisions:"), " 0 different", "masked")
 	testkit.Must(t, server.Stop())
 	for i, filter := range filters {
-		if fromLog := testkit.Umpire(t, "", "replay", "-f", log, filter); fromLog != fromServer[i] || (fromLog.Status != 0) != strings.Contains(fromLog.Out, "nothing was checked") {
+		fromLog := testkit.Umpire(t, "", "replay", "-f", log, filter)
+		if fromLog != fromServer[i] || (fromLog.Status != 0) != strings.Contains(fromLog.Out, "nothing was checked") {
 			t.Errorf("%s: from the log %+v, from the server %+v", filter, fromLog, fromServer[i])
 		}
 	}
@@ -106,7 +117,8 @@ func TestFollowNeitherSkipsNorRepeats(t *testing.T) {
 	server := testkit.Serve(t)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // only so that a failure ends
 	defer cancel()
-	cmd := exec.CommandContext(ctx, testkit.Binary(t), "history", "--follow", "--limit=5000", "-o=json", "--server", server.GRPCAddr)
+	cmd := exec.CommandContext(ctx, testkit.Binary(t),
+		"history", "--follow", "--limit=5000", "-o=json", "--server", server.GRPCAddr)
 	out, err := cmd.StdoutPipe()
 	testkit.Must(t, err)
 	lines := bufio.NewScanner(out)
@@ -138,9 +150,11 @@ func TestFollowNeitherSkipsNorRepeats(t *testing.T) {
 // logLine records that 4 replicas, weighted 3 to 1, were split as given.
 func logLine(id string, east, west int) string {
 	return fmt.Sprintf(`{"format":1,"decision":{"id":%q,"kind":"split","subject":"web","version":"v0",`+
-		`"request":{"@type":"type.googleapis.com/umpire.v1.SplitReplicasRequest","replicas":4,"targets":[{"name":"east","weight":3},{"name":"west"}]},`+
+		`"request":{"@type":"type.googleapis.com/umpire.v1.SplitReplicasRequest","replicas":4,`+
+		`"targets":[{"name":"east","weight":3},{"name":"west"}]},`+
 		`"reply":{"@type":"type.googleapis.com/umpire.v1.SplitReplicasResponse","strategy":"balanced",`+
-		`"targets":[{"name":"east","replicas":%d,"delta":%[2]d},{"name":"west","replicas":%d,"delta":%[3]d}]}}}`, id, east, west)
+		`"targets":[{"name":"east","replicas":%d,"delta":%[2]d},{"name":"west","replicas":%d,"delta":%[3]d}]}}}`,
+		id, east, west)
 }
 
 func TestReplayOfALog(t *testing.T) {
@@ -152,20 +166,23 @@ func TestReplayOfALog(t *testing.T) {
 	}{
 		{"\uFEFF" + same + "\r\n\r\n" + same, "", 0, []string{"2 the same, 0 different"}},
 		{same + "\n" + other + "\n", "", 1, []string{"Before, by umpire v0", "After", "1 the same, 1 different"}},
-		{same + "\n" + same[:90], "", 0, []string{"<stdin>:2: the last line is cut short", "1 the same"}},
+		{same + "\n" + same[:90], "", 0, []string{"<stdin>:2: ", "is skipped", "1 the same"}},
 		{same[:90] + "\n" + same, "", 2, []string{"<stdin>:1: not JSON"}},
 		{"{not a log", "", 2, []string{"<stdin>:1: not JSON"}},
 		{same + "\n" + `{"format":2,"decision":[]}`, "", 2, []string{"<stdin>:2:", "format 2", "newer umpire"}},
 		{`{"level":"info"}`, "", 2, []string{"<stdin>:1: not a line of a decision log"}},
 		{`{"format":1,"decision":{"id":"x","kind":"split"}}`, "", 2, []string{"cannot replay the decision x"}},
-		{`{"format":1,"decision":{"kind":"split","incomplete":true}}`, "", 1, []string{"1 left out: its request or reply"}},
+		{`{"format":1,"decision":{"kind":"split","incomplete":true}}`, "", 1, []string{"0 different, 1 skipped"}},
 		{"", "", 1, []string{"nothing was checked"}},
 		{same, "--strategy balanced", 0, []string{"started 0 replicas", "1 the same"}},
-		{other + "\n" + same, "--strategy balanced", 1, []string{"east 0→3, west 4→1", "started 3 replicas and stopped 3", "1 the same, 1 different"}},
+		{other + "\n" + same, "--strategy balanced", 1, []string{
+			"east 0→3, west 4→1", "started 3 replicas and stopped 3", "1 the same, 1 different",
+		}},
 		{same, "--strategy duplicate", 1, []string{"east 3→4, west 1→4", "started 4 replicas and stopped 0"}},
 	} {
 		got := testkit.Umpire(t, c.log, strings.Fields("replay -f - "+c.args)...)
-		if testkit.Contains(t, got.Out+got.Err, c.says...); got.Status != c.status {
+		testkit.Contains(t, got.Out+got.Err, c.says...)
+		if got.Status != c.status {
 			t.Errorf("%q: got %+v, want status %d", c.says, got, c.status)
 		}
 	}
@@ -176,9 +193,9 @@ func TestHistoryBadUsage(t *testing.T) {
 	for args, says := range map[string]string{
 		"history":                       "off",
 		"history --follow":              "off",
-		"history --since yesterday":     "must be a duration ago",
+		"history --since yesterday":     "must be a duration before now",
 		"history --since 1h --until 2h": "must be before --until",
-		"history --follow --until 1h":   "does not go with --until",
+		"history --follow --until 1h":   "cannot be used with --until",
 		"history ID --kind split":       "an ID names one decision",
 		"history --kind splat":          "must be one of",
 		"history --tls":                 "no answer from a gRPC server",
@@ -189,14 +206,16 @@ func TestHistoryBadUsage(t *testing.T) {
 
 		"replay --strategy even --kind remedy": "only splits",
 	} {
-		if got := testkit.Umpire(t, "", append(strings.Fields(args), "--server", server.GRPCAddr)...); got.Status != 2 || !strings.Contains(got.Err, says) {
+		got := testkit.Umpire(t, "", append(strings.Fields(args), "--server", server.GRPCAddr)...)
+		if got.Status != 2 || !strings.Contains(got.Err, says) {
 			t.Errorf("%s: got %+v, want status 2 and %q", args, got, says)
 		}
 	}
 }
 
 func TestDemoMakesEveryKindOfDecision(t *testing.T) {
-	demo := testkit.Launch(t, exec.Command(testkit.Binary(t), "demo", "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0"))
+	cmd := exec.Command(testkit.Binary(t), "demo", "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0")
+	demo := testkit.Launch(t, cmd)
 	var all []listed
 	for deadline := time.Now().Add(time.Minute); len(all) < 200 && time.Now().Before(deadline); {
 		all = history(t, demo, "--limit=1000")
@@ -214,7 +233,8 @@ func TestDemoMakesEveryKindOfDecision(t *testing.T) {
 	list := testkit.Umpire(t, "", "history", "--limit=1000", "--server", demo.GRPCAddr).Out
 	testkit.Contains(t, list, "refused", "FIELD_IGNORED", "hotfix takes over", "us-east under Drain")
 	testkit.Contains(t, testkit.Umpire(t, "", "replay", "--server", demo.GRPCAddr).Out, " 0 different", "masked")
-	if testkit.Must(t, demo.Stop()); demo.Log(t) != "" {
+	testkit.Must(t, demo.Stop())
+	if demo.Log(t) != "" {
 		t.Errorf("it logged %s", demo.Log(t))
 	}
 }

@@ -66,7 +66,9 @@ func TestPlanIsTheSameHoweverTheFilesAreSaved(t *testing.T) {
 func TestPlanFollowsLinksOnce(t *testing.T) {
 	dir := t.TempDir()
 	fleet := filepath.Join(testkit.Root(), "examples", "fleet")
-	for name, target := range map[string]string{"loop": dir, "fleet": fleet, "again.yaml": filepath.Join(fleet, "clusters.yaml")} {
+	for name, target := range map[string]string{
+		"loop": dir, "fleet": fleet, "again.yaml": filepath.Join(fleet, "clusters.yaml"),
+	} {
 		testkit.Must(t, os.Symlink(target, filepath.Join(dir, name)))
 	}
 	if diff := cmp.Diff(plan(t, 0, "", "-f examples/fleet").Out, plan(t, 0, "", "-f "+dir).Out); diff != "" {

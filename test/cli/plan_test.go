@@ -52,13 +52,15 @@ spec:
 
 func TestPlanOfTheExampleHasNoWarnings(t *testing.T) {
 	out := plan(t, 0, "", "-f examples/fleet --strict").Out
-	testkit.Contains(t, squeeze(out), "east north west", "Deployment/shop/web public 6 3 - 9", "ConfigMap/shop/settings everywhere ✓ ✓ ✓", "TrafficControl")
+	testkit.Contains(t, squeeze(out), "east north west", "Deployment/shop/web public 6 3 - 9",
+		"ConfigMap/shop/settings everywhere ✓ ✓ ✓", "TrafficControl", "5 items, 30 replicas.")
 	lacks(t, out, "\x1b")
 }
 
 func TestPlanBeforeMerging(t *testing.T) {
 	out := plan(t, 0, "", "-f examples/fleet-change --base examples/fleet -o markdown").Out
-	testkit.Contains(t, out, "2 items change", "unchanged", "**east 6→3**", "**west 0→3**", "```diff\n", "-  currency: EUR\n+  currency: SEK\n")
+	testkit.Contains(t, out, "2 items change", "unchanged", "**east 6→3**", "**west 0→3**",
+		"```diff\n", "-  currency: EUR\n+  currency: SEK\n")
 	lacks(t, out, "gateway", "ledger")
 	testkit.Contains(t, plan(t, 0, "", "-f examples/fleet --base examples/fleet").Out, "No changes")
 }
@@ -71,9 +73,10 @@ func TestPlanOnCall(t *testing.T) {
 }
 
 func TestPlanBeforeMaintenance(t *testing.T) {
-	testkit.Contains(t, squeeze(plan(t, 0, "", "-f examples/fleet --without north").Out), "Deployment/shop/web public 6→9 3→0 - 9 3")
+	without := plan(t, 0, "", "-f examples/fleet --without north").Out
+	testkit.Contains(t, squeeze(without), "Deployment/shop/web public 6→9 3→0 - 9 3")
 	out := plan(t, 1, "", "-f examples/fleet --survive").Out
-	testkit.Contains(t, out, "Would not survive losing east", "ledger")
+	testkit.Contains(t, out, "Would not survive losing east\n  StatefulSet/shop/ledger: ")
 	lacks(t, out, "losing north", "losing west")
 }
 
@@ -84,9 +87,11 @@ func TestPlanOf300ClustersFits100Columns(t *testing.T) {
 	}
 	in := everywhere("apps/v1", "Deployment", clusters...)
 	for i := range 5 {
-		in += fmt.Sprintf("{apiVersion: apps/v1, kind: Deployment, metadata: {name: till-%d}, spec: {replicas: 2}}\n---\n", i)
+		in += fmt.Sprintf("{apiVersion: apps/v1, kind: Deployment, metadata: {name: till-%d}, spec: {replicas: 2}}", i)
+		in += "\n---\n"
 	}
-	short, full := plan(t, 0, in, "-f -").Out, plan(t, 0, in, "-f - --only Deployment/till-0").Out
+	short := plan(t, 0, in, "-f -").Out
+	full := plan(t, 0, in, "-f - --only Deployment/till-0").Out
 	for line := range strings.SplitSeq(short+full, "\n") {
 		if utf8.RuneCountInString(line) > 100 {
 			t.Errorf("too wide: %s", line)
@@ -109,7 +114,8 @@ func TestPlanExitStatus(t *testing.T) {
 		{"replicaCount: 3", "-f examples/fleet -f -", 0, "Warnings"},
 		{"replicaCount: 3", "-f examples/fleet -f - --strict", 1, "Warnings"},
 		{"a: [", "-f examples/fleet -f -", 2, "Deployment/shop/web"},
-		{"a: b\nc: caf\xe9\n", "-f examples/fleet -f -", 2, "<stdin>:2: the text is neither UTF-8 nor UTF-16"},
+		{"a: b\nc: caf\xe9\n", "-f examples/fleet -f - -o json", 2, `"code": "UNREADABLE"`},
+		{"a: b\nc: caf\xe9\n", "-f examples/fleet -f -", 2, "<stdin>:2: "},
 		{"", "", 2, "give the manifests with -f"},
 		{"", "-f absent", 2, "cannot read absent: no such file"},
 		{"", "-f test/cli", 2, "holds no .yaml"},
@@ -125,27 +131,30 @@ func TestPlanExitStatus(t *testing.T) {
 func TestPlanAsDataIsOnlyTheReply(t *testing.T) {
 	var replies [2]struct {
 		Items  []map[string]any
-		Errors []map[string]string
+		Errors []map[string]any
 	}
 	for i, format := range []string{"json", "yaml"} {
 		got := plan(t, 2, "a: [", "-f examples/fleet -f - --render -o "+format)
 		testkit.Must(t, yaml.Unmarshal([]byte(got.Out), &replies[i]))
 		testkit.Contains(t, got.Err, "<stdin>:1: ")
 	}
-	if diff := cmp.Diff(replies[0], replies[1]); diff != "" || len(replies[0].Items) < 5 || len(replies[0].Errors) != 1 {
+	diff := cmp.Diff(replies[0], replies[1])
+	if diff != "" || len(replies[0].Items) < 5 || len(replies[0].Errors) != 1 {
 		t.Errorf("got %+v; YAML differs by %s", replies[0], diff)
 	}
 }
 
 func TestPlanIsTheSameOnAServer(t *testing.T) {
 	args := "-f examples/fleet-change --base examples/fleet --explain --render -o json"
-	if diff := cmp.Diff(plan(t, 0, "", args).Out, plan(t, 0, "", args+" --server "+testkit.Serve(t).GRPCAddr).Out); diff != "" {
+	remote := plan(t, 0, "", args+" --server "+testkit.Serve(t).GRPCAddr)
+	if diff := cmp.Diff(plan(t, 0, "", args).Out, remote.Out); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestPlanKeepsTextAsText(t *testing.T) {
-	before := everywhere("v1", "ConfigMap", "east") + `{apiVersion: v1, kind: ConfigMap, metadata: {name: "a|b<i>*@c\e[2J"}, data: {readme: old}}`
+	before := everywhere("v1", "ConfigMap", "east") +
+		`{apiVersion: v1, kind: ConfigMap, metadata: {name: "a|b<i>*@c\e[2J"}, data: {readme: old}}`
 	base := writeFiles(t, map[string]string{"old.yaml": before})
 	after := strings.Replace(before, "old", "\"one\\n````\\ntwo\"", 1)
 	out := plan(t, 0, after, "-f - -o markdown --base "+base).Out
@@ -154,7 +163,8 @@ func TestPlanKeepsTextAsText(t *testing.T) {
 }
 
 func TestPlanHelpExamplesWork(t *testing.T) {
-	examples := regexp.MustCompile(`(?m)^  umpire plan (-f examples.*)`).FindAllStringSubmatch(plan(t, 0, "", "--help").Out, -1)
+	help := plan(t, 0, "", "--help").Out
+	examples := regexp.MustCompile(`(?m)^  umpire plan (-f examples.*)`).FindAllStringSubmatch(help, -1)
 	if len(examples) == 0 {
 		t.Error("no examples")
 	}

@@ -1,4 +1,4 @@
-// Package cli defines umpire's commands: flags in, printing out, and no decisions of its own.
+// Package cli defines umpire's commands. They read flags and files, and print. They decide nothing.
 package cli
 
 import (
@@ -15,41 +15,51 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
+	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/version"
 )
 
-// The exit statuses besides 0.
+// The exit statuses other than 0.
 const (
-	// exitProblem means that the command ran, and the answer is no.
-	exitProblem = 1
-	// exitUsage means that it could not run: bad flags, unreadable input, no server.
+	// exitFailed means that the command ran, and its answer is no.
+	exitFailed = 1
+	// exitUsage means that the command could not run: bad flags, unreadable input or no server.
 	exitUsage = 2
 )
 
-// exit ends a command with a status. Its message, if any, is printed.
-type exit struct {
-	status  int
-	message string
-}
+const environmentHelp = "Every flag can also be set by an environment variable, such as UMPIRE_GRPC_ADDR for\n" +
+	"--grpc-addr."
 
-func (e *exit) Error() string { return e.message }
+// failedError ends a command with exitFailed. Any other error ends it with exitUsage.
+type failedError string
+
+func (e failedError) Error() string { return string(e) }
+
+// These end a command whose output already has the cause, so they print nothing.
+var (
+	errFailed   = failedError("")
+	errBadInput = errors.New("")
+)
 
 // Main runs the command line and returns the exit status.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// A second signal kills the process.
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, stop) // so that a second signal kills the process
+	return execute(ctx, newRoot())
+}
 
-	err := newRoot().ExecuteContext(ctx)
+func execute(ctx context.Context, root *cobra.Command) (status int) {
+	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
 	}
 	if err.Error() != "" {
-		fmt.Fprintln(os.Stderr, "umpire:", view.SafeLines(err.Error()))
+		root.PrintErrln("umpire:", view.SafeLines(err.Error()))
 	}
-	if e := (*exit)(nil); errors.As(err, &e) {
-		return e.status
+	if errors.As(err, new(failedError)) {
+		return exitFailed
 	}
 	return exitUsage
 }
@@ -57,11 +67,11 @@ func Main() int {
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "umpire",
-		Short: "The decisions of multi-cluster Kubernetes controllers",
+		Short: "Make the decisions of multi-cluster Kubernetes controllers",
 		Long: `umpire decides who owns a resource, which remedies apply to a cluster, how many
 replicas go where, and what each cluster receives.
 
-Every flag can also be set by a variable: --grpc-addr by UMPIRE_GRPC_ADDR, and so on.`,
+` + environmentHelp,
 		Version:       version.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -72,27 +82,63 @@ Every flag can also be set by a variable: --grpc-addr by UMPIRE_GRPC_ADDR, and s
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddGroup(&cobra.Group{ID: groupDecide, Title: "Make one decision:"})
-	root.AddCommand(decisionCommands()...)
-	root.AddCommand(newPlan(), newServe(), newDemo(), newHistory(), newReplay(), &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs, Example: "  umpire version",
-		Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintf(cmd.OutOrStdout(), "umpire %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-		},
-	})
+	root.AddGroup(&cobra.Group{ID: decisionGroup, Title: "Make one decision:"})
+	for _, kind := range decision.All {
+		root.AddCommand(newDecision(kind))
+	}
+	root.AddCommand(newPlan(), newServe(), newDemo(), newHistory(), newReplay(), newVersion())
 	return root
 }
 
-// readEnvironment gives each flag that was not set the value of its UMPIRE_ variable.
+func newVersion() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  umpire version",
+		Args:    cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) {
+			fmt.Fprintf(cmd.OutOrStdout(), "umpire %s (%s, %s/%s)\n",
+				version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		},
+	}
+}
+
+// readEnvironment sets each flag that was not given from its UMPIRE_ variable.
 func readEnvironment(flags *pflag.FlagSet) error {
 	var errs []error
 	flags.VisitAll(func(f *pflag.Flag) {
 		name := "UMPIRE_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !f.Changed && f.Name != "help" && f.Name != "version" {
-			if err := flags.Set(f.Name, value); err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", name, err))
-			}
+		value := os.Getenv(name)
+		if value == "" || f.Changed || f.Name == "help" || f.Name == "version" {
+			return
+		}
+		if err := flags.Set(f.Name, value); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", name, err))
 		}
 	})
 	return errors.Join(errs...)
+}
+
+// noArguments is for a command that takes its file with -f.
+func noArguments(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unexpected argument %q; give a file with -f, and see `%s --help`", args[0], cmd.CommandPath())
+	}
+	return nil
+}
+
+// oneLineError keeps only the message of an error, without the prefix that gRPC adds, on one line.
+func oneLineError(err error) error {
+	if err == nil || errors.As(err, new(failedError)) {
+		return err
+	}
+	return errors.New(view.Safe(refusal.From(err).Message))
+}
+
+// errorOfLines escapes each line, so that a line break in a caller's text cannot add a line.
+func errorOfLines(lines []string) error {
+	for i := range lines {
+		lines[i] = view.Safe(lines[i])
+	}
+	return errors.New(strings.Join(lines, "\n"))
 }

@@ -9,75 +9,109 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/timestamppb"
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// choice is a flag that takes one of a few words, and completes them.
-type choice struct {
+// choiceFlag takes one of a few words.
+type choiceFlag struct {
 	value   *string
 	allowed []string
 }
 
-// addChoice adds the flag. The first word allowed is its default.
+// addChoice adds a choiceFlag with shell completion. Its default is the current value.
 func addChoice(cmd *cobra.Command, value *string, name, short, usage string, allowed ...string) {
-	*value = allowed[0]
-	cmd.Flags().VarP(choice{value, allowed}, name, short, usage+": "+strings.Join(allowed, ", "))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+	cmd.Flags().VarP(choiceFlag{value, allowed}, name, short, usage+": "+strings.Join(allowed, ", "))
+	complete := cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
 }
 
-func (c choice) String() string { return *c.value }
-func (choice) Type() string     { return "string" }
+// addOutput adds the flag -o. The first format is its default.
+func addOutput(cmd *cobra.Command, value *string, formats ...string) {
+	*value = formats[0]
+	addChoice(cmd, value, "output", "o", "the output format", formats...)
+}
 
-func (c choice) Set(s string) error {
-	if !slices.Contains(c.allowed, s) {
+func (c choiceFlag) String() string { return *c.value }
+func (choiceFlag) Type() string     { return "string" }
+
+func (c choiceFlag) Set(text string) error {
+	if !slices.Contains(c.allowed, text) {
 		return fmt.Errorf("must be one of %s", strings.Join(c.allowed, ", "))
 	}
-	*c.value = s
+	*c.value = text
 	return nil
 }
 
-// count is a flag that takes a whole number above 0.
-type count int
+// countFlag takes a whole number above 0.
+type countFlag int
 
-func (c *count) String() string { return strconv.Itoa(int(*c)) }
-func (*count) Type() string     { return "int" }
+func (c *countFlag) String() string { return strconv.Itoa(int(*c)) }
+func (*countFlag) Type() string     { return "int" }
 
-func (c *count) Set(s string) error {
-	n, err := strconv.ParseInt(s, 10, 32)
+func (c *countFlag) Set(text string) error {
+	n, err := strconv.ParseInt(text, 10, 32)
 	if err != nil || n < 1 {
 		return errors.New("must be a whole number above 0")
 	}
-	*c = count(n)
+	*c = countFlag(n)
 	return nil
 }
 
-// size is a flag that takes bytes, written as in Kubernetes.
-type size int
+// sizeFlag takes a number of bytes, written as a Kubernetes quantity.
+type sizeFlag int
 
-func (s *size) String() string { return resource.NewQuantity(int64(*s), resource.BinarySI).String() }
-func (*size) Type() string     { return "size" }
+func (s *sizeFlag) String() string {
+	return resource.NewQuantity(int64(*s), resource.BinarySI).String()
+}
+func (*sizeFlag) Type() string { return "size" }
 
-func (s *size) Set(text string) error {
+func (s *sizeFlag) Set(text string) error {
 	quantity, err := resource.ParseQuantity(strings.TrimSuffix(text, "B"))
 	n, whole := quantity.AsInt64()
 	if err != nil || !whole || n < 1 {
 		return errors.New("must be a number of bytes above 0, such as 65536 or 64Mi")
 	}
-	*s = size(n)
+	*s = sizeFlag(n)
 	return nil
 }
 
-// span is a flag that takes a duration above 0.
-type span time.Duration
+// durationFlag takes a duration above 0.
+type durationFlag time.Duration
 
-func (s *span) String() string { return time.Duration(*s).String() }
-func (*span) Type() string     { return "duration" }
+func (d *durationFlag) String() string { return time.Duration(*d).String() }
+func (*durationFlag) Type() string     { return "duration" }
 
-func (s *span) Set(text string) error {
-	d, err := time.ParseDuration(text)
-	if err != nil || d <= 0 {
+func (d *durationFlag) Set(text string) error {
+	parsed, err := time.ParseDuration(text)
+	if err != nil || parsed <= 0 {
 		return errors.New("must be a duration above 0, such as 30s or 12h")
 	}
-	*s = span(d)
+	*d = durationFlag(parsed)
+	return nil
+}
+
+// timeFlag takes a time, or a duration before now. It sets a field of a request.
+type timeFlag struct{ field **timestamppb.Timestamp }
+
+func (timeFlag) Type() string { return "time" }
+
+func (t timeFlag) String() string {
+	if *t.field == nil {
+		return ""
+	}
+	return (*t.field).AsTime().Format(time.RFC3339)
+}
+
+func (t timeFlag) Set(text string) error {
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		*t.field = timestamppb.New(time.Now().Add(-ago))
+		return nil
+	}
+	parsed, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return errors.New("must be a duration before now, such as 90m or 48h, or a time such as 2026-03-01T12:00:00Z")
+	}
+	*t.field = timestamppb.New(parsed)
 	return nil
 }

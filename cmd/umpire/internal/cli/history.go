@@ -2,16 +2,16 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 type historyOptions struct {
-	filter filter
+	query  umpirev1.ListDecisionsRequest
 	limit  int
 	follow bool
 	output string
@@ -23,68 +23,66 @@ func newHistory() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history [ID]",
 		Short: "List a server's past decisions, follow them, or show one",
-		Long: `List a server's past decisions, newest first. Every filter that is given must hold.
+		Long: `List a server's past decisions, newest first. A decision must match every filter.
 
 With an ID, show that decision and why it was made.`,
 		Example: `  umpire history --subject deployment/shop/web --outcome changed --since 2h
   umpire history --cluster east --follow`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			defer o.remote.close()
-			return plainly(o.run(cmd, args))
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return oneLineError(o.run(cmd, args)) },
 	}
-	o.filter.addFlags(cmd)
-	cmd.Flags().Var((*count)(&o.limit), "limit", "the most past decisions to list")
+	addFilterFlags(cmd, &o.query)
+	cmd.Flags().Var((*countFlag)(&o.limit), "limit", "the maximum number of past decisions to list")
 	cmd.Flags().BoolVar(&o.follow, "follow", false, "list oldest first, then print each new decision until Ctrl-C")
-	addChoice(cmd, &o.output, "output", "o", "how to print decisions", "table", "json", "yaml")
+	addOutput(cmd, &o.output, view.Table, view.JSON, view.YAML)
 	o.remote.addFlags(cmd, defaultServer, "the server's gRPC address")
 	return cmd
 }
 
 func (o *historyOptions) run(cmd *cobra.Command, args []string) error {
-	switch err := o.filter.check(); {
-	case err != nil:
+	defer o.remote.close()
+	filter, err := readFilter(&o.query)
+	if err != nil {
 		return err
-	case len(args) > 0 && (o.follow || o.filter != filter{}):
-		return errors.New("an ID names one decision, so it goes with neither a filter nor --follow")
+	}
+	hasFilter := proto.Size(&o.query) > 0
+	switch {
+	case len(args) > 0 && (o.follow || hasFilter):
+		return errors.New("an ID names one decision, so it cannot be used with a filter or --follow")
 	case len(args) > 0:
 		return o.show(cmd, args[0])
-	case o.follow && o.filter.until.at != nil:
-		return errors.New("--follow has no end, so it does not go with --until")
+	case o.follow && o.query.GetUntil() != nil:
+		return errors.New("--follow has no end, so it cannot be used with --until")
 	case o.follow:
-		return newFollower(cmd, o).run(cmd.Context())
+		return newFollower(cmd, o, filter).run(cmd.Context())
 	}
 	return o.list(cmd)
 }
 
 func (o *historyOptions) list(cmd *cobra.Command) error {
-	found, more, err := o.filter.newest(cmd.Context(), &o.remote, o.limit)
+	records, more, err := newestRecords(cmd.Context(), &o.remote, &o.query, o.limit)
 	if err != nil {
 		return err
 	}
 	out := view.New(cmd.OutOrStdout())
-	if o.output == "table" {
-		err = out.Feed(o.output).Add(found...)
+	if o.output == view.Table {
+		err = out.Feed(view.Table).Add(records...)
 	} else {
-		err = out.Message(&umpirev1.ListDecisionsResponse{Decisions: found}, o.output)
+		err = out.Message(&umpirev1.ListDecisionsResponse{Decisions: records}, o.output)
 	}
 	if more {
-		fmt.Fprintf(cmd.ErrOrStderr(), "umpire: there are more than these %d; raise --limit to see them\n", o.limit)
-	} else if len(found) == 0 && o.output == "table" {
-		fmt.Fprintln(cmd.ErrOrStderr(), "umpire: no recorded decision matches")
+		cmd.PrintErrf("umpire: more than %d decisions match; raise --limit to see them\n", o.limit)
+	} else if len(records) == 0 && o.output == view.Table {
+		cmd.PrintErrln("umpire: no recorded decision matches")
 	}
 	return err
 }
 
 func (o *historyOptions) show(cmd *cobra.Command, id string) error {
+	req := &umpirev1.GetDecisionRequest{Id: id}
 	reply := &umpirev1.GetDecisionResponse{}
-	if err := o.remote.call(cmd.Context(), umpirev1.HistoryService_GetDecision_FullMethodName, &umpirev1.GetDecisionRequest{Id: id}, reply); err != nil {
+	if err := o.remote.call(cmd.Context(), umpirev1.HistoryService_GetDecision_FullMethodName, req, reply); err != nil {
 		return err
 	}
-	out := view.New(cmd.OutOrStdout())
-	if o.output != "table" {
-		return out.Message(reply, o.output)
-	}
-	return out.Record(reply)
+	return view.New(cmd.OutOrStdout()).Record(reply, o.output)
 }

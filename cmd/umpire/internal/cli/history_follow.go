@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"math"
@@ -13,140 +12,174 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
+	"github.com/umpire/umpire/internal/historyfilter"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 const (
-	// overlap is how far back a catch-up starts: replicas do not store records in the order of their times.
-	overlap    = time.Minute
-	retryEvery = 250 * time.Millisecond
+	// overlap is how long before the latest printed record a list starts after a reconnection.
+	// Several servers do not store their records in the order of their times.
+	overlap       = time.Minute
+	retryInterval = 250 * time.Millisecond
 )
 
-// follower prints each decision once. It starts to watch before it lists, so the
-// two overlap and leave no gap, and it remembers ids to leave out the overlap.
+// follower prints each record once. It starts a watch before it lists, so that it misses no record.
+// It remembers IDs, because the watch and the list can both give the same record.
 type follower struct {
 	*historyOptions
-	feed *view.Feed
-	errs io.Writer
+	cmd    *cobra.Command
+	filter historyfilter.Filter
+	feed   *view.Feed
 
-	started, lost bool
-	// firstID is the oldest decision that --limit let in, if it left any out.
+	// started says that the first list has been printed.
+	started      bool
+	disconnected bool
+	// firstID is the oldest record within --limit, if the limit left any out. Older ones are never printed.
 	firstID string
-	latest  time.Time
-	// listed is the last list, which the stream may repeat. recent is what the next list may repeat.
-	listed  map[string]bool
-	recent  map[string]time.Time
+	// latest is the newest time of any printed record.
+	latest time.Time
+	// listed has the IDs of the last list, which the watch may repeat.
+	listed map[string]bool
+	// recent has the times of the printed records that the next list may repeat, by ID.
+	recent map[string]time.Time
+	// pruneAt is the size of recent above which its old entries are dropped.
 	pruneAt int
 }
 
-func newFollower(cmd *cobra.Command, o *historyOptions) *follower {
-	return &follower{historyOptions: o, feed: view.New(cmd.OutOrStdout()).Feed(o.output), errs: cmd.ErrOrStderr(), recent: map[string]time.Time{}}
+func newFollower(cmd *cobra.Command, o *historyOptions, filter historyfilter.Filter) *follower {
+	feed := view.New(cmd.OutOrStdout()).Feed(o.output)
+	return &follower{historyOptions: o, cmd: cmd, filter: filter, feed: feed, recent: map[string]time.Time{}}
 }
 
+// run follows until ctx ends, and reconnects when it must.
 func (f *follower) run(ctx context.Context) error {
 	for {
-		err := f.remote.explain(f.watch(ctx))
+		err := f.remote.wrapNoAnswer(f.watch(ctx))
 		if ctx.Err() == nil {
-			if !f.started || !passing(err) {
+			if !f.started || !isTemporary(err) {
 				return err
 			}
-			if !f.lost {
-				fmt.Fprintf(f.errs, "umpire: %v; reconnecting\n", plainly(err))
+			if !f.disconnected {
+				f.cmd.PrintErrf("umpire: %v; reconnecting\n", oneLineError(err))
 			}
-			f.lost = true
+			f.disconnected = true
 		}
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(retryEvery):
+		case <-time.After(retryInterval):
 		}
 	}
 }
 
-// passing is true of a server that has gone, or has cut off a watcher that fell behind.
-func passing(err error) bool {
+// isTemporary reports whether the server is down or busy, or has ended the watch.
+func isTemporary(err error) bool {
 	code := status.Code(err)
-	return errors.Is(err, errNoAnswer) || errors.Is(err, io.EOF) || code == codes.ResourceExhausted || code == codes.Aborted
+	return errors.Is(err, errNoAnswer) || errors.Is(err, io.EOF) ||
+		code == codes.ResourceExhausted || code == codes.Aborted
 }
 
-// watch follows one stream to its end.
+// watch follows one stream until it fails.
 func (f *follower) watch(ctx context.Context) error {
-	conn, err := f.remote.connect()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	timer := time.AfterFunc(f.remote.timeout, cancel)
+	stream, err := f.startWatch(ctx)
+	if timedOut := !timer.Stop(); timedOut {
+		return status.Errorf(codes.DeadlineExceeded, "the watch did not begin within %s", f.remote.timeout)
+	}
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	patience := time.AfterFunc(f.remote.timeout, cancel)
-	stream, err := umpirev1.NewHistoryServiceClient(conn).WatchDecisions(ctx, &umpirev1.WatchDecisionsRequest{
-		Subject: f.filter.subject, SubjectPrefix: f.filter.subjectPrefix, Kind: f.filter.kind, Cluster: f.filter.cluster,
-		Caller: f.filter.caller, Outcome: f.filter.outcome, Warning: f.filter.warning,
-	})
-	if err == nil {
-		_, err = stream.Recv() // says that the watch has begun
+	if err := f.catchUp(ctx); err != nil {
+		return err
 	}
-	if !patience.Stop() {
-		return status.Errorf(codes.DeadlineExceeded, "the watch did not begin within %s", f.remote.timeout)
-	}
-	if err == nil {
-		err = f.catchUp(ctx)
-	}
-	for err == nil {
-		var next *umpirev1.WatchDecisionsResponse
-		next, err = stream.Recv()
-		if d := next.GetDecision(); d != nil && !f.listed[d.GetId()] && f.filter.spans(d) {
-			err = f.print(d)
+	for {
+		next, err := stream.Recv()
+		if err != nil {
+			return err
+		}
+		// A watch has no time range, so --since is applied here.
+		d := next.GetDecision()
+		if d == nil || f.listed[d.GetId()] || !f.filter.MatchesTime(d.GetTime().AsTime()) {
+			continue
+		}
+		if err := f.print(d); err != nil {
+			return err
 		}
 	}
-	return err
 }
 
-// catchUp lists the last --limit decisions, or after a break all that were missed.
+// startWatch returns when the server has confirmed the watch with its first message.
+func (f *follower) startWatch(ctx context.Context) (umpirev1.HistoryService_WatchDecisionsClient, error) {
+	conn, err := f.remote.connect()
+	if err != nil {
+		return nil, err
+	}
+	stream, err := umpirev1.NewHistoryServiceClient(conn).WatchDecisions(ctx, &umpirev1.WatchDecisionsRequest{
+		Subject: f.filter.Subject, SubjectPrefix: f.filter.SubjectPrefix, Kind: f.filter.Kind,
+		Cluster: f.filter.Cluster, Caller: f.filter.Caller, Outcome: f.filter.Outcome, Warning: f.filter.Warning,
+	})
+	if err != nil {
+		return nil, err
+	}
+	_, err = stream.Recv()
+	return stream, err
+}
+
+// catchUp prints the last --limit records. After a reconnection, it prints all that were missed.
 func (f *follower) catchUp(ctx context.Context) error {
-	wanted, limit := f.filter, f.limit
+	limit := f.limit
 	if f.started {
 		limit = math.MaxInt
 	}
-	if from := f.latest.Add(-overlap); !f.latest.IsZero() && from.After(wanted.since.at.AsTime()) {
-		wanted.since.at = timestamppb.New(from)
+	query := proto.CloneOf(&f.query)
+	if since := f.latest.Add(-overlap); since.After(f.filter.Since) {
+		query.Since = timestamppb.New(since)
 	}
-	found, more, err := wanted.newest(ctx, &f.remote, limit)
+	records, more, err := newestRecords(ctx, &f.remote, query, limit)
 	if err != nil {
 		return err
 	}
-	if f.lost {
-		fmt.Fprintln(f.errs, "umpire: reconnected")
+	if f.disconnected {
+		f.cmd.PrintErrln("umpire: reconnected")
 	}
-	slices.Reverse(found)
+	f.started = true
+	f.disconnected = false
+
+	slices.Reverse(records)
 	if more {
-		f.firstID = found[0].GetId()
+		f.firstID = records[0].GetId()
 	}
-	f.started, f.lost, f.listed = true, false, map[string]bool{}
-	found = slices.DeleteFunc(found, func(d *umpirev1.Decision) bool { return d.GetId() < f.firstID })
-	for _, d := range found {
+	records = slices.DeleteFunc(records, func(d *umpirev1.Decision) bool { return d.GetId() < f.firstID })
+	f.listed = map[string]bool{}
+	for _, d := range records {
 		f.listed[d.GetId()] = true
 	}
-	return f.print(found...)
+	return f.print(records...)
 }
 
-// print leaves out what it has printed before.
-func (f *follower) print(decisions ...*umpirev1.Decision) error {
-	var fresh []*umpirev1.Decision
-	for _, d := range decisions {
+// print skips the records that it has printed before.
+func (f *follower) print(records ...*umpirev1.Decision) error {
+	var unseen []*umpirev1.Decision
+	for _, d := range records {
 		if _, seen := f.recent[d.GetId()]; seen {
 			continue
 		}
-		at := d.GetTime().AsTime()
-		if f.recent[d.GetId()], fresh = at, append(fresh, d); at.After(f.latest) {
-			f.latest = at
+		unseen = append(unseen, d)
+		t := d.GetTime().AsTime()
+		f.recent[d.GetId()] = t
+		if t.After(f.latest) {
+			f.latest = t
 		}
 	}
 	if len(f.recent) > f.pruneAt {
-		maps.DeleteFunc(f.recent, func(_ string, at time.Time) bool { return f.latest.Sub(at) > overlap })
+		maps.DeleteFunc(f.recent, func(_ string, t time.Time) bool { return f.latest.Sub(t) > overlap })
 		f.pruneAt = 2 * len(f.recent)
 	}
-	return f.feed.Add(fresh...)
+	return f.feed.Add(unseen...)
 }

@@ -2,12 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,11 +16,13 @@ import (
 )
 
 type planOptions struct {
-	files, base []string
-	output      string
-	request     umpirev1.PlanRequest
-	remote      remote
-	live        controlPlane
+	files, base         []string
+	kubeconfig, context string
+	output              string
+	request             umpirev1.PlanRequest
+	remote              remote
+	// inputErrors and inputWarnings are about input that could not be put into the request.
+	inputErrors, inputWarnings []*umpirev1.Note
 }
 
 func newPlan() *cobra.Command {
@@ -33,12 +30,14 @@ func newPlan() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan -f PATH...",
 		Short: "Preview a fleet's decisions from its manifests",
-		Long: `Show what Karmada, OpenKruise, KubeAdmiral or Sveltos would decide from these
+		Long: "Show what " + prose.Choices(planner.SystemNames()) + ` would decide from these
 manifests, and why. It needs no control plane. With --kubeconfig or --context it
-reads one, and plans any manifests as a change to what is live.
+reads a control plane, and plans the manifests as a change to what runs there.
 
-Exit status: 0 fine, 1 something cannot be placed or rendered or would not
-survive, 2 bad usage or input that could not be read.`,
+Exit status:
+  0  The plan passes.
+  1  Something cannot be placed or rendered, or would not survive.
+  2  A flag is wrong, or some input could not be read.`,
 		Example: `  # Where does everything go?
   umpire plan -f examples/fleet
   # What does this pull request move?
@@ -48,100 +47,74 @@ survive, 2 bad usage or input that could not be read.`,
   # What if north is removed, or api grows?
   umpire plan -f examples/fleet --without north --scale Deployment/api=20
   # What would applying these files move?
-  umpire plan --context karmada -f examples/fleet-change`,
+  umpire plan --context hub -f examples/fleet-change`,
 		Args: noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+		RunE: o.run,
 	}
 	o.addFlags(cmd)
 	return cmd
 }
 
 func (o *planOptions) addFlags(cmd *cobra.Command) {
-	f, r := cmd.Flags(), &o.request
+	r := &o.request
+	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringArrayVarP(&o.files, "file", "f", nil, "a `PATH` of manifests: a file, a folder, or - for standard input; repeatable")
-	f.StringArrayVar(&o.base, "base", nil, "a `PATH` of the manifests before the change; shows what differs")
-	cobra.CheckErr(errors.Join(cmd.MarkFlagFilename("file", manifestExtensions...), cmd.MarkFlagFilename("base", manifestExtensions...)))
-	o.live.addFlags(cmd)
-	f.StringVarP(&r.Namespace, "namespace", "n", "", `the namespace of objects that give none (default the context's, or "default")`)
-	addChoice(cmd, &o.output, "output", "o", "how to print the plan", "table", "markdown", "json", "yaml")
+	f.StringArrayVarP(&o.files, "file", "f", nil,
+		"a `PATH` of manifests: a file, a folder, or - for standard input; can be repeated")
+	f.StringArrayVar(&o.base, "base", nil, "compare with the manifests at this `PATH`, from before the change")
+	cobra.CheckErr(cmd.MarkFlagFilename("file", manifestExtensions...))
+	cobra.CheckErr(cmd.MarkFlagFilename("base", manifestExtensions...))
+	f.StringVar(&o.kubeconfig, "kubeconfig", "",
+		"read the control plane of the kubeconfig at this `PATH`; -f is then a change to it")
+	f.StringVar(&o.context, "context", "", "read the control plane of the kubeconfig context with this `NAME`")
+	f.StringVarP(&r.Namespace, "namespace", "n", "",
+		`the namespace for objects that have none (default: that of the context, or "default")`)
+	addOutput(cmd, &o.output, view.Table, view.Markdown, view.JSON, view.YAML)
 	f.StringSliceVar(&r.Only, "only", nil, "show only this `KIND/NAME` or KIND/NAMESPACE/NAME, in full")
-	f.BoolVar(&r.Explain, "explain", false, "say why")
+	f.BoolVar(&r.Explain, "explain", false, "explain each answer")
 	f.BoolVar(&r.Render, "render", false, "show the object that each cluster receives")
-	f.BoolVar(&r.ShowSecrets, "show-secrets", false, "leave Secrets' values unmasked")
-	f.BoolVar(&r.Strict, "strict", false, "exit 1 on a warning")
-	f.StringSliceVar(&r.Without, "without", nil, "suppose that this `CLUSTER` or subset is removed")
-	f.StringSliceVar(&r.Scale, "scale", nil, "suppose `KIND/NAME=N` replicas; N..M tries every total in the range")
-	f.StringSliceVar(&r.Condition, "condition", nil, "suppose a cluster's condition, as `CLUSTER:TYPE=STATUS`")
-	f.BoolVar(&r.Survive, "survive", false, "try losing each cluster in turn; exit 1 if a workload would not survive")
-	o.remote.addFlags(cmd, "", "plan on the server at this gRPC address, not in process")
+	f.BoolVar(&r.ShowSecrets, "show-secrets", false, "do not mask the values of Secrets")
+	f.BoolVar(&r.Strict, "strict", false, "exit 1 if there is a warning")
+	f.StringSliceVar(&r.Without, "without", nil, "simulate removing this `CLUSTER` or subset")
+	f.StringSliceVar(&r.Scale, "scale", nil,
+		"simulate scaling, as `KIND/NAME=N`; a range N..M tries every total in it")
+	f.StringSliceVar(&r.Condition, "condition", nil, "simulate a cluster's condition, as `CLUSTER:TYPE=STATUS`")
+	f.BoolVar(&r.Survive, "survive", false, "simulate losing each cluster; exit 1 if a workload would not survive")
+	o.remote.addFlags(cmd, "", "plan on the server at this gRPC address, instead of locally")
 }
 
-func (o *planOptions) run(cmd *cobra.Command) error {
-	unread, err := o.readFiles(cmd)
+func (o *planOptions) run(cmd *cobra.Command, _ []string) error {
+	if err := o.readManifests(cmd); err != nil {
+		return err
+	}
+	reply, err := o.planWithProgress(cmd)
 	if err != nil {
 		return err
 	}
-	progress := view.StartProgress(cmd.ErrOrStderr())
-	gaps, err := o.live.read(cmd, &o.request, o.remote.timeout, progress)
-	if err != nil {
-		progress.Stop()
+	reply.Errors = append(reply.Errors, o.inputErrors...)
+	reply.Warnings = append(reply.Warnings, o.inputWarnings...)
+	planner.Conclude(reply, o.request.GetStrict())
+
+	full := len(o.request.GetOnly()) > 0
+	if err := view.New(cmd.OutOrStdout()).Plan(reply, o.output, full); err != nil {
 		return err
+	}
+	return o.exitError(reply)
+}
+
+func (o *planOptions) planWithProgress(cmd *cobra.Command) (*umpirev1.PlanResponse, error) {
+	progress := view.StartProgress(cmd.ErrOrStderr())
+	defer progress.Stop()
+	if usesControlPlane(cmd) {
+		if err := o.readControlPlane(cmd, progress); err != nil {
+			return nil, err
+		}
 	}
 	reply, err := o.plan(cmd.Context(), progress)
-	progress.Stop()
 	if err != nil {
-		// What was not read may be why a flag names nothing.
-		return &exit{exitUsage, strings.Join(slices.Concat(messages(unread), messages(gaps.Errors), messages(gaps.Warnings), o.refused(err)), "\n")}
+		return nil, o.describeRefusal(err)
 	}
-	reply.Errors = slices.Concat(unread, gaps.Errors, reply.GetErrors())
-	reply.Warnings = append(gaps.Warnings, reply.GetWarnings()...)
-	planner.Conclude(reply, o.request.GetStrict())
-	if err := view.New(cmd.OutOrStdout()).Plan(reply, o.output, len(o.request.GetOnly()) > 0); err != nil {
-		return err
-	}
-	switch n := len(reply.GetErrors()); {
-	case n > 0 && o.output == "table":
-		return &exit{status: exitUsage}
-	case n > 0:
-		// The output is on its way to a program or a comment, and whoever reads the log needs the cause.
-		heading := "the plan is incomplete, with " + prose.Count(n, "error") + " in the input"
-		return &exit{exitUsage, strings.Join(append([]string{heading}, messages(reply.GetErrors())...), "\n  ")}
-	case reply.GetFailed():
-		return &exit{status: exitProblem}
-	}
-	return nil
-}
-
-func messages(list []*umpirev1.Note) []string {
-	var lines []string
-	for _, note := range list {
-		lines = append(lines, view.Safe(note.GetMessage()))
-	}
-	return lines
-}
-
-// readFiles fills in the request's files, and returns an error note for each that is not text.
-func (o *planOptions) readFiles(cmd *cobra.Command) (unread []*umpirev1.Note, err error) {
-	if len(o.files) == 0 && len(o.base) > 0 && o.live.given(cmd) {
-		return nil, errors.New("--base needs -f PATH, the manifests after the change")
-	}
-	if len(o.files) == 0 && !o.live.given(cmd) {
-		return nil, errors.New("give the manifests with -f PATH, or -f - for standard input, or read a control plane with --context; `umpire plan --help` has examples")
-	}
-	paths := slices.Concat(o.files, o.base)
-	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
-		return nil, errors.New("- is given twice, but standard input can be read only once")
-	}
-	if slices.Contains(paths, "") {
-		return nil, errors.New("-f and --base need a path, and one is empty")
-	}
-	in := manifests{cmd: cmd, emptyFolders: len(o.base) > 0}
-	if o.request.Files, err = in.read(o.files); err != nil {
-		return nil, err
-	}
-	o.request.Base, err = in.read(o.base)
-	return in.errors, err
+	return reply, nil
 }
 
 func (o *planOptions) plan(ctx context.Context, progress *view.Progress) (*umpirev1.PlanResponse, error) {
@@ -154,30 +127,68 @@ func (o *planOptions) plan(ctx context.Context, progress *view.Progress) (*umpir
 	return reply, o.remote.call(ctx, umpirev1.PlanService_Plan_FullMethodName, &o.request, reply)
 }
 
-var requestField = regexp.MustCompile(`^(\w+)(?:\[(\d+)\])?`)
+// exitError gives the exit status of a plan that has been printed.
+func (o *planOptions) exitError(reply *umpirev1.PlanResponse) error {
+	errs := reply.GetErrors()
+	switch {
+	case len(errs) > 0 && o.output == view.Table:
+		return errBadInput
+	case len(errs) > 0:
+		// The output goes to a program or a comment, so repeat the errors for whoever reads the log.
+		lines := []string{"the plan is incomplete, with " + prose.Count(len(errs), "error") + " in the input"}
+		for _, note := range errs {
+			lines = append(lines, "  "+note.GetMessage())
+		}
+		return errorOfLines(lines)
+	case reply.GetFailed():
+		return errFailed
+	}
+	return nil
+}
 
-// refused words a refusal as lines that name flags, not the request's fields.
-func (o *planOptions) refused(err error) []string {
+// describeRefusal gives the error to print for a refused plan. It names flags instead of the request's fields.
+func (o *planOptions) describeRefusal(err error) error {
+	// Also print the read errors. They may explain an unknown name in --only or --without.
+	var lines []string
+	for _, note := range slices.Concat(o.inputErrors, o.inputWarnings) {
+		lines = append(lines, note.GetMessage())
+	}
 	refused := refusal.From(err)
 	if len(refused.Fields) == 0 {
-		return []string{view.Safe(refused.Message)}
+		lines = append(lines, refused.Message)
 	}
-	r := &o.request
-	given := map[string][]string{
-		"only": r.GetOnly(), "without": r.GetWithout(), "scale": r.GetScale(), "condition": r.GetCondition(),
-		"files": nil, "base": nil, "namespace": nil, "survive": nil,
-	}
-	var lines []string
 	for _, field := range refused.Fields {
-		if m := requestField.FindStringSubmatch(field.Path.String()); m != nil {
-			if values, isFlag := given[m[1]]; isFlag {
-				field.Path = fieldpath.New("--" + strings.Replace(m[1], "files", "file", 1))
-				if i, err := strconv.Atoi(m[2]); err == nil && i < len(values) {
-					field.Path = fieldpath.New(fmt.Sprintf("%s %s", field.Path, prose.Clip(values[i])))
-				}
-			}
+		if flag := flagOf(field.Path, &o.request); flag != "" {
+			lines = append(lines, flag+": "+field.Cause)
+		} else {
+			lines = append(lines, field.String())
 		}
-		lines = append(lines, view.Safe(field.String()))
 	}
-	return lines
+	return errorOfLines(lines)
+}
+
+// flagOf gives the flag that set a field of the request, as in "--without east". It is "" if no flag did.
+func flagOf(path fieldpath.Path, req *umpirev1.PlanRequest) string {
+	for _, f := range []struct {
+		field, flag string
+		values      []string
+	}{
+		{"files", "--file", nil},
+		{"base", "--base", nil},
+		{"namespace", "--namespace", nil},
+		{"survive", "--survive", nil},
+		{"only", "--only", req.GetOnly()},
+		{"without", "--without", req.GetWithout()},
+		{"scale", "--scale", req.GetScale()},
+		{"condition", "--condition", req.GetCondition()},
+	} {
+		field := fieldpath.New(f.field)
+		if i, _, found := path.CutElement(field); found && i < len(f.values) {
+			return f.flag + " " + prose.Clip(f.values[i])
+		}
+		if _, found := path.CutPrefix(field); found {
+			return f.flag
+		}
+	}
+	return ""
 }

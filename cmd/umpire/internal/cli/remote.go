@@ -18,11 +18,14 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/dial"
+	"github.com/umpire/umpire/internal/textfile"
 )
+
+const defaultServer = "127.0.0.1:7600"
 
 var errNoAnswer = errors.New("no answer from a gRPC server")
 
-// remote is the flags that reach a server, and the connection that they make.
+// remote is the flags for calling a server, and the connection to it.
 type remote struct {
 	address                   string
 	timeout                   time.Duration
@@ -32,32 +35,33 @@ type remote struct {
 	conn                      *grpc.ClientConn
 }
 
-// addFlags avoids the names of serve's flags, since the two would share their variables.
-func (r *remote) addFlags(cmd *cobra.Command, address, usage string) {
+// addFlags uses other names than serve does. Flags with the same name would share an environment variable.
+func (r *remote) addFlags(cmd *cobra.Command, defaultAddress, addressUsage string) {
 	r.timeout = 30 * time.Second
 	f := cmd.Flags()
-	f.StringVar(&r.address, "server", address, usage)
-	f.Var((*span)(&r.timeout), "timeout", "how long to wait for the server")
+	f.StringVar(&r.address, "server", defaultAddress, addressUsage)
+	f.Var((*durationFlag)(&r.timeout), "timeout", "how long to wait for the server")
 	f.BoolVar(&r.tls, "tls", false, "connect to the server over TLS")
-	f.StringVar(&r.caFile, "ca-file", "", "trust the authorities in this PEM `FILE`, not the system's; implies --tls")
-	f.StringVar(&r.certFile, "client-cert", "", "present the certificate in this PEM `FILE`; implies --tls")
-	f.StringVar(&r.keyFile, "client-key", "", "the PEM `FILE` with that certificate's key")
-	f.StringVar(&r.tokenFile, "bearer-token-file", "", "send the token in this `FILE`")
-	f.BoolVar(&r.plaintextToken, "plaintext-token", false, "allow the token beyond loopback without TLS")
+	f.StringVar(&r.caFile, "ca-file", "", "trust the CAs in this PEM `FILE` instead of the system's; implies --tls")
+	f.StringVar(&r.certFile, "client-cert", "", "authenticate with the certificate in this PEM `FILE`; implies --tls")
+	f.StringVar(&r.keyFile, "client-key", "", "the PEM `FILE` with the key of --client-cert")
+	f.StringVar(&r.tokenFile, "bearer-token-file", "", "authenticate with the token in this `FILE`")
+	f.BoolVar(&r.plaintextToken, "plaintext-token", false, "allow sending the token to another host without TLS")
 }
 
-// tlsConfig is nil for plaintext.
+// tlsConfig returns nil if no flag asks for TLS.
 func (r *remote) tlsConfig() (*tls.Config, error) {
 	if !r.tls && cmp.Or(r.caFile, r.certFile, r.keyFile) == "" {
 		return nil, nil
 	}
 	config := &tls.Config{}
 	if r.caFile != "" {
-		pem, err := os.ReadFile(r.caFile)
+		pem, err := readPEM(r.caFile)
 		if err != nil {
-			return nil, fmt.Errorf("--ca-file: %w", unreadable(err))
+			return nil, fmt.Errorf("--ca-file: %w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("--ca-file: %s holds no PEM certificate", r.caFile)
 		}
 	}
@@ -65,21 +69,36 @@ func (r *remote) tlsConfig() (*tls.Config, error) {
 		return nil, errors.New("give --client-cert and --client-key together")
 	}
 	if r.certFile != "" {
-		pair, err := tls.LoadX509KeyPair(r.certFile, r.keyFile)
-		if err != nil {
-			return nil, fmt.Errorf("--client-cert and --client-key: %w", unreadable(err))
+		cert, certErr := readPEM(r.certFile)
+		key, keyErr := readPEM(r.keyFile)
+		pair, pairErr := tls.X509KeyPair(cert, key)
+		if err := cmp.Or(certErr, keyErr, pairErr); err != nil {
+			return nil, fmt.Errorf("--client-cert and --client-key: %w", err)
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
 	return config, nil
 }
 
+func readPEM(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, readError(err)
+	}
+	return textfile.Decode(data)
+}
+
+func isHTTPURL(address string) bool {
+	return strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://")
+}
+
 func (r *remote) connect() (*grpc.ClientConn, error) {
 	if r.conn != nil {
 		return r.conn, nil
 	}
-	if strings.HasPrefix(r.address, "http://") || strings.HasPrefix(r.address, "https://") {
-		return nil, fmt.Errorf("--server takes the gRPC address as HOST:PORT, such as 127.0.0.1:7600, not the URL %s", r.address)
+	if isHTTPURL(r.address) {
+		return nil, fmt.Errorf("--server takes the gRPC address as HOST:PORT, such as %s, not the URL %s",
+			defaultServer, r.address)
 	}
 	config, err := r.tlsConfig()
 	if err != nil {
@@ -90,7 +109,7 @@ func (r *remote) connect() (*grpc.ClientConn, error) {
 		Extra: []grpc.DialOption{grpc.WithUserAgent("umpire-cli")},
 	})
 	if errors.Is(err, dial.ErrTokenInClear) {
-		err = fmt.Errorf("%w; add --tls, or --plaintext-token if the network encrypts", err)
+		return nil, fmt.Errorf("%w; add --tls, or --plaintext-token if the network is encrypted", err)
 	}
 	return r.conn, err
 }
@@ -102,11 +121,11 @@ func (r *remote) call(ctx context.Context, method string, req, reply proto.Messa
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
-	return r.explain(conn.Invoke(ctx, method, req, reply))
+	return r.wrapNoAnswer(conn.Invoke(ctx, method, req, reply))
 }
 
-// explain says which server an error is about, where the error does not.
-func (r *remote) explain(err error) error {
+// wrapNoAnswer adds the server's address to an error that says that the server is down or slow.
+func (r *remote) wrapNoAnswer(err error) error {
 	if s := status.Convert(err); s.Code() == codes.Unavailable || s.Code() == codes.DeadlineExceeded {
 		return fmt.Errorf("%w at %s: %s", errNoAnswer, r.address, s.Message())
 	}
@@ -115,6 +134,6 @@ func (r *remote) explain(err error) error {
 
 func (r *remote) close() {
 	if r.conn != nil {
-		_ = r.conn.Close() // nothing is left to lose
+		_ = r.conn.Close() // every call has ended
 	}
 }

@@ -10,102 +10,159 @@ import (
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
 	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/replay"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service"
+	"github.com/umpire/umpire/service/placement"
 	"github.com/umpire/umpire/service/plan"
 )
 
-type replayOptions struct {
-	filter         filter
+// replayer is the flags of replay, and what it has found so far.
+type replayer struct {
+	query          umpirev1.ListDecisionsRequest
 	file, strategy string
+	limits         service.Limits
+	planLimits     plan.Limits
 	remote         remote
+
+	counts  view.ReplayCounts
+	effects replay.StrategyEffects
 }
 
 func newReplay() *cobra.Command {
-	o := &replayOptions{}
+	r := &replayer{
+		limits:     service.DefaultLimits(),
+		planLimits: plan.DefaultLimits(),
+		counts:     view.ReplayCounts{Skipped: map[string]int{}},
+		effects:    replay.StrategyEffects{},
+	}
 	cmd := &cobra.Command{
 		Use:   "replay",
-		Short: "Decide recorded requests again, and show those that differ",
+		Short: "Decide recorded requests again, and show the answers that differ",
 		Long: `Decide recorded requests again with this binary, and show each answer that differs.
-Run it with a new version before you upgrade. It changes and records nothing.
+Run it with a new version before you upgrade. It changes nothing and records nothing.
 
-Exit status: 0 no answer differs, 1 some differ or none could be checked, 2 bad usage or input.`,
+If the server has raised a --max flag, give the same flag here. A record that is
+over a limit is skipped.
+
+Exit status:
+  0  No answer differs.
+  1  An answer differs, or no record could be checked.
+  2  A flag or the input is wrong.`,
 		Example: `  umpire replay --since 24h
   umpire replay -f decisions.jsonl --strategy balanced`,
 		Args: noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			defer o.remote.close()
-			return plainly(o.run(cmd))
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return oneLineError(r.run(cmd)) },
 	}
-	cmd.Flags().SortFlags = false
-	cmd.Flags().StringVarP(&o.file, "file", "f", "", "read this decision log, not a server's history; - for standard input")
-	addChoice(cmd, &o.strategy, "strategy", "", "replay only splits, and show what switching to this strategy would move", decision.Strategies()...)
-	o.strategy, cmd.Flags().Lookup("strategy").DefValue = "", ""
-	o.filter.addFlags(cmd)
-	o.remote.addFlags(cmd, defaultServer, "the gRPC address of the server whose history to read")
+	cmd.Flags().StringVarP(&r.file, "file", "f", "",
+		"read this decision log instead of a server's history; - for standard input")
+	addChoice(cmd, &r.strategy, "strategy", "",
+		"replay only splits, and show what this strategy would move", decision.Strategies()...)
+	addFilterFlags(cmd, &r.query)
+	r.remote.addFlags(cmd, defaultServer, "read the history of the server at this gRPC address")
+	addWorkLimitFlags(cmd.Flags(), &r.limits, &r.planLimits)
 	return cmd
 }
 
-func (o *replayOptions) run(cmd *cobra.Command) error {
-	if err := o.filter.check(); err != nil {
+func (r *replayer) run(cmd *cobra.Command) error {
+	defer r.remote.close()
+	records, err := r.records(cmd)
+	if err != nil {
 		return err
 	}
-	if o.strategy != "" {
-		if o.filter.kind != "" && o.filter.kind != decision.Split.Name {
-			return fmt.Errorf("--strategy replays only splits, so it does not go with --kind %s", o.filter.kind)
-		}
-		o.filter.kind = decision.Split.Name
-	}
 	ctx := cmd.Context()
-	records := o.filter.list(ctx, &o.remote, largestPage)
-	if o.file != "" {
-		records = o.filter.readLog(cmd, o.file)
-	}
-	report, decide := view.New(cmd.OutOrStdout()).Replay(o.strategy), o.decider()
+	out := view.New(cmd.OutOrStdout())
 	for d, err := range records {
 		if err == nil {
-			err = replayOne(ctx, d, decide, report)
+			err = r.replayOne(ctx, d, out)
 		}
 		if ctx.Err() != nil {
 			return errors.New("stopped before every decision was replayed")
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
-	// A gate that has checked nothing must not pass.
-	if err := report.Close(); err != nil || report.Checked() && !report.Differs() {
+	if err := out.ReplaySummary(r.counts, r.strategy, r.effects); err != nil {
 		return err
 	}
-	return &exit{status: exitProblem}
+	// A replay that has checked nothing must not pass.
+	if r.counts.Different > 0 || r.counts.Same == 0 {
+		return errFailed
+	}
+	return nil
 }
 
-func replayOne(ctx context.Context, d *umpirev1.Decision, decide replay.Decider, report *view.Replay) error {
-	if why := replay.SkipReason(d); why != "" {
-		report.LeaveOut(why)
+func (r *replayer) records(cmd *cobra.Command) (recordSeq, error) {
+	if r.strategy != "" {
+		if kind := r.query.GetKind(); kind != "" && kind != decision.Split.Name {
+			return nil, fmt.Errorf("--strategy replays only splits, so it cannot be used with --kind %s", kind)
+		}
+		r.query.Kind = decision.Split.Name
+	}
+	filter, err := readFilter(&r.query)
+	if err != nil {
+		return nil, err
+	}
+	if r.file != "" {
+		return logRecords(cmd, r.file, filter), nil
+	}
+	return serverRecords(cmd.Context(), &r.remote, &r.query, maxPageSize), nil
+}
+
+func (r *replayer) replayOne(ctx context.Context, d *umpirev1.Decision, out *view.Printer) error {
+	if reason := replay.SkipReason(d); reason != "" {
+		r.counts.Skipped[reason]++
 		return nil
 	}
-	result, err := replay.Run(ctx, d, decide)
+	result, err := replay.Run(ctx, d, r.decide)
 	if err != nil {
-		// Leaving it out would pass a version that cannot decide it.
+		// Do not skip the record. That would pass a version that cannot decide it.
 		return fmt.Errorf("cannot replay the decision %s: %w", d.GetId(), err)
 	}
-	return report.Add(d, result)
+	if reason := overLimit(result); reason != "" {
+		r.counts.Skipped[reason]++
+		return nil
+	}
+	differs := result.Differs
+	if r.strategy != "" {
+		differs = r.effects.Add(d, result)
+	}
+	if !differs {
+		r.counts.Same++
+		return nil
+	}
+	r.counts.Different++
+	if r.strategy != "" {
+		return nil // the summary has a row for each subject
+	}
+	return out.ReplayDifference(d, result)
 }
 
-// decider decides every kind of record in process.
-func (o *replayOptions) decider() replay.Decider {
-	decisions, planner := replay.Decisions(service.New()), plan.New()
-	return func(ctx context.Context, kind string, req proto.Message) (proto.Message, error) {
-		switch typed := req.(type) {
-		case *umpirev1.PlanRequest:
-			return planner.Plan(ctx, typed)
-		case *umpirev1.SplitReplicasRequest:
-			if o.strategy != "" {
-				req = decision.WithStrategy(typed, o.strategy)
-			}
-		}
-		return decisions(ctx, kind, req)
+// overLimit says which flag to raise if a limit kept the record from being decided. Otherwise it is "".
+func overLimit(result *replay.Result) string {
+	if refused := result.Refusal; refused != nil && refused.Reason == refusal.ReasonLimit {
+		return fmt.Sprintf("it is over the limit of %s; raise --%s", refused.Metadata["value"], refused.Metadata["limit"])
 	}
+	// In a plan, an object that is over a limit fails only its own item.
+	reply, _ := result.Reply.(*umpirev1.PlanResponse)
+	for _, item := range reply.GetItems() {
+		if result.Differs && refusal.ReasonLimit.Is(item.GetError()) {
+			return "an object in the plan is over a limit; raise --max-depth or --max-render-bytes"
+		}
+	}
+	return ""
+}
+
+// decide is a replay.Decider for every kind of record.
+func (r *replayer) decide(ctx context.Context, kind string, req proto.Message) (proto.Message, error) {
+	if planRequest, ok := req.(*umpirev1.PlanRequest); ok {
+		render := placement.Limits{RenderBytes: r.limits.RenderBytes, Depth: r.limits.Depth}
+		return plan.New(plan.WithLimits(r.planLimits), plan.WithRenderLimits(render)).Plan(ctx, planRequest)
+	}
+	if split, ok := req.(*umpirev1.SplitReplicasRequest); ok && r.strategy != "" {
+		req = decision.WithStrategy(split, r.strategy)
+	}
+	return replay.Decisions(service.New(service.WithLimits(r.limits)))(ctx, kind, req)
 }

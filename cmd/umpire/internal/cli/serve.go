@@ -21,18 +21,23 @@ type serveOptions struct {
 	record, decisionLog string
 	otlpEndpoint        string
 	memoryLimit         int
-	// flushTraces is set by listen.
+	// flushTraces is set by listen. Call it before the process ends.
 	flushTraces func()
 }
 
+func newServeOptions() *serveOptions {
+	return &serveOptions{config: server.DefaultConfig(), logLevel: "info", logFormat: "json", record: "all"}
+}
+
 func newServe() *cobra.Command {
-	o := &serveOptions{config: server.DefaultConfig()}
+	o := newServeOptions()
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the decisions over gRPC and REST",
-		Long: `Serve the decisions over gRPC and REST until SIGTERM or Ctrl-C, which lets calls in flight finish.
+		Long: `Serve the decisions over gRPC and REST. On SIGTERM or Ctrl-C, the server finishes
+the calls in flight and then stops.
 
-Every flag can also be set by a variable: --grpc-addr by UMPIRE_GRPC_ADDR, and so on.`,
+` + environmentHelp,
 		Example: "  umpire serve",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -48,26 +53,21 @@ Every flag can also be set by a variable: --grpc-addr by UMPIRE_GRPC_ADDR, and s
 	return cmd
 }
 
-// listen opens the server's ports and says where they are.
+// listen opens the server's ports and prints their addresses.
 func (o *serveOptions) listen(cmd *cobra.Command) (*server.Server, error) {
-	logger, err := o.newLogger(cmd.ErrOrStderr())
+	var err error
+	o.config.Logger, err = o.newLogger(cmd.ErrOrStderr())
 	if err != nil {
 		return nil, err
 	}
-	o.config.Logger, o.config.History.ChangesOnly = logger, o.record == "changes"
-	out := cmd.OutOrStdout()
-	if o.decisionLog == "-" {
-		// Standard output is then the log's alone, and a reader that goes away must not end the process.
-		o.config.History.Log, out = out, cmd.ErrOrStderr()
-		signal.Ignore(syscall.SIGPIPE)
-	} else if o.decisionLog != "" {
-		// Writes are not buffered, so the file needs no closing before the process ends.
-		if o.config.History.Log, err = os.OpenFile(o.decisionLog, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
-			return nil, fmt.Errorf("--decision-log: %w", err)
-		}
+	o.config.History.ChangesOnly = o.record == "changes"
+	o.config.History.Log, err = o.openDecisionLog(cmd)
+	if err != nil {
+		return nil, fmt.Errorf("--decision-log: %w", err)
 	}
 	o.tuneMemory()
-	if o.flushTraces, err = o.startTracing(cmd.Context()); err != nil {
+	o.flushTraces, err = o.startTracing(cmd.Context())
+	if err != nil {
 		return nil, err
 	}
 	s, err := server.New(cmd.Context(), o.config)
@@ -78,8 +78,25 @@ func (o *serveOptions) listen(cmd *cobra.Command) (*server.Server, error) {
 	if o.config.TLS.CertFile != "" {
 		scheme = "https"
 	}
-	fmt.Fprintf(out, "umpire is listening\n  gRPC  %s\n  HTTP  %s://%s\n", s.GRPCAddr(), scheme, s.HTTPAddr())
+	fmt.Fprintf(cmd.OutOrStdout(), "umpire is listening\n  gRPC  %s\n  HTTP  %s://%s\n",
+		s.GRPCAddr(), scheme, s.HTTPAddr())
 	return s, nil
+}
+
+// openDecisionLog returns nil if there is no log. If the log takes standard output, the command's
+// other output moves to standard error.
+func (o *serveOptions) openDecisionLog(cmd *cobra.Command) (io.Writer, error) {
+	switch o.decisionLog {
+	case "":
+		return nil, nil
+	case "-":
+		signal.Ignore(syscall.SIGPIPE) // the server must keep running if the reader of the log exits
+		log := cmd.OutOrStdout()
+		cmd.SetOut(cmd.ErrOrStderr())
+		return log, nil
+	}
+	// Writes are not buffered, so the file can stay open until the process ends.
+	return os.OpenFile(o.decisionLog, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 }
 
 func (o *serveOptions) newLogger(out io.Writer) (*zap.Logger, error) {
@@ -95,7 +112,7 @@ func (o *serveOptions) newLogger(out io.Writer) (*zap.Logger, error) {
 	}
 	core := zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(out)), level)
 	if level > zapcore.DebugLevel {
-		// A line costs more than a decision, so a busy server logs a sample.
+		// Writing a line takes longer than a decision, so a busy server logs only a sample.
 		const firstEachSecond, thenOneIn = 10, 1000
 		core = zapcore.NewSamplerWithOptions(core, time.Second, firstEachSecond, thenOneIn)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel"
@@ -19,7 +18,8 @@ import (
 	"github.com/umpire/umpire/internal/version"
 )
 
-// tuneMemory lets the heap grow freely while it is small, and holds it under a limit. Go's own variables win.
+// tuneMemory makes the garbage collector run rarely while the heap is small, and sets a soft limit.
+// GOMEMLIMIT and GOGC take precedence.
 func (o *serveOptions) tuneMemory() {
 	const headroom = 128 << 20
 	if os.Getenv("GOMEMLIMIT") == "" {
@@ -35,25 +35,29 @@ func (o *serveOptions) startTracing(ctx context.Context) (flush func(), err erro
 	if o.otlpEndpoint == "" {
 		return func() {}, nil
 	}
-	if !strings.HasPrefix(o.otlpEndpoint, "http://") && !strings.HasPrefix(o.otlpEndpoint, "https://") {
+	if !isHTTPURL(o.otlpEndpoint) {
 		return nil, fmt.Errorf("--otlp-endpoint must start with http:// or https://, as in http://%s", o.otlpEndpoint)
 	}
 	exporter, err := otlptracegrpc.New(ctx, otlptracegrpc.WithEndpointURL(o.otlpEndpoint))
 	if err != nil {
 		return nil, fmt.Errorf("--otlp-endpoint: %w", err)
 	}
-	service, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "umpire"), attribute.String("service.version", version.String())), resource.WithFromEnv())
+	attributes := resource.WithAttributes(
+		attribute.String("service.name", "umpire"), attribute.String("service.version", version.String()))
+	service, err := resource.New(ctx, attributes, resource.WithFromEnv())
 	if err != nil {
 		return nil, err
 	}
 	options := []sdktrace.TracerProviderOption{sdktrace.WithBatcher(exporter), sdktrace.WithResource(service)}
 	if os.Getenv("OTEL_TRACES_SAMPLER") == "" {
-		// A span costs more than a decision, so only the calls that their callers trace get one.
+		// A span takes longer than a decision, so a call gets one only if its caller traces it.
 		options = append(options, sdktrace.WithSampler(sdktrace.ParentBased(sdktrace.NeverSample())))
 	}
 	provider := sdktrace.NewTracerProvider(options...)
 	o.config.Tracing = provider
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { o.config.Logger.Warn("tracing fails", zap.Error(err)) }))
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
+		o.config.Logger.Warn("tracing fails", zap.Error(err))
+	}))
 	return func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 		defer cancel()

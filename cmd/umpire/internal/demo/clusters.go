@@ -8,7 +8,7 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// The phases between which one cluster is down.
+// One cluster is down between these phases.
 const outageStarts, outageEnds = 18, 32
 
 const drain = "Drain"
@@ -16,37 +16,42 @@ const drain = "Drain"
 type cluster struct {
 	name, region string
 	weight       int64
-	// room is how many replicas of one workload fit.
-	room       int32
+	// capacity is how many replicas of one workload fit.
+	capacity   int32
 	conditions []*umpirev1.Condition
 	actions    []string
 }
 
 func newClusters() []*cluster {
 	return []*cluster{
-		{name: "us-east", region: "us", weight: 3, room: 30},
-		{name: "eu-west", region: "eu", weight: 3, room: 24},
-		{name: "us-west", region: "us", weight: 2, room: 20},
-		{name: "ap-south", region: "ap", weight: 1, room: 8},
+		{name: "us-east", region: "us", weight: 3, capacity: 30},
+		{name: "eu-west", region: "eu", weight: 3, capacity: 24},
+		{name: "us-west", region: "us", weight: 2, capacity: 20},
+		{name: "ap-south", region: "ap", weight: 1, capacity: 8},
 	}
 }
 
 func (c *cluster) drained() bool { return slices.Contains(c.actions, drain) }
 
-// probe reports the failing cluster as it fails and recovers, and the others in turn.
-func (f *fleet) probe(ctx context.Context, umpire *client.Client) error {
+// probeClusters reports each cluster at the start and then regularly. It reports a failure or recovery at once.
+func (f *fleet) probeClusters(ctx context.Context, umpire *client.Client) error {
 	for i, c := range f.clusters {
-		failing := i == f.step/cycle%len(f.clusters)
-		turning := failing && (f.phase() == outageStarts || f.phase() == outageEnds)
-		if !turning && c.conditions != nil && f.step%(3*len(f.clusters)) != 3*i {
+		failing := i == f.step/cycleSteps%len(f.clusters)
+		changes := failing && (f.phase() == outageStarts || f.phase() == outageEnds)
+		isDue := c.conditions == nil || f.step%(3*len(f.clusters)) == 3*i
+		if !changes && !isDue {
 			continue
 		}
-		ready := &umpirev1.Condition{Type: "Ready", Status: "True", Reason: "ClusterReady", Message: "The API server answers."}
+		ready := &umpirev1.Condition{
+			Type: "Ready", Status: "True", Reason: "ClusterReady", Message: "The API server answers.",
+		}
 		if failing && f.phase() >= outageStarts && f.phase() < outageEnds {
-			ready = &umpirev1.Condition{Type: "Ready", Status: "False", Reason: "ClusterUnreachable", Message: "Three probes in a row timed out."}
+			ready = &umpirev1.Condition{
+				Type: "Ready", Status: "False", Reason: "ClusterUnreachable", Message: "Three probes in a row timed out.",
+			}
 		}
 		reply, err := umpire.UpdateConditions(ctx, &umpirev1.UpdateConditionsRequest{
-			Subject: prefix + "cluster/" + c.name, Conditions: c.conditions, Set: []*umpirev1.Condition{ready},
+			Subject: subjectPrefix + "cluster/" + c.name, Conditions: c.conditions, Set: []*umpirev1.Condition{ready},
 		})
 		if err != nil {
 			return err
@@ -56,19 +61,25 @@ func (f *fleet) probe(ctx context.Context, umpire *client.Client) error {
 	return nil
 }
 
-// remedy drains whichever cluster is not ready.
-func (f *fleet) remedy(ctx context.Context, umpire *client.Client) error {
+// applyRemedies drains each cluster that is not ready.
+func (f *fleet) applyRemedies(ctx context.Context, umpire *client.Client) error {
 	if f.step%4 != 0 {
 		return nil
 	}
-	notReady := &umpirev1.DecisionMatches{AnyOf: []*umpirev1.ConditionMatch{{ConditionType: "Ready", Operator: "Equal", ConditionStatus: "False"}}}
-	req := &umpirev1.CalculateRemedyActionsRequest{Subject: prefix + "fleet/prod", Remedies: []*umpirev1.Remedy{
+	notReady := &umpirev1.DecisionMatches{AnyOf: []*umpirev1.ConditionMatch{
+		{ConditionType: "Ready", Operator: "Equal", ConditionStatus: "False"},
+	}}
+	req := &umpirev1.CalculateRemedyActionsRequest{Subject: subjectPrefix + "fleet/prod", Remedies: []*umpirev1.Remedy{
 		{Name: "drain-unready", Actions: []string{drain}, DecisionMatches: notReady},
-		{Name: "steer-us-traffic", Actions: []string{"TrafficControl"}, DecisionMatches: notReady, ClusterAffinity: &umpirev1.ClusterAffinity{LabelSelector: "region=us"}},
+		{
+			Name: "steer-us-traffic", Actions: []string{"TrafficControl"}, DecisionMatches: notReady,
+			ClusterAffinity: &umpirev1.ClusterAffinity{LabelSelector: "region=us"},
+		},
 	}}
 	for _, c := range f.clusters {
 		req.Clusters = append(req.Clusters, &umpirev1.ClusterState{
-			Name: c.name, Labels: map[string]string{"region": c.region}, Conditions: c.conditions, CurrentActions: c.actions,
+			Name: c.name, Labels: map[string]string{"region": c.region},
+			Conditions: c.conditions, CurrentActions: c.actions,
 		})
 	}
 	reply, err := umpire.CalculateRemedyActions(ctx, req)

@@ -15,16 +15,15 @@ import (
 )
 
 const (
-	// prefix starts every subject.
-	prefix = "simulated/"
-	// cycle is the steps after which the story starts again, with another cluster failing.
-	cycle = 60
-	// opening is the steps that run at once, so that there is something to look at.
-	opening = cycle + 10
-	pace    = time.Second
+	subjectPrefix = "simulated/"
+	// cycleSteps is the number of steps after which the events repeat, with another cluster failing.
+	cycleSteps = 60
+	// warmUpSteps run without waiting, so that the dashboard has history to show at once.
+	warmUpSteps  = cycleSteps + 10
+	stepInterval = time.Second
 )
 
-// fleet is the simulated world. One goroutine steps it, so every run makes the same calls.
+// fleet is the state of the simulation. One goroutine runs it, so every run makes the same calls.
 type fleet struct {
 	step      int
 	random    *rand.Rand
@@ -43,45 +42,42 @@ type controller struct {
 func Run(ctx context.Context, address string) error {
 	f := &fleet{random: rand.New(rand.NewPCG(7, 600)), clusters: newClusters(), workloads: newWorkloads()}
 	controllers := []controller{
-		{"simulated-health-monitor", f.probe},
-		{"simulated-remedy-controller", f.remedy},
+		{"simulated-health-monitor", f.probeClusters},
+		{"simulated-remedy-controller", f.applyRemedies},
 		{"simulated-scheduler", f.schedule},
 		{"simulated-federation", f.federate},
-		{"simulated-addon-manager", f.claim},
-		{"simulated-deploy-script", f.blunder},
+		{"simulated-addon-manager", f.claimConfigMap},
+		{"simulated-deploy-script", f.sendInvalidRequest},
 	}
 	clients := make([]*client.Client, len(controllers))
 	for i, c := range controllers {
-		var err error
-		if clients[i], err = client.New(address, client.WithDialOptions(grpc.WithUserAgent(c.name))); err != nil {
+		umpire, err := client.New(address, client.WithDialOptions(grpc.WithUserAgent(c.name)))
+		if err != nil {
 			return err
 		}
-		defer clients[i].Close()
+		defer umpire.Close()
+		clients[i] = umpire
 	}
-	ticker := time.NewTicker(pace)
+	ticker := time.NewTicker(stepInterval)
 	defer ticker.Stop()
-	for ; ; f.step++ {
+	for ; ctx.Err() == nil; f.step++ {
 		for i, c := range controllers {
-			if err := c.act(ctx, clients[i]); fatal(err) && ctx.Err() == nil {
+			if err := c.act(ctx, clients[i]); isFatal(err) && ctx.Err() == nil {
 				return fmt.Errorf("%s got no answer from %s: %w", c.name, address, err)
 			}
 		}
-		if f.step >= opening {
+		if f.step >= warmUpSteps {
 			select {
 			case <-ctx.Done():
 			case <-ticker.C:
 			}
 		}
-		select {
-		case <-ctx.Done():
-			return nil
-		default:
-		}
 	}
+	return nil
 }
 
-// fatal is false for what a controller takes in its stride: a refusal, or a slow answer.
-func fatal(err error) bool {
+// isFatal is false for the errors that a controller expects: a refusal or a timeout.
+func isFatal(err error) bool {
 	if err == nil {
 		return false
 	}
@@ -92,5 +88,5 @@ func fatal(err error) bool {
 	return true
 }
 
-// phase is how far the story has come.
-func (f *fleet) phase() int { return f.step % cycle }
+// phase is the position of the step in its cycle.
+func (f *fleet) phase() int { return f.step % cycleSteps }

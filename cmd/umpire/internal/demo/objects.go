@@ -2,7 +2,6 @@ package demo
 
 import (
 	"context"
-	"fmt"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -13,10 +12,12 @@ import (
 
 const (
 	webTemplate = `{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web", "namespace": "shop"},
-"spec": {"replicas": 1, "template": {"spec": {"containers": [{"name": "web", "image": "registry.example/shop/web:2.4"}]}}}}`
+"spec": {"replicas": 1, "template": {"spec": {"containers": [
+{"name": "web", "image": "registry.example/shop/web:2.4"}]}}}}`
 	secretTemplate = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "payments", "namespace": "shop"},
 "stringData": {"token": "simulated-payment-token"}}`
-	profileVersion, profileKind = "config.projectsveltos.io/v1beta1", "ClusterProfile"
+	profileVersion = "addons.example.com/v1"
+	profileKind    = "ClusterProfile"
 )
 
 // objects is what the controllers have written back to their objects.
@@ -25,13 +26,14 @@ type objects struct {
 	holder              *umpirev1.Holder
 }
 
-// federate sends web where the scheduler has put it, and its Secret after it.
+// federate places the Deployment web and its Secret on the clusters that have replicas of web.
 func (f *fleet) federate(ctx context.Context, umpire *client.Client) error {
 	if f.step%3 != 0 {
 		return nil
 	}
 	placed := &umpirev1.PlacementUpdate{Controller: "scheduler"}
-	counts, mirrors := &umpirev1.ControllerOverrides{Controller: "scheduler"}, &umpirev1.ControllerOverrides{Controller: "image-mirror"}
+	counts := &umpirev1.ControllerOverrides{Controller: "scheduler"}
+	mirrors := &umpirev1.ControllerOverrides{Controller: "image-mirror"}
 	for _, c := range f.clusters {
 		n := f.workloads[0].replicas[c.name]
 		if n == 0 {
@@ -40,8 +42,8 @@ func (f *fleet) federate(ctx context.Context, umpire *client.Client) error {
 		placed.Clusters = append(placed.Clusters, c.name)
 		counts.Clusters = append(counts.Clusters, patch(c, "/spec/replicas", structpb.NewNumberValue(float64(n))))
 		if c.region != "us" {
-			image := fmt.Sprintf("%s.registry.example/shop/web:2.4", c.region)
-			mirrors.Clusters = append(mirrors.Clusters, patch(c, "/spec/template/spec/containers/0/image", structpb.NewStringValue(image)))
+			image := structpb.NewStringValue(c.region + ".registry.example/shop/web:2.4")
+			mirrors.Clusters = append(mirrors.Clusters, patch(c, "/spec/template/spec/containers/0/image", image))
 		}
 	}
 	err := place(ctx, umpire, "deployment/shop/web", webTemplate, &f.webSpec, placed, counts, mirrors)
@@ -55,22 +57,28 @@ func patch(c *cluster, path string, value *structpb.Value) *umpirev1.ClusterPatc
 	return &umpirev1.ClusterPatches{Cluster: c.name, Patches: []*umpirev1.Patch{{Op: "replace", Path: path, Value: value}}}
 }
 
-func place(ctx context.Context, umpire *client.Client, subject, template string, spec *umpirev1.FederatedSpec, placed *umpirev1.PlacementUpdate, overrides ...*umpirev1.ControllerOverrides) error {
+func place(
+	ctx context.Context, umpire *client.Client, subject, template string, spec *umpirev1.FederatedSpec,
+	placed *umpirev1.PlacementUpdate, overrides ...*umpirev1.ControllerOverrides,
+) error {
 	spec.Template = &structpb.Struct{}
 	if err := protojson.Unmarshal([]byte(template), spec.Template); err != nil {
 		return err
 	}
 	reply, err := umpire.MergePlacement(ctx, &umpirev1.MergePlacementRequest{
-		Subject: prefix + subject, Spec: spec, SetPlacements: []*umpirev1.PlacementUpdate{placed}, SetOverrides: overrides, Render: true,
+		Subject: subjectPrefix + subject, Spec: spec, Render: true,
+		SetPlacements: []*umpirev1.PlacementUpdate{placed}, SetOverrides: overrides,
 	})
-	if err == nil {
-		spec.Placements, spec.Overrides = reply.GetPlacements(), reply.GetOverrides()
+	if err != nil {
+		return err
 	}
-	return err
+	spec.Placements = reply.GetPlacements()
+	spec.Overrides = reply.GetOverrides()
+	return nil
 }
 
-// claim lets a hotfix profile take a ConfigMap over for a while.
-func (f *fleet) claim(ctx context.Context, umpire *client.Client) error {
+// claimConfigMap lets a hotfix profile own a ConfigMap for a part of each cycle.
+func (f *fleet) claimConfigMap(ctx context.Context, umpire *client.Client) error {
 	if f.step%5 != 0 {
 		return nil
 	}
@@ -84,11 +92,14 @@ func (f *fleet) claim(ctx context.Context, umpire *client.Client) error {
 		f.holder = nil // the hotfix has been deleted
 	}
 	reply, err := umpire.ResolveOwnership(ctx, &umpirev1.ResolveOwnershipRequest{
-		Subject: prefix + "configmap/shop/limits", Holder: f.holder, Claims: claims,
+		Subject: subjectPrefix + "configmap/shop/limits", Holder: f.holder, Claims: claims,
 		Resource: &umpirev1.Resource{ApiVersion: "v1", Kind: "ConfigMap", Namespace: "shop", Name: "limits"},
 	})
 	if o := reply.GetOwner(); o != nil {
-		f.holder = &umpirev1.Holder{ApiVersion: o.GetApiVersion(), Kind: o.GetKind(), Name: o.GetName(), Tier: structpb.NewNumberValue(float64(o.GetTier()))}
+		f.holder = &umpirev1.Holder{
+			ApiVersion: o.GetApiVersion(), Kind: o.GetKind(), Name: o.GetName(),
+			Tier: structpb.NewNumberValue(float64(o.GetTier())),
+		}
 	}
 	return err
 }

@@ -12,20 +12,20 @@ import (
 
 type workload struct {
 	name string
-	// every is the steps between its decisions.
+	// every is the number of steps between its decisions.
 	every int
-	// shape sets the total and the strategy, and may change the targets.
-	shape    func(*fleet, *umpirev1.SplitReplicasRequest)
-	replicas map[string]int32
+	// configure sets the total and the strategy, and may change the targets.
+	configure func(*fleet, *umpirev1.SplitReplicasRequest)
+	replicas  map[string]int32
 }
 
 func newWorkloads() []*workload {
 	return []*workload{
-		{name: "shop/web", every: 1, shape: (*fleet).web},
-		{name: "shop/checkout", every: 2, shape: (*fleet).checkout},
-		{name: "search/indexer", every: 3, shape: (*fleet).indexer},
-		{name: "media/transcoder", every: 4, shape: (*fleet).transcoder},
-		{name: "ml/training", every: 15, shape: (*fleet).training},
+		{name: "shop/web", every: 1, configure: (*fleet).web},
+		{name: "shop/checkout", every: 2, configure: (*fleet).checkout},
+		{name: "search/indexer", every: 3, configure: (*fleet).indexer},
+		{name: "media/transcoder", every: 4, configure: (*fleet).transcoder},
+		{name: "ml/training", every: 15, configure: (*fleet).training},
 	}
 }
 
@@ -34,19 +34,22 @@ func (f *fleet) schedule(ctx context.Context, umpire *client.Client) error {
 		if f.step%w.every != 0 {
 			continue
 		}
-		req := &umpirev1.SplitReplicasRequest{Subject: prefix + "deployment/" + w.name, Key: w.name}
+		req := &umpirev1.SplitReplicasRequest{Subject: subjectPrefix + "deployment/" + w.name, Key: w.name}
 		for _, c := range f.clusters {
-			target := &umpirev1.Target{Name: c.name, Current: w.replicas[c.name], Weight: new(c.weight), Capacity: new(c.room)}
+			target := &umpirev1.Target{
+				Name: c.name, Current: w.replicas[c.name], Weight: new(c.weight), Capacity: new(c.capacity),
+			}
 			if c.drained() {
 				target.Capacity = new(int32(0))
 			}
 			req.Targets = append(req.Targets, target)
 		}
-		w.shape(f, req)
+		w.configure(f, req)
 		reply, err := umpire.SplitReplicas(ctx, req)
-		if fatal(err) {
+		if isFatal(err) {
 			return err
-		} else if err != nil {
+		}
+		if err != nil {
 			continue // a refused workload stays as it is
 		}
 		w.replicas = map[string]int32{}
@@ -57,37 +60,39 @@ func (f *fleet) schedule(ctx context.Context, umpire *client.Client) error {
 	return nil
 }
 
-// load is an autoscaler's total: a slow wave, which it follows every fifth step.
-func (f *fleet) load(mean, swing float64) *int32 {
-	return new(int32(math.Round(mean + swing*math.Sin(float64(f.step-f.step%5)/15))))
+// autoscale gives a total that follows a slow wave. It changes only every fifth step.
+func (f *fleet) autoscale(mean, amplitude float64) *int32 {
+	return new(int32(math.Round(mean + amplitude*math.Sin(float64(f.step-f.step%5)/15))))
 }
 
 // web autoscales, and refills a recovered cluster a replica at a time.
 func (f *fleet) web(req *umpirev1.SplitReplicasRequest) {
-	req.Replicas = f.load(32, 12)
+	req.Replicas = f.autoscale(32, 12)
 	req.Strategy = &umpirev1.SplitReplicasRequest_Balanced{Balanced: &umpirev1.Balanced{MaxMoves: new(int32(1))}}
 }
 
-// checkout keeps a floor in every cluster that is up.
+// checkout keeps at least 2 replicas in every cluster that is up.
 func (f *fleet) checkout(req *umpirev1.SplitReplicasRequest) {
 	req.Replicas = new(int32(14))
 	for _, t := range req.GetTargets() {
 		if t.GetCapacity() > 0 {
-			t.Min, t.Max = structpb.NewNumberValue(2), structpb.NewStringValue("50%")
+			t.Min = structpb.NewNumberValue(2)
+			t.Max = structpb.NewStringValue("50%")
 		}
 	}
 }
 
-// indexer gives capacities to a strategy that ignores them, which earns a warning.
+// indexer gives capacities to a strategy that ignores them, so it gets a warning.
 func (f *fleet) indexer(req *umpirev1.SplitReplicasRequest) {
 	req.Replicas = new(10 + int32(f.step/20%4))
 	req.Strategy = &umpirev1.SplitReplicasRequest_StaticWeight{StaticWeight: &umpirev1.StaticWeight{}}
 }
 
-// transcoder flaps: its spot capacity comes and goes.
+// transcoder flaps, because the spot capacity of one cluster keeps changing.
 func (f *fleet) transcoder(req *umpirev1.SplitReplicasRequest) {
 	req.Replicas = new(int32(18))
-	if spot := req.GetTargets()[2]; f.step/4%2 == 1 {
+	if f.step/4%2 == 1 {
+		spot := req.GetTargets()[2]
 		spot.Capacity = new(min(spot.GetCapacity(), 1))
 	}
 }
@@ -101,13 +106,13 @@ func (f *fleet) training(req *umpirev1.SplitReplicasRequest) {
 	}
 }
 
-// blunder is a script that now and then sends a request with a mistake in it.
-func (f *fleet) blunder(ctx context.Context, umpire *client.Client) error {
+// sendInvalidRequest sends a negative weight once in each cycle.
+func (f *fleet) sendInvalidRequest(ctx context.Context, umpire *client.Client) error {
 	if f.phase() != 7 {
 		return nil
 	}
 	_, err := umpire.SplitReplicas(ctx, &umpirev1.SplitReplicasRequest{
-		Subject: prefix + "deployment/shop/banner", Replicas: new(int32(4)),
+		Subject: subjectPrefix + "deployment/shop/banner", Replicas: new(int32(4)),
 		Targets: []*umpirev1.Target{{Name: "us-east"}, {Name: "eu-west", Weight: new(int64(-1))}},
 	})
 	return err

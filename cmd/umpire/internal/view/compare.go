@@ -2,129 +2,134 @@ package view
 
 import (
 	"encoding/json"
-	"strings"
 
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
+	"github.com/umpire/umpire/internal/split"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// Contender is one strategy's answer to a split, or its refusal.
-type Contender struct {
+// StrategyResult is one strategy's reply to a split, or its refusal.
+type StrategyResult struct {
 	Strategy string
 	Reply    *umpirev1.SplitReplicasResponse
 	Refusal  *refusal.Error
 }
 
-// Comparison prints the strategies side by side, as "table", "json" or "yaml", and flushes.
-func (p *Printer) Comparison(req *umpirev1.SplitReplicasRequest, contenders []Contender, format string) error {
-	if format != "table" {
-		return p.comparisonData(contenders, format)
+// Comparison prints the results of several strategies for the same targets.
+func (p *Printer) Comparison(targets []*umpirev1.Target, results []StrategyResult, format string) error {
+	if format != Table {
+		return p.comparisonData(results, format)
 	}
-	if wide := byStrategy(req, contenders); wide.fits(p.width) {
-		p.table(wide)
-	} else {
-		p.table(byTarget(req, contenders))
+	t := rowPerStrategy(targets, results)
+	if t.width() > p.width {
+		t = rowPerTarget(targets, results)
 	}
-	var refusals, warnings []*umpirev1.Note
-	for _, c := range contenders {
-		if c.Refusal != nil {
-			reason := c.Refusal.Message
-			if len(c.Refusal.Fields) > 0 {
-				reason = c.Refusal.Fields[0].String()
-			}
-			refusals = append(refusals, &umpirev1.Note{Message: c.Strategy + ": " + reason})
+	p.table(t)
+
+	var refusals, warnings []string
+	for _, r := range results {
+		if r.Refusal != nil {
+			refusals = append(refusals, r.Strategy+": "+firstCause(r.Refusal))
 		}
-		for _, w := range c.Reply.GetWarnings() {
-			if w.GetCode() != "FIELD_IGNORED" {
-				// What balanced would give is in the table.
-				message, _, _ := strings.Cut(strings.TrimSuffix(w.GetMessage(), "."), "; balanced")
-				warnings = append(warnings, &umpirev1.Note{Message: c.Strategy + ": " + strings.TrimPrefix(message, c.Strategy+" ")})
+		for _, warning := range r.Reply.GetWarnings() {
+			if !split.FieldIgnored.Is(warning) { // those are in the column IGNORES
+				warnings = append(warnings, r.Strategy+": "+warning.GetMessage())
 			}
 		}
-		p.notes(bold, "Why "+c.Strategy, c.Reply.GetExplanation())
+		p.lines(bold, "Why "+r.Strategy, messages(r.Reply.GetExplanation()))
 	}
-	p.notes(yellow, "Warnings", warnings)
-	p.notes(yellow, "Cannot take this request", refusals)
-	return p.Flush()
+	p.lines(yellow, "Warnings", warnings)
+	p.lines(yellow, "Strategies that refuse this request", refusals)
+	return p.out.Flush()
 }
 
-// byStrategy has a row for each strategy, which suits a few targets.
-func byStrategy(req *umpirev1.SplitReplicasRequest, contenders []Contender) *table {
-	t, now := newTable("STRATEGY"), []cell{styled(faint, "(now)")}
-	for _, target := range req.GetTargets() {
-		t.headings, now = append(t.headings, target.GetName()), append(now, number(target.GetCurrent()))
+func firstCause(refused *refusal.Error) string {
+	if len(refused.Fields) > 0 {
+		return refused.Fields[0].String()
+	}
+	return refused.Message
+}
+
+// countCells is the replicas of each target, and then the moves, the unplaced and the surplus.
+func countCells(reply *umpirev1.SplitReplicasResponse) []cell {
+	var cells []cell
+	for _, a := range reply.GetTargets() {
+		cells = append(cells, number(a.GetReplicas()))
+	}
+	return append(cells, number(reply.GetMoves()), number(reply.GetUnplaced()), number(reply.GetSurplus()))
+}
+
+// rowPerStrategy is the layout for a few targets.
+func rowPerStrategy(targets []*umpirev1.Target, results []StrategyResult) *table {
+	t := newTable("STRATEGY")
+	now := []cell{styled(faint, "(now)")}
+	for _, target := range targets {
+		t.headings = append(t.headings, target.GetName())
+		now = append(now, number(target.GetCurrent()))
 	}
 	t.headings = append(t.headings, "MOVES", "UNPLACED", "SURPLUS", "IGNORES")
-	t.add(append(now, cell{right: true}, cell{right: true}, cell{right: true})...)
-	for _, c := range contenders {
-		if c.Reply == nil {
+	empty := cell{}.right() // the first row aligns the headings
+	t.add(append(now, empty, empty, empty)...)
+	for _, r := range results {
+		if r.Reply == nil {
 			continue
 		}
-		row := []cell{text(c.Strategy)}
-		for _, a := range c.Reply.GetTargets() {
-			row = append(row, number(a.GetReplicas()))
-		}
 		var ignored []string
-		for _, w := range c.Reply.GetWarnings() {
-			if w.GetCode() == "FIELD_IGNORED" {
-				ignored = append(ignored, w.GetTarget())
+		for _, warning := range r.Reply.GetWarnings() {
+			if split.FieldIgnored.Is(warning) {
+				ignored = append(ignored, warning.GetTarget())
 			}
 		}
-		t.add(append(row, number(c.Reply.GetMoves()), number(c.Reply.GetUnplaced()), number(c.Reply.GetSurplus()), list(faint, ignored))...)
+		row := append([]cell{text(r.Strategy)}, countCells(r.Reply)...)
+		t.add(append(row, joined(faint, ignored))...)
 	}
 	return t
 }
 
-// byTarget has a row for each target, which suits many.
-func byTarget(req *umpirev1.SplitReplicasRequest, contenders []Contender) *table {
+// rowPerTarget is the layout for many targets.
+func rowPerTarget(targets []*umpirev1.Target, results []StrategyResult) *table {
 	t := newTable("TARGET", "NOW")
-	for _, target := range req.GetTargets() {
+	for _, target := range targets {
 		t.add(text(prose.Clip(target.GetName())), number(target.GetCurrent()))
 	}
 	for _, total := range []string{"(moves)", "(unplaced)", "(surplus)"} {
 		t.add(styled(faint, total), cell{})
 	}
-	for _, c := range contenders {
-		if c.Reply == nil {
+	for _, r := range results {
+		if r.Reply == nil {
 			continue
 		}
-		t.headings = append(t.headings, c.Strategy)
-		var counts []int32
-		for _, a := range c.Reply.GetTargets() {
-			counts = append(counts, a.GetReplicas())
-		}
-		for i, n := range append(counts, c.Reply.GetMoves(), c.Reply.GetUnplaced(), c.Reply.GetSurplus()) {
-			t.rows[i] = append(t.rows[i], number(n))
+		t.headings = append(t.headings, r.Strategy)
+		for i, count := range countCells(r.Reply) {
+			t.rows[i] = append(t.rows[i], count)
 		}
 	}
 	return t
 }
 
-func (p *Printer) comparisonData(contenders []Contender, format string) error {
+func (p *Printer) comparisonData(results []StrategyResult, format string) error {
 	type entry struct {
 		Strategy string          `json:"strategy"`
 		Reply    json.RawMessage `json:"reply,omitempty"`
 		Error    json.RawMessage `json:"error,omitempty"`
 	}
-	var out struct {
-		Strategies []entry `json:"strategies"`
-	}
-	for _, c := range contenders {
-		e := entry{Strategy: c.Strategy}
+	var entries []entry
+	for _, r := range results {
+		e := entry{Strategy: r.Strategy}
 		var err error
-		if c.Reply != nil {
-			e.Reply, err = wire.EncodeJSON(c.Reply)
+		if r.Reply != nil {
+			e.Reply, err = wire.EncodeJSON(r.Reply)
 		} else {
-			e.Error, err = wire.EncodeJSON(c.Refusal.GRPCStatus().Proto())
+			e.Error, err = wire.EncodeJSON(r.Refusal.GRPCStatus().Proto())
 		}
 		if err != nil {
 			return err
 		}
-		out.Strategies = append(out.Strategies, e)
+		entries = append(entries, e)
 	}
-	text, err := json.Marshal(out)
+	text, err := json.Marshal(map[string][]entry{"strategies": entries})
 	if err != nil {
 		return err
 	}

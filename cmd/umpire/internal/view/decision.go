@@ -3,35 +3,44 @@ package view
 import (
 	"path"
 	"slices"
-	"strings"
 	"time"
-
-	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/types/known/structpb"
-	"sigs.k8s.io/yaml"
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// Decision prints a reply as a table, then its explanation and warnings.
-func (p *Printer) Decision(req decision.Request, reply decision.Reply) {
-	switch r := reply.(type) {
-	case *umpirev1.ResolveOwnershipResponse:
-		asked, _ := req.(*umpirev1.ResolveOwnershipRequest)
-		p.ownership(asked, r)
-	case *umpirev1.CalculateRemedyActionsResponse:
-		p.remedy(r)
-	case *umpirev1.SplitReplicasResponse:
-		p.split(r)
-	case *umpirev1.MergePlacementResponse:
-		p.placement(r)
-	case *umpirev1.UpdateConditionsResponse:
-		p.conditions(r)
+// noView is printed for a decision that is missing from the switch below. A test looks for it.
+const noView = "This decision has no table; use -o json."
+
+// Decision prints a reply. As a Table, it is followed by its explanation and warnings.
+func (p *Printer) Decision(req decision.Request, reply decision.Reply, format string) error {
+	if format != Table {
+		return p.Message(reply, format)
 	}
-	p.notes(bold, "Why", reply.GetExplanation())
-	p.notes(yellow, "Warnings", reply.GetWarnings())
+	p.decisionTable(req, reply)
+	p.lines(bold, "Why", messages(reply.GetExplanation()))
+	p.lines(yellow, "Warnings", messages(reply.GetWarnings()))
+	return p.out.Flush()
+}
+
+// decisionTable accepts a nil request, because a record may lack it.
+func (p *Printer) decisionTable(req decision.Request, reply decision.Reply) {
+	switch reply := reply.(type) {
+	case *umpirev1.ResolveOwnershipResponse:
+		req, _ := req.(*umpirev1.ResolveOwnershipRequest)
+		p.ownership(req.GetClaims(), reply)
+	case *umpirev1.CalculateRemedyActionsResponse:
+		p.remedy(reply)
+	case *umpirev1.SplitReplicasResponse:
+		p.split(reply)
+	case *umpirev1.MergePlacementResponse:
+		p.placement(reply)
+	case *umpirev1.UpdateConditionsResponse:
+		p.conditions(reply)
+	default:
+		p.linef(red, noView)
+	}
 }
 
 func changedWord(changed bool) string {
@@ -48,43 +57,49 @@ func ownerName(o *umpirev1.Owner) string {
 	return path.Join(o.GetKind(), o.GetNamespace(), o.GetName())
 }
 
-func (p *Printer) ownership(req *umpirev1.ResolveOwnershipRequest, reply *umpirev1.ResolveOwnershipResponse) {
+func (p *Printer) ownership(claims []*umpirev1.Claim, reply *umpirev1.ResolveOwnershipResponse) {
 	p.linef(bold, "Owner: %s (%s)", ownerName(reply.GetOwner()), changedWord(reply.GetChanged()))
 	for _, owner := range reply.GetRequeue() {
 		p.linef(plain, "Requeue: %s", ownerName(owner))
 	}
-	claims := newTable("CLAIM", "ANSWER", "REASON")
-	for i, result := range reply.GetClaims()[:min(len(reply.GetClaims()), len(req.GetClaims()))] {
-		claim, answer := req.GetClaims()[i], styled(red, "refused")
+
+	results := newTable("CLAIM", "ANSWER", "REASON")
+	for i := range min(len(claims), len(reply.GetClaims())) {
+		name := path.Join(claims[i].GetKind(), claims[i].GetNamespace(), claims[i].GetName())
+		result := reply.GetClaims()[i]
+		answer := styled(red, "refused")
 		if result.GetGranted() {
 			answer = styled(green, "granted")
 		}
-		claims.add(text(path.Join(claim.GetKind(), claim.GetNamespace(), claim.GetName())), answer, text(result.GetReason()))
+		results.add(text(name), answer, text(result.GetReason()))
 	}
-	p.table(claims)
-	refs := newTable("REFERENCE", "UID", "ROLE")
+	p.table(results)
+
+	references := newTable("REFERENCE", "UID", "ROLE")
 	for _, ref := range reply.GetOwnerReferences() {
 		role := "co-owner"
 		if ref.GetController() {
 			role = "controller"
 		}
-		refs.add(text(path.Join(ref.GetKind(), ref.GetName())), text(ref.GetUid()), text(role))
+		references.add(text(path.Join(ref.GetKind(), ref.GetName())), text(ref.GetUid()), text(role))
 	}
-	p.table(refs)
+	p.table(references)
 }
 
 func (p *Printer) remedy(reply *umpirev1.CalculateRemedyActionsResponse) {
+	if len(reply.GetClusters()) == 0 {
+		p.linef(plain, "The request has no clusters.")
+	}
 	t := newTable("CLUSTER", "ACTIONS", "ADDED", "REMOVED", "REMEDIES", "RECHECK")
 	for _, c := range reply.GetClusters() {
-		recheck := styled(faint, "-")
+		recheck := dash
 		if c.GetRecheckAfter() != nil {
 			recheck = text(c.GetRecheckAfter().AsDuration().String())
 		}
-		t.add(text(c.GetName()), list(plain, c.GetActions()), list(green, c.GetAdded()), list(red, c.GetRemoved()), list(plain, c.GetMatchedRemedies()), recheck)
+		t.add(text(c.GetName()), joined(plain, c.GetActions()), joined(green, c.GetAdded()), joined(red, c.GetRemoved()),
+			joined(plain, c.GetMatchedRemedies()), recheck)
 	}
-	if p.table(t); len(t.rows) == 0 {
-		p.linef(plain, "The request has no clusters.")
-	}
+	p.table(t)
 }
 
 func (p *Printer) conditions(reply *umpirev1.UpdateConditionsResponse) {
@@ -102,12 +117,33 @@ func (p *Printer) conditions(reply *umpirev1.UpdateConditionsResponse) {
 
 func (p *Printer) placement(reply *umpirev1.MergePlacementResponse) {
 	p.linef(bold, "Placement: %s", changedWord(reply.GetChanged()))
-	placedBy, patchedBy := map[string][]string{}, map[string][]string{}
+	p.table(placementClusters(reply))
+
+	conflicts := newTable("CONFLICT ON", "PATH", "CONTROLLERS (LAST WINS)")
+	for _, c := range reply.GetConflicts() {
+		conflicts.add(text(c.GetCluster()), text(c.GetPath()), joined(plain, c.GetControllers()))
+	}
+	p.table(conflicts)
+
+	for _, r := range reply.GetRendered() {
+		p.gap()
+		p.linef(cyan, "# %s", r.GetCluster())
+		if r.GetError() != nil {
+			p.linef(red, "error: %s", r.GetError().GetMessage())
+		} else {
+			p.raw(objectYAML(r))
+		}
+	}
+}
+
+func placementClusters(reply *umpirev1.MergePlacementResponse) *table {
+	placedBy := map[string][]string{}
 	for _, entry := range reply.GetPlacements() {
 		for _, ref := range entry.GetPlacement() {
 			placedBy[ref.GetCluster()] = append(placedBy[ref.GetCluster()], entry.GetController())
 		}
 	}
+	patchedBy := map[string][]string{}
 	for _, entry := range reply.GetOverrides() {
 		for _, c := range entry.GetClusters() {
 			patchedBy[c.GetCluster()] = append(patchedBy[c.GetCluster()], entry.GetController())
@@ -115,39 +151,13 @@ func (p *Printer) placement(reply *umpirev1.MergePlacementResponse) {
 	}
 	t := newTable("CLUSTER", "CHANGE", "PLACED BY", "PATCHED BY")
 	for _, name := range sets.Of(slices.Concat(reply.GetClusters(), reply.GetRemoved())) {
-		state := styled(faint, "-")
+		change := dash
 		if sets.Has(reply.GetAdded(), name) {
-			state = styled(green, "added")
+			change = styled(green, "added")
 		} else if sets.Has(reply.GetRemoved(), name) {
-			state = styled(red, "removed")
+			change = styled(red, "removed")
 		}
-		t.add(text(name), state, list(plain, placedBy[name]), list(plain, patchedBy[name]))
+		t.add(text(name), change, joined(plain, placedBy[name]), joined(plain, patchedBy[name]))
 	}
-	p.table(t)
-	conflicts := newTable("CONFLICT ON", "PATH", "CONTROLLERS (LAST WINS)")
-	for _, c := range reply.GetConflicts() {
-		conflicts.add(text(c.GetCluster()), text(c.GetPath()), list(plain, c.GetControllers()))
-	}
-	p.table(conflicts)
-	for _, r := range reply.GetRendered() {
-		p.gap()
-		p.linef(cyan, "# %s", r.GetCluster())
-		if r.GetError() != nil {
-			p.linef(red, "error: %s", r.GetError().GetMessage())
-		} else {
-			p.raw(objectYAML(r.GetObject(), r.GetObjectJson()))
-		}
-	}
-}
-
-// objectYAML gives a rendered object, in whichever form it came, as safe YAML.
-func objectYAML(object *structpb.Struct, asJSON string) string {
-	if object != nil {
-		asJSON = protojson.Format(object)
-	}
-	out, err := yaml.JSONToYAML(escapeJSON([]byte(asJSON)))
-	if err != nil {
-		out = []byte(asJSON) // JSON is YAML too
-	}
-	return SafeLines(strings.TrimSuffix(string(out), "\n"))
+	return t
 }

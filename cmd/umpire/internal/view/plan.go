@@ -1,75 +1,125 @@
 package view
 
 import (
-	"bytes"
+	"fmt"
 	"slices"
+	"strings"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
-	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// Plan prints a plan as "table", "markdown", "json" or "yaml", and flushes.
-// With full, no list is cut short and unchanged items are shown too.
+const (
+	answerClusters = umpirev1.PlanAnswer_PLAN_ANSWER_CLUSTERS
+	answerSubsets  = umpirev1.PlanAnswer_PLAN_ANSWER_SUBSETS
+	answerOwners   = umpirev1.PlanAnswer_PLAN_ANSWER_OWNERS
+	answerRemedies = umpirev1.PlanAnswer_PLAN_ANSWER_REMEDIES
+)
+
+// Plan prints a plan in any format. With full, it shortens no list and also shows unchanged items.
 func (p *Printer) Plan(reply *umpirev1.PlanResponse, format string, full bool) error {
 	switch format {
-	case "table":
+	case Table:
 		p.planTable(newReport(reply, full))
-	case "markdown":
+	case Markdown:
 		p.planMarkdown(newReport(reply, full))
+	case YAML:
+		return p.planYAML(reply)
 	default:
-		return p.planData(reply, format)
+		return p.Message(reply, JSON)
 	}
-	return p.Flush()
+	return p.out.Flush()
 }
 
-// planData prints what Message would, but an item at a time: the whole text can be many times the plan's size.
-func (p *Printer) planData(reply *umpirev1.PlanResponse, format string) error {
-	if len(reply.GetItems()) == 0 {
-		return p.Message(reply, format)
-	}
-	shell := &umpirev1.PlanResponse{}
-	reply.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		shell.ProtoReflect().Set(field, value)
-		return true
-	})
-	shell.Items = nil
-	text, err := wire.EncodeJSON(shell)
-	if err == nil {
-		text, err = layOut(text, format, "")
-	}
-	if err != nil {
-		return err
-	}
-	key, open, between, end, last := "\n  \"items\":", " [\n    ", ",\n    ", "\n  ]", "\n"
-	if format == "yaml" {
-		key, open, between, end, last = "\nitems:", "\n", "\n", "", ""
-	}
-	before, after, _ := bytes.Cut(text, []byte(key+" []"))
-	lead := string(before) + key + open
+// report is a plan prepared for printing. The table and Markdown both take their content from it.
+type report struct {
+	*umpirev1.PlanResponse
+	full bool
+	// shown is the items that get a row. In a comparison, they are those that change, fail or lose replicas.
+	shown []*umpirev1.PlanItem
+	// byAnswer groups the shown items.
+	byAnswer map[umpirev1.PlanAnswer][]*umpirev1.PlanItem
+}
+
+func newReport(reply *umpirev1.PlanResponse, full bool) *report {
+	r := &report{PlanResponse: reply, full: full, byAnswer: map[umpirev1.PlanAnswer][]*umpirev1.PlanItem{}}
 	for _, item := range reply.GetItems() {
-		if text, err = itemData(item, format); err != nil {
-			return err
+		if full || !reply.GetCompared() || item.GetChanged() || item.GetError() != nil || item.GetLost() > 0 {
+			answer := r.answerOf(item)
+			r.shown = append(r.shown, item)
+			r.byAnswer[answer] = append(r.byAnswer[answer], item)
 		}
-		_, _ = p.out.WriteString(lead) // the next write reports a failure too
-		if _, err := p.out.Write(text); err != nil {
-			return err
-		}
-		lead = between
 	}
-	_, _ = p.out.WriteString(end + string(after) + last) // Flush reports a failed write
-	return p.Flush()
+	return r
 }
 
-func itemData(item *umpirev1.PlanItem, format string) ([]byte, error) {
-	text, err := wire.EncodeJSON(item)
-	if err != nil {
-		return nil, err
+// answerOf gives the kind of an item's answer. A plan from an older version has none, and one from a
+// newer version may have an unknown one. It then comes from the item's data.
+func (r *report) answerOf(item *umpirev1.PlanItem) umpirev1.PlanAnswer {
+	switch answer := item.GetAnswer(); answer {
+	case answerClusters, answerSubsets, answerOwners, answerRemedies:
+		return answer
 	}
-	if format == "yaml" {
-		text = slices.Concat([]byte("["), text, []byte("]"))
+	all := slices.Collect(targetsOf(item))
+	isCluster := func(t *umpirev1.PlanTarget) bool { return sets.Has(r.GetClusters(), t.GetName()) }
+	switch {
+	case len(all) == 0 && item.GetKind() == "Cluster" && item.GetNamespace() == "" && item.GetPolicy() == "":
+		return answerRemedies
+	case slices.ContainsFunc(all, target.isClaimed):
+		return answerOwners
+	case len(item.GetTargets()) > 0 && !slices.ContainsFunc(item.GetTargets(), isCluster):
+		return answerSubsets
 	}
-	text, err = layOut(text, format, "    ")
-	return bytes.TrimSuffix(text, []byte("\n")), err
+	return answerClusters
+}
+
+// label names an item in the form that --only takes.
+func label(item *umpirev1.PlanItem) string {
+	if item.GetNamespace() == "" {
+		return item.GetKind() + "/" + item.GetName()
+	}
+	return item.GetKind() + "/" + item.GetNamespace() + "/" + item.GetName()
+}
+
+// shortList names the first few names and counts the rest. In a full report it names all.
+func (r *report) shortList(names []string) string {
+	const maxNames = 4
+	switch {
+	case len(names) <= maxNames:
+		return prose.List(names)
+	case r.full:
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNames-1], ", "), len(names)-maxNames+1)
+}
+
+// groups collects values under keys. The zero value is ready to use.
+type groups[K comparable] struct {
+	// keys is in the order of first use.
+	keys   []K
+	values map[K][]string
+}
+
+// add skips a value that equals the last one under its key.
+func (g *groups[K]) add(key K, value string) {
+	if g.values == nil {
+		g.values = map[K][]string{}
+	}
+	values := g.values[key]
+	if len(values) == 0 {
+		g.keys = append(g.keys, key)
+	} else if values[len(values)-1] == value {
+		return
+	}
+	g.values[key] = append(values, value)
+}
+
+// all yields each key with its values.
+func (g *groups[K]) all(yield func(K, []string) bool) {
+	for _, key := range g.keys {
+		if !yield(key, g.values[key]) {
+			return
+		}
+	}
 }

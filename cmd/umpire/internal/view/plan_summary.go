@@ -1,82 +1,99 @@
 package view
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/umpire/umpire/internal/planner"
 	"github.com/umpire/umpire/internal/prose"
 )
 
-// tally is a plan's totals.
-type tally struct {
-	items, changed, failing, handovers int64
-	replicas, starts, stops, lost      int64
+// totals counts over a whole plan.
+type totals struct {
+	items, changed, failing, ownerChanges int64
+	replicas, starts, stops, lost         int64
 }
 
-func (r *report) tally() (t tally) {
+func (r *report) totals() totals {
+	var sum totals
 	for _, item := range r.GetItems() {
 		switch {
 		case item.GetError() != nil:
-			t.failing++
+			sum.failing++
 		case item.GetChanged() && r.GetCompared():
-			t.changed++
-		case isCluster(item):
-			continue // it has no row of its own
+			sum.changed++
+		case r.answerOf(item) == answerRemedies:
+			continue // such an item has no row of its own
 		}
-		t.items, t.lost = t.items+1, t.lost+int64(item.GetLost())
-		for s := range spots(item) {
-			t.replicas += int64(s.replicas())
-			t.starts, t.stops = t.starts+int64(max(s.delta(), 0)), t.stops+int64(max(-s.delta(), 0))
-			if s.handedOver() {
-				t.handovers++
+		sum.items++
+		sum.lost += int64(item.GetLost())
+		for t := range targetsOf(item) {
+			sum.replicas += int64(t.replicas())
+			sum.starts += int64(max(t.delta(), 0))
+			sum.stops += int64(max(-t.delta(), 0))
+			if t.changesOwner() {
+				sum.ownerChanges++
 			}
 		}
 	}
-	return t
+	return sum
 }
 
-// summary is a sentence or two for the whole plan.
+// summary is one or two sentences about the whole plan. Scripts read the first, so keep its wording.
 func (r *report) summary() []string {
-	t := r.tally()
-	same := t.items - t.changed - t.failing
-	var sentence string
+	sum := r.totals()
+	var first string
 	switch {
 	case len(r.GetItems()) == 0:
-		sentence = "Nothing to plan: no Karmada, OpenKruise, KubeAdmiral or Sveltos object here places anything"
-	case r.GetCompared() && same == t.items:
-		if sentence = "No changes"; same > 0 {
-			sentence += " to " + prose.Count(same, "item")
-		}
+		first = "Nothing to plan: no " + prose.Choices(planner.SystemNames()) + " object here places anything"
 	case r.GetCompared():
-		sentence = t.movement(countOf(t.changed, "item", "change"))
-		if same > 0 {
-			sentence += "; " + prose.Count(same, "item") + " unchanged"
-		}
-	case t.items == 0:
-		sentence = "Remedies decided for " + prose.Count(len(r.GetItems()), "cluster") + "; nothing is placed"
-	case t.replicas > 0:
-		sentence = t.movement(prose.Count(t.items, "item") + ", " + prose.Count(t.replicas, "replica"))
+		first = sum.comparison()
+	case sum.items == 0:
+		first = "Remedies decided for " + prose.Count(len(r.GetItems()), "cluster") + "; nothing is placed"
+	case sum.replicas > 0:
+		first = sum.withEffects(prose.Count(sum.items, "item") + ", " + prose.Count(sum.replicas, "replica"))
 	default:
-		sentence = t.movement(prose.Count(t.items, "item"))
+		first = sum.withEffects(prose.Count(sum.items, "item"))
 	}
-	if t.lost > 0 {
-		return []string{sentence + ".", "An outage would lose " + prose.Count(t.lost, "replica") + " until someone acts."}
+	sentences := []string{first + "."}
+	if sum.lost > 0 {
+		sentences = append(sentences, "An outage would lose "+prose.Count(sum.lost, "replica")+" until someone acts.")
 	}
-	return []string{sentence + "."}
+	return sentences
 }
 
-// movement adds to lead whatever moves or fails.
-func (t tally) movement(lead string) string {
-	parts := []string{lead, countOf(t.starts, "replica", "start"), countOf(t.stops, "replica", "stop"), countOf(t.handovers, "owner", "change")}
-	if t.failing > 0 {
-		parts = append(parts, fmt.Sprintf("%s cannot be placed", prose.Count(t.failing, "item")))
+func (sum totals) comparison() string {
+	unchanged := sum.items - sum.changed - sum.failing
+	changes := sum.withEffects(countWithVerb(sum.changed, "item", "change"))
+	switch {
+	case sum.items == 0:
+		return "No changes"
+	case unchanged == sum.items:
+		return "No changes to " + prose.Count(unchanged, "item")
+	case unchanged > 0:
+		return changes + "; " + prose.Count(unchanged, "item") + " unchanged"
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+	return changes
 }
 
-// countOf writes "1 replica starts" or "2 replicas start", and nothing for 0.
-func countOf(n int64, noun, verb string) string {
+// withEffects adds what moves or fails to the start of a sentence.
+func (sum totals) withEffects(start string) string {
+	parts := []string{
+		start,
+		countWithVerb(sum.starts, "replica", "start"),
+		countWithVerb(sum.stops, "replica", "stop"),
+		countWithVerb(sum.ownerChanges, "owner", "change"),
+	}
+	if sum.failing > 0 {
+		parts = append(parts, prose.Count(sum.failing, "item")+" cannot be placed")
+	}
+	return strings.Join(slices.DeleteFunc(parts, isEmpty), ", ")
+}
+
+func isEmpty(s string) bool { return s == "" }
+
+// countWithVerb writes "1 replica starts" or "2 replicas start". It is "" for 0.
+func countWithVerb(n int64, noun, verb string) string {
 	switch n {
 	case 0:
 		return ""

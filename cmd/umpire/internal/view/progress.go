@@ -3,7 +3,6 @@ package view
 import (
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"time"
 
@@ -11,12 +10,14 @@ import (
 )
 
 const (
-	quietFor      = time.Second
-	terminalEvery = 100 * time.Millisecond
-	logEvery      = 5 * time.Second
+	// progressDelay keeps a short run silent.
+	progressDelay    = time.Second
+	terminalInterval = 100 * time.Millisecond
+	logInterval      = 5 * time.Second
+	clearLine        = "\r\x1b[K"
 )
 
-// Progress says how far a run has come, once it has taken long enough for anyone to wonder.
+// Progress shows how far a long run has come.
 type Progress struct {
 	stop, stopped chan struct{}
 
@@ -25,21 +26,22 @@ type Progress struct {
 	done, total int
 }
 
-// StartProgress rewrites one line of a terminal, or adds a line to a log now and then, until Stop.
+// StartProgress shows progress until Stop. On a terminal it rewrites one line. Elsewhere it adds lines.
 func StartProgress(w io.Writer) *Progress {
 	p := &Progress{stop: make(chan struct{}), stopped: make(chan struct{}), stage: "planning"}
 	go p.show(w)
 	return p
 }
 
-// Report notes the stage. A total of 0 means that it is unknown.
+// Report sets what is shown next. A total of 0 means that the total is unknown.
 func (p *Progress) Report(stage string, done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.stage, p.done, p.total = stage, done, total
+	p.stage = stage
+	p.done, p.total = done, total
 }
 
-// Stop returns once nothing more will be written, and a terminal's line is clear.
+// Stop clears a terminal's line. Nothing is written after it returns.
 func (p *Progress) Stop() {
 	close(p.stop)
 	<-p.stopped
@@ -56,25 +58,28 @@ func (p *Progress) line() string {
 
 func (p *Progress) show(w io.Writer) {
 	defer close(p.stopped)
-	const clearLine = "\r\x1b[K"
-	rewrite, width := IsTerminal(w) && os.Getenv("TERM") != "dumb", New(w).width
-	timer := time.NewTimer(quietFor)
-	defer timer.Stop()
-	for drawn := false; ; {
-		select {
-		case <-p.stop:
-			if drawn {
-				fmt.Fprint(w, clearLine)
-			}
-			return
-		case <-timer.C:
-		}
-		if drawn = rewrite; rewrite {
-			fmt.Fprint(w, clearLine, runewidth.Truncate(p.line(), width-1, "…"))
-			timer.Reset(terminalEvery)
-		} else {
+	screen := New(w)
+	if !p.wait(progressDelay) {
+		return
+	}
+	if !screen.terminal {
+		for running := true; running; running = p.wait(logInterval) {
 			fmt.Fprintln(w, p.line())
-			timer.Reset(logEvery)
 		}
+		return
+	}
+	for running := true; running; running = p.wait(terminalInterval) {
+		fmt.Fprint(w, clearLine, runewidth.Truncate(p.line(), screen.width-1, "…"))
+	}
+	fmt.Fprint(w, clearLine)
+}
+
+// wait returns false if Stop is called first.
+func (p *Progress) wait(d time.Duration) bool {
+	select {
+	case <-p.stop:
+		return false
+	case <-time.After(d):
+		return true
 	}
 }

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -10,76 +12,84 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// Replay reports on decisions as they are decided again.
-type Replay struct {
-	p            *Printer
-	same, differ int
-	// leftOut counts by reason.
-	leftOut map[string]int
-	// strategy is empty unless splits are being switched to it.
-	strategy string
-	subjects map[string]*switched
+// ReplayCounts counts the records of a replay.
+type ReplayCounts struct {
+	Same, Different int
+	// Skipped counts by reason.
+	Skipped map[string]int
 }
 
-// Replay starts a report: of each answer that differs, or with a strategy, of each subject.
-func (p *Printer) Replay(strategy string) *Replay {
-	return &Replay{p: p, strategy: strategy, leftOut: map[string]int{}, subjects: map[string]*switched{}}
+// ReplayDifference prints the recorded answer and the new one.
+func (p *Printer) ReplayDifference(d *umpirev1.Decision, result *replay.Result) error {
+	p.recordHeading(d)
+	p.gap()
+	p.linef(cyan, "Before, by umpire %s:", d.GetVersion())
+	p.answer(result.Request, result.Recorded, d.GetError().GetMessage())
+	p.gap()
+	p.linef(cyan, "After, by umpire %s:", version.String())
+	refusal := ""
+	if result.Refusal != nil {
+		refusal = result.Refusal.Message
+	}
+	p.answer(result.Request, result.Reply, refusal)
+	return p.out.Flush()
 }
 
-// LeaveOut counts a record that cannot be decided again.
-func (r *Replay) LeaveOut(why string) { r.leftOut[why]++ }
-
-// Differs reports whether any answer has differed.
-func (r *Replay) Differs() bool { return r.differ > 0 }
-
-// Checked reports whether any record has been decided again.
-func (r *Replay) Checked() bool { return r.same+r.differ > 0 }
-
-// Add counts a result, and prints it if it differs.
-func (r *Replay) Add(d *umpirev1.Decision, result *replay.Result) error {
-	differs := result.Differs
-	if r.strategy != "" {
-		differs = r.addSwitch(d, result)
+// ReplaySummary prints the counts. If there are effects of another strategy, it prints them first.
+func (p *Printer) ReplaySummary(counts ReplayCounts, strategy string, effects replay.StrategyEffects) error {
+	if len(effects) > 0 {
+		p.strategyEffects(strategy, effects)
 	}
-	if !differs {
-		r.same++
-		return nil
+	skipped := 0
+	for _, n := range counts.Skipped {
+		skipped += n
 	}
-	if r.differ++; r.strategy != "" {
-		return nil
-	}
-	r.p.heading(d)
-	r.p.gap()
-	r.p.linef(cyan, "Before, by umpire %s:", d.GetVersion())
-	r.p.answer(result.Request, result.Recorded, d.GetError().GetMessage())
-	r.p.gap()
-	r.p.linef(cyan, "After, by umpire %s:", version.String())
-	r.p.answer(result.Request, result.Reply, refusalOf(result))
-	return r.p.Flush()
-}
-
-func refusalOf(result *replay.Result) string {
-	if result.Refusal == nil {
-		return ""
-	}
-	return result.Refusal.Message
-}
-
-// Close prints the summary, and flushes.
-func (r *Replay) Close() error {
-	r.switches()
-	left := 0
-	for _, n := range r.leftOut {
-		left += n
-	}
-	r.p.gap()
-	if total := r.same + r.differ + left; total == 0 {
-		r.p.linef(yellow, "No recorded decision matches, so nothing was checked.")
+	p.gap()
+	if total := counts.Same + counts.Different + skipped; total == 0 {
+		p.linef(yellow, "No recorded decision matches, so nothing was checked.")
 	} else {
-		r.p.linef(bold, "%s: %d the same, %d different, %d left out.", prose.Count(total, "decision"), r.same, r.differ, left)
+		p.linef(bold, "%s: %d the same, %d different, %d skipped.",
+			prose.Count(total, "decision"), counts.Same, counts.Different, skipped)
 	}
-	for _, why := range slices.Sorted(maps.Keys(r.leftOut)) {
-		r.p.linef(plain, "  %d left out: %s.", r.leftOut[why], why)
+	for _, reason := range slices.Sorted(maps.Keys(counts.Skipped)) {
+		p.linef(plain, "  %d skipped: %s.", counts.Skipped[reason], reason)
 	}
-	return r.p.Flush()
+	return p.out.Flush()
+}
+
+func (p *Printer) strategyEffects(strategy string, effects replay.StrategyEffects) {
+	t := newTable("SUBJECT", "SPLITS", "DIFFER", "REFUSED", "STARTS", "STOPS")
+	details := newListing("AT THE LATEST SPLIT", newTable("SUBJECT"))
+	var starts, stops, changedSubjects int64
+	for _, subject := range slices.Sorted(maps.Keys(effects)) {
+		e := effects[subject]
+		name := text(cmp.Or(subject, noSubject))
+		t.add(name, number(e.Splits), number(e.Different), number(e.Refused),
+			number(e.Latest.Starts), number(e.Latest.Stops))
+		if cells := changeCells(e.Latest); len(cells) > 0 {
+			details.addWithList(func() []cell { return cells }, name)
+		}
+		starts += e.Latest.Starts
+		stops += e.Latest.Stops
+		if len(e.Latest.Targets) > 0 {
+			changedSubjects++
+		}
+	}
+	p.table(t)
+	p.listing(details, true)
+	p.gap()
+	p.paragraph(plain, "", fmt.Sprintf(
+		"At each subject's latest split, %s would have started %s and stopped %d, in %d of %s.",
+		strategy, prose.Count(starts, "replica"), stops, changedSubjects, prose.Count(len(effects), "subject")))
+}
+
+func changeCells(change replay.SplitChange) []cell {
+	if change.Refusal != nil {
+		return []cell{styled(red, "refused: "+change.Refusal.Message)}
+	}
+	var cells []cell
+	for _, t := range change.Targets {
+		cells = append(cells, text(t.Name+" "+fromTo(t.Before, t.After)))
+	}
+	return cells
 }

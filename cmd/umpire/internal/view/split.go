@@ -8,22 +8,22 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-const longestBar = 30
+const maxBarWidth = 30
 
 func (p *Printer) split(reply *umpirev1.SplitReplicasResponse) {
-	var most, sum int64
+	var largest int32
+	var sum int64
 	for _, a := range reply.GetTargets() {
-		most, sum = max(most, int64(a.GetReplicas())), sum+int64(a.GetReplicas())
+		largest = max(largest, a.GetReplicas())
+		sum += int64(a.GetReplicas())
 	}
 	t := newTable("TARGET", "NOW", "REPLICAS", "CHANGE", "")
 	for _, a := range reply.GetTargets() {
-		length := int64(a.GetReplicas())
-		if most > longestBar {
-			length = (length*longestBar + most - 1) / most // rounded up, so that only 0 is blank
-		}
-		t.add(text(a.GetName()), number(a.GetReplicas()-a.GetDelta()), number(a.GetReplicas()), change(a.GetDelta()), styled(cyan, strings.Repeat("█", int(length))))
+		t.add(text(a.GetName()), number(a.GetReplicas()-a.GetDelta()), number(a.GetReplicas()),
+			signed(a.GetDelta()).right(), bar(int64(a.GetReplicas()), int64(largest)))
 	}
 	p.table(t)
+
 	summary := fmt.Sprintf("%s: %s placed, %d moved", reply.GetStrategy(), prose.Count(sum, "replica"), reply.GetMoves())
 	if n := reply.GetUnplaced(); n > 0 {
 		summary += fmt.Sprintf(", %d unplaced", n)
@@ -33,4 +33,24 @@ func (p *Printer) split(reply *umpirev1.SplitReplicasResponse) {
 	}
 	p.gap()
 	p.linef(plain, "%s", summary)
+}
+
+// signed is empty for 0.
+func signed(delta int32) cell {
+	switch {
+	case delta > 0:
+		return styled(green, fmt.Sprintf("%+d", delta))
+	case delta < 0:
+		return styled(red, fmt.Sprint(delta))
+	}
+	return cell{}
+}
+
+// bar has a block for each replica, unless the largest bar would be too wide.
+func bar(replicas, largest int64) cell {
+	width := replicas
+	if largest > maxBarWidth {
+		width = (replicas*maxBarWidth + largest - 1) / largest // rounded up, so that only 0 has no bar
+	}
+	return styled(cyan, strings.Repeat("█", int(width)))
 }

@@ -1,0 +1,189 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/encoding/protojson"
+	"sigs.k8s.io/yaml"
+
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+func parsePlan(t *testing.T, text string) *umpirev1.PlanResponse {
+	t.Helper()
+	data, err := yaml.YAMLToJSON([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	reply := &umpirev1.PlanResponse{}
+	if err := protojson.Unmarshal(data, reply); err != nil {
+		t.Fatal(err)
+	}
+	return reply
+}
+
+func printPlan(t *testing.T, reply *umpirev1.PlanResponse, format string) string {
+	t.Helper()
+	return printed(t, 100, func(p *Printer) error { return p.Plan(reply, format, false) })
+}
+
+const everyAnswer = `
+clusters: [east, idle, managed, west]
+placementClusters: [east, idle, west]
+items:
+- {kind: Cluster, name: west, answer: PLAN_ANSWER_REMEDIES, actions: [Drain]}
+- kind: Deployment
+  name: web
+  policy: spread
+  answer: PLAN_ANSWER_CLUSTERS
+  targets: [{name: east, replicas: 4, current: 3}]
+  leaving: [{name: west, current: 1}]
+- {kind: Pool, name: api, answer: PLAN_ANSWER_SUBSETS, targets: [{name: b, replicas: 2}, {name: a, replicas: 1}]}
+- {kind: Release, name: dns, answer: PLAN_ANSWER_OWNERS, targets: [{name: managed, owner: base, refused: [canary]}]}
+`
+
+func TestEachAnswerHasItsTableEvenInAnOlderPlan(t *testing.T) {
+	const otherTables = `
+ITEM      TOTAL  SUBSETS
+Pool/api      3  b 2, a 1
+
+ITEM         OWNER  REFUSED  CLUSTERS
+Release/dns  base   canary   managed
+
+REMEDY ACTIONS  CLUSTERS
+Drain           west
+
+3 items, 7 replicas, 1 replica starts, 1 replica stops.
+`
+	reply := parsePlan(t, everyAnswer)
+	wantText(t, printPlan(t, reply, Table), `
+ITEM            POLICY  east  idle  west  TOTAL
+Deployment/web  spread   3→4     -   1→0      4
+`+otherTables)
+
+	reply.PlacementClusters = nil
+	for _, item := range reply.GetItems() {
+		item.Answer = umpirev1.PlanAnswer_PLAN_ANSWER_UNSPECIFIED
+	}
+	wantText(t, printPlan(t, reply, Table), `
+ITEM            POLICY  east  west  TOTAL
+Deployment/web  spread   3→4   1→0      4
+`+otherTables)
+}
+
+func TestTheGridDropsIdleClustersAndThenPolicies(t *testing.T) {
+	r := newReport(parsePlan(t, everyAnswer), false)
+	for width, want := range map[int]string{
+		47: "ITEM POLICY east idle west TOTAL",
+		46: "ITEM POLICY east west TOTAL",
+		33: "ITEM east west TOTAL",
+	} {
+		wantText(t, strings.Join(r.clusterGrid(width).headings, " "), want)
+	}
+	if grid := r.clusterGrid(32); grid != nil {
+		t.Errorf("%v does not fit", grid.headings)
+	}
+}
+
+func TestADiffIsHiddenOnlyIfTheCellSaysAllOfIt(t *testing.T) {
+	for fields, want := range map[string]bool{
+		"replicas: 2, current: 1, diffIsReplicasOnly: true":  false,
+		"replicas: 2, current: 1, diffIsReplicasOnly: false": true,
+		"replicas: 2, current: 1":                            true,
+		"replicas: 2, diffIsReplicasOnly: true":              true,
+	} {
+		reply := parsePlan(t, `items: [{kind: K, name: a, targets: [{name: east, diff: "+the diff", `+fields+"}]}]")
+		for _, format := range []string{Table, Markdown} {
+			if got := printPlan(t, reply, format); strings.Contains(got, "+the diff") != want {
+				t.Errorf("with %s:\n%s", fields, got)
+			}
+		}
+	}
+}
+
+func TestEachNoteNamesItsItemOnce(t *testing.T) {
+	r := newReport(parsePlan(t, `
+warnings: [{code: A, message: About the plan.}]
+items:
+- kind: K
+  name: a
+  error: {target: K/a, message: "f.yaml:1: K/a: bad.", source: {file: f.yaml, line: 1}}
+  warnings:
+  - {code: B, message: Shared.}
+  - {code: C, target: K/a, message: "f.yaml:2: K/a: odd.", source: {file: f.yaml, line: 2}}
+- kind: K
+  name: b
+  error: {target: P/p, message: "f.yaml:3: P/p: bad.", source: {file: f.yaml, line: 3}}
+  warnings:
+  - {code: B, message: Shared.}
+  - {code: D, target: K/b, message: It follows K/b too.}
+losses:
+- cluster: east
+  casualties: [{target: K/a, message: It does not fit.}]
+  warnings: [{code: E, message: west is full.}]
+`), false)
+	var got [][]string
+	for _, s := range r.problems() {
+		got = append(got, s.lines)
+	}
+	want := [][]string{
+		{
+			"About the plan.", "K/a and K/b: Shared.", "f.yaml:2: K/a: odd.", "K/b: It follows K/b too.",
+			"Losing east: west is full.",
+		},
+		{"K/a: It does not fit."},
+		{"f.yaml:1: K/a: bad.", "K/b: f.yaml:3: P/p: bad."},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestSummary(t *testing.T) {
+	const still, failing = "{name: a, targets: [{replicas: 2, current: 2}]}", "{name: b, error: {}}"
+	const moved = "{name: c, changed: true, lost: 1, targets: [{replicas: 3, current: 1}]}"
+	for _, c := range []struct{ compared, items, want string }{
+		{"false", still, "1 item, 2 replicas."},
+		{"false", "{answer: PLAN_ANSWER_REMEDIES}", "Remedies decided for 1 cluster; nothing is placed."},
+		{"true", still, "No changes to 1 item."},
+		{"true", still + "," + failing, "1 item cannot be placed; 1 item unchanged."},
+		{"true", moved, "1 item changes, 2 replicas start. An outage would lose 1 replica until someone acts."},
+	} {
+		reply := parsePlan(t, "{compared: "+c.compared+", items: ["+c.items+"]}")
+		wantText(t, strings.Join(newReport(reply, false).summary(), " "), c.want)
+	}
+}
+
+func TestAPlanAsYAMLEqualsOneEncodingOfIt(t *testing.T) {
+	const rest = `
+warnings: [{message: "\n  \"items\": []\nitems: []\u009b"}]
+errors: [{message: "two\nlines\n\n"}]
+losses: [{cluster: east, lost: 3}]
+failed: true
+`
+	const lastItem = `- {name: z, targets: [{diff: "a\nb\n\n", object: {items: []}}]}`
+	for _, text := range []string{everyAnswer + lastItem + rest, everyAnswer, rest} {
+		reply := parsePlan(t, text)
+		want := printed(t, 100, func(p *Printer) error { return p.Message(reply, YAML) })
+		wantText(t, printPlan(t, reply, YAML), want)
+	}
+}
+
+func TestMarkdownFitsACommentAndKeepsItsErrors(t *testing.T) {
+	reply := parsePlan(t, "errors: [{message: The last error.}]")
+	for i := range 3000 {
+		name := fmt.Sprint("workload-", i)
+		note := &umpirev1.Note{Code: name, Message: name}
+		reply.Items = append(reply.Items, &umpirev1.PlanItem{
+			Name: name, Targets: []*umpirev1.PlanTarget{{Name: "east", Diff: "+" + name}},
+			Warnings: []*umpirev1.Note{note}, Explanation: []*umpirev1.Note{note},
+		})
+	}
+	got := printPlan(t, reply, Markdown)
+	if len(got) > 65_536 || !strings.HasSuffix(got, "- The last error.\n") || strings.Count(got, "`--only") != 3 {
+		t.Errorf("got %d bytes that end in:\n%s", len(got), got[len(got)-500:])
+	}
+}
