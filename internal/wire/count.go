@@ -4,47 +4,69 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/umpire/umpire/internal/textfile"
 )
 
-// Decoded, a value takes a hundred times the two bytes that it may take to send.
-// So a large request's values are counted first, without decoding them.
+// A value of two bytes can take a hundred times more memory when it is decoded.
+// So the server counts the values of a request before it decodes them.
 
-// CountJSON counts the members and elements in JSON text, which need not be valid.
-func CountJSON(data []byte) (count int) {
-	for i, quoted := 0, false; i < len(data); i++ {
-		switch b := data[i]; {
+// CountJSON counts the members and elements in JSON text. The text need not be valid.
+func CountJSON(data []byte) int {
+	text, _ := textfile.Decode(data) // DecodeJSON reports the error
+	count := 0
+	inString := false
+	for i := 0; i < len(text); i++ {
+		switch b := text[i]; {
 		case b == '"':
-			quoted = !quoted
-		case quoted && b == '\\':
+			inString = !inString
+		case inString && b == '\\':
 			i++
-		case !quoted && (b == ',' || b == '[' || b == '{'):
+		case !inString && (b == ',' || b == '[' || b == '{'):
 			count++
 		}
 	}
 	return count
 }
 
-// Count counts the entries of lists and maps in a message's binary form. It stops soon after most.
-func Count(data []byte, of proto.Message, most int) int {
-	return count(data, of.ProtoReflect().Descriptor(), most, 3*deepest)
+// Count counts the entries of lists and maps in the binary form of a message like m. It stops soon after the limit.
+// Numbers and enums are left out, because they grow little when they are decoded.
+func Count(data []byte, m proto.Message, limit int) int {
+	return countEntries(data, m.ProtoReflect().Descriptor(), limit, maxBinaryDepth)
 }
 
-func count(data []byte, message protoreflect.MessageDescriptor, most, depth int) (n int) {
-	for fields := message.Fields(); len(data) > 0 && n <= most && depth > 0; {
-		number, kind, size := protowire.ConsumeField(data)
-		if size < 0 {
-			break // decoding will say what is wrong
+func countEntries(data []byte, message protoreflect.MessageDescriptor, limit, depthLeft int) int {
+	count := 0
+	for len(data) > 0 && count <= limit && depthLeft > 0 {
+		number, content, rest, ok := NextField(data)
+		if !ok {
+			break // Decode reports the error
 		}
-		if field := fields.ByNumber(number); field != nil && kind == protowire.BytesType {
-			if field.Cardinality() == protoreflect.Repeated {
-				n++
-			}
-			if _, _, tag := protowire.ConsumeTag(data); field.Message() != nil {
-				inner, _ := protowire.ConsumeBytes(data[tag:])
-				n += count(inner, field.Message(), most-n, depth-1)
-			}
+		data = rest
+		field := message.Fields().ByNumber(number)
+		if field == nil || content == nil {
+			continue
 		}
-		data = data[size:]
+		if field.Cardinality() == protoreflect.Repeated {
+			count++
+		}
+		if field.Message() != nil {
+			count += countEntries(content, field.Message(), limit-count, depthLeft-1)
+		}
 	}
-	return n
+	return count
+}
+
+// NextField cuts the first field from a message in binary form. The content is nil unless the field
+// is length-delimited, as a message or a string is. It reports false if the data is malformed.
+func NextField(data []byte) (number protowire.Number, content, rest []byte, ok bool) {
+	number, wireType, size := protowire.ConsumeField(data)
+	if size < 0 {
+		return 0, nil, nil, false
+	}
+	if wireType == protowire.BytesType {
+		_, _, tagSize := protowire.ConsumeTag(data)
+		content, _ = protowire.ConsumeBytes(data[tagSize:])
+	}
+	return number, content, data[size:], true
 }

@@ -2,7 +2,7 @@ package wire
 
 import (
 	"fmt"
-	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -12,187 +12,175 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 )
 
-// Bounds is the most that any list or name of a request may hold.
+// Bounds limits every list, map and name of a request.
 type Bounds struct{ Items, TextBytes int }
 
-// freeText is the string fields that hold documents and prose rather than names.
-var freeText = map[string]bool{"templateJson": true, "valueJson": true, "message": true, "content": true, "labelSelector": true}
+// freeText lists the string fields that hold documents or prose. TextBytes does not apply to them.
+var freeText = []string{"templateJson", "valueJson", "message", "content", "labelSelector"}
 
-// Inspect refuses a message that is past the bounds, or that has fields this
-// version does not know: dropping a newer client's strategy would answer with another.
-//
-// It runs on every request, so it walks the generated structs with cached
-// layouts, which is several times faster than protoreflect.
+// Inspect refuses a message that is over the bounds, or has a string that is not UTF-8.
+// It also refuses fields and enum values that this version does not know. Otherwise a server would
+// ignore a newer client's strategy, and answer with another.
 func Inspect(m proto.Message, bounds Bounds) error {
-	w := walker{bounds: bounds}
-	if v := reflect.ValueOf(m); !v.IsNil() {
-		w.message(v.Elem(), layoutOf(v.Type().Elem()), nil)
+	in := inspector{bounds: bounds, path: make(fieldpath.Path, 0, 8)}
+	in.checkMessage(m.ProtoReflect())
+	if in.overLimit != nil {
+		return in.overLimit
 	}
-	if w.overLimit != nil {
-		return w.overLimit
+	return in.bad.Err()
+}
+
+// checkedField is a field that Inspect must read. Its flags save calls of the descriptor on every request.
+type checkedField struct {
+	descriptor    protoreflect.FieldDescriptor
+	name          string
+	isList, isMap bool
+	isFreeText    bool
+	// valueKind is StringKind, EnumKind or MessageKind. It is 0 if the values need no check.
+	valueKind protoreflect.Kind
+}
+
+// checkedFieldsCache maps a protoreflect.MessageDescriptor to its []checkedField.
+var checkedFieldsCache sync.Map
+
+// checkedFields leaves out numbers, booleans and well-known types, because protoreflect is slow to read a field.
+func checkedFields(message protoreflect.MessageDescriptor) []checkedField {
+	cached, _ := checkedFieldsCache.Load(message)
+	fields, ok := cached.([]checkedField)
+	if ok {
+		return fields
 	}
-	return w.bad.Err()
-}
-
-// layout is the fields of a generated struct that need a look.
-type layout struct {
-	unknown int // the place of the unknown fields, or -1 in a oneof's wrapper
-	fields  []fieldLayout
-}
-
-type fieldLayout struct {
-	index int
-	name  string
-	inner *layout // of a message, or a list's messages
-	enum  protoreflect.EnumValueDescriptors
-	free  bool
-}
-
-var layouts sync.Map // reflect.Type → *layout
-
-func layoutOf(t reflect.Type) *layout {
-	if cached, ok := layouts.Load(t); ok {
-		if l, ok := cached.(*layout); ok {
-			return l
+	for i := range message.Fields().Len() {
+		d := message.Fields().Get(i)
+		field := checkedField{
+			descriptor: d, name: d.JSONName(), isList: d.IsList(), isMap: d.IsMap(),
+			isFreeText: slices.Contains(freeText, d.JSONName()),
+		}
+		kind := valueField(d).Kind()
+		if kind == protoreflect.StringKind || kind == protoreflect.EnumKind || nestedMessage(d) != nil {
+			field.valueKind = kind
+		}
+		if field.valueKind != 0 || field.isList || field.isMap {
+			fields = append(fields, field)
 		}
 	}
-	l := &layout{unknown: -1}
-	for i := range t.NumField() {
-		if field := t.Field(i); field.Name == "unknownFields" {
-			l.unknown = i
-		} else if f, ok := fieldLayoutOf(field); ok {
-			l.fields = append(l.fields, f)
-		}
-	}
-	layouts.Store(t, l)
-	return l
+	checkedFieldsCache.Store(message, fields)
+	return fields
 }
 
-func fieldLayoutOf(field reflect.StructField) (f fieldLayout, needed bool) {
-	if !field.IsExported() {
-		return f, false
-	}
-	f.index = field.Index[0]
-	for part := range strings.SplitSeq(field.Tag.Get("protobuf"), ",") {
-		if key, name, _ := strings.Cut(part, "="); key == "name" || key == "json" {
-			f.name = name
-		}
-	}
-	f.free = freeText[f.name]
-	t := field.Type
-	for t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if enum, ok := reflect.TypeAssert[protoreflect.Enum](reflect.Zero(t)); ok {
-		f.enum = enum.Descriptor().Values()
-		return f, true
-	}
-	switch t.Kind() {
-	case reflect.Struct:
-		// The well-known types never gain fields, and Struct's depth is bounded where it is read.
-		if strings.Contains(t.PkgPath(), "/types/known/") {
-			return f, false
-		}
-		f.inner = layoutOf(t)
-		return f, true
-	case reflect.String, reflect.Map, reflect.Interface:
-		return f, true
-	default:
-		return f, false
-	}
-}
-
-// step is one link of a field's path, which is spelt out only for an error.
-type step struct {
-	above *step
-	name  string
-	index int // used if name is empty
-}
-
-func (s *step) String() string {
-	switch {
-	case s == nil:
-		return ""
-	case s.name == "":
-		return fmt.Sprintf("%s[%d]", s.above.String(), s.index)
-	}
-	return join(s.above.String(), strings.Clone(s.name))
-}
-
-type walker struct {
-	bounds    Bounds
+type inspector struct {
+	bounds Bounds
+	// path leads to the value that is being checked. It changes in place, so an error takes a copy.
+	path      fieldpath.Path
 	bad       refusal.Fields
-	overLimit error
+	overLimit *refusal.Error
 }
 
-func (w *walker) message(v reflect.Value, l *layout, at *step) {
-	if l.unknown >= 0 && v.Field(l.unknown).Len() > 0 {
-		w.unknown(v.Field(l.unknown).Bytes(), at)
-	}
-	here := step{above: at}
-	for i := range l.fields {
-		f := &l.fields[i]
-		if field := v.Field(f.index); field.Kind() != reflect.Interface {
-			here.name = f.name
-			w.value(field, f, &here)
-		} else if !field.IsNil() && !field.Elem().IsNil() {
-			oneof := field.Elem().Elem()
-			w.message(oneof, layoutOf(oneof.Type()), at)
-		}
-	}
-}
+func (in *inspector) enter(step fieldpath.Step) { in.path = append(in.path, step) }
 
-func (w *walker) value(v reflect.Value, f *fieldLayout, at *step) {
-	switch v.Kind() {
-	case reflect.String:
-		if v.Len() > w.bounds.TextBytes && !f.free {
-			w.overLimit = refusal.Limit("max-name-bytes", int64(w.bounds.TextBytes), "%s is %d bytes long", at.String(), v.Len())
-		} else if !utf8.ValidString(v.String()) {
-			w.bad.Addf(fieldpath.Parse(at.String()), "is not valid UTF-8")
+func (in *inspector) leave() { in.path = in.path.Parent() }
+
+func (in *inspector) checkMessage(m protoreflect.Message) {
+	in.checkUnknownFields(m.GetUnknown())
+	fields := checkedFields(m.Descriptor())
+	for i := range fields {
+		field := &fields[i]
+		if in.overLimit != nil || !m.Has(field.descriptor) {
+			continue
 		}
-	case reflect.Pointer:
-		if !v.IsNil() {
-			w.value(v.Elem(), f, at)
+		in.enter(fieldpath.Step{Kind: fieldpath.FieldStep, Name: field.name})
+		value := m.Get(field.descriptor)
+		switch {
+		case field.isList:
+			in.checkList(value.List(), field)
+		case field.isMap:
+			in.checkMap(value.Map(), field)
+		default:
+			in.checkValue(value, field)
 		}
-	case reflect.Struct:
-		w.message(v, f.inner, at)
-	case reflect.Slice, reflect.Map:
-		if v.Len() > w.bounds.Items {
-			w.overLimit = refusal.Limit("max-items", int64(w.bounds.Items), "%s has %d entries", at.String(), v.Len())
-		}
-		if v.Kind() == reflect.Map && v.Len() > 0 {
-			labels, _ := reflect.TypeAssert[map[string]string](v)
-			for key, value := range labels {
-				if !utf8.ValidString(key) || !utf8.ValidString(value) {
-					w.bad.Addf(fieldpath.Parse(at.String()), "is not valid UTF-8")
-					break
-				}
-			}
-		}
-		element := step{above: at}
-		for ; v.Kind() == reflect.Slice && element.index < v.Len() && w.overLimit == nil; element.index++ {
-			w.value(v.Index(element.index), f, &element)
-		}
-	default:
-		if f.enum.ByNumber(protoreflect.EnumNumber(v.Int())) == nil {
-			w.bad.Addf(fieldpath.Parse(at.String()), "unknown enum number %d", v.Int())
-		}
+		in.leave()
 	}
 }
 
-func (w *walker) unknown(raw []byte, at *step) {
-	for last := protowire.Number(0); len(raw) > 0; {
-		number, _, size := protowire.ConsumeField(raw)
-		if size < 0 {
-			w.bad.Addf(fieldpath.Parse(at.String()), "has malformed unknown fields")
+func (in *inspector) checkList(list protoreflect.List, field *checkedField) {
+	in.checkLength(list.Len())
+	for i := 0; i < list.Len() && in.overLimit == nil; i++ {
+		in.enter(fieldpath.Step{Kind: fieldpath.IndexStep, Index: i})
+		in.checkValue(list.Get(i), field)
+		in.leave()
+	}
+}
+
+// checkMap does not apply TextBytes to keys and string values, because an annotation can be long.
+func (in *inspector) checkMap(entries protoreflect.Map, field *checkedField) {
+	in.checkLength(entries.Len())
+	isUTF8 := true
+	var keys []protoreflect.MapKey
+	for key, value := range entries.Range {
+		isUTF8 = isUTF8 && utf8.ValidString(key.String())
+		if field.valueKind == protoreflect.StringKind {
+			isUTF8 = isUTF8 && utf8.ValidString(value.String())
+		} else {
+			keys = append(keys, key)
+		}
+	}
+	if !isUTF8 {
+		in.bad.Addf(slices.Clone(in.path), "is not valid UTF-8")
+	}
+	// The same request must always get the same error.
+	slices.SortFunc(keys, func(a, b protoreflect.MapKey) int { return strings.Compare(a.String(), b.String()) })
+	for _, key := range keys {
+		in.enter(fieldpath.Step{Kind: fieldpath.KeyStep, Name: prose.Clip(key.String())})
+		in.checkValue(entries.Get(key), field)
+		in.leave()
+	}
+}
+
+func (in *inspector) checkLength(length int) {
+	if length > in.bounds.Items {
+		in.overLimit = refusal.Limit("max-items", int64(in.bounds.Items), "%s has %d entries", in.path, length)
+	}
+}
+
+func (in *inspector) checkValue(value protoreflect.Value, field *checkedField) {
+	switch field.valueKind {
+	case protoreflect.MessageKind:
+		in.checkMessage(value.Message())
+	case protoreflect.StringKind:
+		text := value.String()
+		if limit := in.bounds.TextBytes; len(text) > limit && !field.isFreeText {
+			in.overLimit = refusal.Limit("max-name-bytes", int64(limit), "%s is %d bytes long", in.path, len(text))
+		} else if !utf8.ValidString(text) {
+			in.bad.Addf(slices.Clone(in.path), "is not valid UTF-8")
+		}
+	case protoreflect.EnumKind:
+		if valueField(field.descriptor).Enum().Values().ByNumber(value.Enum()) == nil {
+			cause := fmt.Sprintf("unknown enum number %d", value.Enum())
+			in.bad.Add(refusal.Field{Path: slices.Clone(in.path), Code: refusal.UnknownValue, Cause: cause})
+		}
+	}
+}
+
+func (in *inspector) checkUnknownFields(data []byte) {
+	var previous protowire.Number
+	for len(data) > 0 {
+		number, _, rest, ok := NextField(data)
+		if !ok {
+			in.bad.Addf(slices.Clone(in.path), "has malformed unknown fields")
 			return
 		}
-		if number != last {
-			w.bad.Add(refusal.Field{Path: fieldpath.Parse(join(at.String(), fmt.Sprintf("#%d", number))), Code: refusal.UnknownField, Cause: fmt.Sprintf("unknown field number %d; the server may be older than the client", number)})
+		// The elements of an unknown list share one number, and get one error.
+		if number != previous {
+			in.bad.Add(refusal.Field{
+				Path: in.path.Field(fmt.Sprint("#", number)), Code: refusal.UnknownField,
+				Cause: fmt.Sprintf("unknown field number %d; the server may be older than the client", number),
+			})
 		}
-		last, raw = number, raw[size:]
+		previous = number
+		data = rest
 	}
 }
