@@ -8,32 +8,44 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/internal/batch"
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server"
 )
 
-func TestEachDecisionOfABatchStandsAlone(t *testing.T) {
+func TestABadItemDoesNotFailItsBatch(t *testing.T) {
 	s := testkit.Start(t, server.Config{})
-	got := testkit.HTTP(t, "POST", s.URL+"/v1/decisions:batch", `{"requests": [
-		{"split": `+splitBody+`}, {"split": {"replica": 1}}, {"spilt": {}}, {"split": {}, "remedy": {}}, 7, {}, {"conditions": {}}]}`)
+	got := testkit.HTTP(t, "POST", s.URL+"/v1/decisions:batch", `{"requests": [{"split": `+splitBody+`},
+		{"split": {"replica": 1}}, {"spilt": {}}, {"split": {}, "remedy": {}}, 7, {}, {"conditions": {}}]}`)
 	var reply umpirev1.BatchDecideResponse
 	testkit.Must(t, protojson.Unmarshal([]byte(got.Body), &reply))
 	results := reply.GetResults()
 	if len(results) != 7 || results[0].GetSplit() == nil || results[6].GetConditions() == nil {
 		t.Fatal(got)
 	}
-	for i, says := range []string{`did you mean "replicas"?`, `did you mean "split"?`, "together with split", "needs one of", "needs one of"} {
-		testkit.Contains(t, results[i+1].GetError().GetMessage(), says)
+	for i, want := range []struct{ field, suggestion string }{
+		{"replica", "replicas"}, {"spilt", "split"}, {"remedy", ""}, {"", ""}, {"", ""},
+	} {
+		fields := results[i+1].GetError().GetFields()
+		if len(fields) == 0 || fields[0].GetField() != want.field || fields[0].GetSuggestion() != want.suggestion {
+			t.Errorf("result %d is %v, want %+v", i+1, results[i+1], want)
+		}
 	}
-	if d := get(t, s.URL+"/v1/decisions/"+results[0].GetDecisionId(), &umpirev1.GetDecisionResponse{}); d.GetDecision().GetSubject() != "shop/web" || len(list(t, s, "")) != 3 {
-		t.Errorf("got %v", d)
+	record := getRecord(t, s, results[0].GetDecisionId()).GetDecision()
+	if record.GetSubject() != "shop/web" || len(list(t, s, "")) != 3 {
+		t.Errorf("got %v", record)
 	}
-	testkit.Contains(t, testkit.HTTP(t, "GET", s.URL+"/metrics", "").Body, `{kind="split",outcome="changed"} 1`, `{kind="split",outcome="refused"} 1`)
-	for body, says := range map[string]string{`{"request": []}`: "did you mean", `{"requests": [], "x": 1}`: "unknown field", `{}`: `"results"`, `{"requests": [{"remedy": {}, "remedy": {}}]}`: "duplicate field", `{"requests": [`: "not valid JSON"} {
-		testkit.Contains(t, testkit.HTTP(t, "POST", s.URL+"/v1/decisions:batch", body).Body, says)
+	testkit.Contains(t, testkit.HTTP(t, "GET", s.URL+"/metrics", "").Body,
+		`{kind="split",outcome="changed"} 1`, `{kind="split",outcome="refused"} 1`)
+	for body, want := range map[string]string{
+		`{}`:                       `"results"`,
+		`{"request": []}`:          "UNKNOWN_FIELD",
+		`{"requests": [], "x": 1}`: "UNKNOWN_FIELD",
+		`{"requests": [`:           "INVALID_REQUEST",
+		`{"requests": [{"conditions": {}, "conditions": {}}]}`: "INVALID_REQUEST",
+	} {
+		testkit.Contains(t, testkit.HTTP(t, "POST", s.URL+"/v1/decisions:batch", body).Body, want)
 	}
 }
 
@@ -44,15 +56,13 @@ func TestAStreamCarriesEveryKind(t *testing.T) {
 	for _, kind := range decision.All {
 		req := &umpirev1.DecisionRequest{}
 		testkit.Must(t, protojson.Unmarshal([]byte(`{"`+kind.Name+`": {"subject": "s"}}`), req))
-		if unwrapped, _ := batch.Unwrap(req); unwrapped != kind {
-			t.Errorf("%s is unwrapped as %v", kind.Name, unwrapped)
-		}
 		testkit.Must(t, stream.Send(&umpirev1.StreamDecideRequest{Requests: []*umpirev1.DecisionRequest{req}}))
 		reply, err := stream.Recv()
 		testkit.Must(t, err)
-		d := get(t, s.URL+"/v1/decisions/"+reply.GetResults()[0].GetDecisionId(), &umpirev1.GetDecisionResponse{})
-		if recorded, err := d.GetDecision().GetRequest().UnmarshalNew(); err != nil || proto.MessageName(recorded) != proto.MessageName(kind.NewRequest()) || d.GetDiffers() {
-			t.Errorf("%s is recorded as %v", kind.Name, d)
+		record := getRecord(t, s, reply.GetResults()[0].GetDecisionId())
+		recorded, err := record.GetDecision().GetRequest().UnmarshalNew()
+		if err != nil || proto.MessageName(recorded) != proto.MessageName(kind.NewRequest()) || record.GetDiffers() {
+			t.Errorf("%s is recorded as %v", kind.Name, record)
 		}
 	}
 	testkit.Must(t, stream.CloseSend())

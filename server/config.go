@@ -19,7 +19,7 @@ type Config struct {
 	Logger *zap.Logger
 	// ShutdownTimeout bounds a stop, from going unready to the last flush.
 	ShutdownTimeout time.Duration
-	// ShutdownDelay is how much of that the server goes on serving while unready: at most half.
+	// ShutdownDelay is how long the server keeps serving after it goes unready. It is at most half of ShutdownTimeout.
 	ShutdownDelay time.Duration
 	// TLS secures both ports.
 	TLS TLS
@@ -33,7 +33,7 @@ type Config struct {
 	Limits Limits
 	// History says where decisions are recorded.
 	History History
-	// Notice is shown across the top of the dashboard.
+	// Notice is shown at the top of the dashboard.
 	Notice string
 }
 
@@ -41,21 +41,22 @@ type Config struct {
 type Limits struct {
 	// Decision bounds the work of one decision.
 	Decision service.Limits
-	// RequestBytes is the largest decision request, as sent.
+	// RequestBytes is the largest decision request, after any decompression.
 	RequestBytes int
-	// CallTimeout is the deadline of a decision whose caller sets none, or a later one.
+	// CallTimeout is the longest time that a decision may take. A caller may set an earlier deadline.
 	CallTimeout time.Duration
-	// Values is the most values in any request, nested ones included.
+	// Values is the maximum number of values in a request, including nested ones.
 	Values int
-	// InFlight is the most decisions at once, and InFlightBytes the most bytes of those above 16 KiB. More are shed.
+	// InFlight is the maximum number of decisions at once. InFlightBytes is the maximum total size
+	// of their requests above 16 KiB. Further calls are shed.
 	InFlight, InFlightBytes int
-	// Plans, HistoryReads and Streams are the most of each at once. More are shed.
+	// Plans, HistoryReads and Streams are the maximum number of each at once. Further calls are shed.
 	Plans, HistoryReads, Streams int
-	// Connections is the most connections to each port. More wait to be accepted.
+	// Connections is the maximum number of connections to each port. Further ones wait to be accepted.
 	Connections int
 	// Plan bounds the work of one plan.
 	Plan plan.Limits
-	// PlanRequestBytes is the largest plan request, as sent.
+	// PlanRequestBytes is the largest plan request, after any decompression.
 	PlanRequestBytes int
 	// PlanTimeout is CallTimeout for a plan.
 	PlanTimeout time.Duration
@@ -65,22 +66,33 @@ type Limits struct {
 func DefaultConfig() Config { return Config{}.withDefaults() }
 
 func (c Config) withDefaults() Config {
-	c.GRPCAddr = cmp.Or(c.GRPCAddr, "127.0.0.1:7600")
-	c.HTTPAddr = cmp.Or(c.HTTPAddr, "127.0.0.1:7601")
-	c.Logger = cmp.Or(c.Logger, zap.NewNop())
-	c.ShutdownTimeout = cmp.Or(c.ShutdownTimeout, 20*time.Second)
-	h := &c.History
-	h.Store, h.MemoryBytes = cmp.Or(h.Store, "memory"), cmp.Or(h.MemoryBytes, 64<<20)
-	h.Retention, h.QueueBytes = cmp.Or(h.Retention, 7*24*time.Hour), cmp.Or(h.QueueBytes, 32<<20)
-	c.Auth.Audience = cmp.Or(c.Auth.Audience, "umpire")
+	setDefault(&c.GRPCAddr, "127.0.0.1:7600")
+	setDefault(&c.HTTPAddr, "127.0.0.1:7601")
+	setDefault(&c.Logger, zap.NewNop())
+	setDefault(&c.ShutdownTimeout, 20*time.Second)
+	setDefault(&c.Auth.Audience, "umpire")
+
+	setDefault(&c.History.Store, "memory")
+	setDefault(&c.History.MemoryBytes, 64<<20)
+	setDefault(&c.History.Retention, 7*24*time.Hour)
+	setDefault(&c.History.QueueBytes, 32<<20)
+
 	l := &c.Limits
-	l.Values, l.InFlight, l.InFlightBytes = cmp.Or(l.Values, 300_000), cmp.Or(l.InFlight, 128), cmp.Or(l.InFlightBytes, 16<<20)
-	l.Plans, l.HistoryReads, l.Streams, l.Connections = cmp.Or(l.Plans, 1), cmp.Or(l.HistoryReads, 16), cmp.Or(l.Streams, 256), cmp.Or(l.Connections, 4096)
 	l.Decision = service.New(service.WithLimits(l.Decision)).Limits()
-	l.RequestBytes = cmp.Or(l.RequestBytes, 4<<20)
-	l.CallTimeout = cmp.Or(l.CallTimeout, 10*time.Second)
-	l.Plan.ReplyBytes, l.Plan.SweepSteps = cmp.Or(l.Plan.ReplyBytes, 32<<20), cmp.Or(l.Plan.SweepSteps, plan.DefaultLimits().SweepSteps)
-	l.PlanRequestBytes = cmp.Or(l.PlanRequestBytes, 16<<20)
-	l.PlanTimeout = cmp.Or(l.PlanTimeout, time.Minute)
+	setDefault(&l.RequestBytes, 4<<20)
+	setDefault(&l.CallTimeout, 10*time.Second)
+	setDefault(&l.Values, 300_000)
+	setDefault(&l.InFlight, 128)
+	setDefault(&l.InFlightBytes, 16<<20)
+	setDefault(&l.Plans, 1)
+	setDefault(&l.HistoryReads, 16)
+	setDefault(&l.Streams, 256)
+	setDefault(&l.Connections, 4096)
+	setDefault(&l.Plan.ReplyBytes, 32<<20)
+	setDefault(&l.Plan.SweepSteps, plan.DefaultLimits().SweepSteps)
+	setDefault(&l.PlanRequestBytes, 16<<20)
+	setDefault(&l.PlanTimeout, time.Minute)
 	return c
 }
+
+func setDefault[T comparable](field *T, value T) { *field = cmp.Or(*field, value) }

@@ -25,7 +25,8 @@ func TestAPanicFailsOneCall(t *testing.T) {
 	if _, err := client.SplitReplicas(t.Context(), splitRequest()); status.Code(err) != codes.Internal {
 		t.Errorf("over gRPC: %v", err)
 	}
-	if got := testkit.HTTP(t, "POST", s.URL+decision.Split.Route, splitBody); got.Status != http.StatusInternalServerError || strings.Contains(got.Body, "private") {
+	got := testkit.HTTP(t, "POST", s.URL+decision.Split.Route, splitBody)
+	if got.Status != http.StatusInternalServerError || strings.Contains(got.Body, "private") {
 		t.Errorf("over REST: %+v", got)
 	}
 	if n := logs.FilterMessage("panic").Len(); n != 2 {

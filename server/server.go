@@ -1,6 +1,6 @@
 // Package server puts umpire's decisions on the network: gRPC on one port, and
-// REST, health and metrics on another. Both transports feed one chain of
-// middleware, so a call is treated the same however it arrives.
+// REST, health and metrics on another. Both transports use one chain of
+// middleware, so a call is treated the same on either.
 package server
 
 import (
@@ -10,8 +10,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -21,95 +19,107 @@ import (
 	"google.golang.org/grpc/health"
 
 	"github.com/umpire/umpire/internal/version"
-	"github.com/umpire/umpire/server/internal/auth"
-	"github.com/umpire/umpire/server/internal/history"
-	"github.com/umpire/umpire/service"
-	"github.com/umpire/umpire/service/plan"
+	"github.com/umpire/umpire/server/internal/grpcapi"
+	"github.com/umpire/umpire/server/internal/httpapi"
+	"github.com/umpire/umpire/server/internal/metrics"
+	"github.com/umpire/umpire/server/internal/pipeline"
 )
 
 // Server is a listening umpire server.
 type Server struct {
 	config   Config
-	log      *zap.Logger
-	metrics  *metrics
-	methods  map[string]*method
-	chain    handler
-	recorder *history.Recorder
-	guard    *auth.Guard // nil with no authentication
-	tls      *tls.Config // nil for plaintext
-	streams  *quota
-	// turns has a place for each heavy decision that may run at once. The other cores stay free for the rest.
-	turns chan struct{}
-	// waiting counts the calls that wait for a turn.
-	waiting *quota
+	pipeline *pipeline.Pipeline
 
-	grpc         *grpc.Server
-	http         *http.Server
-	grpcListener net.Listener
-	httpListener net.Listener
-	health       *health.Server
-	ready        atomic.Bool
-	// draining ends when open streams must close.
-	draining context.Context
-	drain    context.CancelFunc
+	grpc                       *grpc.Server
+	http                       *http.Server
+	grpcListener, httpListener net.Listener
+
+	health   *health.Server
+	stopping atomic.Bool
+	// drain ends the open streams.
+	drain context.CancelFunc
 }
 
-// New opens both ports. Call Run next: it serves them, and releases them when it returns.
-func New(ctx context.Context, config Config) (_ *Server, err error) {
+// New opens both ports. Call Run next: it serves them, and closes them when it returns.
+// If New fails, it leaves nothing open or running.
+func New(ctx context.Context, config Config) (*Server, error) {
 	config = config.withDefaults()
-	s := &Server{config: config, log: config.Logger, metrics: newMetrics(), methods: map[string]*method{}, health: health.NewServer()}
-	s.draining, s.drain = context.WithCancel(context.Background())
-	defer func() {
-		if err != nil {
-			s.release()
-		}
-		if err != nil && s.recorder != nil {
-			err = errors.Join(err, s.recorder.Close(ctx))
-		}
-	}()
 	if config.ShutdownDelay < 0 || config.ShutdownDelay > config.ShutdownTimeout/2 {
 		return nil, errors.New("the shutdown delay must be from 0 to half the shutdown timeout")
 	}
-	if err := s.openAccess(); err != nil {
+	m := metrics.New()
+	tlsConfig, err := loadTLS(config, m)
+	if err != nil {
 		return nil, err
 	}
-	if err := s.openHistory(); err != nil {
+	guard, err := newGuard(config, m)
+	if err != nil {
 		return nil, err
 	}
-	s.streams = s.newQuota("stream", "max-streams", config.Limits.Streams)
-	s.turns = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
-	// The flag that sets it is the one to name, though only a quarter of that may wait.
-	s.waiting = s.newQuota("heavy", "max-in-flight", config.Limits.InFlight)
-	s.waiting.most = max(1, s.waiting.most/4)
-	decider := service.New(service.WithLimits(config.Limits.Decision))
-	s.addDecisions(decider)
-	s.addBatches()
-	s.addHistory(decider)
-	s.addPlan(plan.New(plan.WithLimits(config.Limits.Plan)))
-	s.chain = invoke
-	// The inner contain lets a panic be recorded; the outer one covers the middleware.
-	for _, middleware := range slices.Backward([]func(handler) handler{
-		s.traced, s.observe, s.contain, s.authorize, admit, s.endStreams, s.record, s.contain, s.receiveFirst,
-	}) {
-		s.chain = middleware(s.chain)
-	}
-	s.grpc = s.newGRPC()
-	if s.http, err = s.newHTTP(ctx); err != nil {
+	recorder, err := openHistory(config, m)
+	if err != nil {
 		return nil, err
 	}
-	var listen net.ListenConfig
-	if s.grpcListener, err = listen.Listen(ctx, "tcp", config.GRPCAddr); err != nil {
-		return nil, fmt.Errorf("gRPC address: %w", err)
+	draining, drain := context.WithCancel(context.Background())
+	s := &Server{
+		config:   config,
+		pipeline: newPipeline(draining, config, m, guard, recorder),
+		health:   health.NewServer(),
+		drain:    drain,
 	}
-	if s.httpListener, err = listen.Listen(ctx, "tcp", config.HTTPAddr); err != nil {
-		return nil, fmt.Errorf("HTTP address: %w", err)
+	if err := s.openPorts(ctx, tlsConfig); err != nil {
+		return nil, errors.Join(err, recorder.Close(ctx))
 	}
-	s.grpcListener = netutil.LimitListener(s.grpcListener, config.Limits.Connections)
-	if s.httpListener = netutil.LimitListener(s.httpListener, config.Limits.Connections); s.tls != nil {
-		s.httpListener = tls.NewListener(s.httpListener, s.tls)
-	}
-	s.ready.Store(true)
 	return s, nil
+}
+
+func (s *Server) openPorts(ctx context.Context, tlsConfig *tls.Config) (err error) {
+	s.http, err = httpapi.New(ctx, s.httpOptions())
+	if err != nil {
+		return err
+	}
+	s.grpcListener, err = s.listen(ctx, s.config.GRPCAddr)
+	if err != nil {
+		return fmt.Errorf("gRPC address: %w", err)
+	}
+	s.httpListener, err = s.listen(ctx, s.config.HTTPAddr)
+	if err != nil {
+		return errors.Join(fmt.Errorf("HTTP address: %w", err), s.grpcListener.Close())
+	}
+	if tlsConfig != nil {
+		s.httpListener = tls.NewListener(s.httpListener, tlsConfig)
+	}
+	// The gRPC server comes last, because it starts goroutines that only Run stops.
+	s.grpc = grpcapi.New(grpcapi.Options{
+		Pipeline:             s.pipeline,
+		Health:               s.health,
+		TLS:                  tlsConfig,
+		HandshakeTimeout:     s.config.Limits.CallTimeout,
+		StreamsPerConnection: max(256, 2*s.config.Limits.InFlight),
+	})
+	return nil
+}
+
+func (s *Server) httpOptions() httpapi.Options {
+	c := s.config
+	return httpapi.Options{
+		Pipeline:       s.pipeline,
+		IsStopping:     s.stopping.Load,
+		LoopbackOnly:   s.pipeline.Guard == nil && !c.Auth.Insecure,
+		OpenMetrics:    c.Auth.OpenMetrics,
+		Profiling:      c.Profiling,
+		Notice:         c.Notice,
+		ReadTimeout:    c.Limits.CallTimeout,
+		MaxCallTimeout: max(c.Limits.CallTimeout, c.Limits.PlanTimeout),
+	}
+}
+
+func (s *Server) listen(ctx context.Context, addr string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
+	if err != nil {
+		return nil, err
+	}
+	return netutil.LimitListener(listener, s.config.Limits.Connections), nil
 }
 
 // GRPCAddr is the host:port that gRPC is served on.
@@ -118,32 +128,21 @@ func (s *Server) GRPCAddr() string { return s.grpcListener.Addr().String() }
 // HTTPAddr is the host:port that HTTP is served on.
 func (s *Server) HTTPAddr() string { return s.httpListener.Addr().String() }
 
-// Run serves until ctx ends or a listener fails, then lets calls in flight finish.
+// Run serves until ctx ends or a listener fails. Then it lets the calls in flight finish.
 func (s *Server) Run(ctx context.Context) error {
-	defer s.release()
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	var listeners sync.WaitGroup
-	listeners.Go(func() { fail(listenerError{s.grpc.Serve(s.grpcListener)}) })
-	listeners.Go(func() { fail(listenerError{s.http.Serve(s.httpListener)}) })
-	s.log.Info("serving", zap.String("grpc", s.GRPCAddr()), zap.String("http", s.HTTPAddr()), zap.String("version", version.String()))
+	// Each Serve closes its listener when it returns.
+	var serving sync.WaitGroup
+	defer serving.Wait()
+	ended := make(chan error, 2)
+	serving.Go(func() { ended <- s.grpc.Serve(s.grpcListener) })
+	serving.Go(func() { ended <- s.http.Serve(s.httpListener) })
+	s.config.Logger.Info("serving",
+		zap.String("grpc", s.GRPCAddr()), zap.String("http", s.HTTPAddr()), zap.String("version", version.String()))
 
-	<-ctx.Done()
-	var failure listenerError
-	errors.As(context.Cause(ctx), &failure)
-	err := s.stop(context.WithoutCancel(ctx))
-	listeners.Wait()
-	return errors.Join(failure.error, err)
-}
-
-// listenerError is why a listener ended. It counts only if that was before the stop began.
-type listenerError struct{ error }
-
-func (s *Server) release() {
-	s.drain()
-	for _, listener := range []net.Listener{s.grpcListener, s.httpListener} {
-		if listener != nil {
-			_ = listener.Close() // already closed after a stop
-		}
+	var listenerErr error
+	select {
+	case <-ctx.Done():
+	case listenerErr = <-ended:
 	}
+	return errors.Join(listenerErr, s.stop(context.WithoutCancel(ctx)))
 }

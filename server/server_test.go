@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 	"google.golang.org/grpc/codes"
@@ -25,10 +26,29 @@ import (
 const splitBody = `{"subject":"shop/web","replicas":2,"targets":[{"name":"east"}]}`
 
 func splitRequest() *umpirev1.SplitReplicasRequest {
-	return &umpirev1.SplitReplicasRequest{Subject: "shop/web", Replicas: proto.Int32(2), Targets: []*umpirev1.Target{{Name: "east"}}}
+	targets := []*umpirev1.Target{{Name: "east"}}
+	return &umpirev1.SplitReplicasRequest{Subject: "shop/web", Replicas: proto.Int32(2), Targets: targets}
 }
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestAFailedStartLeavesNothingRunning(t *testing.T) {
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	testkit.Must(t, err)
+	defer taken.Close()
+	free := testkit.ReserveAddr(t)
+	before := goleak.IgnoreCurrent()
+	for _, config := range []server.Config{
+		{GRPCAddr: taken.Addr().String(), HTTPAddr: free},
+		{GRPCAddr: free, HTTPAddr: taken.Addr().String()},
+	} {
+		if _, err := server.New(t.Context(), config); err == nil {
+			t.Fatal("it listens on a port that is taken")
+		}
+	}
+	goleak.VerifyNone(t, before)
+	testkit.Start(t, server.Config{GRPCAddr: free}) // the port that it did open is free again
+}
 
 func TestHTTPStatuses(t *testing.T) {
 	s := testkit.Start(t, server.Config{Limits: server.Limits{RequestBytes: 1000}})
@@ -36,7 +56,7 @@ func TestHTTPStatuses(t *testing.T) {
 	for _, c := range []struct {
 		method, path, body string
 		status             int
-		says               string
+		contains           string
 	}{
 		{"GET", "/healthz", "", 200, "ok"},
 		{"GET", "/readyz", "", 200, "ok"},
@@ -49,10 +69,13 @@ func TestHTTPStatuses(t *testing.T) {
 		{"POST", split + "?explain=true", splitBody, 400, "put the fields in the body"},
 		{"POST", split, strings.Repeat(" ", 1001), 413, "max-request-bytes"},
 		{"GET", split, "", 405, "takes POST"},
+		{"GET", "/v1/decisions:batch", "", 405, "takes POST"},
+		{"POST", "/v1/decisions", "", 405, "takes GET"},
 		{"POST", "/v1/replicas:divide", splitBody, 404, "there is no route"},
 	} {
-		if got := testkit.HTTP(t, c.method, s.URL+c.path, c.body); got.Status != c.status || !strings.Contains(got.Body, c.says) {
-			t.Errorf("%s %s: got %d %.200s, want %d with %q", c.method, c.path, got.Status, got.Body, c.status, c.says)
+		got := testkit.HTTP(t, c.method, s.URL+c.path, c.body)
+		if got.Status != c.status || !strings.Contains(got.Body, c.contains) {
+			t.Errorf("%s %s: got %d %.200s, want %d with %q", c.method, c.path, got.Status, got.Body, c.status, c.contains)
 		}
 	}
 }
@@ -63,11 +86,13 @@ func TestANewerClientsFieldsAreRefused(t *testing.T) {
 	req.Targets[0].Current = -1
 	req.Targets[0].ProtoReflect().SetUnknown(protowire.AppendVarint(protowire.AppendTag(nil, 99, protowire.VarintType), 1))
 	_, err := client.SplitReplicas(t.Context(), req)
-	if got := refusal.From(err); got.Code != codes.InvalidArgument || len(got.Fields) != 2 || got.Fields[0].Path.String() != "targets[0].#99" {
+	got := refusal.From(err)
+	if got.Code != codes.InvalidArgument || len(got.Fields) != 2 || got.Fields[0].Path.String() != "targets[0].#99" {
 		t.Errorf("got %+v", got)
 	}
 	_, err = client.ResolveOwnership(t.Context(), &umpirev1.ResolveOwnershipRequest{Policy: 42})
-	if got := refusal.From(err); len(got.Fields) != 1 || got.Fields[0].String() != "policy: unknown enum number 42" {
+	got = refusal.From(err)
+	if len(got.Fields) != 1 || got.Fields[0].Path.String() != "policy" || got.Fields[0].Code != refusal.UnknownValue {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -100,7 +125,8 @@ func TestAStopLetsACallFinishAndEndsWatches(t *testing.T) {
 	testkit.Must(t, err)
 	defer conn.Close()
 	// "100 Continue" shows that the call has begun.
-	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", decision.Split.Route, len(splitBody))
+	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n",
+		decision.Split.Route, len(splitBody))
 	replies := bufio.NewReader(conn)
 	status := func() int {
 		res, err := http.ReadResponse(replies, nil)
@@ -122,4 +148,17 @@ func TestAStopLetsACallFinishAndEndsWatches(t *testing.T) {
 		t.Errorf("the call in flight got %d", got)
 	}
 	testkit.Must(t, <-stopped)
+}
+
+func TestAStopCutsOffACallThatHangs(t *testing.T) {
+	s := testkit.Start(t, server.Config{
+		ShutdownTimeout: 200 * time.Millisecond, Limits: server.Limits{CallTimeout: time.Hour},
+	})
+	arrived := hold(t, s, decision.Split.Method)
+	client := umpirev1.NewDecisionServiceClient(s.Dial(t))
+	go func() { _, _ = client.SplitReplicas(t.Context(), splitRequest()) }()
+	<-arrived
+	if err := s.Stop(); err == nil {
+		t.Error("the stop does not report the call")
+	}
 }

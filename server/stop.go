@@ -6,38 +6,42 @@ import (
 	"time"
 )
 
-// stop goes unready, drains both ports and flushes history, under one deadline.
+// stop goes unready, drains both ports and flushes history, all within the shutdown timeout.
 func (s *Server) stop(ctx context.Context) error {
-	s.log.Info("stopping")
-	flushBy, cancel := context.WithTimeout(ctx, s.config.ShutdownTimeout)
-	defer cancel()
-	// A call that hangs must not use up history's time.
-	ctx, cancel = context.WithTimeout(ctx, s.config.ShutdownTimeout*3/4)
-	defer cancel()
-	s.ready.Store(false)
-	s.health.Shutdown()
-	// Load balancers learn of that late, and until then they still send calls.
-	time.Sleep(s.config.ShutdownDelay)
-	s.drain()
+	s.config.Logger.Info("stopping")
+	defer s.config.Logger.Info("stopped")
+	flushCtx, cancelFlush := context.WithTimeout(ctx, s.config.ShutdownTimeout)
+	defer cancelFlush()
+	// The last quarter of the time is for history, even if a call hangs.
+	drainCtx, cancelDrain := context.WithTimeout(ctx, s.config.ShutdownTimeout*3/4)
+	defer cancelDrain()
 
-	drained := make(chan struct{})
+	s.stopping.Store(true)
+	s.health.Shutdown()
+	// Load balancers need time to notice that, and until then they still send calls.
+	time.Sleep(s.config.ShutdownDelay)
+
+	err := s.drainPorts(drainCtx)
+	return errors.Join(err, s.pipeline.Recorder.Close(flushCtx))
+}
+
+// drainPorts ends the streams, and waits for the other calls. It cuts them off when ctx ends.
+func (s *Server) drainPorts(ctx context.Context) error {
+	s.drain()
+	grpcStopped := make(chan struct{})
 	go func() {
-		defer close(drained)
+		defer close(grpcStopped)
 		s.grpc.GracefulStop()
 	}()
-	err := s.http.Shutdown(ctx)
-	select {
-	case <-drained:
-	case <-ctx.Done():
-		err = ctx.Err()
+	if s.http.Shutdown(ctx) == nil {
+		select {
+		case <-grpcStopped:
+			return nil
+		case <-ctx.Done():
+		}
 	}
-	if err != nil {
-		s.grpc.Stop()
-		_ = s.http.Close() // the deadline is the error to report
-		<-drained
-		err = errors.New("some calls did not finish in time, and were cut off")
-	}
-	err = errors.Join(err, s.recorder.Close(flushBy))
-	s.log.Info("stopped")
-	return err
+	s.grpc.Stop()
+	_ = s.http.Close() // the timeout is the error to report
+	<-grpcStopped
+	return errors.New("some calls did not finish in time, and were cut off")
 }

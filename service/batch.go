@@ -9,13 +9,14 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/batch"
-	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// BatchDecide makes many decisions. A bad one fails only itself.
-func (s *Service) BatchDecide(ctx context.Context, req *umpirev1.BatchDecideRequest) (*umpirev1.BatchDecideResponse, error) {
-	results, err := s.batch(ctx, req, req.GetRequests())
+// BatchDecide makes many decisions. A bad request does not fail the others.
+func (s *Service) BatchDecide(
+	ctx context.Context, req *umpirev1.BatchDecideRequest,
+) (*umpirev1.BatchDecideResponse, error) {
+	results, err := s.runBatch(ctx, req, req.GetRequests())
 	if err != nil {
 		return nil, err
 	}
@@ -23,15 +24,18 @@ func (s *Service) BatchDecide(ctx context.Context, req *umpirev1.BatchDecideRequ
 }
 
 // StreamDecide answers each batch on a stream.
-func (s *Service) StreamDecide(stream grpc.BidiStreamingServer[umpirev1.StreamDecideRequest, umpirev1.StreamDecideResponse]) error {
+func (s *Service) StreamDecide(
+	stream grpc.BidiStreamingServer[umpirev1.StreamDecideRequest, umpirev1.StreamDecideResponse],
+) error {
 	for {
 		req, err := stream.Recv()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		results, err := s.batch(stream.Context(), req, req.GetRequests())
+		results, err := s.runBatch(stream.Context(), req, req.GetRequests())
 		if err != nil {
 			return err
 		}
@@ -41,17 +45,19 @@ func (s *Service) StreamDecide(stream grpc.BidiStreamingServer[umpirev1.StreamDe
 	}
 }
 
-func (s *Service) batch(ctx context.Context, whole proto.Message, requests []*umpirev1.DecisionRequest) ([]*umpirev1.DecisionResult, error) {
+func (s *Service) runBatch(
+	ctx context.Context, whole proto.Message, entries []*umpirev1.DecisionRequest,
+) ([]*umpirev1.DecisionResult, error) {
 	if len(whole.ProtoReflect().GetUnknown()) > 0 {
-		return nil, refusal.Invalid(nil, "the batch has a field other than requests")
+		return nil, batch.ErrMalformed
 	}
 	limits := batch.Limits{Requests: s.limits.BatchRequests, ReplyBytes: s.limits.RenderBytes}
-	return batch.Run(ctx, len(requests), limits, func(i int) (proto.Message, string, error) {
-		kind, req := batch.Unwrap(requests[i])
-		if kind == nil || len(requests[i].ProtoReflect().GetUnknown()) > 0 {
-			return nil, "", batch.ErrEmpty
+	return batch.Run(ctx, len(entries), limits, func(i int) batch.Outcome {
+		kind, req := batch.Unwrap(entries[i])
+		if kind == nil {
+			return batch.Outcome{Err: batch.ErrNoDecision}
 		}
 		reply, err := kind.Decide(ctx, s, req)
-		return reply, "", err
+		return batch.Outcome{Kind: kind, Reply: reply, Err: err}
 	})
 }

@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
@@ -24,55 +24,66 @@ import (
 	"github.com/umpire/umpire/service"
 )
 
-func FuzzOwnership(f *testing.F) {
-	fuzzDecision(f, decision.Ownership, func(req *umpirev1.ResolveOwnershipRequest, reply *umpirev1.ResolveOwnershipResponse) bool {
-		controllers := 0
-		for _, ref := range reply.GetOwnerReferences() {
-			if ref.GetController() {
-				controllers++
-			}
+func FuzzOwnership(f *testing.F) { fuzzDecision(f, decision.Ownership, hasOneController) }
+
+func hasOneController(req *umpirev1.ResolveOwnershipRequest, reply *umpirev1.ResolveOwnershipResponse) bool {
+	controllers := 0
+	for _, ref := range reply.GetOwnerReferences() {
+		if ref.GetController() {
+			controllers++
 		}
-		return !req.GetWriteReferences() || controllers <= 1
-	})
+	}
+	return !req.GetWriteReferences() || controllers <= 1
 }
 
-func FuzzRemedy(f *testing.F) {
-	fuzzDecision(f, decision.Remedy, func(req *umpirev1.CalculateRemedyActionsRequest, reply *umpirev1.CalculateRemedyActionsResponse) bool {
-		return slices.EqualFunc(req.GetClusters(), reply.GetClusters(), func(before *umpirev1.ClusterState, after *umpirev1.ClusterActions) bool {
-			had := func(action string) bool { return slices.Contains(before.GetCurrentActions(), action) }
-			lacked := func(action string) bool { return !had(action) }
-			return before.GetName() == after.GetName() && !slices.ContainsFunc(after.GetAdded(), had) && !slices.ContainsFunc(after.GetRemoved(), lacked)
-		})
-	})
+func FuzzRemedy(f *testing.F) { fuzzDecision(f, decision.Remedy, changesOnlyWhatDiffers) }
+
+func changesOnlyWhatDiffers(
+	req *umpirev1.CalculateRemedyActionsRequest, reply *umpirev1.CalculateRemedyActionsResponse,
+) bool {
+	isConsistent := func(before *umpirev1.ClusterState, after *umpirev1.ClusterActions) bool {
+		had := func(action string) bool { return slices.Contains(before.GetCurrentActions(), action) }
+		lacked := func(action string) bool { return !had(action) }
+		return before.GetName() == after.GetName() &&
+			!slices.ContainsFunc(after.GetAdded(), had) && !slices.ContainsFunc(after.GetRemoved(), lacked)
+	}
+	return slices.EqualFunc(req.GetClusters(), reply.GetClusters(), isConsistent)
 }
 
-func FuzzSplit(f *testing.F) {
-	fuzzDecision(f, decision.Split, func(req *umpirev1.SplitReplicasRequest, reply *umpirev1.SplitReplicasResponse) bool {
-		sum := int64(reply.GetUnplaced()) - int64(reply.GetSurplus())
-		each := slices.EqualFunc(req.GetTargets(), reply.GetTargets(), func(target *umpirev1.Target, a *umpirev1.Assignment) bool {
-			sum += int64(a.GetReplicas())
-			return a.GetName() == target.GetName() && a.GetReplicas() >= 0 && a.GetDelta() == a.GetReplicas()-target.GetCurrent()
-		})
-		return each && reply.GetMoves() >= 0 && (req.Replicas == nil || req.GetDuplicate() != nil || sum == int64(req.GetReplicas()))
-	})
+func FuzzSplit(f *testing.F) { fuzzDecision(f, decision.Split, accountsForEveryReplica) }
+
+func accountsForEveryReplica(req *umpirev1.SplitReplicasRequest, reply *umpirev1.SplitReplicasResponse) bool {
+	isConsistent := func(target *umpirev1.Target, a *umpirev1.Assignment) bool {
+		return a.GetName() == target.GetName() && a.GetReplicas() >= 0 && a.GetDelta() == a.GetReplicas()-target.GetCurrent()
+	}
+	total := int64(reply.GetUnplaced()) - int64(reply.GetSurplus())
+	for _, a := range reply.GetTargets() {
+		total += int64(a.GetReplicas())
+	}
+	addsUp := req.Replicas == nil || req.GetDuplicate() != nil || total == int64(req.GetReplicas())
+	return addsUp && reply.GetMoves() >= 0 && slices.EqualFunc(req.GetTargets(), reply.GetTargets(), isConsistent)
 }
 
-func FuzzPlacement(f *testing.F) {
-	fuzzDecision(f, decision.Placement, func(_ *umpirev1.MergePlacementRequest, reply *umpirev1.MergePlacementResponse) bool {
-		placed := func(cluster string) bool { return slices.Contains(reply.GetClusters(), cluster) }
-		absent := func(cluster string) bool { return !placed(cluster) }
-		return slices.IsSorted(reply.GetClusters()) && !slices.ContainsFunc(reply.GetAdded(), absent) && !slices.ContainsFunc(reply.GetRemoved(), placed)
-	})
+func FuzzPlacement(f *testing.F) { fuzzDecision(f, decision.Placement, listsClustersConsistently) }
+
+func listsClustersConsistently(_ *umpirev1.MergePlacementRequest, reply *umpirev1.MergePlacementResponse) bool {
+	placed := func(cluster string) bool { return slices.Contains(reply.GetClusters(), cluster) }
+	absent := func(cluster string) bool { return !placed(cluster) }
+	return slices.IsSorted(reply.GetClusters()) &&
+		!slices.ContainsFunc(reply.GetAdded(), absent) && !slices.ContainsFunc(reply.GetRemoved(), placed)
 }
 
-func FuzzConditions(f *testing.F) {
-	fuzzDecision(f, decision.Conditions, func(req *umpirev1.UpdateConditionsRequest, reply *umpirev1.UpdateConditionsResponse) bool {
-		return !slices.ContainsFunc(reply.GetConditions(), func(c *umpirev1.Condition) bool { return slices.Contains(req.GetRemove(), c.GetType()) })
-	})
+func FuzzConditions(f *testing.F) { fuzzDecision(f, decision.Conditions, keepsNoRemovedCondition) }
+
+func keepsNoRemovedCondition(req *umpirev1.UpdateConditionsRequest, reply *umpirev1.UpdateConditionsResponse) bool {
+	isRemoved := func(c *umpirev1.Condition) bool { return slices.Contains(req.GetRemove(), c.GetType()) }
+	return !slices.ContainsFunc(reply.GetConditions(), isRemoved)
 }
 
-// fuzzDecision reads bytes as the server would, and checks what holds of every decision, then the invariant of this one.
-func fuzzDecision[Request decision.Request, Reply decision.Reply](f *testing.F, kind *decision.Kind, invariant func(Request, Reply) bool) {
+// fuzzDecision reads bytes as the server does. It checks what is true of every decision, and then the invariant.
+func fuzzDecision[Request decision.Request, Reply decision.Reply](
+	f *testing.F, kind *decision.Kind, invariant func(Request, Reply) bool,
+) {
 	for _, seed := range fuzzSeeds(f, kind) {
 		f.Add(seed, true)
 		if req := kind.NewRequest(); wire.DecodeJSON(seed, req) == nil {
@@ -83,37 +94,25 @@ func fuzzDecision[Request decision.Request, Reply decision.Reply](f *testing.F, 
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte, isJSON bool) {
-		req, decode := kind.NewRequest(), wire.Decode
+		decode := wire.Decode
 		if isJSON {
 			decode = wire.DecodeJSON
 		}
-		// What can be read of a bad request is still decided, so that one refusal names every fault.
+		// The decoded part of a bad request is still decided, so that one refusal names every bad field.
+		req := kind.NewRequest()
 		if err := decode(data, req); err != nil {
 			checkFuzzRefusal(t, err)
 		}
-		m := req.ProtoReflect()
-		if now := m.Descriptor().Fields().ByName("now"); now != nil && !m.Has(now) {
-			m.Set(now, protoreflect.ValueOfMessage((&timestamppb.Timestamp{Seconds: 1_800_000_000}).ProtoReflect()))
-		}
-		before := proto.Clone(req)
-		reply, err := kind.Decide(t.Context(), service.New(), req)
-		again, errAgain := kind.Decide(t.Context(), service.New(), req)
-		if !proto.Equal(before, req) {
-			t.Fatalf("the request %v became %v", before, req)
-		}
-		if err != nil || errAgain != nil {
-			if err == nil || errAgain == nil || err.Error() != errAgain.Error() {
-				t.Fatalf("%v gave %v, then %v", req, err, errAgain)
-			}
+		req, _ = decision.WithDefaultTime(req, func() time.Time { return time.Unix(1_800_000_000, 0) })
+		reply, err := decideTwice(t, kind, req)
+		if err != nil {
 			checkFuzzRefusal(t, err)
 			return
 		}
-		if !proto.Equal(reply, again) {
-			t.Fatalf("%v gave %v, then %v", req, reply, again)
-		}
-		_, errBinary := proto.Marshal(reply)
-		if _, errJSON := wire.EncodeJSON(reply); errBinary != nil || errJSON != nil {
-			t.Fatalf("the reply to %v does not encode: %v", req, cmp.Or(errBinary, errJSON))
+		_, binaryErr := proto.Marshal(reply)
+		_, jsonErr := wire.EncodeJSON(reply)
+		if err := cmp.Or(binaryErr, jsonErr); err != nil {
+			t.Fatalf("the reply to %v does not encode: %v", req, err)
 		}
 		typedRequest, _ := req.(Request)
 		typedReply, _ := reply.(Reply)
@@ -123,15 +122,29 @@ func fuzzDecision[Request decision.Request, Reply decision.Reply](f *testing.F, 
 	})
 }
 
+// decideTwice checks that a decision does not modify its request, and gives the same answer again.
+func decideTwice(t *testing.T, kind *decision.Kind, req decision.Request) (decision.Reply, error) {
+	before := proto.Clone(req)
+	reply, err := kind.Decide(t.Context(), service.New(), req)
+	secondReply, secondErr := kind.Decide(t.Context(), service.New(), req)
+	if !proto.Equal(before, req) {
+		t.Fatalf("the request %v became %v", before, req)
+	}
+	if fmt.Sprint(err) != fmt.Sprint(secondErr) || !proto.Equal(reply, secondReply) {
+		t.Fatalf("%v gave %v, %v, and then %v, %v", req, reply, err, secondReply, secondErr)
+	}
+	return reply, err
+}
+
 func checkFuzzRefusal(t *testing.T, err error) {
 	t.Helper()
-	r := refusal.From(err)
-	if r.Message == "" || !slices.Contains([]codes.Code{codes.InvalidArgument, codes.FailedPrecondition, codes.ResourceExhausted}, r.Code) {
+	allowed := []codes.Code{codes.InvalidArgument, codes.FailedPrecondition, codes.ResourceExhausted}
+	if r := refusal.From(err); r.Message == "" || !slices.Contains(allowed, r.Code) {
 		t.Fatalf("the refusal is %v: %q", r.Code, r.Message)
 	}
 }
 
-// fuzzSeeds is the decision's example and a spread of each file of its conformance cases, as JSON.
+// fuzzSeeds is the decision's example and about ten cases from each of its conformance files, as JSON.
 func fuzzSeeds(f *testing.F, kind *decision.Kind) (seeds [][]byte) {
 	example, err := os.ReadFile(filepath.Join(testkit.Root(), "examples", kind.Name+".yaml"))
 	testkit.Must(f, err)

@@ -1,60 +1,85 @@
 package service
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// Limits bounds the work that one request can cause. Past one, the request is
-// refused with RESOURCE_EXHAUSTED.
+// Limits bounds the work that one request can cause. A request that is over a limit
+// is refused with RESOURCE_EXHAUSTED.
 type Limits struct {
-	// Items is the most entries in any one list or map, such as targets.
+	// Items is the maximum number of entries in one list or map, such as targets.
 	Items int
-	// NameBytes is the longest name, key, subject or path.
+	// NameBytes is the maximum length of a name, key, subject or path.
 	NameBytes int
-	// Depth is how deep a template or a patch's value may nest.
+	// Depth is the maximum nesting of a template or of a patch's value.
 	Depth int
-	// RenderBytes is the most JSON that one request renders, for all its clusters together.
+	// RenderBytes is the maximum size of the JSON that one request renders, for all its clusters together.
 	RenderBytes int
-	// RemedyTests bounds clusters × the size of the remedies. Each remedy, match and
-	// action counts 1, as does every 32 bytes of their text; explain counts 10 times.
+	// RemedyTests bounds the number of clusters times the size of the remedies. Each remedy, match and
+	// action counts as 1, and so does every 32 bytes of their text. With explain, the total counts 10 times.
 	RemedyTests int
-	// BatchRequests is the most requests in a batch.
+	// BatchRequests is the maximum number of requests in a batch.
 	BatchRequests int
 }
 
-// DefaultLimits returns the limits of a Service made without WithLimits.
+// DefaultLimits returns the limits of a Service that is made without WithLimits.
 func DefaultLimits() Limits {
-	return Limits{Items: 20_000, NameBytes: 1024, Depth: 100, RenderBytes: 64 << 20, RemedyTests: 5_000_000, BatchRequests: 1000}
+	return Limits{
+		Items: 20_000, NameBytes: 1024, Depth: 100, RenderBytes: 64 << 20, RemedyTests: 5_000_000, BatchRequests: 1000,
+	}
 }
 
-func (l Limits) checkRemedies(req *umpirev1.CalculateRemedyActionsRequest) error {
-	const bytesPerTest, explainCost = 32, 10
-	var size int64
-	count := func(text int) { size += int64(1 + text/bytesPerTest) }
-	for _, r := range req.GetRemedies() {
-		count(len(r.GetName()) + len(r.GetClusterAffinity().GetLabelSelector()))
-		for _, action := range r.GetActions() {
-			count(len(action))
-		}
-		for _, matches := range [...][]*umpirev1.ConditionMatch{r.GetDecisionMatches().GetAnyOf(), r.GetDecisionMatches().GetAllOf()} {
-			for _, m := range matches {
-				count(len(m.GetConditionType()) + len(m.GetConditionStatus()))
-			}
+// WithLimits replaces the default limits with the fields that are not zero.
+func WithLimits(l Limits) Option {
+	return func(s *Service) {
+		s.limits = Limits{
+			Items:         cmp.Or(l.Items, s.limits.Items),
+			NameBytes:     cmp.Or(l.NameBytes, s.limits.NameBytes),
+			Depth:         cmp.Or(l.Depth, s.limits.Depth),
+			RenderBytes:   cmp.Or(l.RenderBytes, s.limits.RenderBytes),
+			RemedyTests:   cmp.Or(l.RemedyTests, s.limits.RemedyTests),
+			BatchRequests: cmp.Or(l.BatchRequests, s.limits.BatchRequests),
 		}
 	}
+}
+
+// Limits returns the limits that the Service uses.
+func (s *Service) Limits() Limits { return s.limits }
+
+func (l Limits) checkRemedyTests(req *umpirev1.CalculateRemedyActionsRequest) error {
+	const clusterNameBytesPerTest, explainFactor = 256, 10
+	var clusters, testsPerCluster int64
+	for _, cluster := range req.GetClusters() {
+		clusters += int64(1 + len(cluster.GetName())/clusterNameBytesPerTest)
+	}
+	for _, remedy := range req.GetRemedies() {
+		testsPerCluster += countTests(remedy)
+	}
+	tests := clusters * testsPerCluster
 	if req.GetExplain() {
-		size *= explainCost
+		tests *= explainFactor
 	}
-	var clusters int64
-	for _, c := range req.GetClusters() {
-		clusters += int64(1 + len(c.GetName())/(8*bytesPerTest))
-	}
-	if tests := size * clusters; tests > int64(l.RemedyTests) {
-		return refusal.Limit("max-remedy-tests", int64(l.RemedyTests), "the remedies take %d tests against %d clusters", tests, len(req.GetClusters()))
+	if tests > int64(l.RemedyTests) {
+		return refusal.Limit("max-remedy-tests", int64(l.RemedyTests),
+			"the remedies take %d tests against %d clusters", tests, len(req.GetClusters()))
 	}
 	return nil
 }
 
-// Limits returns the limits in force.
-func (s *Service) Limits() Limits { return s.limits }
+// countTests measures the work of testing one remedy against one cluster.
+func countTests(remedy *umpirev1.Remedy) int64 {
+	const bytesPerTest = 32
+	tests := 1 + (len(remedy.GetName())+len(remedy.GetClusterAffinity().GetLabelSelector()))/bytesPerTest
+	for _, action := range remedy.GetActions() {
+		tests += 1 + len(action)/bytesPerTest
+	}
+	matches := remedy.GetDecisionMatches()
+	for _, match := range slices.Concat(matches.GetAnyOf(), matches.GetAllOf()) {
+		tests += 1 + (len(match.GetConditionType())+len(match.GetConditionStatus()))/bytesPerTest
+	}
+	return int64(tests)
+}

@@ -1,12 +1,11 @@
-// Package service answers umpire's decisions in process. It has no state and needs
-// no configuration; package server puts it on the network.
+// Package service makes umpire's decisions in process. It has no state and needs
+// no configuration. Package server puts it on the network.
 //
 // A refusal is an error that carries a gRPC status. No call modifies its request,
 // but a reply may share memory with it.
 package service
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -32,18 +31,6 @@ type Service struct {
 // Option changes a default of New.
 type Option func(*Service)
 
-// WithLimits replaces the default limits with the fields that are not zero.
-func WithLimits(l Limits) Option {
-	return func(s *Service) {
-		d := s.limits
-		s.limits = Limits{
-			Items: cmp.Or(l.Items, d.Items), NameBytes: cmp.Or(l.NameBytes, d.NameBytes), Depth: cmp.Or(l.Depth, d.Depth),
-			RenderBytes: cmp.Or(l.RenderBytes, d.RenderBytes), RemedyTests: cmp.Or(l.RemedyTests, d.RemedyTests),
-			BatchRequests: cmp.Or(l.BatchRequests, d.BatchRequests),
-		}
-	}
-}
-
 // New returns a Service.
 func New(options ...Option) *Service {
 	s := &Service{limits: DefaultLimits()}
@@ -54,40 +41,49 @@ func New(options ...Option) *Service {
 }
 
 // ResolveOwnership decides who owns a resource.
-func (s *Service) ResolveOwnership(_ context.Context, req *umpirev1.ResolveOwnershipRequest) (*umpirev1.ResolveOwnershipResponse, error) {
+func (s *Service) ResolveOwnership(
+	_ context.Context, req *umpirev1.ResolveOwnershipRequest,
+) (*umpirev1.ResolveOwnershipResponse, error) {
 	return decide(s, req, ownership.Resolve)
 }
 
 // CalculateRemedyActions decides which remedies apply to each cluster.
-func (s *Service) CalculateRemedyActions(ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
-	return decide(s, req, func(req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
-		if err := s.limits.checkRemedies(req); err != nil {
+func (s *Service) CalculateRemedyActions(
+	ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest,
+) (*umpirev1.CalculateRemedyActionsResponse, error) {
+	calculate := func(req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
+		if err := s.limits.checkRemedyTests(req); err != nil {
 			return nil, err
 		}
 		return remedy.Calculate(ctx, req)
-	})
+	}
+	return decide(s, req, calculate)
 }
 
 // SplitReplicas decides how many replicas go where.
-func (s *Service) SplitReplicas(_ context.Context, req *umpirev1.SplitReplicasRequest) (*umpirev1.SplitReplicasResponse, error) {
+func (s *Service) SplitReplicas(
+	_ context.Context, req *umpirev1.SplitReplicasRequest,
+) (*umpirev1.SplitReplicasResponse, error) {
 	return decide(s, req, replicas.Split)
 }
 
 // MergePlacement decides where a federated object goes and what each cluster receives.
-func (s *Service) MergePlacement(ctx context.Context, req *umpirev1.MergePlacementRequest) (*umpirev1.MergePlacementResponse, error) {
+func (s *Service) MergePlacement(
+	ctx context.Context, req *umpirev1.MergePlacementRequest,
+) (*umpirev1.MergePlacementResponse, error) {
 	return decide(s, req, func(req *umpirev1.MergePlacementRequest) (*umpirev1.MergePlacementResponse, error) {
 		return placement.Merge(ctx, req, placement.Limits{RenderBytes: s.limits.RenderBytes, Depth: s.limits.Depth})
 	})
 }
 
 // UpdateConditions sets and removes status conditions.
-func (s *Service) UpdateConditions(_ context.Context, req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
-	return decide(s, req, func(req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsResponse, error) {
-		return conditions.Update(req)
-	})
+func (s *Service) UpdateConditions(
+	_ context.Context, req *umpirev1.UpdateConditionsRequest,
+) (*umpirev1.UpdateConditionsResponse, error) {
+	return decide(s, req, conditions.Update)
 }
 
-// decide puts the checks that all decisions share in front of one.
+// decide runs the checks that all decisions share, and then one decision.
 func decide[Message any, Request interface {
 	*Message
 	decision.Request
@@ -95,15 +91,16 @@ func decide[Message any, Request interface {
 	if req == nil {
 		req = new(Message)
 	}
-	unread := wire.Inspect(req, wire.Bounds{Items: s.limits.Items, TextBytes: s.limits.NameBytes})
-	if unread != nil && refusal.From(unread).Code != codes.InvalidArgument {
-		return nil, unread
+	inspectErr := wire.Inspect(req, wire.Bounds{Items: s.limits.Items, TextBytes: s.limits.NameBytes})
+	// A request with bad fields is still decided, so that one refusal names all of them. One over a limit is not.
+	if inspectErr != nil && refusal.From(inspectErr).Code != codes.InvalidArgument {
+		return nil, inspectErr
 	}
 	req, _ = decision.WithDefaultTime(req, time.Now)
 	reply, err := run(req)
 	switch {
-	case unread != nil:
-		return nil, refusal.Join(unread, err)
+	case inspectErr != nil:
+		return nil, refusal.Join(inspectErr, err)
 	case err != nil:
 		return nil, refusal.From(err)
 	}

@@ -1,92 +1,96 @@
-// Package batch holds the rules of a batch of decisions, for the service and the server alike.
+// Package batch holds the rules of a batch of decisions. The service and the server both use it.
+//
+// A decision's field in DecisionRequest and in DecisionResult has the name of its decision.Kind.
 package batch
 
 import (
 	"context"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
+var (
+	requestFields = new(umpirev1.DecisionRequest).ProtoReflect().Descriptor().Fields()
+	resultFields  = new(umpirev1.DecisionResult).ProtoReflect().Descriptor().Fields()
+)
+
+// ErrNoDecision refuses an entry of a batch that is not exactly one decision.
+var ErrNoDecision = refusal.Invalid(nil, "the request needs one of %s", prose.Choices(decision.Names()))
+
 // Limits bounds a batch.
 type Limits struct {
-	// Requests is the most that it holds.
+	// Requests is the maximum number of requests.
 	Requests int
-	// ReplyBytes bounds its placements' and remedies' replies together, which can far outgrow their requests.
+	// ReplyBytes bounds the total size of the replies that can be much larger than their requests.
 	ReplyBytes int
 }
 
-// TooMany refuses a batch that is past its limit.
-func (l Limits) TooMany() error {
+func (l Limits) tooManyRequests() error {
 	return refusal.Limit("max-batch", int64(l.Requests), "the batch holds too many requests")
 }
 
-// ErrEmpty refuses a request that is none of the five.
-var ErrEmpty = refusal.Invalid(nil, "the request needs one of ownership, remedy, split, placement or conditions")
+// Outcome is what one entry of a batch gives. It needs Kind and Reply, or Err.
+type Outcome struct {
+	Kind  *decision.Kind
+	Reply proto.Message
+	Err   error
+	// ID is the id of its history record, or "".
+	ID string
+}
 
-// Run makes n decisions in order. One that fails gives an error in its place.
-func Run(ctx context.Context, n int, limits Limits, decide func(i int) (reply proto.Message, id string, err error)) ([]*umpirev1.DecisionResult, error) {
-	if n > limits.Requests {
-		return nil, limits.TooMany()
+// Run makes count decisions in order. A decision that fails gives an error in its place.
+func Run(
+	ctx context.Context, count int, limits Limits, decide func(i int) Outcome,
+) ([]*umpirev1.DecisionResult, error) {
+	if count > limits.Requests {
+		return nil, limits.tooManyRequests()
 	}
-	block, results, left := make([]umpirev1.DecisionResult, n), make([]*umpirev1.DecisionResult, n), limits.ReplyBytes
+	results := make([]*umpirev1.DecisionResult, count)
+	replyBytes := 0
 	for i := range results {
 		if err := ctx.Err(); err != nil {
 			return nil, refusal.From(err)
 		}
-		r := &block[i]
-		var reply proto.Message
-		var err error
-		if results[i] = r; left < 0 {
-			err = refusal.Limit("max-render-bytes", int64(limits.ReplyBytes), "the earlier replies of the batch are too large together, so this request was not decided")
+		var outcome Outcome
+		if replyBytes <= limits.ReplyBytes {
+			outcome = decide(i)
 		} else {
-			reply, r.DecisionId, err = decide(i)
+			outcome.Err = refusal.Limit("max-render-bytes", int64(limits.ReplyBytes),
+				"this request was not decided, because the earlier replies of the batch are too large together")
 		}
-		switch typed := reply.(type) {
-		case *umpirev1.ResolveOwnershipResponse:
-			r.Result = &umpirev1.DecisionResult_Ownership{Ownership: typed}
-		case *umpirev1.CalculateRemedyActionsResponse:
-			r.Result, left = &umpirev1.DecisionResult_Remedy{Remedy: typed}, left-remedySize(typed)
-		case *umpirev1.SplitReplicasResponse:
-			r.Result = &umpirev1.DecisionResult_Split{Split: typed}
-		case *umpirev1.MergePlacementResponse:
-			r.Result, left = &umpirev1.DecisionResult_Placement{Placement: typed}, left-proto.Size(typed)
-		case *umpirev1.UpdateConditionsResponse:
-			r.Result = &umpirev1.DecisionResult_Conditions{Conditions: typed}
+		results[i] = &umpirev1.DecisionResult{DecisionId: outcome.ID}
+		if outcome.Err != nil {
+			results[i].Result = &umpirev1.DecisionResult_Error{Error: refusal.From(outcome.Err).AsMessage()}
+			continue
 		}
-		if err != nil {
-			r.Result = &umpirev1.DecisionResult_Error{Error: refusal.From(err).AsMessage()}
-		}
+		field := resultFields.ByJSONName(outcome.Kind.Name)
+		results[i].ProtoReflect().Set(field, protoreflect.ValueOfMessage(outcome.Reply.ProtoReflect()))
+		replyBytes += outcome.Kind.ReplyBytes(outcome.Reply)
 	}
 	return results, nil
 }
 
-// remedySize is an estimate, since most of these replies are too small to be worth measuring.
-func remedySize(reply *umpirev1.CalculateRemedyActionsResponse) int {
-	const perName, perNote = 32, 200
-	size := perNote * (len(reply.GetExplanation()) + len(reply.GetWarnings()))
-	for _, c := range reply.GetClusters() {
-		size += perName * (len(c.GetMatchedRemedies()) + len(c.GetActions()))
+// Unwrap returns the decision that an entry holds. It returns nils unless the entry is exactly one decision.
+func Unwrap(entry *umpirev1.DecisionRequest) (*decision.Kind, decision.Request) {
+	m := entry.ProtoReflect()
+	field := m.WhichOneof(m.Descriptor().Oneofs().ByName("request"))
+	if field == nil || len(m.GetUnknown()) > 0 {
+		return nil, nil
 	}
-	return size
+	req, _ := m.Get(field).Message().Interface().(decision.Request) // true of every field
+	return kindOf(field), req
 }
 
-// Unwrap returns the decision that a request holds, or nils.
-func Unwrap(req *umpirev1.DecisionRequest) (*decision.Kind, decision.Request) {
-	switch r := req.GetRequest().(type) {
-	case *umpirev1.DecisionRequest_Ownership:
-		return decision.Ownership, r.Ownership
-	case *umpirev1.DecisionRequest_Remedy:
-		return decision.Remedy, r.Remedy
-	case *umpirev1.DecisionRequest_Split:
-		return decision.Split, r.Split
-	case *umpirev1.DecisionRequest_Placement:
-		return decision.Placement, r.Placement
-	case *umpirev1.DecisionRequest_Conditions:
-		return decision.Conditions, r.Conditions
+// kindOf returns the decision of a field of DecisionRequest. It returns nil for a nil field.
+func kindOf(field protoreflect.FieldDescriptor) *decision.Kind {
+	if field == nil {
+		return nil
 	}
-	return nil, nil
+	return decision.Find(field.JSONName())
 }

@@ -1,99 +1,98 @@
 package batch
 
 import (
-	"bytes"
 	"cmp"
+	"encoding/json"
 
-	"google.golang.org/protobuf/encoding/protowire"
+	strictjson "sigs.k8s.io/json"
 
 	"github.com/umpire/umpire/internal/decision"
-	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/jsontree"
-	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
+	"github.com/umpire/umpire/internal/textfile"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// Item is one request of a batch, not decoded yet. A batch is cut up first so that
-// a request which cannot be decoded fails only itself.
+// requestsField is the number of the field requests, in BatchDecideRequest and in StreamDecideRequest.
+const requestsField = 1
+
+// ErrMalformed refuses a whole batch.
+var ErrMalformed = refusal.Invalid(nil,
+	"the batch is malformed, or has a field other than requests; the server may be older than the client")
+
+// Item is one entry of a batch, not decoded yet. The server splits a batch before it decodes
+// the entries, so that an entry that cannot be decoded does not fail the others.
 type Item struct {
 	Kind *decision.Kind
+	// Data is the decision's request.
 	Data []byte
-	// Err is set if it is not exactly one of the five.
+	// Err is set, and the other fields are not, unless the entry is exactly one decision.
 	Err error
 }
 
-// SplitBinary cuts up a batch in protobuf's binary form. The items share its memory.
-func SplitBinary(data []byte, limits Limits) (items []Item, err error) {
+// SplitBinary splits a batch in protobuf's binary form. The items share its memory.
+func SplitBinary(data []byte, limits Limits) ([]Item, error) {
+	var items []Item
 	for len(data) > 0 {
-		number, entry, rest, ok := nextMessage(data)
-		if !ok || number != 1 {
-			return nil, refusal.Invalid(nil, "the batch is malformed, or has a field other than requests; the server may be older than the client")
+		number, entry, rest, _ := wire.NextField(data)
+		if entry == nil || number != requestsField {
+			return nil, ErrMalformed
 		}
 		if len(items) == limits.Requests {
-			return nil, limits.TooMany()
+			return nil, limits.tooManyRequests()
 		}
-		// decision.All is in the order of DecisionRequest's fields.
-		number, request, extra, ok := nextMessage(entry)
-		if data = rest; ok && len(extra) == 0 && int(number) <= len(decision.All) {
-			items = append(items, Item{Kind: decision.All[number-1], Data: request})
-		} else {
-			items = append(items, Item{Err: ErrEmpty})
-		}
+		items = append(items, binaryItem(entry))
+		data = rest
 	}
 	return items, nil
 }
 
-func nextMessage(data []byte) (number protowire.Number, message, rest []byte, ok bool) {
-	number, kind, tag := protowire.ConsumeTag(data)
-	if tag < 0 || kind != protowire.BytesType {
-		return 0, nil, nil, false
+func binaryItem(entry []byte) Item {
+	number, request, rest, _ := wire.NextField(entry)
+	kind := kindOf(requestFields.ByNumber(number))
+	if kind == nil || request == nil || len(rest) > 0 {
+		return Item{Err: ErrNoDecision}
 	}
-	message, size := protowire.ConsumeBytes(data[tag:])
-	if size < 0 {
-		return 0, nil, nil, false
-	}
-	return number, message, data[tag+size:], true
+	return Item{Kind: kind, Data: request}
 }
 
-// SplitJSON cuts up a batch in JSON.
-func SplitJSON(data []byte, limits Limits) (items []Item, err error) {
-	const deepest = 1000
-	root, _ := jsontree.Parse(string(bytes.TrimPrefix(data, []byte("\uFEFF"))), deepest)
-	requests := root.Get("requests")
-	if !requests.IsArray() || root.Size() != requests.Size()+len(`{"requests":}`) {
-		// It is empty, or else decoding it whole says best what is wrong.
-		whole := &umpirev1.BatchDecideRequest{}
-		if err := wire.DecodeJSON(data, whole); err != nil || len(whole.GetRequests()) == 0 {
-			return nil, err
-		}
+// SplitJSON splits a batch in JSON.
+func SplitJSON(data []byte, limits Limits) ([]Item, error) {
+	var batch *struct {
+		Requests []json.RawMessage `json:"requests"`
 	}
-	for _, entry := range requests.All() {
-		if len(items) == limits.Requests {
-			return nil, limits.TooMany()
-		}
-		items = append(items, jsonItem(entry))
+	text, _ := textfile.Decode(data) // DecodeJSON reports the error
+	badKeys, err := strictjson.UnmarshalStrict(text, &batch)
+	if err != nil || len(badKeys) > 0 || batch == nil {
+		// Decoding the whole batch gives the clearest error.
+		return nil, cmp.Or(wire.DecodeJSON(data, &umpirev1.BatchDecideRequest{}), ErrMalformed)
+	}
+	if len(batch.Requests) > limits.Requests {
+		return nil, limits.tooManyRequests()
+	}
+	items := make([]Item, len(batch.Requests))
+	for i, entry := range batch.Requests {
+		items[i] = jsonItem(entry)
 	}
 	return items, nil
 }
 
-func jsonItem(entry *jsontree.Node) Item {
-	item := Item{Err: ErrEmpty}
-	for name, request := range entry.All() {
-		switch kind := decision.Find(name); {
-		case !entry.IsObject() || request.String() == "null":
-		case kind == nil || kind.Name != name:
-			return Item{Err: cmp.Or(wire.DecodeJSON([]byte(`{`+jsontree.String(name).String()+`:{}}`), &umpirev1.DecisionRequest{}), ErrEmpty)}
-		case item.Kind != nil:
-			return Item{Err: refusal.Invalid(fieldpath.Parse(prose.Clip(name)), "cannot be given together with %s", item.Kind.Name)}
-		default:
-			item = Item{Kind: kind, Data: []byte(request.String())}
+func jsonItem(entry json.RawMessage) Item {
+	var members map[string]json.RawMessage
+	repeatedKeys, err := strictjson.UnmarshalStrict(entry, &members)
+	var items []Item
+	for name, request := range members {
+		// A known field that is null counts as absent.
+		if kind := kindOf(requestFields.ByJSONName(name)); kind == nil || string(request) != "null" {
+			items = append(items, Item{Kind: kind, Data: request})
 		}
 	}
-	// The tree keeps only the last of a repeated key, which leaves some of the text unaccounted for.
-	if item.Kind != nil && entry.Size() > len(item.Kind.Name)+len(`{"":}`)+len(item.Data) {
-		item.Err = wire.DecodeJSON([]byte(entry.String()), &umpirev1.DecisionRequest{})
+	switch {
+	case err != nil || len(items) == 0:
+		return Item{Err: ErrNoDecision}
+	case len(items) == 1 && items[0].Kind != nil && len(repeatedKeys) == 0:
+		return items[0]
 	}
-	return item
+	// Decoding the whole entry gives the clearest error.
+	return Item{Err: cmp.Or(wire.DecodeJSON(entry, &umpirev1.DecisionRequest{}), ErrNoDecision)}
 }

@@ -1,4 +1,4 @@
-// Package loopback tells whether an address stays on this machine.
+// Package loopback tells whether an address is on this machine.
 package loopback
 
 import (
@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// Is reports whether a HOST or HOST:PORT is localhost or a loopback IP. It resolves no name, since a name's owner could point it anywhere.
+// Is reports whether a HOST or HOST:PORT is localhost or a loopback IP address.
+// It does not resolve names, because the owner of a name can point it at any address.
 func Is(address string) bool {
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {

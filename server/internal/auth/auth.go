@@ -1,9 +1,10 @@
-// Package auth tells who a caller is, and what it may do.
+// Package auth authenticates callers, and checks their permissions.
 package auth
 
 import (
 	"context"
 	"crypto/tls"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,28 +15,29 @@ import (
 	"github.com/umpire/umpire/internal/refusal"
 )
 
-// Permission is a set of things that a caller may do.
-type Permission uint8
+// Permission is something that a caller may do. Its value is its name in flags and in the token file.
+type Permission string
 
 // The permissions.
 const (
-	// Known asks only that the caller is known.
-	Known Permission = 0
-	// Decide covers the decisions and plans.
-	Decide Permission = 1
-	// History covers reading history.
-	History Permission = 2
+	// Known is the permission that every authenticated caller has.
+	Known Permission = "known"
+	// Decide allows decisions and plans.
+	Decide Permission = "decide"
+	// History allows reading history.
+	History Permission = "history"
 )
 
-// Credentials is what a call presents.
+// Credentials is what a caller presents.
 type Credentials struct {
-	// Token is its bearer token, or empty.
+	// Token is its bearer token, or "".
 	Token string
 	// TLS is its connection, or nil.
 	TLS *tls.ConnectionState
 }
 
-// Bearer returns the token of an Authorization header. Any other scheme is returned whole, and matches nobody.
+// Bearer returns the token of an Authorization header.
+// It returns a header with another scheme whole, and that matches nobody.
 func Bearer(header string) string {
 	if scheme, token, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
 		return strings.TrimSpace(token)
@@ -43,64 +45,72 @@ func Bearer(header string) string {
 	return header
 }
 
-// Guard knows the callers.
+// Guard checks callers. A nil Guard allows every call.
 type Guard struct {
-	// Tokens and Review are the ways to know a token. Either may be nil.
-	Tokens *Reloading[Tokens]
-	Review *Reviewer
-	// Deciders and Readers name who has each permission. A name that ends in * is a prefix.
-	Deciders, Readers []string
+	// Tokens and Reviewer are the ways to authenticate a token. Either may be nil.
+	Tokens   *Reloading[Tokens]
+	Reviewer *Reviewer
+	// Grants names the callers who have each permission. A name that ends in * is a prefix.
+	Grants map[Permission][]string
 }
 
 type identity struct {
-	name   string
-	grants Permission
+	name string
+	// permissions is from the token file.
+	permissions []Permission
 }
 
-// Check returns the caller's name, with an error unless the caller has the permission.
+// Check returns the caller's name if it is known. It returns an error unless the caller has the permission.
 func (g *Guard) Check(ctx context.Context, c Credentials, need Permission) (string, error) {
-	who, err := g.identify(ctx, c)
+	if g == nil {
+		return "", nil
+	}
+	caller, err := g.authenticate(ctx, c)
 	if err != nil {
 		return "", err
 	}
-	switch missing := need &^ who.grants; {
-	case missing&Decide != 0 && !granted(g.Deciders, who.name):
-		return who.name, denied(who.name, "decide")
-	case missing&History != 0 && !granted(g.Readers, who.name):
-		return who.name, denied(who.name, "history")
+	if need == Known || slices.Contains(caller.permissions, need) || matchesAny(g.Grants[need], caller.name) {
+		return caller.name, nil
 	}
-	return who.name, nil
+	return caller.name, &refusal.Error{
+		Code: codes.PermissionDenied, Reason: reasonPermissionDenied,
+		Message:  fmt.Sprintf("%s lacks the %s permission, which --allow-%[2]s grants", prose.Quote(caller.name), need),
+		Metadata: map[string]string{"permission": string(need)},
+	}
 }
 
-// identify goes by the token if there is one, so that a proxy's certificate cannot stand in for a bad token.
-func (g *Guard) identify(ctx context.Context, c Credentials) (identity, error) {
+// authenticate ignores the certificate if there is a token. Otherwise a proxy's certificate would hide a bad token.
+func (g *Guard) authenticate(ctx context.Context, c Credentials) (identity, error) {
 	if c.Token == "" {
-		if name := certified(c.TLS); name != "" {
+		if name := certificateName(c.TLS); name != "" {
 			return identity{name: name}, nil
 		}
-		return identity{}, unknown("the call has no bearer token, and no client certificate that names its holder")
+		return identity{}, unauthenticated("the call has no bearer token, and no client certificate with a name")
 	}
 	if g.Tokens != nil {
-		if who, ok := g.Tokens.Get().find(c.Token); ok {
-			return who, nil
+		if caller, ok := g.Tokens.Get().find(c.Token); ok {
+			return caller, nil
 		}
 	}
-	if g.Review != nil {
-		if name, err := g.Review.name(ctx, c.Token); name != "" || err != nil {
-			return identity{name: name}, err
-		}
-		return identity{}, unknown("the bearer token is not valid; a ServiceAccount's needs the audience " + g.Review.audience)
+	if g.Reviewer == nil {
+		return identity{}, unauthenticated("the bearer token is not valid")
 	}
-	return identity{}, unknown("the bearer token is not valid")
+	name, err := g.Reviewer.username(ctx, c.Token)
+	if name == "" && err == nil {
+		err = unauthenticated("the bearer token is not valid; a ServiceAccount token needs the audience " +
+			g.Reviewer.audience)
+	}
+	return identity{name: name}, err
 }
 
-// certified is the name in a verified client certificate: its first URI, such as a SPIFFE id, or else its common name.
-func certified(state *tls.ConnectionState) string {
+// certificateName is the name in a verified client certificate, or "".
+// That is its first URI, such as a SPIFFE id, or else its common name.
+func certificateName(state *tls.ConnectionState) string {
 	if state == nil || len(state.VerifiedChains) == 0 {
 		return ""
 	}
-	// A connection can outlast its certificate.
 	leaf := state.VerifiedChains[0][0]
+	// A certificate can expire while its connection is open.
 	if time.Now().After(leaf.NotAfter) {
 		return ""
 	}
@@ -110,20 +120,13 @@ func certified(state *tls.ConnectionState) string {
 	return leaf.Subject.CommonName
 }
 
-func granted(patterns []string, name string) bool {
+func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		prefix, wild := strings.CutSuffix(pattern, "*")
-		return name == pattern || wild && strings.HasPrefix(name, prefix)
+		prefix, isPrefix := strings.CutSuffix(pattern, "*")
+		return name == pattern || isPrefix && strings.HasPrefix(name, prefix)
 	})
 }
 
-func unknown(why string) error {
-	return &refusal.Error{Code: codes.Unauthenticated, Reason: "UNAUTHENTICATED", Message: why}
-}
-
-func denied(name, permission string) error {
-	return &refusal.Error{
-		Code: codes.PermissionDenied, Reason: "PERMISSION_DENIED", Metadata: map[string]string{"permission": permission},
-		Message: prose.Quote(name) + " lacks the " + permission + " permission, which --allow-" + permission + " grants",
-	}
+func unauthenticated(message string) error {
+	return &refusal.Error{Code: codes.Unauthenticated, Reason: reasonUnauthenticated, Message: message}
 }

@@ -9,21 +9,23 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+
+	"github.com/umpire/umpire/internal/textfile"
 )
 
-// Reloading is a value that is made from files, and made again when they change.
-// It compares their contents, since Kubernetes swaps them through symlinks.
+// Reloading is a value that is parsed from text files, and parsed again when they change.
+// It compares their contents, because Kubernetes replaces mounted files through symlinks.
 type Reloading[T any] struct {
 	paths []string
 	parse func(contents [][]byte) (*T, error)
 	log   *zap.Logger
 
-	value   atomic.Pointer[T]
-	failing atomic.Bool
-	checked atomic.Int64 // in seconds
+	value     atomic.Pointer[T]
+	failing   atomic.Bool
+	checkedAt atomic.Int64 // in Unix seconds
 
 	mu       sync.Mutex
-	contents [][]byte // of the value
+	contents [][]byte // that value was parsed from
 }
 
 func newReloading[T any](log *zap.Logger, parse func([][]byte) (*T, error), paths ...string) (*Reloading[T], error) {
@@ -32,11 +34,13 @@ func newReloading[T any](log *zap.Logger, parse func([][]byte) (*T, error), path
 	return r, err
 }
 
-// Get returns the last good value. Once a second, one caller looks at the files first.
+// Get returns the last good value. Once a second, one caller first checks the files.
 func (r *Reloading[T]) Get() *T {
-	if now, last := time.Now().Unix(), r.checked.Load(); now != last && r.checked.CompareAndSwap(last, now) {
+	now := time.Now().Unix()
+	if last := r.checkedAt.Load(); now != last && r.checkedAt.CompareAndSwap(last, now) {
 		changed, err := r.load()
-		if wasFailing := r.failing.Swap(err != nil); err != nil && !wasFailing {
+		wasFailing := r.failing.Swap(err != nil)
+		if err != nil && !wasFailing {
 			r.log.Error("the files cannot be reloaded; keeping the last good ones", zap.Error(err))
 		} else if changed {
 			r.log.Info("reloaded")
@@ -45,7 +49,7 @@ func (r *Reloading[T]) Get() *T {
 	return r.value.Load()
 }
 
-// Failing reports whether the files are broken, and an older value is in use.
+// Failing reports whether the files are broken, so that an older value is in use.
 func (r *Reloading[T]) Failing() bool {
 	r.Get()
 	return r.failing.Load()
@@ -56,10 +60,14 @@ func (r *Reloading[T]) load() (changed bool, err error) {
 	defer r.mu.Unlock()
 	contents := make([][]byte, len(r.paths))
 	for i, path := range r.paths {
-		if contents[i], err = os.ReadFile(path); err != nil {
+		data, err := os.ReadFile(path)
+		if err != nil {
 			return false, err
 		}
-		contents[i] = bytes.TrimPrefix(contents[i], []byte("\uFEFF"))
+		contents[i], err = textfile.Decode(data)
+		if err != nil {
+			return false, err
+		}
 	}
 	if slices.EqualFunc(contents, r.contents, bytes.Equal) {
 		return false, nil

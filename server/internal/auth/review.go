@@ -24,35 +24,36 @@ import (
 )
 
 const (
-	// A token that is revoked works for at most goodFor longer.
-	goodFor, badFor = time.Minute, 10 * time.Second
-	mostCached      = 10_000
-	// mostReviews keeps a flood of made-up tokens from reaching the API server.
-	mostReviews   = 8
+	// validTTL is how long a valid token is cached, and so how long it still works after it is revoked.
+	validTTL   = time.Minute
+	invalidTTL = 10 * time.Second
+	maxCached  = 10_000
+	// maxReviews is the number of reviews at once. It protects the API server from a flood of invalid tokens.
+	maxReviews    = 8
 	reviewTimeout = 5 * time.Second
-	longestToken  = 16 << 10
+	maxTokenBytes = 16 << 10
 )
 
-// Reviewer asks a Kubernetes API server who holds a token.
+// Reviewer authenticates tokens with the TokenReview API of Kubernetes.
 type Reviewer struct {
 	audience string
 	url      string
 	client   *http.Client
 	log      *zap.Logger
 	slots    chan struct{}
-	flights  singleflight.Group
+	pending  singleflight.Group
 
 	mu    sync.RWMutex
-	cache map[[sha256.Size]byte]verdict
+	cache map[tokenDigest]cachedReview
 }
 
-// verdict has no name if the token is not valid.
-type verdict struct {
-	name    string
-	expires time.Time
+type cachedReview struct {
+	// username is "" if the token is not valid.
+	username string
+	expires  time.Time
 }
 
-// NewReviewer uses the API server of a kubeconfig, or with none that of the pod that it runs in.
+// NewReviewer uses the API server of a kubeconfig. If that is "", it uses the API server of its own pod.
 func NewReviewer(kubeconfig, audience string, log *zap.Logger) (*Reviewer, error) {
 	config, err := rest.InClusterConfig()
 	if kubeconfig != "" {
@@ -70,60 +71,68 @@ func NewReviewer(kubeconfig, audience string, log *zap.Logger) (*Reviewer, error
 		return nil, err
 	}
 	return &Reviewer{
-		audience: audience, url: root.JoinPath("apis/authentication.k8s.io/v1/tokenreviews").String(), client: client, log: log,
-		slots: make(chan struct{}, mostReviews), cache: map[[sha256.Size]byte]verdict{},
+		audience: audience,
+		url:      root.JoinPath("apis/authentication.k8s.io/v1/tokenreviews").String(),
+		client:   client,
+		log:      log,
+		slots:    make(chan struct{}, maxReviews),
+		cache:    map[tokenDigest]cachedReview{},
 	}, nil
 }
 
-// name is "" for a token that is not valid. An error means that it could not be told.
-func (r *Reviewer) name(ctx context.Context, token string) (string, error) {
-	// Only what looks like a JWT is passed on, so that a mistyped token of another kind stays here.
-	if strings.Count(token, ".") != 2 || len(token) > longestToken {
+// username returns "" for a token that is not valid. An error means that the token could not be checked.
+func (r *Reviewer) username(ctx context.Context, token string) (string, error) {
+	// Only a token that looks like a JWT is sent, so that a mistyped token of another kind does not leave the server.
+	if strings.Count(token, ".") != 2 || len(token) > maxTokenBytes {
 		return "", nil
 	}
 	digest := sha256.Sum256([]byte(token))
 	r.mu.RLock()
-	v := r.cache[digest]
+	cached := r.cache[digest]
 	r.mu.RUnlock()
-	if time.Now().Before(v.expires) {
-		return v.name, nil
+	if time.Now().Before(cached.expires) {
+		return cached.username, nil
 	}
-	flight := r.flights.DoChan(string(digest[:]), func() (any, error) {
-		name, err := r.review(token)
+	done := r.pending.DoChan(string(digest[:]), func() (any, error) {
+		username, err := r.review(token)
 		if err != nil {
 			r.log.Warn("a token could not be reviewed", zap.Error(err))
 			return nil, err
 		}
-		r.remember(digest, name)
-		return name, nil
+		r.addToCache(digest, username)
+		return username, nil
 	})
 	select {
 	case <-ctx.Done():
 		return "", ctx.Err()
-	case result := <-flight:
-		if name, ok := result.Val.(string); ok {
-			return name, nil
+	case result := <-done:
+		if username, ok := result.Val.(string); ok {
+			return username, nil
 		}
-		return "", &refusal.Error{Code: codes.Unavailable, Reason: "TOKEN_REVIEW_UNAVAILABLE", Message: "the token could not be checked with the Kubernetes API server; the server's log has the cause"}
+		return "", &refusal.Error{
+			Code: codes.Unavailable, Reason: reasonReviewUnavailable,
+			Message: "the token could not be checked with the Kubernetes API server; the server's log has the cause",
+		}
 	}
 }
 
-func (r *Reviewer) remember(digest [sha256.Size]byte, name string) {
-	now, life := time.Now(), goodFor
-	if name == "" {
-		life = badFor
+func (r *Reviewer) addToCache(digest tokenDigest, username string) {
+	now := time.Now()
+	ttl := validTTL
+	if username == "" {
+		ttl = invalidTTL
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.cache) >= mostCached {
-		maps.DeleteFunc(r.cache, func(_ [sha256.Size]byte, v verdict) bool { return v.name == "" || now.After(v.expires) })
+	if len(r.cache) >= maxCached {
+		maps.DeleteFunc(r.cache, func(_ tokenDigest, c cachedReview) bool { return c.username == "" || now.After(c.expires) })
 	}
-	if len(r.cache) < mostCached {
-		r.cache[digest] = verdict{name, now.Add(life)}
+	if len(r.cache) < maxCached {
+		r.cache[digest] = cachedReview{username, now.Add(ttl)}
 	}
 }
 
-// tokenReview is the few fields of authentication.k8s.io/v1's that are used.
+// tokenReview has the fields of authentication.k8s.io/v1 TokenReview that umpire uses.
 type tokenReview struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
@@ -140,8 +149,8 @@ type tokenReview struct {
 	} `json:"status,omitzero"`
 }
 
-// review has a deadline of its own, since several calls may be waiting for it.
-func (r *Reviewer) review(token string) (string, error) {
+// review asks the API server. It has its own deadline, because several calls may be waiting for it.
+func (r *Reviewer) review(token string) (username string, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), reviewTimeout)
 	defer cancel()
 	select {
@@ -150,12 +159,10 @@ func (r *Reviewer) review(token string) (string, error) {
 	case <-ctx.Done():
 		return "", errors.New("too many reviews are waiting")
 	}
-	question := tokenReview{APIVersion: "authentication.k8s.io/v1", Kind: "TokenReview"}
-	question.Spec.Token, question.Spec.Audiences = token, []string{r.audience}
-	body, err := json.Marshal(question)
-	if err != nil {
-		return "", err
-	}
+	review := tokenReview{APIVersion: "authentication.k8s.io/v1", Kind: "TokenReview"}
+	review.Spec.Token = token
+	review.Spec.Audiences = []string{r.audience}
+	body, _ := json.Marshal(review) // strings always encode
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, r.url, bytes.NewReader(body))
 	if err != nil {
 		return "", err
@@ -166,16 +173,17 @@ func (r *Reviewer) review(token string) (string, error) {
 		return "", err
 	}
 	defer res.Body.Close()
-	if res.StatusCode >= http.StatusMultipleChoices { // the body is left out, as it might echo the token
-		return "", fmt.Errorf("the API server answers %s; umpire needs to create tokenreviews.authentication.k8s.io", res.Status)
+	if res.StatusCode >= http.StatusMultipleChoices {
+		// The error leaves out the body, which might repeat the token.
+		return "", fmt.Errorf("the API server answers %s; umpire needs permission to create "+
+			"tokenreviews.authentication.k8s.io", res.Status)
 	}
-	var answer tokenReview
-	if err := json.NewDecoder(res.Body).Decode(&answer); err != nil {
+	if err := json.NewDecoder(res.Body).Decode(&review); err != nil {
 		return "", err
 	}
-	// An authenticator that knows nothing of audiences returns none, and must not be trusted.
-	if !answer.Status.Authenticated || !slices.Contains(answer.Status.Audiences, r.audience) {
+	// An authenticator that does not support audiences returns none, and must not be trusted.
+	if !review.Status.Authenticated || !slices.Contains(review.Status.Audiences, r.audience) {
 		return "", nil
 	}
-	return answer.Status.User.Username, nil
+	return review.Status.User.Username, nil
 }

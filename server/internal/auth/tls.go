@@ -9,7 +9,8 @@ import (
 	"go.uber.org/zap"
 )
 
-// LoadTLS reads a server's certificate and key, and the authorities of client certificates if clientCA is not empty.
+// LoadTLS reads a server's certificate and key. If clientCA is not "", it also reads the
+// authorities that sign client certificates.
 func LoadTLS(cert, key, clientCA string, log *zap.Logger) (*Reloading[tls.Config], error) {
 	paths := []string{cert, key}
 	if clientCA != "" {
@@ -23,13 +24,19 @@ func LoadTLS(cert, key, clientCA string, log *zap.Logger) (*Reloading[tls.Config
 		if expiry := pair.Leaf.NotAfter; time.Now().After(expiry) {
 			return nil, fmt.Errorf("%s expired at %s", cert, expiry.Format(time.RFC3339))
 		}
-		// Without tickets, every connection is checked against the authorities as they are now.
-		config := &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}, SessionTicketsDisabled: true}
+		config := &tls.Config{
+			Certificates: []tls.Certificate{pair},
+			MinVersion:   tls.VersionTLS12,
+			NextProtos:   []string{"h2", "http/1.1"},
+			// Without tickets, every connection is checked against the current authorities.
+			SessionTicketsDisabled: true,
+		}
 		if clientCA == "" {
 			return config, nil
 		}
-		// A certificate is optional, since health checks and callers with tokens have none.
-		config.ClientAuth, config.ClientCAs = tls.VerifyClientCertIfGiven, x509.NewCertPool()
+		// A certificate is optional, because health checks and callers with tokens have none.
+		config.ClientAuth = tls.VerifyClientCertIfGiven
+		config.ClientCAs = x509.NewCertPool()
 		if !config.ClientCAs.AppendCertsFromPEM(contents[2]) {
 			return nil, fmt.Errorf("%s holds no PEM certificate", clientCA)
 		}

@@ -2,72 +2,76 @@ package auth
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.uber.org/zap"
-
-	"github.com/umpire/umpire/internal/yamldoc"
 )
 
-const shortestToken = 16
+const minTokenBytes = 16
 
-// Tokens is a token file. It keeps digests, so that a look-up's time tells nothing of a token.
-type Tokens struct {
-	callers map[[sha256.Size]byte]identity
-}
+var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
 
-// LoadTokens reads a file of lines "NAME TOKEN [PERMISSION,…]". Its errors quote nothing of the file.
+type tokenDigest = [sha256.Size]byte
+
+// Tokens is a token file. Its keys are digests, so that the time of a look-up tells nothing about a token.
+type Tokens map[tokenDigest]identity
+
+// LoadTokens reads a file of lines "NAME TOKEN [PERMISSIONS]". Its errors quote nothing from the file.
 func LoadTokens(path string, log *zap.Logger) (*Reloading[Tokens], error) {
 	return newReloading(log, func(contents [][]byte) (*Tokens, error) {
-		text, unreadable := yamldoc.Text(contents[0])
-		if unreadable != nil {
-			return nil, fmt.Errorf("%s: %w", path, unreadable)
-		}
-		t := &Tokens{map[[sha256.Size]byte]identity{}}
-		for i, line := range strings.Split(text, "\n") {
-			if cause := t.add(line); cause != "" {
-				return nil, fmt.Errorf("%s:%d: %s", path, i+1, cause)
+		tokens := Tokens{}
+		for i, line := range lineEnd.Split(string(contents[0]), -1) {
+			if err := tokens.addLine(line); err != nil {
+				return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
 			}
 		}
-		return t, nil
+		return &tokens, nil
 	}, path)
 }
 
-// add reads one line, and says what is wrong with it.
-func (t *Tokens) add(line string) (cause string) {
-	words := strings.Fields(line)
-	if comment := slices.IndexFunc(words, func(w string) bool { return w[0] == '#' }); comment >= 0 {
+func (t Tokens) addLine(line string) error {
+	words := strings.FieldsFunc(line, isBlank)
+	if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
 		words = words[:comment]
 	}
 	switch {
+	case !utf8.ValidString(line) || strings.ContainsRune(line, 0):
+		return errors.New("the text is not UTF-8; save the file as UTF-8")
 	case len(words) == 0:
-		return ""
+		return nil
 	case len(words) == 1:
-		return "a line is a name, a token and any permissions, with spaces between"
-	case len(words[1]) < shortestToken:
-		return fmt.Sprintf("the token, which is the second word, is shorter than %d characters", shortestToken)
+		return errors.New("a line needs a name, a token and any permissions, separated by spaces")
+	case len(words[1]) < minTokenBytes:
+		return fmt.Errorf("the token, which is the second word, is shorter than %d characters", minTokenBytes)
 	}
-	who, digest := identity{name: words[0]}, sha256.Sum256([]byte(words[1]))
-	for permission := range strings.FieldsFuncSeq(strings.Join(words[2:], ","), func(r rune) bool { return r == ',' }) {
-		switch permission {
-		case "decide":
-			who.grants |= Decide
-		case "history":
-			who.grants |= History
+	caller := identity{name: words[0]}
+	for name := range strings.SplitSeq(strings.Join(words[2:], ","), ",") {
+		switch permission := Permission(name); permission {
+		case Decide, History:
+			caller.permissions = append(caller.permissions, permission)
+		case "":
 		default:
-			return "the permissions are decide and history"
+			return errors.New("a permission must be decide or history")
 		}
 	}
-	if _, taken := t.callers[digest]; taken {
-		return "an earlier line has the same token"
+	digest := sha256.Sum256([]byte(words[1]))
+	if _, exists := t[digest]; exists {
+		return errors.New("an earlier line has the same token")
 	}
-	t.callers[digest] = who
-	return ""
+	t[digest] = caller
+	return nil
 }
 
-func (t *Tokens) find(token string) (identity, bool) {
-	who, ok := t.callers[sha256.Sum256([]byte(token))]
-	return who, ok
+// isBlank includes invisible characters, which come from pasting text or from joining files.
+func isBlank(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Cf) }
+
+func (t Tokens) find(token string) (identity, bool) {
+	caller, ok := t[sha256.Sum256([]byte(token))]
+	return caller, ok
 }

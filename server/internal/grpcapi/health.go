@@ -1,4 +1,4 @@
-package server
+package grpcapi
 
 import (
 	"context"
@@ -7,8 +7,8 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 )
 
-// healthService ends its watches when the server drains. Clients hold them open
-// for ever, and a graceful stop would wait for that.
+// healthService ends its watches when the server drains. Clients keep them open,
+// so a graceful stop would otherwise wait for ever.
 type healthService struct {
 	*health.Server
 	draining context.Context
@@ -17,7 +17,8 @@ type healthService struct {
 func (h healthService) Watch(req *healthpb.HealthCheckRequest, stream healthpb.Health_WatchServer) error {
 	ctx, cancel := context.WithCancel(stream.Context())
 	defer cancel()
-	defer context.AfterFunc(h.draining, cancel)()
+	stopWatching := context.AfterFunc(h.draining, cancel)
+	defer stopWatching()
 	err := h.Server.Watch(req, watchStream{stream, ctx})
 	if h.draining.Err() != nil {
 		return stream.Send(&healthpb.HealthCheckResponse{Status: healthpb.HealthCheckResponse_NOT_SERVING})
@@ -25,6 +26,7 @@ func (h healthService) Watch(req *healthpb.HealthCheckRequest, stream healthpb.H
 	return err
 }
 
+// watchStream is a stream with another context.
 type watchStream struct {
 	healthpb.Health_WatchServer
 	ctx context.Context

@@ -1,0 +1,68 @@
+package httpapi
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"net/http"
+
+	"github.com/umpire/umpire/internal/version"
+	"github.com/umpire/umpire/server/internal/auth"
+)
+
+const (
+	// sessionCookie holds the token itself. So every replica can check it without a shared key,
+	// and revoking the token ends the session.
+	sessionCookie  = "umpire-token"
+	sessionSeconds = 12 * 60 * 60
+)
+
+func credentialsOf(r *http.Request) auth.Credentials {
+	token := auth.Bearer(r.Header.Get("Authorization"))
+	if token == "" {
+		token = sessionToken(r)
+	}
+	return auth.Credentials{Token: token, TLS: r.TLS}
+}
+
+func sessionToken(r *http.Request) string {
+	cookie, err := r.Cookie(sessionCookie)
+	if err != nil {
+		return ""
+	}
+	token, _ := base64.RawURLEncoding.DecodeString(cookie.Value) // a damaged token matches nobody
+	return string(token)
+}
+
+// setSession sets the cookie and redirects to the dashboard. A negative maxAge deletes the cookie.
+func setSession(w http.ResponseWriter, r *http.Request, token string, maxAge int) {
+	http.SetCookie(w, &http.Cookie{
+		Name:     sessionCookie,
+		Value:    base64.RawURLEncoding.EncodeToString([]byte(token)),
+		Path:     "/",
+		MaxAge:   maxAge,
+		HttpOnly: true,
+		// Lax lets a shared link open. checkHostAndOrigin refuses other sites' requests, except GET.
+		SameSite: http.SameSiteLaxMode,
+		Secure:   r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
+	})
+	http.Redirect(w, r, "/", http.StatusSeeOther)
+}
+
+func signOut(w http.ResponseWriter, r *http.Request) { setSession(w, r, "", -1) }
+
+// serveSession tells the dashboard who the caller is, and what to show about the server.
+func (o Options) serveSession(w http.ResponseWriter, r *http.Request) {
+	caller, err := o.authorize(r, auth.Known)
+	if err != nil {
+		writeError(w, err)
+		return
+	}
+	body, _ := json.Marshal(struct { // strings always encode
+		Caller   string `json:"caller"`
+		SignedIn bool   `json:"signedIn"`
+		Notice   string `json:"notice"`
+		Version  string `json:"version"`
+	}{caller, o.Pipeline.Guard != nil && sessionToken(r) != "", o.Notice, version.String()})
+	w.Header().Set("Cache-Control", "no-store")
+	serveText("application/json", string(body))(w, r)
+}

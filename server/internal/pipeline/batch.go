@@ -1,0 +1,111 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/umpire/umpire/internal/batch"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server/internal/admission"
+)
+
+// AddBatches adds BatchDecide and StreamDecide. Each batch has the policy of one decision.
+// A stream also counts against its own class while it is open.
+func (p *Pipeline) AddBatches(policy Policy, streams *admission.Class) {
+	p.Add(&Method{
+		FullName:   umpirev1.DecisionService_BatchDecide_FullMethodName,
+		NewRequest: newMessage[*umpirev1.BatchDecideRequest],
+		serve:      chain{p.receive}.then(p.answerBatch),
+	}, policy)
+
+	streamPolicy := policy
+	streamPolicy.Class = streams
+	p.Add(&Method{
+		FullName:      umpirev1.DecisionService_StreamDecide_FullMethodName,
+		ServerStreams: true,
+		ClientStreams: true,
+		NewRequest:    newMessage[*umpirev1.StreamDecideRequest],
+		serve:         chain{forEachMessage, p.receive, p.finishDespiteDrain}.then(p.answerStreamBatch(policy.Class)),
+	}, streamPolicy)
+}
+
+func (p *Pipeline) answerBatch(ctx context.Context, c call) result {
+	results, err := p.runBatch(ctx, c, p.batchItem)
+	return c.answer(&umpirev1.BatchDecideResponse{Results: results}, err)
+}
+
+// forEachMessage runs the later stages once for each request of a stream, and sends each reply.
+func forEachMessage(next handler) handler {
+	return func(ctx context.Context, c call) result {
+		for {
+			r := next(ctx, c)
+			if errors.Is(r.Err, errNoRequest) {
+				return c.answer(nil, nil)
+			}
+			if r.Err != nil {
+				return r
+			}
+			if err := c.conn.Send(r.Reply); err != nil {
+				return c.fail(err)
+			}
+		}
+	}
+}
+
+// finishDespiteDrain gives a batch that has arrived its full timeout, even if the server begins to stop.
+// The caller can still cancel it.
+func (p *Pipeline) finishDespiteDrain(next handler) handler {
+	return func(streamCtx context.Context, c call) result {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(streamCtx), c.method.Timeout)
+		defer cancel()
+		stopWatching := context.AfterFunc(streamCtx, func() {
+			if p.Draining.Err() == nil {
+				cancel()
+			}
+		})
+		defer stopWatching()
+		return next(ctx, c)
+	}
+}
+
+// answerStreamBatch sheds the items of a batch, and not the batch itself, so that overload does not end the stream.
+func (p *Pipeline) answerStreamBatch(decisions *admission.Class) handler {
+	return func(ctx context.Context, c call) result {
+		if err := p.reauthorize(ctx, c); err != nil {
+			return c.fail(err)
+		}
+		serveItem := p.batchItem
+		if shed := decisions.Enter(); shed != nil {
+			serveItem = func(_ context.Context, item call) result { return item.fail(shed) }
+		} else {
+			defer decisions.Leave()
+		}
+		results, err := p.runBatch(ctx, c, serveItem)
+		return c.answer(&umpirev1.StreamDecideResponse{Results: results}, err)
+	}
+}
+
+// runBatch serves each item as a call of its own decision's method.
+func (p *Pipeline) runBatch(ctx context.Context, whole call, serveItem handler) ([]*umpirev1.DecisionResult, error) {
+	split := batch.SplitBinary
+	if whole.conn.Transport() == REST {
+		split = batch.SplitJSON
+	}
+	items, err := split(whole.request.data, p.BatchLimits)
+	if err != nil {
+		return nil, err
+	}
+	return batch.Run(ctx, len(items), p.BatchLimits, func(i int) batch.Outcome {
+		item := items[i]
+		if item.Err != nil {
+			return batch.Outcome{Err: item.Err}
+		}
+		c := whole
+		c.method = p.Methods[item.Kind.Method]
+		c.start = time.Now()
+		c.request = request{data: item.Data, message: item.Kind.NewRequest()}
+		r := serveItem(ctx, c)
+		return batch.Outcome{Kind: item.Kind, Reply: r.Reply, Err: r.Err, ID: r.ID}
+	})
+}

@@ -1,0 +1,67 @@
+package pipeline
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/refusal"
+)
+
+// decode decodes the request. A decision whose reply may be large then waits for a heavy slot.
+func decode(next handler) handler {
+	return func(ctx context.Context, c call) result {
+		c.request.decodeErr = c.conn.Decode(c.request.data, c.request.message)
+		c.request.isDecoded = true
+		if kind := c.method.kind; kind != nil && kind.IsExpensive(c.request.message, len(c.request.data)) {
+			if err := c.ticket.AwaitHeavySlot(ctx); err != nil {
+				return c.fail(err)
+			}
+		}
+		return next(ctx, c)
+	}
+}
+
+// defaultNow fills in a decision's time. The service would do that too, but history must record the time that is used.
+func defaultNow(next handler) handler {
+	return func(ctx context.Context, c call) result {
+		if c.method.kind == nil {
+			return next(ctx, c)
+		}
+		req, filled := decision.WithDefaultTime(as[decision.Request](c.request.message), func() time.Time { return c.start })
+		if filled {
+			c.request.message = req
+			c.request.data = nil // these bytes lack the time
+		}
+		return next(ctx, c)
+	}
+}
+
+// invoke calls the method's handler. A decision runs even if only a part of its request was decoded,
+// so that the caller learns of every bad field at once.
+func (p *Pipeline) invoke(ctx context.Context, c call) result {
+	decodeErr := c.request.decodeErr
+	if decodeErr != nil && c.method.kind == nil {
+		return c.fail(decodeErr)
+	}
+	var send Sender
+	if c.method.ServerStreams {
+		send = p.newSender(ctx, c)
+	}
+	reply, err := c.method.Handle(ctx, c.request.message, send)
+	if decodeErr != nil {
+		err = refusal.Join(decodeErr, err)
+	}
+	return c.answer(reply, err)
+}
+
+func (p *Pipeline) newSender(ctx context.Context, c call) Sender {
+	return func(m proto.Message) error {
+		if err := p.reauthorize(ctx, c); err != nil {
+			return err
+		}
+		return c.conn.Send(m)
+	}
+}

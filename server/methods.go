@@ -1,0 +1,79 @@
+package server
+
+import (
+	"context"
+	"runtime"
+	"time"
+
+	"github.com/umpire/umpire/internal/batch"
+	"github.com/umpire/umpire/internal/decision"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server/internal/admission"
+	"github.com/umpire/umpire/server/internal/auth"
+	"github.com/umpire/umpire/server/internal/history"
+	"github.com/umpire/umpire/server/internal/metrics"
+	"github.com/umpire/umpire/server/internal/pipeline"
+	"github.com/umpire/umpire/service"
+	"github.com/umpire/umpire/service/plan"
+)
+
+// newPipeline gives each RPC its handler, its permission and its limits.
+func newPipeline(
+	draining context.Context, config Config, m *metrics.Metrics, guard *auth.Guard, recorder *history.Recorder,
+) *pipeline.Pipeline {
+	limits := config.Limits
+	p := pipeline.New(pipeline.Options{
+		Logger:      config.Logger,
+		Metrics:     m,
+		Tracing:     config.Tracing,
+		Guard:       guard,
+		Recorder:    recorder,
+		Draining:    draining,
+		MaxValues:   limits.Values,
+		BatchLimits: batch.Limits{Requests: limits.Decision.BatchRequests, ReplyBytes: limits.Decision.RenderBytes},
+	})
+	classes := admission.New(admission.Limits{
+		InFlight:      limits.InFlight,
+		InFlightBytes: limits.InFlightBytes,
+		Plans:         limits.Plans,
+		HistoryReads:  limits.HistoryReads,
+		Streams:       limits.Streams,
+		HeavySlots:    max(1, runtime.GOMAXPROCS(0)/2), // the other cores stay free for small calls
+		MaxWait:       limits.CallTimeout / 4,
+	})
+	m.WatchQuotas(classes.Quotas)
+
+	decider := service.New(service.WithLimits(limits.Decision))
+	decisions := pipeline.Policy{
+		Permission: auth.Decide, Class: classes.Decisions, Timeout: limits.CallTimeout,
+		MaxBytes: limits.RequestBytes, MaxBytesFlag: "max-request-bytes",
+	}
+	p.AddDecisions(decider, decisions)
+	p.AddBatches(decisions, classes.Streams)
+
+	planner := plan.New(plan.WithLimits(limits.Plan))
+	planMethod := pipeline.Unary(decision.Plan.Method, planner.Plan)
+	planMethod.RecordAs = &decision.Plan
+	p.Add(planMethod, pipeline.Policy{
+		Permission: auth.Decide, Class: classes.Plans, Timeout: limits.PlanTimeout,
+		MaxBytes: limits.PlanRequestBytes, MaxBytesFlag: "max-plan-request-bytes",
+	})
+
+	addHistory(p, &history.Service{Recorder: recorder, Decider: decider}, classes)
+	return p
+}
+
+func addHistory(p *pipeline.Pipeline, h *history.Service, classes *admission.Controller) {
+	reads := pipeline.Policy{
+		Permission: auth.History, Class: classes.HistoryReads, Timeout: 30 * time.Second,
+		MaxBytes: admission.SmallRequestBytes, MaxBytesFlag: "history-request-bytes",
+	}
+	p.Add(pipeline.Unary(umpirev1.HistoryService_ListDecisions_FullMethodName, h.List), reads)
+	p.Add(pipeline.Unary(umpirev1.HistoryService_GetDecision_FullMethodName, h.Get), reads)
+	p.Add(pipeline.Unary(umpirev1.HistoryService_CountDecisions_FullMethodName, h.Count), reads)
+
+	watches := reads
+	watches.Class = classes.Streams
+	watches.Timeout = 0
+	p.Add(pipeline.ServerStream(umpirev1.HistoryService_WatchDecisions_FullMethodName, h.Watch), watches)
+}
