@@ -26,14 +26,21 @@ type load struct {
 func startLoad(t *testing.T, c *client.Client) *load {
 	ctx, cancel := context.WithCancel(context.Background())
 	var callers sync.WaitGroup
-	l := &load{stop: func() { cancel(); callers.Wait() }}
+	l := &load{stop: func() {
+		cancel()
+		callers.Wait()
+	}}
 	for range 8 {
 		callers.Go(func() {
 			for ctx.Err() == nil {
 				n := l.calls.Add(1)
-				req := &umpirev1.SplitReplicasRequest{Subject: fmt.Sprint("call/", n), Key: fmt.Sprint(n), Replicas: proto.Int32(int32(n % 100)), Targets: []*umpirev1.Target{{Name: "a"}, {Name: "b"}, {Name: "c"}}}
+				req := &umpirev1.SplitReplicasRequest{
+					Subject: fmt.Sprint("call/", n), Key: fmt.Sprint(n), Replicas: proto.Int32(int32(n % 100)),
+					Targets: []*umpirev1.Target{{Name: "a"}, {Name: "b"}, {Name: "c"}},
+				}
 				got, err := c.SplitReplicas(context.Background(), req)
-				if want, _ := client.InProcess().SplitReplicas(context.Background(), req); err != nil || !proto.Equal(got, want) {
+				want, _ := client.InProcess().SplitReplicas(context.Background(), req)
+				if err != nil || !proto.Equal(got, want) {
 					t.Errorf("call %d gave %v, %v", n, got, err)
 					cancel()
 				}
@@ -44,8 +51,8 @@ func startLoad(t *testing.T, c *client.Client) *load {
 	return l
 }
 
-// more waits until another thousand calls are made.
-func (l *load) more(t *testing.T) {
+// waitForMore waits until another thousand calls are made.
+func (l *load) waitForMore(t *testing.T) {
 	until := l.calls.Load() + 1000
 	testkit.Eventually(t, "more calls are made", func() bool { return l.calls.Load() > until || t.Failed() })
 }
@@ -56,7 +63,8 @@ func restart(t *testing.T, p *testkit.Process) *testkit.Process {
 
 func waitForCalls(t *testing.T, p *testkit.Process) {
 	testkit.Eventually(t, "calls reach "+p.GRPCAddr, func() bool {
-		return !strings.Contains(testkit.HTTP(t, "GET", p.URL+"/metrics", "").Body, `umpire_request_duration_seconds_count{method="SplitReplicas"} 0`) || t.Failed()
+		const noCalls = `umpire_request_duration_seconds_count{method="SplitReplicas"} 0`
+		return !strings.Contains(testkit.HTTP(t, "GET", p.URL+"/metrics", "").Body, noCalls) || t.Failed()
 	})
 }
 
@@ -81,7 +89,7 @@ func TestRestartingServersInTurnFailsNoCall(t *testing.T) {
 			testkit.Must(t, p.Cmd.Process.Kill()) // a crash is covered by retries
 			_ = p.Stop()
 		}
-		l.more(t)
+		l.waitForMore(t)
 		servers[round%2] = restart(t, p)
 	}
 	t.Logf("%d calls", l.calls.Load())
@@ -92,18 +100,21 @@ func TestTheFallbackCoversAnOutageAndEnds(t *testing.T) {
 	c := connect(t, servers, client.WithFallback())
 	l := startLoad(t, c)
 	defer l.stop()
-	if l.more(t); c.Fallbacks() != 0 {
+	l.waitForMore(t)
+	if c.Fallbacks() != 0 {
 		t.Errorf("%d calls fell back with both servers up", c.Fallbacks())
 	}
 	testkit.Must(t, servers[0].Stop())
 	testkit.Must(t, servers[1].Stop())
-	if l.more(t); c.Fallbacks() == 0 {
+	l.waitForMore(t)
+	if c.Fallbacks() == 0 {
 		t.Error("no call fell back")
 	}
 	waitForCalls(t, restart(t, servers[1]))
-	l.more(t)
+	l.waitForMore(t)
 	before := c.Fallbacks()
-	if l.more(t); c.Fallbacks() != before {
+	l.waitForMore(t)
+	if c.Fallbacks() != before {
 		t.Error("calls still fall back")
 	}
 }

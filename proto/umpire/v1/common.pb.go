@@ -25,7 +25,7 @@ const (
 // A warning, an error, or one step of an explanation.
 type Note struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Stable and safe to match on, such as "UNPLACED". docs/codes.md lists them.
+	// A stable code that programs can match on, such as "UNPLACED". docs/codes.md lists them.
 	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
 	// The cluster, claim or field that the note is about. Empty for the whole decision.
 	Target string `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
@@ -259,18 +259,18 @@ func (x *Condition) GetObservedGeneration() int64 {
 	return 0
 }
 
-// Why a request got no answer, where that is data and not the call's own status.
+// Why a request got no answer. A batch result and a history record use it in place of a gRPC status.
 type Refusal struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The gRPC code, such as 3 for INVALID_ARGUMENT.
 	Code int32 `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
 	// The stable reason, as in google.rpc.ErrorInfo.
 	Reason string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
-	// For people.
+	// The error, for people. Its wording may change between releases.
 	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
 	// Every bad field.
 	Fields []*BadField `protobuf:"bytes,4,rep,name=fields,proto3" json:"fields,omitempty"`
-	// The reason's figures, as in google.rpc.ErrorInfo.
+	// The details of the reason, such as the name of a limit, as in google.rpc.ErrorInfo.
 	Metadata      map[string]string `protobuf:"bytes,5,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -348,7 +348,7 @@ type BadField struct {
 	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
 	// What is wrong with it.
 	Description string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
-	// Stable and safe to match on, such as "UNKNOWN_FIELD". Empty in an older record.
+	// A stable code that programs can match on, such as "UNKNOWN_FIELD". Empty in a record of an older release.
 	Code string `protobuf:"bytes,3,opt,name=code,proto3" json:"code,omitempty"`
 	// The name or value that the caller probably meant. Absent if there is none.
 	Suggestion    *string `protobuf:"bytes,4,opt,name=suggestion,proto3,oneof" json:"suggestion,omitempty"`

@@ -70,7 +70,7 @@ func (x *BatchDecideRequest) GetRequests() []*DecisionRequest {
 // Answers a batch.
 type BatchDecideResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// One for each request, in order.
+	// One result for each request, in order.
 	Results       []*DecisionResult `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -162,7 +162,7 @@ func (x *StreamDecideRequest) GetRequests() []*DecisionRequest {
 // Answers one batch on a stream.
 type StreamDecideResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// One for each request, in order.
+	// One result for each request, in order.
 	Results       []*DecisionResult `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -357,7 +357,7 @@ type DecisionResult struct {
 	//	*DecisionResult_Conditions
 	//	*DecisionResult_Error
 	Result isDecisionResult_Result `protobuf_oneof:"result"`
-	// The id of its record, if history keeps one.
+	// The id of the decision's history record. Empty if it has none.
 	DecisionId    string `protobuf:"bytes,14,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -35,9 +35,9 @@ const (
 // Makes the decisions of a multi-cluster controller. Each is a pure function of
 // its request, so any call may be retried.
 //
-// A malformed request is INVALID_ARGUMENT, with its bad fields in a
-// google.rpc.BadRequest. One that the fleet cannot satisfy is FAILED_PRECONDITION,
-// and one past a limit is RESOURCE_EXHAUSTED. Each carries a google.rpc.ErrorInfo.
+// A malformed request gets INVALID_ARGUMENT, with its bad fields in a google.rpc.BadRequest.
+// A request that the fleet cannot satisfy gets FAILED_PRECONDITION. A request that is
+// over a limit gets RESOURCE_EXHAUSTED. Each error carries a google.rpc.ErrorInfo.
 type DecisionServiceClient interface {
 	// Decides who owns a resource.
 	ResolveOwnership(ctx context.Context, in *ResolveOwnershipRequest, opts ...grpc.CallOption) (*ResolveOwnershipResponse, error)
@@ -50,11 +50,11 @@ type DecisionServiceClient interface {
 	// Sets and removes status conditions.
 	UpdateConditions(ctx context.Context, in *UpdateConditionsRequest, opts ...grpc.CallOption) (*UpdateConditionsResponse, error)
 	// Makes many decisions in one call. Each is limited, counted and recorded like a
-	// single one, and a bad one fails only itself.
+	// single call. A bad request does not fail the others.
 	BatchDecide(ctx context.Context, in *BatchDecideRequest, opts ...grpc.CallOption) (*BatchDecideResponse, error)
-	// Answers each batch on a stream with one message, in order. The server reads the
-	// next only once it has sent the last, so a caller must receive while it sends.
-	// It ends with UNAVAILABLE when the server stops. gRPC only.
+	// Answers each batch on a stream with one message, in order. The server reads the next
+	// batch only after it has sent the previous answer, so a caller must receive while it sends.
+	// The stream ends with UNAVAILABLE when the server stops. It has no REST route.
 	StreamDecide(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[StreamDecideRequest, StreamDecideResponse], error)
 }
 
@@ -146,9 +146,9 @@ type DecisionService_StreamDecideClient = grpc.BidiStreamingClient[StreamDecideR
 // Makes the decisions of a multi-cluster controller. Each is a pure function of
 // its request, so any call may be retried.
 //
-// A malformed request is INVALID_ARGUMENT, with its bad fields in a
-// google.rpc.BadRequest. One that the fleet cannot satisfy is FAILED_PRECONDITION,
-// and one past a limit is RESOURCE_EXHAUSTED. Each carries a google.rpc.ErrorInfo.
+// A malformed request gets INVALID_ARGUMENT, with its bad fields in a google.rpc.BadRequest.
+// A request that the fleet cannot satisfy gets FAILED_PRECONDITION. A request that is
+// over a limit gets RESOURCE_EXHAUSTED. Each error carries a google.rpc.ErrorInfo.
 type DecisionServiceServer interface {
 	// Decides who owns a resource.
 	ResolveOwnership(context.Context, *ResolveOwnershipRequest) (*ResolveOwnershipResponse, error)
@@ -161,11 +161,11 @@ type DecisionServiceServer interface {
 	// Sets and removes status conditions.
 	UpdateConditions(context.Context, *UpdateConditionsRequest) (*UpdateConditionsResponse, error)
 	// Makes many decisions in one call. Each is limited, counted and recorded like a
-	// single one, and a bad one fails only itself.
+	// single call. A bad request does not fail the others.
 	BatchDecide(context.Context, *BatchDecideRequest) (*BatchDecideResponse, error)
-	// Answers each batch on a stream with one message, in order. The server reads the
-	// next only once it has sent the last, so a caller must receive while it sends.
-	// It ends with UNAVAILABLE when the server stops. gRPC only.
+	// Answers each batch on a stream with one message, in order. The server reads the next
+	// batch only after it has sent the previous answer, so a caller must receive while it sends.
+	// The stream ends with UNAVAILABLE when the server stops. It has no REST route.
 	StreamDecide(grpc.BidiStreamingServer[StreamDecideRequest, StreamDecideResponse]) error
 	mustEmbedUnimplementedDecisionServiceServer()
 }

@@ -25,7 +25,9 @@ type identity struct {
 
 func newAuthority(t *testing.T) *identity {
 	return issue(t, nil, "authority", func(c *x509.Certificate) {
-		c.IsCA, c.BasicConstraintsValid, c.KeyUsage = true, true, x509.KeyUsageCertSign
+		c.IsCA = true
+		c.BasicConstraintsValid = true
+		c.KeyUsage = x509.KeyUsageCertSign
 	})
 }
 
@@ -48,7 +50,8 @@ func issue(t *testing.T, authority *identity, name string, changes ...func(*x509
 	testkit.Must(t, err)
 	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
 	testkit.Must(t, err)
-	certPEM, keyPEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER})
+	certPEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER})
+	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER})
 	pair, err := tls.X509KeyPair(certPEM, keyPEM)
 	testkit.Must(t, err)
 	return &identity{string(certPEM), string(keyPEM), pair}
@@ -61,8 +64,10 @@ func trusting(authority, own *identity) caller {
 	config := &tls.Config{RootCAs: x509.NewCertPool()}
 	config.RootCAs.AddCert(authority.pair.Leaf)
 	if own != nil {
-		// Go would otherwise hold back a certificate whose authority the server does not ask for.
-		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &own.pair, nil }
+		// Go would otherwise not send a certificate whose authority the server does not ask for.
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			return &own.pair, nil
+		}
 	}
 	return caller{tls: config}
 }

@@ -31,8 +31,8 @@ import (
 const (
 	splitPath = "/v1/replicas:split"
 	splitJSON = `{"subject": "deployment/shop/web", "replicas": 4, "targets": [{"name": "east"}, {"name": "west"}]}`
-	// patience ends a hang, and measures nothing.
-	patience = time.Minute
+	// hangTimeout ends a test that hangs. It does not measure speed.
+	hangTimeout = time.Minute
 )
 
 func write(t *testing.T, content string) string {
@@ -74,7 +74,7 @@ func (c caller) decide(t *testing.T, p *testkit.Process, options ...client.Optio
 	if c.token != "" {
 		options = append(options, client.WithTokenFile(write(t, c.token)))
 	}
-	umpire, err := client.New(p.GRPCAddr, append([]client.Option{client.WithTimeout(patience)}, options...)...)
+	umpire, err := client.New(p.GRPCAddr, append([]client.Option{client.WithTimeout(hangTimeout)}, options...)...)
 	testkit.Must(t, err)
 	defer umpire.Close()
 	req := &umpirev1.SplitReplicasRequest{}
@@ -98,7 +98,7 @@ func (c caller) open(t *testing.T, url, body string) (*http.Response, error) {
 		req.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	transport := &http.Transport{TLSClientConfig: c.tls.Clone(), ForceAttemptHTTP2: true, DisableKeepAlives: true}
-	return (&http.Client{Transport: transport, Timeout: patience}).Do(req)
+	return (&http.Client{Transport: transport, Timeout: hangTimeout}).Do(req)
 }
 
 func (c caller) http(t *testing.T, url, body string) testkit.Reply {
@@ -118,7 +118,7 @@ func (c caller) expect(t *testing.T, p *testkit.Process, want int) {
 		t.Errorf("REST gave %d, want %d: %s", got.Status, want, got.Body)
 	}
 	if err := c.decide(t, p); runtime.HTTPStatusFromCode(status.Code(err)) != want {
-		t.Errorf("gRPC gave %v, want the like of HTTP %d", err, want)
+		t.Errorf("gRPC gave %v, want the equivalent of HTTP %d", err, want)
 	}
 }
 
@@ -146,23 +146,25 @@ func (c caller) awaitRecords(t *testing.T, p *testkit.Process, name string, want
 	testkit.Eventually(t, "history names "+name, func() bool {
 		list := &umpirev1.ListDecisionsResponse{}
 		testkit.Must(t, protojson.Unmarshal([]byte(c.http(t, p.URL+"/v1/decisions", "").Body), list))
-		return len(slices.DeleteFunc(list.GetDecisions(), func(d *umpirev1.Decision) bool { return d.GetCaller() != name })) >= want
+		isOtherCaller := func(d *umpirev1.Decision) bool { return d.GetCaller() != name }
+		return len(slices.DeleteFunc(list.GetDecisions(), isOtherCaller)) >= want
 	})
 }
 
-// failsToStart returns what the server said as it exited.
+// failsToStart returns what the server wrote as it exited.
 func failsToStart(t *testing.T, args ...string) string {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), hangTimeout)
 	defer cancel()
-	got := testkit.Run(t, exec.CommandContext(ctx, testkit.Binary(t), append([]string{"serve", "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0"}, args...)...))
+	args = append([]string{"serve", "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0"}, args...)
+	got := testkit.Run(t, exec.CommandContext(ctx, testkit.Binary(t), args...))
 	if got.Status <= 0 || got.Out != "" {
 		t.Errorf("want a failure before listening, got %+v", got)
 	}
 	return got.Err
 }
 
-func holdsNone(t *testing.T, what, text string, secrets ...string) {
+func expectNoToken(t *testing.T, what, text string, secrets ...string) {
 	t.Helper()
 	for i, secret := range secrets {
 		if strings.Contains(text, secret) || strings.Contains(text, base64.RawURLEncoding.EncodeToString([]byte(secret))) {

@@ -26,11 +26,15 @@ func TestTokenReviewOnARealAPIServer(t *testing.T) {
 		t.Fatal("set KUBEBUILDER_ASSETS to a folder with kube-apiserver and etcd")
 	}
 	kubelog.SetLogger(logr.Discard())
-	env, audit := &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: patience}, write(t, "")
+	env := &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: hangTimeout}
+	audit := write(t, "")
 	env.ControlPlane.GetAPIServer().Configure().Set("audit-log-path", audit).Set("audit-policy-file", write(t, `
 apiVersion: audit.k8s.io/v1
 kind: Policy
-rules: [{level: Metadata, omitStages: [ResponseComplete], resources: [{group: authentication.k8s.io, resources: [tokenreviews]}]}]`))
+rules:
+  - level: Metadata
+    omitStages: [ResponseComplete]
+    resources: [{group: authentication.k8s.io, resources: [tokenreviews]}]`))
 	config, err := env.Start()
 	stopAPIServer := sync.OnceValue(env.Stop)
 	t.Cleanup(func() { _ = stopAPIServer() })
@@ -38,7 +42,7 @@ rules: [{level: Metadata, omitStages: [ResponseComplete], resources: [{group: au
 	api, err := kube.New(config, kube.Options{})
 	testkit.Must(t, err)
 
-	holder := func(name string, audiences ...string) caller {
+	newAccount := func(name string, audiences ...string) caller {
 		account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name}}
 		testkit.Must(t, api.Create(t.Context(), account))
 		request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{Audiences: audiences}}
@@ -52,9 +56,13 @@ rules: [{level: Metadata, omitStages: [ResponseComplete], resources: [{group: au
 		}
 	}
 	const accounts = "system:serviceaccount:default:"
-	scheduler, reader, unseen := holder("fleet-scheduler", "umpire"), holder("on-call", "umpire"), holder("fleet-unseen", "umpire")
-	forVault, forKubernetes := holder("fleet-vault", "vault"), holder("fleet-plain")
-	p := testkit.Serve(t, "--log-level=debug", "--token-review", "--token-review-kubeconfig", write(t, string(env.KubeConfig)),
+	scheduler := newAccount("fleet-scheduler", "umpire")
+	reader := newAccount("on-call", "umpire")
+	unseen := newAccount("fleet-unseen", "umpire")
+	forVault := newAccount("fleet-vault", "vault")
+	forKubernetes := newAccount("fleet-plain")
+	p := testkit.Serve(t, "--log-level=debug",
+		"--token-review", "--token-review-kubeconfig", write(t, string(env.KubeConfig)),
 		"--allow-decide", accounts+"fleet-*", "--allow-history", accounts+"on-call")
 
 	var callers sync.WaitGroup
@@ -68,7 +76,7 @@ rules: [{level: Metadata, omitStages: [ResponseComplete], resources: [{group: au
 	expectReviews(2)
 
 	// A token of another kind is not passed on, and a refusal is cached too.
-	newHolder().expect(t, p, http.StatusUnauthorized)
+	newTokenCaller().expect(t, p, http.StatusUnauthorized)
 	forVault.expect(t, p, http.StatusUnauthorized)
 	forKubernetes.expect(t, p, http.StatusUnauthorized)
 	expectReviews(4)
@@ -79,5 +87,5 @@ rules: [{level: Metadata, omitStages: [ResponseComplete], resources: [{group: au
 	unseen.expect(t, p, http.StatusServiceUnavailable)
 	caller{}.await(t, p.URL+"/readyz", "ok")
 	testkit.Contains(t, p.Log(t), "could not be reviewed")
-	holdsNone(t, "the log", p.Log(t), scheduler.token, reader.token, unseen.token, forVault.token, forKubernetes.token)
+	expectNoToken(t, "the log", p.Log(t), scheduler.token, reader.token, unseen.token, forVault.token, forKubernetes.token)
 }

@@ -18,11 +18,14 @@ import (
 func TestTLSOnBothPorts(t *testing.T) {
 	t.Parallel()
 	authority := newAuthority(t)
-	p, c := serveTLS(t, authority), trusting(authority, nil)
+	p := serveTLS(t, authority)
+	c := trusting(authority, nil)
 	c.expect(t, p, http.StatusOK)
 	trusting(newAuthority(t), nil).expectNoConnection(t, p)
 
-	for major, protocol := range map[int]func(*http.Protocols, bool){1: (*http.Protocols).SetHTTP1, 2: (*http.Protocols).SetHTTP2} {
+	for major, protocol := range map[int]func(*http.Protocols, bool){
+		1: (*http.Protocols).SetHTTP1, 2: (*http.Protocols).SetHTTP2,
+	} {
 		transport := &http.Transport{TLSClientConfig: c.tls.Clone(), Protocols: &http.Protocols{}, DisableKeepAlives: true}
 		protocol(transport.Protocols, true)
 		req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, p.URL+splitPath, strings.NewReader(splitJSON))
@@ -35,11 +38,13 @@ func TestTLSOnBothPorts(t *testing.T) {
 		}
 	}
 
-	if got := testkit.HTTP(t, "GET", strings.Replace(p.URL, "https:", "http:", 1)+"/healthz", ""); got.Status != http.StatusBadRequest {
+	plaintextURL := strings.Replace(p.URL, "https:", "http:", 1)
+	if got := testkit.HTTP(t, "GET", plaintextURL+"/healthz", ""); got.Status != http.StatusBadRequest {
 		t.Errorf("plaintext HTTP gave %+v", got)
 	}
 	split := []string{"split", "-f", "-", "--server", p.GRPCAddr}
-	testkit.Contains(t, testkit.Umpire(t, splitJSON, append(split, "--ca-file", write(t, authority.cert))...).Out, "east", "west")
+	caFile := write(t, authority.cert)
+	testkit.Contains(t, testkit.Umpire(t, splitJSON, append(split, "--ca-file", caFile)...).Out, "east", "west")
 	testkit.Contains(t, testkit.Umpire(t, splitJSON, append(split, "--timeout=1s")...).Err, "no answer")
 	testkit.Contains(t, testkit.Umpire(t, splitJSON, append(split, "--timeout=2s", "--tls")...).Err, "unknown authority")
 }
@@ -71,10 +76,12 @@ func TestCertificatesReloadAndTheLastGoodOneStays(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			authority, dir := newAuthority(t), t.TempDir()
+			authority := newAuthority(t)
+			dir := t.TempDir()
 			first, second, third := issue(t, authority, "first"), issue(t, authority, "second"), issue(t, authority, "third")
 			install(t, dir, first.cert, first.key)
-			p, c := testkit.Serve(t, "--tls-cert", filepath.Join(dir, "tls.crt"), "--tls-key", filepath.Join(dir, "tls.key")), trusting(authority, nil)
+			p := testkit.Serve(t, "--tls-cert", filepath.Join(dir, "tls.crt"), "--tls-key", filepath.Join(dir, "tls.key"))
+			c := trusting(authority, nil)
 			c.awaitCertificate(t, p, "first")
 
 			install(t, dir, second.cert, second.key)
@@ -128,24 +135,29 @@ func TestClientCertificates(t *testing.T) {
 	const spiffe = "spiffe://fleet/scheduler"
 	servers, clients, others := newAuthority(t), newAuthority(t), newAuthority(t)
 	clientCA := write(t, clients.cert)
-	p := serveTLS(t, servers, "--tls-client-ca", clientCA, "--allow-decide", "scheduler,spiffe://fleet/*", "--allow-history", "on-call")
-	scheduler, reader := issue(t, clients, "scheduler"), trusting(servers, issue(t, clients, "on-call"))
+	p := serveTLS(t, servers, "--tls-client-ca", clientCA,
+		"--allow-decide", "scheduler,spiffe://fleet/*", "--allow-history", "on-call")
+	scheduler := issue(t, clients, "scheduler")
+	reader := trusting(servers, issue(t, clients, "on-call"))
 
 	trusting(servers, scheduler).expect(t, p, http.StatusOK)
 	reader.awaitRecords(t, p, "scheduler", 2)
 	testkit.Contains(t, testkit.Umpire(t, splitJSON, "split", "-f", "-", "--server", p.GRPCAddr,
-		"--ca-file", write(t, servers.cert), "--client-cert", write(t, scheduler.cert), "--client-key", write(t, scheduler.key)).Out, "east")
+		"--ca-file", write(t, servers.cert),
+		"--client-cert", write(t, scheduler.cert), "--client-key", write(t, scheduler.key)).Out, "east")
 	reader.awaitRecords(t, p, "scheduler", 3)
 
 	uri, err := url.Parse(spiffe)
 	testkit.Must(t, err)
-	trusting(servers, issue(t, clients, "ignored", func(c *x509.Certificate) { c.URIs = []*url.URL{uri} })).expect(t, p, http.StatusOK)
+	withURI := issue(t, clients, "ignored", func(c *x509.Certificate) { c.URIs = []*url.URL{uri} })
+	trusting(servers, withURI).expect(t, p, http.StatusOK)
 	reader.awaitRecords(t, p, spiffe, 2)
 
 	reader.expect(t, p, http.StatusForbidden)
 	trusting(servers, nil).expect(t, p, http.StatusUnauthorized)
 	trusting(servers, nil).await(t, p.URL+"/healthz", "ok")
-	caller{tls: trusting(servers, scheduler).tls, token: "not-a-token-of-this-server"}.expect(t, p, http.StatusUnauthorized)
+	withBadToken := caller{tls: trusting(servers, scheduler).tls, token: "not-a-token-of-this-server"}
+	withBadToken.expect(t, p, http.StatusUnauthorized)
 	trusting(servers, issue(t, clients, "scheduler", expired)).expectNoConnection(t, p)
 	stranger := trusting(servers, issue(t, others, "scheduler"))
 	stranger.expectNoConnection(t, p)

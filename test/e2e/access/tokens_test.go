@@ -21,7 +21,7 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-func newHolder() caller { return caller{token: rand.Text()} }
+func newTokenCaller() caller { return caller{token: rand.Text()} }
 
 func (c caller) line(name, permissions string) string {
 	return fmt.Sprintln(name, c.token, permissions)
@@ -29,7 +29,7 @@ func (c caller) line(name, permissions string) string {
 
 func TestTheTokenFileReloadsAndTheLastGoodOneStays(t *testing.T) {
 	t.Parallel()
-	old, renewed := newHolder(), newHolder()
+	old, renewed := newTokenCaller(), newTokenCaller()
 	tokens := write(t, old.line("scheduler", "decide"))
 	p := testkit.Serve(t, "--token-file", tokens, "--open-metrics")
 	old.expect(t, p, http.StatusOK)
@@ -40,15 +40,17 @@ func TestTheTokenFileReloadsAndTheLastGoodOneStays(t *testing.T) {
 	renewed.await(t, p.URL+"/session", "scheduler")
 	renewed.expect(t, p, http.StatusOK)
 	old.expect(t, p, http.StatusUnauthorized)
-	testkit.Contains(t, testkit.Umpire(t, "", "history", "-o", "json", "--server", p.GRPCAddr, "--bearer-token-file", write(t, renewed.token+"\n")).Out, "scheduler")
+	tokenFile := write(t, renewed.token+"\n")
+	listed := testkit.Umpire(t, "", "history", "-o", "json", "--server", p.GRPCAddr, "--bearer-token-file", tokenFile)
+	testkit.Contains(t, listed.Out, "scheduler")
 
 	replace(t, tokens, old.line("scheduler", "decide")+renewed.token)
 	caller{}.await(t, p.URL+"/metrics", `umpire_reload_failing{what="tokens"} 1`)
 	renewed.expect(t, p, http.StatusOK)
 	old.expect(t, p, http.StatusUnauthorized)
-	said := failsToStart(t, "--token-file", tokens)
-	testkit.Contains(t, said, tokens+":2")
-	holdsNone(t, "a complaint about the file", said+p.Log(t), old.token, renewed.token)
+	output := failsToStart(t, "--token-file", tokens)
+	testkit.Contains(t, output, tokens+":2")
+	expectNoToken(t, "an error about the file", output+p.Log(t), old.token, renewed.token)
 
 	replace(t, tokens, "")
 	caller{}.await(t, p.URL+"/metrics", `umpire_reload_failing{what="tokens"} 0`)
@@ -57,13 +59,14 @@ func TestTheTokenFileReloadsAndTheLastGoodOneStays(t *testing.T) {
 
 func TestRevokingATokenEndsItsWatches(t *testing.T) {
 	t.Parallel()
-	decider, reader := newHolder(), newHolder()
+	decider, reader := newTokenCaller(), newTokenCaller()
 	tokens := write(t, decider.line("scheduler", "decide")+reader.line("on-call", "history"))
 	p := testkit.Serve(t, "--token-file", tokens)
 
 	// A watch's first message says that it is open.
-	ctx, cancel := context.WithTimeout(metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+reader.token), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), hangTimeout)
 	defer cancel()
+	ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+reader.token)
 	watch, err := umpirev1.NewHistoryServiceClient(dial(t, p)).WatchDecisions(ctx, &umpirev1.WatchDecisionsRequest{})
 	testkit.Must(t, err)
 	_, err = watch.Recv()
@@ -99,15 +102,18 @@ func TestRevokingATokenEndsItsWatches(t *testing.T) {
 
 func TestNoTokenReachesALogOrARecord(t *testing.T) {
 	t.Parallel()
-	admin, reader, stranger := newHolder(), newHolder(), newHolder()
-	secrets, decisionLog := []string{admin.token, reader.token, stranger.token}, write(t, "")
+	admin, reader, stranger := newTokenCaller(), newTokenCaller(), newTokenCaller()
+	secrets := []string{admin.token, reader.token, stranger.token}
+	decisionLog := write(t, "")
 	p := testkit.Serve(t, "--log-level=debug", "--decision-log", decisionLog,
 		"--token-file", write(t, admin.line("admin", "decide,history")+reader.line("on-call", "history")))
 	admin.expect(t, p, http.StatusOK)
 	reader.expect(t, p, http.StatusForbidden)
 	stranger.expect(t, p, http.StatusUnauthorized)
 	for _, c := range []caller{admin, reader, stranger} {
-		holdsNone(t, "a refusal", c.http(t, p.URL+splitPath, "{").Body+testkit.HTTP(t, "POST", p.URL+splitPath, splitJSON, "Authorization", "Basic "+c.token).Body, secrets...)
+		malformed := c.http(t, p.URL+splitPath, "{")
+		otherScheme := testkit.HTTP(t, "POST", p.URL+splitPath, splitJSON, "Authorization", "Basic "+c.token)
+		expectNoToken(t, "a refusal", malformed.Body+otherScheme.Body, secrets...)
 
 		// The dashboard sends the token in a form, and from then on in a cookie.
 		jar, err := cookiejar.New(nil)
@@ -129,12 +135,12 @@ func TestNoTokenReachesALogOrARecord(t *testing.T) {
 	for _, d := range list.GetDecisions() {
 		record := reader.http(t, p.URL+"/v1/decisions/"+d.GetId(), "").Body
 		testkit.Contains(t, record, d.GetId(), "admin")
-		holdsNone(t, "history", listed+record, secrets...)
+		expectNoToken(t, "history", listed+record, secrets...)
 	}
-	holdsNone(t, "the metrics", reader.http(t, p.URL+"/metrics", "").Body, secrets...)
+	expectNoToken(t, "the metrics", reader.http(t, p.URL+"/metrics", "").Body, secrets...)
 	testkit.Must(t, p.Stop())
 	testkit.Contains(t, p.Log(t), "admin", "on-call", "UNAUTHENTICATED")
-	holdsNone(t, "the log", p.Log(t), secrets...)
+	expectNoToken(t, "the log", p.Log(t), secrets...)
 	testkit.Contains(t, read(t, decisionLog), "admin")
-	holdsNone(t, "the decision log", read(t, decisionLog), secrets...)
+	expectNoToken(t, "the decision log", read(t, decisionLog), secrets...)
 }

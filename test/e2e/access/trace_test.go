@@ -30,7 +30,9 @@ type collector struct {
 	spans []span
 }
 
-func (c *collector) Export(_ context.Context, req *collectorpb.ExportTraceServiceRequest) (*collectorpb.ExportTraceServiceResponse, error) {
+func (c *collector) Export(
+	_ context.Context, req *collectorpb.ExportTraceServiceRequest,
+) (*collectorpb.ExportTraceServiceResponse, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, resource := range req.GetResourceSpans() {
@@ -41,7 +43,8 @@ func (c *collector) Export(_ context.Context, req *collectorpb.ExportTraceServic
 					attributes[a.GetKey()] = a.GetValue().GetStringValue()
 				}
 				c.spans = append(c.spans, span{
-					s.GetName(), hex.EncodeToString(s.GetTraceId()), hex.EncodeToString(s.GetParentSpanId()), attributes["umpire.transport"], attributes["umpire.caller"],
+					s.GetName(), hex.EncodeToString(s.GetTraceId()), hex.EncodeToString(s.GetParentSpanId()),
+					attributes["umpire.transport"], attributes["umpire.caller"],
 				})
 			}
 		}
@@ -58,24 +61,29 @@ func listen(t *testing.T) net.Listener {
 
 func TestTracesJoinTheCallers(t *testing.T) {
 	t.Parallel()
-	collected, server, listener := &collector{}, grpc.NewServer(), listen(t)
+	collected := &collector{}
+	server := grpc.NewServer()
+	listener := listen(t)
 	collectorpb.RegisterTraceServiceServer(server, collected)
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
-	c := newHolder()
-	p := testkit.Serve(t, "--otlp-endpoint", "http://"+listener.Addr().String(), "--token-file", write(t, c.line("scheduler", "decide")))
+	c := newTokenCaller()
+	p := testkit.Serve(t, "--otlp-endpoint", "http://"+listener.Addr().String(),
+		"--token-file", write(t, c.line("scheduler", "decide")))
 
 	own := tracetest.NewSpanRecorder()
 	testkit.Must(t, c.decide(t, p, client.WithTracing(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(own)))))
 	const trace, parent = "000102030405060708090a0b0c0d0e0f", "1011121314151617"
 	// Neither a call that its caller does not sample, nor one with no trace, gets a span.
 	for _, sampled := range []string{"01", "00"} {
-		testkit.HTTP(t, "POST", p.URL+splitPath, splitJSON, "Authorization", "Bearer "+c.token, "Traceparent", "00-"+trace+"-"+parent+"-"+sampled)
+		testkit.HTTP(t, "POST", p.URL+splitPath, splitJSON,
+			"Authorization", "Bearer "+c.token, "Traceparent", "00-"+trace+"-"+parent+"-"+sampled)
 	}
 	c.expect(t, p, http.StatusOK)
 	testkit.Must(t, p.Stop()) // which flushes the spans
 
-	name, from := umpirev1.DecisionService_SplitReplicas_FullMethodName[1:], own.Ended()[0].SpanContext()
+	name := umpirev1.DecisionService_SplitReplicas_FullMethodName[1:]
+	from := own.Ended()[0].SpanContext()
 	collected.mu.Lock()
 	defer collected.mu.Unlock()
 	if diff := cmp.Diff([]span{

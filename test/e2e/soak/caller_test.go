@@ -52,22 +52,22 @@ func dial(t *testing.T, p *testkit.Process) *grpc.ClientConn {
 
 func grpcCaller(conn *grpc.ClientConn) caller {
 	return caller{overGRPC, func(ctx context.Context, r *request) ([]byte, error) {
-		codec := &verbatim{request: r.binary}
+		codec := &rawCodec{request: r.binary}
 		err := conn.Invoke(ctx, r.method, r, nil, grpc.ForceCodecV2(codec))
 		return codec.reply, err
 	}}
 }
 
-// verbatim is the codec of one call, whose messages stay encoded.
-type verbatim struct{ request, reply []byte }
+// rawCodec is the codec of one call, whose messages stay encoded.
+type rawCodec struct{ request, reply []byte }
 
-func (*verbatim) Name() string { return "proto" }
+func (*rawCodec) Name() string { return "proto" }
 
-func (v *verbatim) Marshal(any) (mem.BufferSlice, error) {
+func (v *rawCodec) Marshal(any) (mem.BufferSlice, error) {
 	return mem.BufferSlice{mem.SliceBuffer(v.request)}, nil
 }
 
-func (v *verbatim) Unmarshal(data mem.BufferSlice, _ any) error {
+func (v *rawCodec) Unmarshal(data mem.BufferSlice, _ any) error {
 	v.reply = data.Materialize()
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/client"
+	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -34,14 +35,14 @@ type request struct {
 	route
 	name         string
 	binary, json []byte
-	// A request has either an answer, or the reason that it is refused for.
+	// A request has either the answer that it must get, or the reason for which it must be refused.
 	want   proto.Message
-	reason string
-	// checked is the last reply that was found right, which spares decoding its like.
+	reason notes.Code
+	// checked is the last correct reply on each transport. An equal reply need not be decoded.
 	checked [2]atomic.Pointer[[]byte]
 }
 
-// newMix returns 100 requests, each kind in its share. The first is ordinary.
+// newMix returns 100 requests, so the count of each kind is its percentage. The first is an ordinary one.
 func newMix(t *testing.T) (mix []*request) {
 	add := func(share int, r *request) {
 		for range share {
@@ -57,19 +58,25 @@ func newMix(t *testing.T) (mix []*request) {
 
 	for _, targets := range []int{5, 10_000} {
 		r := encode(t, fmt.Sprintf("malformed, %d targets", targets), splitRoute, split(targets))
-		r.binary, r.json, r.reason = r.binary[:len(r.binary)-1], r.json[:len(r.json)-1], string(refusal.ReasonInvalid)
+		r.binary = r.binary[:len(r.binary)-1]
+		r.json = r.json[:len(r.json)-1]
+		r.reason = refusal.ReasonInvalid
 		add(3, r)
 	}
 	oversized := encode(t, "oversized", mergeRoute, merge(t, server.DefaultConfig().Limits.RequestBytes+1))
-	oversized.reason = string(refusal.ReasonLimit)
+	oversized.reason = refusal.ReasonLimit
 	add(2, oversized)
 	return mix
 }
 
 func split(targets int) *umpirev1.SplitReplicasRequest {
-	req := &umpirev1.SplitReplicasRequest{Subject: fmt.Sprint("deployment/shop/web-", targets), Replicas: new(int32(7*targets + 2))}
+	req := &umpirev1.SplitReplicasRequest{
+		Subject: fmt.Sprint("deployment/shop/web-", targets), Replicas: new(int32(7*targets + 2)),
+	}
 	for i := range targets {
-		req.Targets = append(req.Targets, &umpirev1.Target{Name: fmt.Sprintf("cluster-%05d", i), Current: int32(i % 9), Weight: new(int64(1 + i%4))})
+		req.Targets = append(req.Targets, &umpirev1.Target{
+			Name: fmt.Sprintf("cluster-%05d", i), Current: int32(i % 9), Weight: new(int64(1 + i%4)),
+		})
 	}
 	return req
 }
@@ -97,7 +104,9 @@ func encode(t *testing.T, name string, to route, message proto.Message) *request
 	return &request{route: to, name: name, binary: binary, json: text}
 }
 
-func answered[Req, Reply proto.Message](t *testing.T, name string, to route, message Req, decide func(context.Context, Req) (Reply, error)) *request {
+func answered[Req, Reply proto.Message](
+	t *testing.T, name string, to route, message Req, decide func(context.Context, Req) (Reply, error),
+) *request {
 	r := encode(t, name, to, message)
 	want, err := decide(t.Context(), message)
 	testkit.Must(t, err)
@@ -105,16 +114,17 @@ func answered[Req, Reply proto.Message](t *testing.T, name string, to route, mes
 	return r
 }
 
-// judge names how a call ended, and says whether it may end so.
-func (r *request) judge(over transport, reply []byte, err error) (outcome string, allowed bool) {
+// classify names how a call ended, and says whether that is allowed.
+func (r *request) classify(over transport, reply []byte, err error) (outcome string, allowed bool) {
 	if err != nil {
 		refused := refusal.From(err)
 		if refused.Reason == "" {
 			return fmt.Sprint(refused.Code, ": ", addresses.ReplaceAllString(refused.Message, "ADDRESS")), false
 		}
 		limit := refused.Metadata["limit"]
-		named := limit != "" || refused.Reason == string(refusal.ReasonInvalid)
-		return strings.TrimSpace(string(refused.Reason) + " " + limit), named && (string(refused.Reason) == r.reason || refused.Reason == refusal.ReasonOverloaded)
+		named := limit != "" || refused.Reason == refusal.ReasonInvalid
+		expected := refused.Reason == r.reason || refused.Reason == refusal.ReasonOverloaded
+		return strings.TrimSpace(string(refused.Reason) + " " + limit), named && expected
 	}
 	if r.want == nil {
 		return "answered, not refused", false
@@ -126,9 +136,9 @@ func (r *request) judge(over transport, reply []byte, err error) (outcome string
 		}
 		r.checked[over].Store(&reply)
 	}
-	return right, true
+	return correct, true
 }
 
-const right = "right"
+const correct = "correct"
 
 var addresses = regexp.MustCompile(`127\.0\.0\.1:\d+`)

@@ -26,19 +26,20 @@ import (
 )
 
 const (
-	mostMiB = 256
+	maxMiB = 256
 	// workers is how many callers share a gRPC connection, as a controller's workers do.
 	workers = 10
-	// patience ends a call that hangs. It is well past the server's own deadline.
-	patience = time.Minute
-	// slowerAtMost leaves room for a machine that is doing other things.
-	slowerAtMost = 4
+	// hangTimeout ends a call that hangs. It is much longer than the server's own deadline.
+	hangTimeout = time.Minute
+	// maxSlowdown allows for a machine that has other work.
+	maxSlowdown = 4
 )
 
 func TestSoak(t *testing.T) {
 	length, err := time.ParseDuration(cmp.Or(os.Getenv("UMPIRE_SOAK"), "5m"))
 	testkit.Must(t, err)
-	p, mix := testkit.Serve(t), newMix(t)
+	p := testkit.Serve(t)
+	mix := newMix(t)
 	probes := []caller{grpcCaller(dial(t, p)), restCaller(t, p)}
 	var before []time.Duration
 	for _, probe := range probes {
@@ -57,11 +58,12 @@ func TestSoak(t *testing.T) {
 	running, stop := context.WithTimeout(t.Context(), length)
 	defer stop()
 	var all sync.WaitGroup
-	calls := &tally{counts: map[ending]int{}}
+	calls := &resultCounts{counts: map[callResult]int{}}
 	for i, c := range callers {
 		all.Go(func() {
-			for dice := rand.New(rand.NewPCG(1, uint64(i))); running.Err() == nil; {
-				calls.add(c.try(t, mix[dice.IntN(len(mix))]))
+			random := rand.New(rand.NewPCG(1, uint64(i)))
+			for running.Err() == nil {
+				calls.add(c.try(t, mix[random.IntN(len(mix))]))
 			}
 		})
 	}
@@ -75,10 +77,10 @@ func TestSoak(t *testing.T) {
 	for i, probe := range probes {
 		after := medianLatency(t, probe, mix[0])
 		t.Logf("median latency over %s: %s before, %s after", probe.over, before[i], after)
-		if after > slowerAtMost*before[i] {
-			t.Errorf("%s is more than %d times slower than before", probe.over, slowerAtMost)
+		if after > maxSlowdown*before[i] {
+			t.Errorf("%s is more than %d times slower than before", probe.over, maxSlowdown)
 		}
-		// Whatever overload took from the quotas must have been given back.
+		// The load must have released all its quota.
 		for _, r := range slices.Compact(slices.Clone(mix)) {
 			if end := probe.try(t, r); !end.allowed || end.shed() {
 				t.Errorf("after the load, %s", end)
@@ -87,49 +89,55 @@ func TestSoak(t *testing.T) {
 	}
 	peak := memoryMiB(t, p, "VmHWM")
 	t.Logf("resident memory: %d MiB at its peak, %d MiB after", peak, memoryMiB(t, p, "VmRSS"))
-	if peak > mostMiB {
-		t.Errorf("the peak is above %d MiB", mostMiB)
+	if peak > maxMiB {
+		t.Errorf("the peak is above %d MiB", maxMiB)
 	}
 	testkit.Must(t, p.Stop())
 }
 
-// ending is how a call ended.
-type ending struct {
+// callResult is how a call ended.
+type callResult struct {
 	request string
 	over    transport
 	outcome string
 	allowed bool
 }
 
-func (e ending) String() string { return fmt.Sprintf("%s over %s: %s", e.request, e.over, e.outcome) }
-func (e ending) shed() bool     { return strings.HasPrefix(e.outcome, string(refusal.ReasonOverloaded)) }
+func (e callResult) String() string {
+	return fmt.Sprintf("%s over %s: %s", e.request, e.over, e.outcome)
+}
+func (e callResult) shed() bool {
+	return strings.HasPrefix(e.outcome, string(refusal.ReasonOverloaded))
+}
 
-func (c caller) try(t *testing.T, r *request) ending {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+func (c caller) try(t *testing.T, r *request) callResult {
+	ctx, cancel := context.WithTimeout(t.Context(), hangTimeout)
 	defer cancel()
 	reply, err := c.call(ctx, r)
-	outcome, allowed := r.judge(c.over, reply, err)
-	return ending{r.name, c.over, outcome, allowed}
+	outcome, allowed := r.classify(c.over, reply, err)
+	return callResult{r.name, c.over, outcome, allowed}
 }
 
-type tally struct {
+type resultCounts struct {
 	mu     sync.Mutex
-	counts map[ending]int
+	counts map[callResult]int
 }
 
-func (c *tally) add(e ending) {
+func (c *resultCounts) add(e callResult) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.counts[e]++
 }
 
-func (c *tally) report(t *testing.T) {
+func (c *resultCounts) report(t *testing.T) {
 	var calls, answered, shed int
-	for _, e := range slices.SortedFunc(maps.Keys(c.counts), func(a, b ending) int { return strings.Compare(a.String(), b.String()) }) {
+	byText := func(a, b callResult) int { return strings.Compare(a.String(), b.String()) }
+	for _, e := range slices.SortedFunc(maps.Keys(c.counts), byText) {
 		n := c.counts[e]
-		if calls += n; e.shed() {
+		calls += n
+		if e.shed() {
 			shed += n
-		} else if e.outcome == right {
+		} else if e.outcome == correct {
 			answered += n
 		}
 		if e.allowed {
@@ -146,7 +154,8 @@ func (c *tally) report(t *testing.T) {
 
 // healthChecks makes a new HTTP connection each time, as the kubelet does.
 func healthChecks(t *testing.T, p *testkit.Process) map[string]func(context.Context) error {
-	health, web := healthpb.NewHealthClient(dial(t, p)), &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	health := healthpb.NewHealthClient(dial(t, p))
+	web := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 	checks := map[string]func(context.Context) error{"gRPC health": func(ctx context.Context) error {
 		reply, err := health.Check(ctx, &healthpb.HealthCheckRequest{})
 		if err == nil && reply.GetStatus() != healthpb.HealthCheckResponse_SERVING {
@@ -177,7 +186,7 @@ func healthChecks(t *testing.T, p *testkit.Process) map[string]func(context.Cont
 func watchHealth(running context.Context, t *testing.T, name string, check func(context.Context) error) {
 	var took []time.Duration
 	for ; len(took) == 0 || running.Err() == nil; time.Sleep(250 * time.Millisecond) {
-		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		ctx, cancel := context.WithTimeout(t.Context(), hangTimeout)
 		start := time.Now()
 		if err := check(ctx); err != nil {
 			t.Errorf("%s: %v", name, err)
@@ -192,7 +201,7 @@ func medianLatency(t *testing.T, c caller, r *request) time.Duration {
 	took := make([]time.Duration, 2000)
 	for i := range took {
 		start := time.Now()
-		if end := c.try(t, r); end.outcome != right {
+		if end := c.try(t, r); end.outcome != correct {
 			t.Fatalf("with no other caller, %s", end)
 		}
 		took[i] = time.Since(start)

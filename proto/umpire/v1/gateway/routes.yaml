@@ -1,4 +1,4 @@
-# The REST routes. They stand here, not in annotations, so that the .proto files need no googleapis.
+# The REST routes. They are here and not in annotations, so that the .proto files do not import googleapis.
 type: google.api.Service
 config_version: 3
 http:
