@@ -1,17 +1,24 @@
-// Package match holds the selectors that Karmada's policies share: which
-// resources a policy is for, and which clusters.
+// Package match has the selectors that Karmada's policies share: which resources a policy is for, and which clusters.
+// A compiled selector never changes, so goroutines may share it.
 package match
 
 import (
+	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
+)
+
+// The fields of a cluster that a field selector can test.
+const (
+	Provider = "provider"
+	Region   = "region"
+	Zone     = "zone"
 )
 
 // Cluster is what an affinity can test of a cluster.
@@ -21,14 +28,25 @@ type Cluster struct {
 	Labels                 map[string]string
 }
 
-// Affinity is Karmada's ClusterAffinity. Call Compile before Rejects. Nil admits every cluster.
+// Field returns the values of the cluster's provider, region or zone. It is empty if the field is not set.
+func (c *Cluster) Field(name string) []string {
+	switch {
+	case name == Provider && c.Provider != "":
+		return []string{c.Provider}
+	case name == Region && c.Region != "":
+		return []string{c.Region}
+	case name == Zone:
+		return c.Zones
+	}
+	return nil
+}
+
+// Affinity is Karmada's ClusterAffinity.
 type Affinity struct {
 	LabelSelector *metav1.LabelSelector `json:"labelSelector,omitempty"`
 	FieldSelector *FieldSelector        `json:"fieldSelector,omitempty"`
 	ClusterNames  []string              `json:"clusterNames,omitempty"`
 	Exclude       []string              `json:"exclude,omitempty"`
-
-	selector labels.Selector
 }
 
 // FieldSelector tests a cluster's provider, region and zones.
@@ -36,67 +54,81 @@ type FieldSelector struct {
 	MatchExpressions []metav1.LabelSelectorRequirement `json:"matchExpressions,omitempty"`
 }
 
-// Compile prepares the affinity at path, and adds what Karmada would refuse in it.
-func (a *Affinity) Compile(path string, bad *refusal.Fields) {
+// ClusterSelector is a compiled Affinity. The zero value matches every cluster.
+type ClusterSelector struct {
+	names, exclude []string
+	labels         labels.Selector
+	fields         []metav1.LabelSelectorRequirement
+}
+
+// Compile prepares the affinity at path, and adds the fields that Karmada would refuse. Nil matches every cluster.
+func (a *Affinity) Compile(path fieldpath.Path, bad *refusal.Fields) *ClusterSelector {
 	if a == nil {
-		return
+		return &ClusterSelector{}
 	}
-	a.selector = compile(a.LabelSelector, path+".labelSelector", bad)
-	for i, e := range a.expressions() {
-		if known := []string{"provider", "region", "zone"}; !slices.Contains(known, e.Key) {
-			bad.Addf(fieldpath.Parse(legacy.At(path+".fieldSelector.matchExpressions", i, "key")), "must be provider, region or zone, not %s", prose.Quote(e.Key))
-		}
+	s := &ClusterSelector{names: a.ClusterNames, exclude: a.Exclude, labels: compileLabels(a.LabelSelector, path, bad)}
+	if a.FieldSelector != nil {
+		s.fields = a.FieldSelector.MatchExpressions
+	}
+	for i, e := range s.fields {
+		at := path.Field("fieldSelector", "matchExpressions").Index(i)
+		bad.CheckOneOf(at.Field("key"), e.Key, Provider, Region, Zone)
 		if e.Operator != metav1.LabelSelectorOpIn && e.Operator != metav1.LabelSelectorOpNotIn {
-			bad.Addf(fieldpath.Parse(legacy.At(path+".fieldSelector.matchExpressions", i, "operator")), "must be In or NotIn, not %s", prose.Quote(string(e.Operator)))
+			bad.Addf(at.Field("operator"), "must be In or NotIn, not %s", prose.Quote(string(e.Operator)))
 		}
 	}
+	return s
 }
 
-func (a *Affinity) expressions() []metav1.LabelSelectorRequirement {
-	if a.FieldSelector == nil {
-		return nil
-	}
-	return a.FieldSelector.MatchExpressions
-}
-
-// compile gives nil for no selector, and one that matches nothing for a broken one.
-func compile(s *metav1.LabelSelector, path string, bad *refusal.Fields) labels.Selector {
+// compileLabels returns nil for no selector. An invalid selector matches nothing.
+func compileLabels(s *metav1.LabelSelector, parent fieldpath.Path, bad *refusal.Fields) labels.Selector {
 	if s == nil {
 		return nil
 	}
 	selector, err := metav1.LabelSelectorAsSelector(s)
 	if err != nil {
-		bad.Addf(fieldpath.Parse(path), "%s", prose.Clip(err.Error()))
+		bad.Addf(parent.Field("labelSelector"), "%s", prose.Clip(err.Error()))
 		return labels.Nothing()
 	}
 	return selector
 }
 
-// Rejects names the test that the cluster fails, or is "" if it passes them all.
-func (a *Affinity) Rejects(c *Cluster) string {
+// Mismatch is the part of an affinity that a cluster fails. Exactly one field is set.
+type Mismatch struct {
+	Excluded bool
+	Labels   labels.Selector
+	Field    *metav1.LabelSelectorRequirement
+	NotNamed bool
+}
+
+func (m *Mismatch) String() string {
 	switch {
-	case a == nil:
-		return ""
-	case slices.Contains(a.Exclude, c.Name):
+	case m.Excluded:
 		return "it is in exclude"
-	case a.selector != nil && !a.selector.Matches(labels.Set(c.Labels)):
-		return "its labels do not match the labelSelector " + prose.Clip(a.selector.String())
+	case m.Labels != nil:
+		return "its labels do not match the labelSelector " + prose.Clip(m.Labels.String())
+	case m.Field != nil:
+		return fmt.Sprintf("it fails the fieldSelector %s %s %s", m.Field.Key, m.Field.Operator, prose.List(m.Field.Values))
 	}
-	for _, e := range a.expressions() {
-		has := c.Zones
-		switch e.Key {
-		case "provider":
-			has = []string{c.Provider}
-		case "region":
-			has = []string{c.Region}
+	return "it is not in clusterNames"
+}
+
+// Mismatch returns the first part that the cluster fails, or nil if the cluster matches.
+func (s *ClusterSelector) Mismatch(c *Cluster) *Mismatch {
+	if slices.Contains(s.exclude, c.Name) {
+		return &Mismatch{Excluded: true}
+	}
+	if s.labels != nil && !s.labels.Matches(labels.Set(c.Labels)) {
+		return &Mismatch{Labels: s.labels}
+	}
+	for i, e := range s.fields {
+		isListed := func(value string) bool { return value != "" && slices.Contains(e.Values, value) }
+		if slices.ContainsFunc(c.Field(e.Key), isListed) != (e.Operator == metav1.LabelSelectorOpIn) {
+			return &Mismatch{Field: &s.fields[i]}
 		}
-		listed := slices.ContainsFunc(has, func(v string) bool { return v != "" && slices.Contains(e.Values, v) })
-		if listed != (e.Operator == metav1.LabelSelectorOpIn) {
-			return "it fails the fieldSelector " + e.Key + " " + string(e.Operator) + " " + prose.List(e.Values)
-		}
 	}
-	if len(a.ClusterNames) > 0 && !slices.Contains(a.ClusterNames, c.Name) {
-		return "it is not in clusterNames"
+	if len(s.names) > 0 && !slices.Contains(s.names, c.Name) {
+		return &Mismatch{NotNamed: true}
 	}
-	return ""
+	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/refusal"
 )
 
@@ -15,10 +14,14 @@ type Specificity int
 // From no match to the most specific.
 const (
 	None Specificity = iota
-	Outright
+	ByKind
 	ByLabel
 	ByName
 )
+
+func (s Specificity) String() string {
+	return [...]string{None: "not at all", ByKind: "by kind", ByLabel: "by label", ByName: "by name"}[s]
+}
 
 // Resource is what a selector can test of an object.
 type Resource struct {
@@ -26,43 +29,67 @@ type Resource struct {
 	Labels                            map[string]string
 }
 
-// Selectors is a policy's resourceSelectors. Call Compile before Match.
-type Selectors []Selector
-
-// Selector is Karmada's ResourceSelector.
-type Selector struct {
+// ResourceSelector is Karmada's ResourceSelector.
+type ResourceSelector struct {
 	APIVersion    string                `json:"apiVersion"`
 	Kind          string                `json:"kind"`
 	Namespace     string                `json:"namespace"`
 	Name          string                `json:"name"`
 	LabelSelector *metav1.LabelSelector `json:"labelSelector"`
-
-	selector labels.Selector
 }
 
-// Compile prepares spec.resourceSelectors, and adds what Karmada would refuse in them.
-func (ss Selectors) Compile(bad *refusal.Fields) {
-	for i := range ss {
-		s := &ss[i]
-		s.selector = compile(s.LabelSelector, legacy.At("spec.resourceSelectors", i, "labelSelector"), bad)
-		if s.APIVersion == "" || s.Kind == "" {
-			bad.Addf(fieldpath.Parse(legacy.At("spec.resourceSelectors", i, "")), "needs both apiVersion and kind")
+// Selector is a compiled ResourceSelector.
+type Selector struct {
+	ResourceSelector
+	// Labels is nil if labels do not matter. Karmada ignores a labelSelector beside a name.
+	Labels labels.Selector
+}
+
+// Selectors is a policy's compiled resource selectors.
+type Selectors []Selector
+
+// SelectorsPath is where every kind of policy has its resource selectors.
+var SelectorsPath = fieldpath.New("spec", "resourceSelectors")
+
+// CompileSelectors prepares a policy's resource selectors, and adds the fields that Karmada would refuse.
+func CompileSelectors(specs []ResourceSelector, bad *refusal.Fields) Selectors {
+	selectors := make(Selectors, len(specs))
+	for i, spec := range specs {
+		selectors[i] = Selector{spec, compileLabels(spec.LabelSelector, SelectorsPath.Index(i), bad)}
+		if spec.Name != "" {
+			selectors[i].Labels = nil
+		}
+		if spec.APIVersion == "" || spec.Kind == "" {
+			bad.Addf(SelectorsPath.Index(i), "needs both apiVersion and kind")
 		}
 	}
+	return selectors
 }
 
-// Match is the specificity of the best selector that matches.
-func (ss Selectors) Match(r *Resource) (best Specificity) {
-	for i := range ss {
-		switch s := &ss[i]; {
-		case s.Name != "" && s.Name != r.Name, s.Kind != r.Kind, s.APIVersion != r.APIVersion, s.Namespace != "" && s.Namespace != r.Namespace:
-		case s.Name != "":
-			return ByName
-		case s.selector == nil:
-			best = max(best, Outright)
-		case s.selector.Matches(labels.Set(r.Labels)):
-			best = ByLabel
-		}
+// Match returns the specificity of the best selector that matches.
+func (selectors Selectors) Match(r *Resource) Specificity {
+	best := None
+	for i := range selectors {
+		best = max(best, selectors[i].match(r))
 	}
 	return best
+}
+
+func (s *Selector) match(r *Resource) Specificity {
+	switch {
+	case s.Name != "" && s.Name != r.Name, !s.MatchesKind(r), s.Namespace != "" && s.Namespace != r.Namespace:
+		return None
+	case s.Name != "":
+		return ByName
+	case s.Labels == nil:
+		return ByKind
+	case s.Labels.Matches(labels.Set(r.Labels)):
+		return ByLabel
+	}
+	return None
+}
+
+// MatchesKind reports whether the selector is for the resource's kind and API version.
+func (s *Selector) MatchesKind(r *Resource) bool {
+	return s.Kind == r.Kind && s.APIVersion == r.APIVersion
 }

@@ -8,72 +8,79 @@ import (
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
-	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/prose"
 )
 
-// containers gives the path of each container. Karmada goes by the kind alone, whatever its group.
-func (r *rendering) containers() (paths []jsontree.Pointer, err error) {
-	var list jsontree.Pointer
-	switch kind := text(r.Root, "kind"); kind {
+// editContainers calls edit with the path of each container. Karmada looks only at the kind, and not at its group.
+func (r *rendering) editContainers(edit func(container jsontree.Pointer) error) error {
+	var path jsontree.Pointer
+	switch kind := textAt(r.Root, "kind"); kind {
 	case "Pod":
-		list = jsontree.Pointer{"spec", "containers"}
+		path = jsontree.Pointer{"spec", "containers"}
 	case "Deployment", "ReplicaSet", "DaemonSet", "StatefulSet", "Job":
-		list = jsontree.Pointer{"spec", "template", "spec", "containers"}
+		path = jsontree.Pointer{"spec", "template", "spec", "containers"}
 	default:
-		r.warnf("OVERRIDE_NO_EFFECT", "does nothing to a %s, since Karmada finds containers only in a Pod, Deployment, ReplicaSet, DaemonSet, StatefulSet or Job", prose.Clip(kind))
-		return nil, nil
+		r.warnf(overrideNoEffect, "does nothing to a %s, because Karmada finds containers only in a "+
+			"Pod, Deployment, ReplicaSet, DaemonSet, StatefulSet or Job", prose.Clip(kind))
+		return nil
 	}
-	node := r.Root.Get(list...)
-	if !isList(node) {
-		return nil, fmt.Errorf("%s is not a list", list)
+	containers, err := r.listAt(path)
+	if err != nil {
+		return err
 	}
-	for range node.All() {
-		paths = append(paths, below(list, strconv.Itoa(len(paths))))
+	for i := range length(containers) {
+		if err := edit(below(path, strconv.Itoa(i))); err != nil {
+			return err
+		}
 	}
-	return paths, nil
+	return nil
 }
 
-// isList counts a missing or null list as an empty one.
-func isList(node *jsontree.Node) bool {
-	return node == nil || node.IsArray() || node.String() == "null"
+// listAt counts a missing or null list as an empty one.
+func (r *rendering) listAt(path jsontree.Pointer) (*jsontree.Node, error) {
+	node := r.Root.Get(path...)
+	if node != nil && !node.IsArray() && node.String() != "null" {
+		return nil, fmt.Errorf("%s is not a list", path)
+	}
+	return node, nil
 }
 
-// wordsOverrider edits a container's command or args.
-type wordsOverrider struct {
+// commandOverrider edits a container's command or args.
+type commandOverrider struct {
 	ContainerName string   `json:"containerName"`
-	Operator      operator `json:"operator"`
+	Operator      string   `json:"operator"`
 	Value         []string `json:"value"`
 }
 
-func (c *compiler) words(name string) func(string, *wordsOverrider) func(*rendering) error {
-	return func(field string, o *wordsOverrider) func(*rendering) error {
-		oneOf(c, field+".operator", o.Operator, add, remove)
-		if o.ContainerName == "" {
-			c.bad.Addf(fieldpath.Parse(field+".containerName"), "is required")
-		}
-		return func(r *rendering) error {
-			containers, err := r.containers()
-			if err != nil {
-				return err
+func (c *compiler) command(field fieldpath.Path, o *commandOverrider) applyFunc {
+	return c.containerList(field, o, "command")
+}
+
+func (c *compiler) args(field fieldpath.Path, o *commandOverrider) applyFunc {
+	return c.containerList(field, o, "args")
+}
+
+func (c *compiler) containerList(field fieldpath.Path, o *commandOverrider, listName string) applyFunc {
+	c.bad.CheckOneOf(field.Field("operator"), o.Operator, add, remove)
+	if o.ContainerName == "" {
+		c.bad.Missing(field.Field("containerName"), "")
+	}
+	return func(r *rendering) error {
+		return r.editContainers(func(container jsontree.Pointer) error {
+			if textAt(r.Root.Get(container...), "name") != o.ContainerName {
+				return nil
 			}
-			for _, container := range containers {
-				if text(r.Root.Get(container...), "name") != o.ContainerName {
-					continue
-				}
-				if err := o.edit(r, below(container, name)); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
+			return r.editWords(below(container, listName), o)
+		})
 	}
 }
 
-func (o *wordsOverrider) edit(r *rendering, path jsontree.Pointer) error {
-	old := r.Root.Get(path...)
-	if !isList(old) {
-		return fmt.Errorf("%s is not a list", path)
+func (r *rendering) editWords(path jsontree.Pointer, o *commandOverrider) error {
+	// A word is recorded by its text, because its index may change. The prefix keeps a number from being an index.
+	const wordPrefix = "="
+	old, err := r.listAt(path)
+	if err != nil {
+		return err
 	}
 	var kept []string
 	for _, element := range old.All() {
@@ -82,7 +89,7 @@ func (o *wordsOverrider) edit(r *rendering, path jsontree.Pointer) error {
 			return fmt.Errorf("%s has an element that is not a string", path)
 		}
 		if o.Operator == remove && slices.Contains(o.Value, word) {
-			r.overwrote(path, r.authors.write(wordAt(path, word), element, nil, r.policy))
+			r.recordWrite(path, element, nil, wordPrefix+word)
 		} else {
 			kept = append(kept, element.String())
 		}
@@ -90,15 +97,12 @@ func (o *wordsOverrider) edit(r *rendering, path jsontree.Pointer) error {
 	if o.Operator == add {
 		for _, word := range o.Value {
 			kept = append(kept, jsontree.String(word).String())
-			r.wrote(wordAt(path, word), nil, nil)
+			r.recordWrite(path, nil, nil, wordPrefix+word)
 		}
 	}
-	list, err := jsontree.Parse("["+strings.Join(kept, ",")+"]", manifest.MaxDepth)
+	list, err := jsontree.Parse("["+strings.Join(kept, ",")+"]", maxDepth)
 	if err != nil {
 		return err
 	}
 	return r.Add(path, list)
 }
-
-// wordAt names a word of a list by its text, which outlasts its index. The mark keeps a number from passing for an index.
-func wordAt(list jsontree.Pointer, word string) jsontree.Pointer { return below(list, "="+word) }

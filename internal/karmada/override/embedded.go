@@ -6,18 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
-	"github.com/umpire/umpire/internal/legacy"
-	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/yamldoc"
 )
 
+// fieldOverrider patches a JSON or YAML document that is stored in a string, as in a ConfigMap.
 type fieldOverrider struct {
 	FieldPath string     `json:"fieldPath"`
 	JSON      []subPatch `json:"json"`
@@ -25,76 +23,97 @@ type fieldOverrider struct {
 }
 
 type subPatch struct {
-	SubPath  *string         `json:"subPath"`
-	Operator operator        `json:"operator"`
+	Path     *string         `json:"subPath"`
+	Operator string          `json:"operator"`
 	Value    json.RawMessage `json:"value"`
 }
 
-// rewritten is an embedded document after its patches.
-type rewritten struct {
+// documentEditor is a compiled fieldOverrider.
+type documentEditor struct {
+	path    jsontree.Pointer
+	patches []patch
+	isYAML  bool
+}
+
+type documentKey struct {
+	editor   *documentEditor
+	document string
+}
+
+// editedDocument is an embedded document after its patches.
+type editedDocument struct {
 	text    *jsontree.Node
 	changes []change
-	dropped int // YAML documents after the first
+	// yamlDocuments is how many documents a YAML text had.
+	yamlDocuments int
+	// err never has a parser's own words, which may quote a secret.
+	err error
 }
 
-func (c *compiler) embedded(field string, o *fieldOverrider) func(*rendering) error {
-	if !strings.HasPrefix(o.FieldPath, "/") {
-		c.bad.Addf(fieldpath.Parse(field+".fieldPath"), "must start with /")
+func (c *compiler) embedded(field fieldpath.Path, o *fieldOverrider) applyFunc {
+	e := &documentEditor{path: c.editedPath(field.Field("fieldPath"), o.FieldPath), isYAML: len(o.YAML) > 0}
+	if c.webhookValidated && len(o.JSON) > 0 && e.isYAML {
+		c.bad.Addf(field, "cannot have both json and yaml")
 	}
-	if c.vetted && len(o.JSON) > 0 && len(o.YAML) > 0 {
-		c.bad.Addf(fieldpath.Parse(field), "cannot have both json and yaml")
+	e.patches = c.subPatches(field.Field("json"), o.JSON)
+	if e.isYAML {
+		e.patches = c.subPatches(field.Field("yaml"), o.YAML)
 	}
-	patches, rewrite := c.subPatches(field+".json", o.JSON), rewriteJSON
-	if len(o.YAML) > 0 {
-		patches, rewrite = c.subPatches(field+".yaml", o.YAML), rewriteYAML
-	}
-	path := tokens(o.FieldPath)
-	c.reach.edits(path)
-	patched := remembered(func(document string) (rewritten, error) { return rewrite(document, patches) })
-	return func(r *rendering) error {
-		document, err := r.stringAt(path)
-		if err != nil {
-			return err
-		}
-		if len(patches) == 0 {
-			r.warnf("FIELD_EMPTIED", "has neither json nor yaml, so Karmada empties %s", prose.Clip(o.FieldPath))
-			return r.Replace(path, jsontree.String(""))
-		}
-		result, err := patched(document)
-		if err != nil {
-			return fmt.Errorf("in the document at %s: %w", prose.Clip(o.FieldPath), err)
-		}
-		if result.dropped > 0 {
-			r.warnf("DOCUMENTS_DROPPED", "%s holds %d YAML documents, and Karmada keeps only the first", prose.Clip(o.FieldPath), result.dropped+1)
-		}
-		for _, made := range result.changes {
-			if made.erasure != "" && text(r.Root, "kind") == "Secret" { // even the keys are part of its value
-				made.erasure = "replaces the whole map and erases other keys"
-			}
-			r.record(path, made)
-		}
-		return r.Replace(path, result.text)
-	}
+	return e.apply
 }
 
-func (c *compiler) subPatches(list string, given []subPatch) []patch {
-	patches := make([]patch, len(given))
-	for i, s := range given {
-		field := legacy.At(list, i, "")
-		patches[i] = c.patch(field, "subPath", s.SubPath, s.Operator, s.Value)
-		if !c.vetted {
-			continue
-		}
-		if !patches[i].rooted() {
-			c.bad.Addf(fieldpath.Parse(field+".subPath"), "must start with /")
-		}
-		if valued := patches[i].value != nil && patches[i].value.String() != "null"; valued && s.Operator == remove {
-			c.bad.Addf(fieldpath.Parse(field+".value"), "must be left out of a remove")
-		} else if !valued && (s.Operator == add || s.Operator == replace) {
-			c.bad.Addf(fieldpath.Parse(field+".value"), "is required")
+func (c *compiler) subPatches(list fieldpath.Path, specs []subPatch) []patch {
+	patches := make([]patch, len(specs))
+	for i, spec := range specs {
+		patches[i] = c.patch(list.Index(i), "subPath", plaintextOverrider(spec))
+		if c.webhookValidated {
+			c.checkSubPatch(list.Index(i), patches[i])
 		}
 	}
 	return patches
+}
+
+func (c *compiler) checkSubPatch(field fieldpath.Path, p patch) {
+	if !p.isRooted() {
+		c.bad.Addf(field.Field("subPath"), "must start with /")
+	}
+	switch hasValue := p.value != "null"; {
+	case hasValue && p.operator == remove:
+		c.bad.Addf(field.Field("value"), "must be left out of a remove")
+	case !hasValue && (p.operator == add || p.operator == replace):
+		c.bad.Missing(field.Field("value"), "")
+	}
+}
+
+func (e *documentEditor) apply(r *rendering) error {
+	document, err := r.stringAt(e.path)
+	if err != nil {
+		return err
+	}
+	where := prose.Clip(e.path.String())
+	if len(e.patches) == 0 {
+		r.warnf(fieldEmptied, "has neither json nor yaml, so Karmada empties %s", where)
+		return r.Replace(e.path, jsontree.String(""))
+	}
+	edited := cached(r.documents, documentKey{e, document}, func() editedDocument {
+		if e.isYAML {
+			return r.editYAML(document, e.patches)
+		}
+		return r.editJSON(document, e.patches)
+	})
+	if edited.err != nil {
+		return fmt.Errorf("in the document at %s: %w", where, edited.err)
+	}
+	if edited.yamlDocuments > 1 {
+		r.warnf(documentsDropped, "%s holds %d YAML documents, and Karmada keeps only the first", where, edited.yamlDocuments)
+	}
+	for _, made := range edited.changes {
+		if made.erasure != "" && textAt(r.Root, "kind") == "Secret" { // the document's keys are secret too
+			made.erasure = "replaces the whole map and erases other keys"
+		}
+		r.recordChange(e.path, made)
+	}
+	return r.Replace(e.path, edited.text)
 }
 
 func (r *rendering) stringAt(path jsontree.Pointer) (string, error) {
@@ -109,52 +128,56 @@ func (r *rendering) stringAt(path jsontree.Pointer) (string, error) {
 	return s, nil
 }
 
-// patchAll keeps the parser's error to itself, since that quotes the document, which may be secret.
-func patchAll(document string, patches []patch) ([]byte, []change, error) {
-	root, err := jsontree.Parse(document, manifest.MaxDepth)
+func (r *Renderer) editJSON(document string, patches []patch) editedDocument {
+	if document == "" { // Karmada's patch library returns it unchanged
+		return editedDocument{text: jsontree.String("")}
+	}
+	patched, changes, err := r.applyPatches(document, patches)
+	if err != nil {
+		return editedDocument{err: err}
+	}
+	var escaped bytes.Buffer
+	json.HTMLEscape(&escaped, patched)
+	return editedDocument{text: jsontree.String(escaped.String()), changes: changes}
+}
+
+func (r *Renderer) editYAML(document string, patches []patch) editedDocument {
+	documents := slices.Collect(yamldoc.Read([]byte(document)))
+	first := &yamldoc.Document{JSON: []byte("null")}
+	if len(documents) > 0 {
+		first = documents[0]
+	}
+	if first.Err != nil {
+		return editedDocument{
+			err: fmt.Errorf("it is not valid YAML, or its aliases expand too far (its line %d)", first.Err.Line),
+		}
+	}
+	patched, changes, err := r.applyPatches(string(first.JSON), patches)
+	if err != nil {
+		return editedDocument{err: err}
+	}
+	text, err := yaml.JSONToYAML(patched)
+	if err != nil {
+		return editedDocument{err: errors.New("the result cannot be written as YAML")}
+	}
+	return editedDocument{text: jsontree.String(string(text)), changes: changes, yamlDocuments: len(documents)}
+}
+
+func (r *Renderer) applyPatches(document string, patches []patch) ([]byte, []change, error) {
+	root, err := jsontree.Parse(document, maxDepth)
 	if errors.Is(err, jsontree.ErrTooDeep) {
-		return nil, nil, fmt.Errorf("it is nested more than %d deep", manifest.MaxDepth)
-	} else if err != nil {
+		return nil, nil, fmt.Errorf("it is nested more than %d levels deep", maxDepth)
+	}
+	if err != nil {
 		return nil, nil, errors.New("it is not valid JSON")
 	}
 	draft := jsontree.Draft{Root: root}
 	changes := make([]change, len(patches))
 	for i, p := range patches {
-		if changes[i], err = p.apply(&draft); err != nil {
+		changes[i], err = p.apply(&draft, r.valueOf(p))
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 	return []byte(draft.Root.String()), changes, nil
-}
-
-func rewriteJSON(document string, patches []patch) (rewritten, error) {
-	if document == "" { // the library passes it through
-		return rewritten{text: jsontree.String("")}, nil
-	}
-	patched, changes, err := patchAll(document, patches)
-	if err != nil {
-		return rewritten{}, err
-	}
-	var escaped bytes.Buffer
-	json.HTMLEscape(&escaped, patched)
-	return rewritten{text: jsontree.String(escaped.String()), changes: changes}, nil
-}
-
-func rewriteYAML(document string, patches []patch) (rewritten, error) {
-	documents := slices.Collect(yamldoc.Read([]byte(document)))
-	if len(documents) == 0 {
-		documents = []*yamldoc.Document{{JSON: []byte("null")}}
-	}
-	if fault := documents[0].Err; fault != nil { // its cause may quote the document
-		return rewritten{}, fmt.Errorf("it is not valid YAML, or its aliases expand too far (its line %d)", fault.Line)
-	}
-	patched, changes, err := patchAll(string(documents[0].JSON), patches)
-	if err != nil {
-		return rewritten{}, err
-	}
-	written, err := yaml.JSONToYAML(patched)
-	if err != nil {
-		return rewritten{}, errors.New("the result cannot be written as YAML")
-	}
-	return rewritten{jsontree.String(string(written)), changes, len(documents) - 1}, nil
 }

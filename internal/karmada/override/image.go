@@ -18,117 +18,112 @@ type imageOverrider struct {
 	Predicate *struct {
 		Path string `json:"path"`
 	} `json:"predicate"`
-	Component component `json:"component"`
-	Operator  operator  `json:"operator"`
-	Value     string    `json:"value"`
+	Component string `json:"component"`
+	Operator  string `json:"operator"`
+	Value     string `json:"value"`
 }
 
-type component string
-
+// The components of an image.
 const (
-	registry   component = "Registry"
-	repository component = "Repository"
-	tag        component = "Tag"
+	registry   = "Registry"
+	repository = "Repository"
+	tag        = "Tag"
 )
 
-func (c *compiler) image(field string, o *imageOverrider) func(*rendering) error {
-	oneOf(c, field+".component", o.Component, registry, repository, tag)
-	oneOf(c, field+".operator", o.Operator, add, remove, replace)
-	edit := remembered(o.edit)
+func (c *compiler) image(field fieldpath.Path, o *imageOverrider) applyFunc {
+	c.bad.CheckOneOf(field.Field("component"), o.Component, registry, repository, tag)
+	c.bad.CheckOneOf(field.Field("operator"), o.Operator, add, remove, replace)
 	if o.Predicate != nil {
-		if !strings.HasPrefix(o.Predicate.Path, "/") {
-			c.bad.Addf(fieldpath.Parse(field+".predicate.path"), "must start with /")
-		}
-		path := tokens(o.Predicate.Path)
-		c.reach.edits(path)
-		return func(r *rendering) error { return r.editImage(path, o, edit) }
+		path := c.editedPath(field.Field("predicate", "path"), o.Predicate.Path)
+		return func(r *rendering) error { return r.editImage(path, o) }
 	}
 	return func(r *rendering) error {
-		containers, err := r.containers()
-		if err != nil {
-			return err
-		}
-		for _, container := range containers {
-			if err := r.editImage(below(container, "image"), o, edit); err != nil {
-				return err
-			}
-		}
-		return nil
+		return r.editContainers(func(container jsontree.Pointer) error { return r.editImage(below(container, "image"), o) })
 	}
 }
 
-func (r *rendering) editImage(path jsontree.Pointer, o *imageOverrider, edit func(string) (editedImage, error)) error {
-	given, err := r.stringAt(path)
-	if err != nil {
-		return err
-	}
-	edited, err := edit(given)
-	if err != nil { // which may quote the value
-		return fmt.Errorf("%s is not a valid image reference, as given or as an earlier overrider left it", prose.Clip(path.String()))
-	}
-	if edited.lostDigest {
-		r.warnf("DIGEST_DROPPED", "the image at %s has both a tag and a digest, and Karmada drops the digest at any edit", prose.Clip(path.String()))
-	}
-	if edited.ignored {
-		r.warnf("OVERRIDE_NO_EFFECT", "would give the image at %s neither a valid tag nor a valid digest, so Karmada leaves its Tag as it was", prose.Clip(path.String()))
-	} else {
-		r.overwrote(path, r.authors.write(below(path, string(o.Component)), edited.displaced, edited.part, r.policy))
-	}
-	return r.Replace(path, edited.image)
+type imageKey struct {
+	overrider *imageOverrider
+	image     string
 }
 
 // editedImage is an image after one overrider.
 type editedImage struct {
+	// image is nil if the image is not a valid reference.
 	image *jsontree.Node
-	// part is the component's new value, and displaced its old one unless that was only added to.
-	part, displaced     *jsontree.Node
-	lostDigest, ignored bool
+	// oldPart and newPart are the values of the component. oldPart is nil if the overrider only appends to it.
+	oldPart, newPart        *jsontree.Node
+	dropsDigest, invalidTag bool
 }
 
-var (
-	validTag    = regexp.MustCompile("^(?:" + reference.TagRegexp.String() + ")$")
-	validDigest = regexp.MustCompile("^(?:" + reference.DigestRegexp.String() + ")$")
-)
-
-func (o *imageOverrider) edit(given string) (editedImage, error) {
-	parts, lostDigest, err := parseImage(given)
+func (r *rendering) editImage(path jsontree.Pointer, o *imageOverrider) error {
+	image, err := r.stringAt(path)
 	if err != nil {
-		return editedImage{}, err
+		return err
 	}
-	edited := editedImage{lostDigest: lostDigest}
-	old, next := parts[o.Component], o.Value
-	if o.Operator == add {
-		next = old + o.Value
+	edited := cached(r.images, imageKey{o, image}, func() editedImage { return o.edit(image) })
+	if edited.image == nil {
+		return fmt.Errorf("%s is not a valid image reference, as given or as an earlier overrider left it",
+			prose.Clip(path.String()))
+	}
+	if edited.dropsDigest {
+		r.warnf(digestDropped, "the image at %s has both a tag and a digest, and Karmada drops the digest at any edit",
+			prose.Clip(path.String()))
+	}
+	if edited.invalidTag {
+		r.warnf(overrideNoEffect, "would give the image at %s neither a valid tag nor a valid digest, "+
+			"so Karmada does not change its Tag", prose.Clip(path.String()))
 	} else {
-		edited.displaced = jsontree.String(old)
+		r.recordWrite(path, edited.oldPart, edited.newPart, o.Component)
 	}
-	if o.Operator == remove {
-		next = ""
-	} else if o.Component == tag && !validTag.MatchString(next) && !validDigest.MatchString(next) {
-		next, edited.ignored = old, true
+	return r.Replace(path, edited.image)
+}
+
+var tagOrDigest = regexp.MustCompile(fmt.Sprintf("^(?:%s|%s)$", reference.TagRegexp, reference.DigestRegexp))
+
+func (o *imageOverrider) edit(image string) editedImage {
+	if _, err := reference.Parse(image); err != nil {
+		return editedImage{} // the error may quote the value
 	}
-	parts[o.Component] = next
-	edited.part, edited.image = jsontree.String(next), jsontree.String(parts.String())
-	return edited, nil
+	parts, dropsDigest := splitImage(image)
+	edited := editedImage{dropsDigest: dropsDigest}
+	old := parts[o.Component]
+	var next string
+	switch o.Operator {
+	case add:
+		next = old + o.Value
+	case replace:
+		next = o.Value
+	}
+	if o.Operator != add {
+		edited.oldPart = jsontree.String(old)
+	}
+	edited.invalidTag = o.Component == tag && o.Operator != remove && !tagOrDigest.MatchString(next)
+	if !edited.invalidTag {
+		parts[o.Component] = next
+	}
+	edited.newPart = jsontree.String(next)
+	edited.image = jsontree.String(parts.String())
+	return edited
 }
 
 // imageParts is an image by component. Its Tag is a tag or a digest.
-type imageParts map[component]string
+type imageParts map[string]string
 
-func parseImage(image string) (parts imageParts, lostDigest bool, err error) {
-	if _, err := reference.Parse(image); err != nil {
-		return nil, false, err
-	}
+// splitImage takes a valid reference. If that has both a tag and a digest, only the tag is kept.
+func splitImage(image string) (parts imageParts, dropsDigest bool) {
 	name, digest, _ := strings.Cut(image, "@")
 	parts = imageParts{tag: digest}
-	if first, rest, found := strings.Cut(name, "/"); found && (strings.ContainsAny(first, ".:") || first == "localhost") {
-		parts[registry], name = first, rest
+	if host, rest, found := strings.Cut(name, "/"); found && (strings.ContainsAny(host, ".:") || host == "localhost") {
+		parts[registry] = host
+		name = rest
 	}
-	if untagged, version, found := strings.Cut(name, ":"); found {
-		name, parts[tag], lostDigest = untagged, version, digest != ""
-	}
+	name, version, hasTag := strings.Cut(name, ":")
 	parts[repository] = name
-	return parts, lostDigest, nil
+	if hasTag {
+		parts[tag] = version
+	}
+	return parts, hasTag && digest != ""
 }
 
 func (p imageParts) String() string {
@@ -141,7 +136,6 @@ func (p imageParts) String() string {
 		return image
 	case strings.Contains(p[tag], ":"):
 		return image + "@" + p[tag]
-	default:
-		return image + ":" + p[tag]
 	}
+	return image + ":" + p[tag]
 }

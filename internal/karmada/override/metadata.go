@@ -12,53 +12,66 @@ import (
 	"github.com/umpire/umpire/internal/prose"
 )
 
-// mapOverrider edits labels or annotations.
-type mapOverrider struct {
-	Operator operator          `json:"operator"`
+// metadataOverrider edits labels or annotations.
+type metadataOverrider struct {
+	Operator string            `json:"operator"`
 	Value    map[string]string `json:"value"`
 }
 
-func (c *compiler) metadata(name string) func(string, *mapOverrider) func(*rendering) error {
-	return func(field string, o *mapOverrider) func(*rendering) error {
-		oneOf(c, field+".operator", o.Operator, add, remove, replace)
-		var patches []patch
-		for _, key := range slices.Sorted(maps.Keys(o.Value)) {
-			if c.vetted {
-				c.vetEntry(field+".value", name, key, o.Value[key])
-			}
-			path := jsontree.Pointer{"metadata", name, key}
-			c.reach.edits(path)
-			patches = append(patches, patch{o.Operator, path.String(), path, jsontree.String(o.Value[key])})
+func (c *compiler) labels(field fieldpath.Path, o *metadataOverrider) applyFunc {
+	return c.metadata(field, o, "labels")
+}
+
+func (c *compiler) annotations(field fieldpath.Path, o *metadataOverrider) applyFunc {
+	return c.metadata(field, o, "annotations")
+}
+
+func (c *compiler) metadata(field fieldpath.Path, o *metadataOverrider, mapName string) applyFunc {
+	c.bad.CheckOneOf(field.Field("operator"), o.Operator, add, remove, replace)
+	var patches []patch
+	for _, key := range slices.Sorted(maps.Keys(o.Value)) {
+		if c.webhookValidated {
+			c.checkEntry(field.Field("value"), mapName, key, o.Value[key])
 		}
-		return func(r *rendering) error {
-			for _, p := range patches {
-				old, next := r.Root.Get(p.path...), p.value
-				switch {
-				case old == nil && p.operator != add:
-					continue
-				case p.operator == remove:
-					if _, err := r.Remove(p.path); err != nil {
-						return err
-					}
-					next = nil
-				default:
-					r.Put(p.path, next)
-				}
-				r.wrote(p.path, old, next)
+		path := jsontree.Pointer{"metadata", mapName, key}
+		c.edits.add(path)
+		patches = append(patches, patch{operator: o.Operator, path: path, value: jsontree.String(o.Value[key]).String()})
+	}
+	return func(r *rendering) error {
+		for _, p := range patches {
+			if err := r.editEntry(p); err != nil {
+				return err
 			}
-			return nil
 		}
+		return nil
 	}
 }
 
-func (c *compiler) vetEntry(field, name, key, value string) {
-	checked := key
-	if name == "annotations" {
-		checked = strings.ToLower(key)
+func (c *compiler) checkEntry(field fieldpath.Path, mapName, key, value string) {
+	checkedKey := key
+	if mapName == "annotations" {
+		checkedKey = strings.ToLower(key)
 	} else if len(validation.IsValidLabelValue(value)) > 0 {
-		c.bad.Addf(fieldpath.Parse(field), "the value of %s is not a valid label value", prose.Quote(key))
+		c.bad.Addf(field, "the value of %s is not a valid label value", prose.Quote(key))
 	}
-	if len(validation.IsQualifiedName(checked)) > 0 {
-		c.bad.Addf(fieldpath.Parse(field), "%s is not a valid key for %s", prose.Quote(key), name)
+	if len(validation.IsQualifiedName(checkedKey)) > 0 {
+		c.bad.Addf(field, "%s is not a valid key for %s", prose.Quote(key), mapName)
 	}
+}
+
+// editEntry differs from a JSON patch: it creates the map, and it does not fail on a missing key.
+func (r *rendering) editEntry(p patch) error {
+	old := r.Root.Get(p.path...)
+	if old == nil && p.operator != add {
+		return nil
+	}
+	if p.operator == remove {
+		r.recordWrite(p.path, old, nil)
+		_, err := r.Remove(p.path)
+		return err
+	}
+	value := r.valueOf(p)
+	r.recordWrite(p.path, old, value)
+	r.Put(p.path, value)
+	return nil
 }

@@ -1,6 +1,7 @@
 package override
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,61 +11,71 @@ import (
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
-	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/prose"
 )
 
-type plainOverrider struct {
+// maxDepth is how deep a patch's value or an embedded document may nest.
+const maxDepth = 100
+
+type plaintextOverrider struct {
 	Path     *string         `json:"path"`
-	Operator operator        `json:"operator"`
+	Operator string          `json:"operator"`
 	Value    json.RawMessage `json:"value"`
 }
 
-func (c *compiler) plaintext(field string, o *plainOverrider) func(*rendering) error {
-	p := c.patch(field, "path", o.Path, o.Operator, o.Value)
-	c.reach.edits(p.path)
+func (c *compiler) plaintext(field fieldpath.Path, o *plaintextOverrider) applyFunc {
+	p := c.patch(field, "path", *o)
+	c.edits.add(p.path)
 	return func(r *rendering) error {
-		made, err := p.apply(&r.Draft)
+		made, err := p.apply(&r.Draft, r.valueOf(p))
 		if err != nil {
 			return err
 		}
-		if text(r.Root, "kind") == "" {
+		if textAt(r.Root, "kind") == "" {
 			return errors.New("leaves the object with no kind")
 		}
-		if !p.rooted() {
-			r.warnf("PATH_NOT_ROOTED", "the path does not start with /, so Karmada drops its first part and edits %s", prose.Quote(p.path.String()))
+		if !p.isRooted() {
+			r.warnf(pathNotRooted, "the path does not start with /, so Karmada drops its first part and edits %s",
+				prose.Quote(p.path.String()))
 		}
-		r.record(nil, made)
+		r.recordChange(nil, made)
 		return nil
 	}
 }
 
-// patch is one operation of RFC 6902, with the liberties that evanphx/json-patch/v5 takes.
+// patch is one operation of RFC 6902. It differs from the RFC where evanphx/json-patch/v5 does, which Karmada uses.
 type patch struct {
-	operator operator
-	written  string
+	operator string
+	// pathText is the path as the policy has it.
+	pathText string
 	path     jsontree.Pointer
-	value    *jsontree.Node
+	// value is JSON text, because goroutines cannot share a parsed node.
+	value string
 }
 
-func (c *compiler) patch(field, pathField string, path *string, op operator, value json.RawMessage) patch {
-	oneOf(c, field+".operator", op, add, remove, replace)
-	if path == nil {
-		c.bad.Addf(fieldpath.Parse(field+"."+pathField), "is required")
-		path = new(string)
+func (c *compiler) patch(field fieldpath.Path, pathField string, o plaintextOverrider) patch {
+	c.bad.CheckOneOf(field.Field("operator"), o.Operator, add, remove, replace)
+	p := patch{operator: o.Operator}
+	if o.Path == nil {
+		c.bad.Missing(field.Field(pathField), "")
+	} else {
+		p.pathText = *o.Path
+		p.path = parsePath(p.pathText)
 	}
-	node, err := stored(value)
+	value, err := asStored(o.Value)
 	if err != nil {
-		c.bad.Addf(fieldpath.Parse(field+".value"), "%v", err)
+		c.bad.Addf(field.Field("value"), "%v", err)
+	} else {
+		p.value = value.String()
 	}
-	return patch{op, *path, tokens(*path), node}
+	return p
 }
 
-// stored is a value as an API server returns it, with sorted keys. No value is null.
-func stored(value json.RawMessage) (*jsontree.Node, error) {
+// asStored returns a value as an API server does, with sorted keys. A missing value is null.
+func asStored(value json.RawMessage) (*jsontree.Node, error) {
 	var decoded any
 	if len(value) > 0 {
-		decoder := json.NewDecoder(strings.NewReader(string(value)))
+		decoder := json.NewDecoder(bytes.NewReader(value))
 		decoder.UseNumber()
 		if err := decoder.Decode(&decoded); err != nil {
 			return nil, err
@@ -74,97 +85,127 @@ func stored(value json.RawMessage) (*jsontree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return jsontree.Parse(string(sorted), manifest.MaxDepth)
+	return jsontree.Parse(string(sorted), maxDepth)
+}
+
+func (r *Renderer) valueOf(p patch) *jsontree.Node {
+	return cached(r.values, p.value, func() *jsontree.Node {
+		node, _ := jsontree.Parse(p.value, maxDepth) // Compile has checked it
+		return node
+	})
 }
 
 var unescaper = strings.NewReplacer("~1", "/", "~0", "~")
 
-// tokens reads a pointer leniently: whatever is before the first / is dropped, and a stray ~ stands for itself.
-func tokens(path string) jsontree.Pointer {
-	parts := strings.Split(path, "/")[1:]
-	for i, part := range parts {
-		parts[i] = unescaper.Replace(part)
+// parsePath accepts any text. It drops whatever is before the first /, and keeps a ~ that is not an escape.
+func parsePath(text string) jsontree.Pointer {
+	tokens := strings.Split(text, "/")[1:]
+	for i, token := range tokens {
+		tokens[i] = unescaper.Replace(token)
 	}
-	return parts
+	return tokens
 }
 
-func (p patch) rooted() bool { return p.written == "" || p.written[0] == '/' }
+// editedPath reads the path of a string that an overrider edits.
+func (c *compiler) editedPath(field fieldpath.Path, text string) jsontree.Pointer {
+	if !strings.HasPrefix(text, "/") {
+		c.bad.Addf(field, "must start with /")
+	}
+	path := parsePath(text)
+	c.edits.add(path)
+	return path
+}
+
+func (p patch) isRooted() bool { return p.pathText == "" || p.pathText[0] == '/' }
 
 // change is what a patch did.
 type change struct {
-	path      jsontree.Pointer // with plain indexes
+	path      jsontree.Pointer // with resolved indexes
 	old, next *jsontree.Node
-	shift     int    // 1 or -1 if a list grew or shrank
-	erasure   string // what an add wiped out
+	shift     int    // 1 if a list grew, and -1 if it shrank
+	erasure   string // describes the keys that an add erased
 }
 
-func (p patch) apply(d *jsontree.Draft) (change, error) {
-	made, err := p.edit(d)
+func (p patch) apply(d *jsontree.Draft, value *jsontree.Node) (made change, err error) {
+	err = p.checkPath(value)
+	if err == nil {
+		made, err = p.edit(d, value)
+	}
 	if err != nil {
-		return made, fmt.Errorf("cannot %s %s: %w", p.operator, prose.Quote(p.written), err)
+		return change{}, fmt.Errorf("cannot %s %s: %w", p.operator, prose.Quote(p.pathText), err)
 	}
 	return made, nil
 }
 
-func (p patch) edit(d *jsontree.Draft) (change, error) {
+func (p patch) checkPath(value *jsontree.Node) error {
 	switch last := len(p.path) - 1; {
-	case last < 0 && p.written != "":
-		return change{}, errors.New("a path must start with /")
-	case last < 0 && p.operator != remove && !p.value.IsObject() && !p.value.IsArray():
-		return change{}, errors.New("the whole document must be an object or a list")
+	case last < 0 && p.pathText != "":
+		return errors.New("a path must start with /")
+	case last < 0 && p.operator != remove && !value.IsObject() && !value.IsArray():
+		return errors.New("the whole document must be an object or a list")
 	case last > 0 && slices.Contains(p.path[:last], ""):
-		return change{}, errors.New("the path has an empty part")
+		return errors.New("the path has an empty part")
 	}
+	return nil
+}
+
+func (p patch) edit(d *jsontree.Draft, value *jsontree.Node) (change, error) {
 	path, parent := p.resolve(d.Root)
-	made := change{path: path, old: d.Root.Get(path...), next: p.value}
-	var err error
+	made := change{path: path, old: d.Root.Get(path...), next: value}
 	switch p.operator {
 	case add:
 		if parent.IsArray() {
-			made.old, made.shift = nil, 1
+			made.old = nil
+			made.shift = 1
 		}
-		made.erasure = jsontree.Erasure(path, made.old, p.value)
-		err = d.Add(path, p.value)
-	case replace:
-		// The library takes the empty key to be in every object.
-		if made.old == nil && (!parent.IsObject() || path[len(path)-1] != "") {
-			_, err = d.Read(path)
-		} else {
-			err = d.Replace(path, p.value)
-		}
+		made.erasure = jsontree.Erasure(path, made.old, value)
+		return made, d.Add(path, value)
 	case remove:
-		if made.next = nil; parent.IsArray() {
+		made.next = nil
+		if parent.IsArray() {
 			made.shift = -1
 		}
-		_, err = d.Remove(path)
+		_, err := d.Remove(path)
+		return made, err
 	}
-	return made, err
+	// For a replace, the library acts as if every object had the empty key.
+	isEmptyKey := parent.IsObject() && path[len(path)-1] == ""
+	if _, err := d.Read(path); err != nil && !isEmptyKey {
+		return made, err
+	}
+	return made, d.Replace(path, value)
 }
 
-// resolve spells the path's indexes plainly, and finds the container of its end.
-// An index may have a sign or leading zeros, and a negative one counts from the end.
+// resolve returns the path with each list index as a plain number, and the node that holds the path's end.
 func (p patch) resolve(node *jsontree.Node) (path jsontree.Pointer, parent *jsontree.Node) {
 	path = slices.Clone(p.path)
-	for i, token := range path {
-		if parent = node; node.IsArray() {
-			inserting := p.operator == add && i == len(path)-1
-			if inserting && token == "-" {
-				token = "-1"
-			}
-			if at, err := strconv.Atoi(token); err == nil {
-				if at < 0 {
-					if at += length(node); inserting {
-						at++
-					}
-				}
-				if at >= 0 {
-					path[i] = strconv.Itoa(at)
-				}
-			}
+	for i := range path {
+		if node.IsArray() {
+			path[i] = resolveIndex(path[i], node, p.operator == add && i == len(path)-1)
 		}
+		parent = node
 		node = node.Get(path[i])
 	}
 	return path, parent
+}
+
+// resolveIndex accepts a sign and leading zeros. A negative index counts from the end.
+// Any other token is returned as it is, and the edit then fails on it.
+func resolveIndex(token string, list *jsontree.Node, inserting bool) string {
+	if inserting && token == "-" {
+		return strconv.Itoa(length(list))
+	}
+	index, err := strconv.Atoi(token)
+	if index < 0 {
+		index += length(list)
+		if inserting {
+			index++
+		}
+	}
+	if err != nil || index < 0 {
+		return token
+	}
+	return strconv.Itoa(index)
 }
 
 func length(list *jsontree.Node) (n int) {
@@ -174,17 +215,17 @@ func length(list *jsontree.Node) (n int) {
 	return n
 }
 
-// record gives the warnings of a change to the document at within, which is empty for the object itself.
-func (r *rendering) record(within jsontree.Pointer, c change) {
+// recordChange gives the warnings for a change to the document at this path. It is empty for the object itself.
+func (r *rendering) recordChange(document jsontree.Pointer, c change) {
 	if c.erasure != "" {
-		r.warnf("ADD_ERASES_KEYS", "the add at %s %s", prose.Quote(c.path.String()), c.erasure)
+		r.warnf(addErasesKeys, "the add at %s %s", prose.Quote(c.path.String()), c.erasure)
 	}
-	path := below(within, c.path...)
+	path := below(document, c.path...)
 	if c.shift > 0 {
-		r.authors.shift(path, c.shift)
+		r.writers.shift(path, c.shift)
 	}
-	r.wrote(path, c.old, c.next)
+	r.recordWrite(path, c.old, c.next)
 	if c.shift < 0 {
-		r.authors.shift(path, c.shift)
+		r.writers.shift(path, c.shift)
 	}
 }

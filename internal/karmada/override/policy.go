@@ -1,25 +1,26 @@
+// Package override works out what each cluster receives under Karmada's ClusterOverridePolicy
+// and OverridePolicy objects.
+//
+// Compile each policy, and put them in a Set. The set gives the Selection of policies for a resource,
+// and a Renderer applies that for one cluster. Goroutines may share everything but a Renderer and the JSON trees.
 package override
 
 import (
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/karmada/match"
-	"github.com/umpire/umpire/internal/legacy"
-	"github.com/umpire/umpire/internal/manifest"
-	"github.com/umpire/umpire/internal/notes"
-	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
-	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// spec is Karmada's OverrideSpec.
-type spec struct {
-	ResourceSelectors match.Selectors `json:"resourceSelectors"`
-	OverrideRules     []ruleSpec      `json:"overrideRules"`
-	TargetCluster     *match.Affinity `json:"targetCluster"`
-	Overriders        overriders      `json:"overriders"`
+// Spec is Karmada's OverrideSpec.
+type Spec struct {
+	ResourceSelectors []match.ResourceSelector `json:"resourceSelectors"`
+	OverrideRules     []ruleSpec               `json:"overrideRules"`
+	// The older form of a policy has one rule, directly in the spec.
+	TargetCluster *match.Affinity `json:"targetCluster"`
+	Overriders    overriders      `json:"overriders"`
 }
 
 type ruleSpec struct {
@@ -27,165 +28,114 @@ type ruleSpec struct {
 	Overriders    overriders      `json:"overriders"`
 }
 
+// overriders is in the order that Karmada applies them.
 type overriders struct {
-	Image       []*imageOverrider `json:"imageOverrider"`
-	Command     []*wordsOverrider `json:"commandOverrider"`
-	Args        []*wordsOverrider `json:"argsOverrider"`
-	Labels      []*mapOverrider   `json:"labelsOverrider"`
-	Annotations []*mapOverrider   `json:"annotationsOverrider"`
-	Field       []*fieldOverrider `json:"fieldOverrider"`
-	Plaintext   []*plainOverrider `json:"plaintext"`
+	Image       []*imageOverrider     `json:"imageOverrider"`
+	Command     []*commandOverrider   `json:"commandOverrider"`
+	Args        []*commandOverrider   `json:"argsOverrider"`
+	Labels      []*metadataOverrider  `json:"labelsOverrider"`
+	Annotations []*metadataOverrider  `json:"annotationsOverrider"`
+	Field       []*fieldOverrider     `json:"fieldOverrider"`
+	Plaintext   []*plaintextOverrider `json:"plaintext"`
 }
 
-type operator string
-
+// The operators of an overrider.
 const (
-	add     operator = "add"
-	remove  operator = "remove"
-	replace operator = "replace"
+	add     = "add"
+	remove  = "remove"
+	replace = "replace"
 )
 
-type policy struct {
-	*manifest.Object
-	selectors match.Selectors
-	rules     []rule
-	reach     reach
-	refused   *umpirev1.Note
-	// used says that the policy selects a resource as given; reachable, that it may once that is overridden.
-	used, reachable bool
-	said            map[remark]*umpirev1.Note
+// Policy is a compiled OverridePolicy, or a ClusterOverridePolicy if it has no namespace.
+type Policy struct {
+	namespace, name string
+	selectors       match.Selectors
+	rules           []rule
+	edits           selectorEdits
+	refused         bool
+}
+
+func (p *Policy) String() string {
+	if p.namespace == "" {
+		return path.Join("ClusterOverridePolicy", p.name)
+	}
+	return path.Join("OverridePolicy", p.namespace, p.name)
 }
 
 type rule struct {
-	field  string
-	target *match.Affinity
+	field  fieldpath.Path
+	target *match.ClusterSelector
 	steps  []step
 }
 
-// step is one overrider, and where its policy has it.
+// step is one compiled overrider, and its field in the policy.
 type step struct {
-	field string
-	apply func(*rendering) error
+	field fieldpath.Path
+	apply applyFunc
 }
 
-// readPolicy fails only if it cannot tell what the policy selects. Any other fault is the policy's refusal.
-func readPolicy(o *manifest.Object) (*policy, *umpirev1.Note) {
-	p := &policy{Object: o, said: map[remark]*umpirev1.Note{}}
-	var selection struct {
-		ResourceSelectors match.Selectors `json:"resourceSelectors"`
-	}
-	if unreadable := o.Decode(&selection, "spec"); unreadable != nil {
-		return nil, unreadable
-	}
-	c := &compiler{reach: &p.reach}
-	p.selectors = selection.ResourceSelectors
-	p.selectors.Compile(&c.bad)
+type applyFunc func(*rendering) error
 
-	var s spec
-	if p.refused = o.Decode(&s, "spec"); p.refused != nil {
-		p.refused.Code = "POLICY_REFUSED"
-		return p, nil
-	}
-	if o.Tree.Get("spec") == nil {
-		c.bad.Addf(fieldpath.New("spec"), "is required")
-	}
-	p.rules = c.rules(&s)
-	if err := c.bad.Err(); err != nil {
-		faults := refusal.From(err).Fields
-		causes := []string{faults[0].Cause}
-		for _, fault := range faults[1:] {
-			causes = append(causes, fault.String())
-		}
-		p.refused = o.Notef("POLICY_REFUSED", faults[0].Path, "%s, so Karmada would refuse the policy.", prose.List(causes))
-	}
-	return p, nil
+// Compile prepares a policy, and adds the fields that Karmada would refuse. If bad then has any field,
+// even one that the caller added, the policy is refused: it still selects resources, but it is never applied.
+func Compile(namespace, name string, spec *Spec, bad *refusal.Fields) *Policy {
+	p := &Policy{namespace: namespace, name: name, selectors: match.CompileSelectors(spec.ResourceSelectors, bad)}
+	c := &compiler{bad: bad, edits: &p.edits}
+	p.rules = c.rules(spec)
+	p.refused = len(bad.List()) > 0
+	return p
 }
 
-// remark is the content of a note about a policy.
-type remark struct{ code, field, text string }
-
-// note makes each note once: thousands of targets may share it, and finding its line is slow.
-func (p *policy) note(r remark) *umpirev1.Note {
-	if p.said[r] == nil {
-		p.said[r] = p.Notef(notes.Code(r.code), fieldpath.Parse(r.field), "%s.", r.text)
-	}
-	return p.said[r]
-}
-
-// compiler turns a spec into rules, and collects what Karmada would refuse in it.
+// compiler turns a spec into rules.
 type compiler struct {
-	bad   refusal.Fields
-	reach *reach
-	// vetted says that Karmada's webhook checks the overriders. In the older form only the schema does.
-	vetted bool
+	bad   *refusal.Fields
+	edits *selectorEdits
+	// webhookValidated says that Karmada's webhook checks the overriders. In the older form only the schema does.
+	webhookValidated bool
 }
 
-func (c *compiler) rules(s *spec) []rule {
-	older := c.rule("spec", ruleSpec{s.TargetCluster, s.Overriders})
+func (c *compiler) rules(s *Spec) []rule {
+	older := c.rule(fieldpath.New("spec"), ruleSpec{s.TargetCluster, s.Overriders})
 	if len(s.OverrideRules) == 0 {
 		return []rule{older}
 	}
-	if older.target != nil || len(older.steps) > 0 {
-		c.bad.Addf(fieldpath.New("spec", "overrideRules"), "cannot be given along with spec.targetCluster or spec.overriders")
+	list := fieldpath.New("spec", "overrideRules")
+	if s.TargetCluster != nil || len(older.steps) > 0 {
+		c.bad.Addf(list, "cannot be given together with spec.targetCluster or spec.overriders")
 	}
-	c.vetted = true
+	c.webhookValidated = true
 	rules := make([]rule, len(s.OverrideRules))
 	for i, r := range s.OverrideRules {
-		rules[i] = c.rule(legacy.At("spec.overrideRules", i, ""), r)
+		rules[i] = c.rule(list.Index(i), r)
 	}
 	return rules
 }
 
-func (c *compiler) rule(field string, s ruleSpec) rule {
-	s.TargetCluster.Compile(field+".targetCluster", &c.bad)
-	o, at := s.Overriders, field+".overriders."
-	return rule{field, s.TargetCluster, slices.Concat(
-		steps(c, at+"imageOverrider", o.Image, c.image),
-		steps(c, at+"commandOverrider", o.Command, c.words("command")),
-		steps(c, at+"argsOverrider", o.Args, c.words("args")),
-		steps(c, at+"labelsOverrider", o.Labels, c.metadata("labels")),
-		steps(c, at+"annotationsOverrider", o.Annotations, c.metadata("annotations")),
-		steps(c, at+"fieldOverrider", o.Field, c.embedded),
-		steps(c, at+"plaintext", o.Plaintext, c.plaintext),
+func (c *compiler) rule(field fieldpath.Path, s ruleSpec) rule {
+	target := s.TargetCluster.Compile(field.Field("targetCluster"), c.bad)
+	at := field.Field("overriders")
+	return rule{field, target, slices.Concat(
+		compileSteps(c, at.Field("imageOverrider"), s.Overriders.Image, c.image),
+		compileSteps(c, at.Field("commandOverrider"), s.Overriders.Command, c.command),
+		compileSteps(c, at.Field("argsOverrider"), s.Overriders.Args, c.args),
+		compileSteps(c, at.Field("labelsOverrider"), s.Overriders.Labels, c.labels),
+		compileSteps(c, at.Field("annotationsOverrider"), s.Overriders.Annotations, c.annotations),
+		compileSteps(c, at.Field("fieldOverrider"), s.Overriders.Field, c.embedded),
+		compileSteps(c, at.Field("plaintext"), s.Overriders.Plaintext, c.plaintext),
 	)}
 }
 
-func steps[T any](c *compiler, list string, overriders []*T, compile func(string, *T) func(*rendering) error) (compiled []step) {
+func compileSteps[T any](
+	c *compiler, list fieldpath.Path, overriders []*T, compile func(fieldpath.Path, *T) applyFunc,
+) []step {
+	var steps []step
 	for i, o := range overriders {
-		if field := legacy.At(list, i, ""); o == nil {
-			c.bad.Addf(fieldpath.Parse(field), "must not be empty")
+		field := list.Index(i)
+		if o == nil {
+			c.bad.Addf(field, "must not be empty")
 		} else {
-			compiled = append(compiled, step{field, compile(field, o)})
+			steps = append(steps, step{field, compile(field, o)})
 		}
 	}
-	return compiled
-}
-
-func oneOf[T ~string](c *compiler, field string, value T, known ...T) {
-	if slices.Contains(known, value) {
-		return
-	}
-	words := make([]string, len(known))
-	for i, k := range known {
-		words[i] = string(k)
-	}
-	last := len(words) - 1
-	c.bad.Addf(fieldpath.Parse(field), "must be %s or %s, not %s", strings.Join(words[:last], ", "), words[last], prose.Quote(string(value)))
-}
-
-// remembered calls f once for each input, since most clusters start from the same image or document.
-func remembered[T any](f func(string) (T, error)) func(string) (T, error) {
-	type outcome struct {
-		value T
-		err   error
-	}
-	seen := map[string]outcome{}
-	return func(input string) (T, error) {
-		o, ok := seen[input]
-		if !ok {
-			o.value, o.err = f(input)
-			seen[input] = o
-		}
-		return o.value, o.err
-	}
+	return steps
 }

@@ -1,49 +1,49 @@
 package override
 
 import (
-	"fmt"
 	"testing"
 
-	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/internal/refusal"
 )
 
 func TestRefusals(t *testing.T) {
-	for want, spec := range map[string]string{
-		"cannot be given along with":          oneRule(label("a")) + ", targetCluster: {}",
-		`add, remove or replace, not "copy"`:  oneRule("plaintext: [{path: /a, operator: copy}]"),
-		`add or remove, not "replace"`:        oneRule("argsOverrider: [{containerName: a, operator: replace}]"),
-		`Registry, Repository or Tag, not`:    oneRule("imageOverrider: [{component: tag, operator: add}]"),
-		"predicate.path: must start with /":   oneRule("imageOverrider: [{component: Tag, operator: add, predicate: {path: spec}}]"),
-		"plaintext[0].path: is required":      oneRule("plaintext: [{operator: remove}]"),
-		"plaintext[0]: must not be empty":     oneRule("plaintext: [null]"),
-		"plaintext: must be a list":           oneRule("plaintext: {}"),
-		"not a valid label value":             oneRule(label("a b")),
-		"cannot have both json and yaml":      oneRule("fieldOverrider: [{fieldPath: /a, json: [{subPath: /a, operator: remove}], yaml: [{subPath: /a, operator: remove}]}]"),
-		"value: must be left out of a remove": oneRule("fieldOverrider: [{fieldPath: /a, json: [{subPath: /a, operator: remove, value: 1}]}]"),
-		"value: is required":                  oneRule("fieldOverrider: [{fieldPath: /a, json: [{subPath: /a, operator: add}]}]"),
-		"targetCluster.labelSelector":         "targetCluster: {labelSelector: {matchExpressions: [{key: a, operator: Near}]}}",
+	const at = "spec.overrideRules[0].overriders."
+	embedded := func(fields string) string { return oneRule("fieldOverrider: [{fieldPath: /a, " + fields + "}]") }
+	const removeA = "[{subPath: /a, operator: remove}]"
+	for _, tt := range []struct{ spec, field string }{
+		{oneRule(label("a")) + ", targetCluster: {}", "spec.overrideRules"},
+		{oneRule("plaintext: [{path: /a, operator: copy}]"), at + "plaintext[0].operator"},
+		{oneRule("plaintext: [{operator: remove}]"), at + "plaintext[0].path"},
+		{oneRule("plaintext: [null]"), at + "plaintext[0]"},
+		{oneRule("argsOverrider: [{containerName: a, operator: replace}]"), at + "argsOverrider[0].operator"},
+		{oneRule("imageOverrider: [{component: tag, operator: add}]"), at + "imageOverrider[0].component"},
+		{
+			oneRule("imageOverrider: [{component: Tag, operator: add, predicate: {path: spec}}]"),
+			at + "imageOverrider[0].predicate.path",
+		},
+		{oneRule(label("a b")), at + "labelsOverrider[0].value"},
+		{embedded("json: " + removeA + ", yaml: " + removeA), at + "fieldOverrider[0]"},
+		{embedded("json: [{subPath: /a, operator: remove, value: 1}]"), at + "fieldOverrider[0].json[0].value"},
+		{embedded("json: [{subPath: /a, operator: add}]"), at + "fieldOverrider[0].json[0].value"},
+		{"targetCluster: {labelSelector: {matchExpressions: [{key: a}]}}", "spec.targetCluster.labelSelector"},
 	} {
-		t.Run(want, func(t *testing.T) {
-			f, _, r := load(t, web+policyOf("OverridePolicy", "a", spec))
-			expect(t, f.Warnings)
-			expect(t, []*umpirev1.Note{r.Refused()}, "POLICY_REFUSED "+want)
-
-			f, _, r = load(t, web+policyOf("OverridePolicy", "a", fmt.Sprintf(anyDeployment, ", name: other")+spec))
-			expect(t, []*umpirev1.Note{r.Refused()})
-			expect(t, f.Warnings, "POLICY_REFUSED "+want)
-		})
+		var bad refusal.Fields
+		p := Compile("default", "a", decodeSpec(t, tt.spec), &bad)
+		if fields := bad.List(); len(fields) != 1 || fields[0].Path.String() != tt.field {
+			t.Errorf("%s: got %v, want an error at %s", tt.spec, fields, tt.field)
+		}
+		base := parse(t, web)
+		got := NewRenderer().Render(NewSet([]*Policy{p}).For(resourceOf(base)), base, east, false)
+		if got.Refused != p || got.Object != nil {
+			t.Errorf("%s: got %+v", tt.spec, got)
+		}
 	}
 }
 
-func TestPoliciesThatSelectNothing(t *testing.T) {
-	for spec, want := range map[string][]string{
-		fmt.Sprintf(anyDeployment, ", name: other") + "overrideRule: []": {"UNKNOWN_FIELD overrideRules", "POLICY_UNUSED selects no propagated resource"},
-		"resourceSelectors: {}": {"INVALID_FIELD fleet.yaml:4"},
-	} {
-		f, _, r := load(t, web+policyOf("OverridePolicy", "a", spec))
-		if r != nil {
-			t.Errorf("%s selects the resource", spec)
-		}
-		expect(t, append(f.Warnings, f.Errors...), want...)
+func TestOnlyTheSchemaChecksTheOlderForm(t *testing.T) {
+	var bad refusal.Fields
+	Compile("default", "a", decodeSpec(t, "overriders: {"+label("a b")+"}"), &bad)
+	if bad.Err() != nil {
+		t.Error(bad.Err())
 	}
 }

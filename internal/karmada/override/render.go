@@ -4,99 +4,142 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/karmada/match"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
-	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// Render applies the policies to base, which it leaves as it is, for one cluster.
-// The note is that cluster's error. Warnings do not name the cluster, and notes may be shared between calls.
-func (r *Resource) Render(base *jsontree.Node, c *match.Cluster, log *notes.Log) (*jsontree.Node, *umpirev1.Note) {
-	if r == nil {
-		return base, nil
+// Finding is a warning, an error or a step of an explanation, about one field of a policy.
+type Finding struct {
+	Code   notes.Code
+	Policy *Policy
+	Field  fieldpath.Path
+	// Message follows the field's name, and has no full stop. It quotes no value of the object, which may be secret.
+	Message string
+}
+
+// Result is what one cluster receives. Exactly one of Object, Failure and Refused is set.
+type Result struct {
+	Object *jsontree.Node
+	// Failure is about the overrider that cannot be applied.
+	Failure *Finding
+	// Refused is a policy that selects the resource, and that Karmada would refuse.
+	Refused *Policy
+	// Warnings do not name the cluster, so that a caller can merge those of many clusters.
+	Warnings    []Finding
+	Explanation []Finding
+}
+
+// Renderer applies policies. It remembers its work, because most clusters start from the same image or document.
+// Its results share JSON nodes, so each goroutine needs its own Renderer.
+type Renderer struct {
+	values    map[string]*jsontree.Node
+	images    map[imageKey]editedImage
+	documents map[documentKey]editedDocument
+}
+
+// NewRenderer returns a Renderer that remembers nothing yet.
+func NewRenderer() *Renderer {
+	return &Renderer{map[string]*jsontree.Node{}, map[imageKey]editedImage{}, map[documentKey]editedDocument{}}
+}
+
+func cached[K comparable, V any](cache map[K]V, key K, calculate func() V) V {
+	value, found := cache[key]
+	if !found {
+		value = calculate()
+		cache[key] = value
 	}
-	work := &rendering{Draft: jsontree.Draft{Root: base}, cluster: c, log: log}
-	if failure := work.run(r.clusterWide); failure != nil {
-		return nil, failure
+	return value
+}
+
+// Render applies the selected policies to a copy of base, for one cluster.
+func (renderer *Renderer) Render(s *Selection, base *jsontree.Node, cluster *match.Cluster, explain bool) Result {
+	r := &rendering{Renderer: renderer, Draft: jsontree.Draft{Root: base}, cluster: cluster, explain: explain}
+	if !r.applyPolicies(s.ClusterWide) {
+		return r.result
 	}
-	namespaced := r.namespaced
-	if r.rematch && work.policy != nil {
-		now := identify(work.Root)
-		namespaced = selecting(r.policies.byNamespace[now.Namespace], now)
+	namespaced := s.Namespaced
+	if s.selectAgain && r.policy != nil {
+		edited := resourceOf(r.Root)
+		namespaced = selectPolicies(s.set.namespaced(edited), edited)
 	}
-	if failure := work.run(namespaced); failure != nil {
-		return nil, failure
+	if r.applyPolicies(namespaced) {
+		r.result.Object = r.Root
 	}
-	return work.Root, nil
+	return r.result
 }
 
 // rendering is one cluster's object while it is being overridden.
 type rendering struct {
+	*Renderer
 	jsontree.Draft
 	cluster *match.Cluster
-	log     *notes.Log
-	// policy and field are the overrider at work, or nil and "" before the first.
-	policy  *policy
-	field   string
-	authors authors
+	explain bool
+	// policy and field are the current overrider. They are nil before the first one.
+	policy  *Policy
+	field   fieldpath.Path
+	writers writers
+	result  Result
 }
 
-func (r *rendering) run(policies []*policy) *umpirev1.Note {
+// applyPolicies reports whether it succeeds. If not, the result says why.
+func (r *rendering) applyPolicies(policies []*Policy) bool {
 	for _, p := range policies {
-		if p.refused != nil {
-			return p.refused
+		if p.refused {
+			r.result.Refused = p
+			return false
 		}
 		for _, rule := range p.rules {
-			rejected := rule.target.Rejects(r.cluster)
-			if r.log.Explaining {
-				r.explain(p, rule, rejected)
+			if err := r.applyRule(p, rule); err != nil {
+				r.result.Failure = &Finding{overrideFailed, p, r.field, err.Error()}
+				return false
 			}
-			if rejected != "" {
-				continue
-			}
-			for _, s := range rule.steps {
-				if r.policy == nil {
-					r.Root = r.Root.Snapshot() // or else edits would reach a base that is itself a draft
-				}
-				r.policy, r.field = p, s.field
-				if err := s.apply(r); err != nil {
-					return p.note(remark{"OVERRIDE_FAILED", s.field, err.Error()})
-				}
-			}
+		}
+	}
+	return true
+}
+
+func (r *rendering) applyRule(p *Policy, rule rule) error {
+	if mismatch := rule.target.Mismatch(r.cluster); mismatch != nil {
+		if r.explain {
+			message := fmt.Sprintf("does not apply to %s: %s", r.cluster.Name, mismatch)
+			r.result.Explanation = append(r.result.Explanation, Finding{overrideSkipped, p, rule.field, message})
+		}
+		return nil
+	}
+	if r.explain {
+		message := fmt.Sprintf("applies %s to %s", prose.Count(len(rule.steps), "overrider"), r.cluster.Name)
+		r.result.Explanation = append(r.result.Explanation, Finding{overrideApplied, p, rule.field, message})
+	}
+	for _, s := range rule.steps {
+		if r.policy == nil {
+			r.Root = r.Root.Snapshot() // the base may be a draft, which an edit would change
+		}
+		r.policy = p
+		r.field = s.field
+		if err := s.apply(r); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (r *rendering) explain(p *policy, rule rule, rejected string) {
-	name := r.cluster.Name
-	if rejected != "" {
-		r.log.Explainf("OVERRIDE_SKIPPED", name, "%s %s does not apply to %s: %s.", p, rule.field, name, rejected)
-	} else {
-		r.log.Explainf("OVERRIDE_APPLIED", name, "%s %s applies %s to %s.", p, rule.field, prose.Count(len(rule.steps), "overrider"), name)
+// warnf warns about the current overrider.
+func (r *rendering) warnf(code notes.Code, format string, args ...any) {
+	r.result.Warnings = append(r.result.Warnings, Finding{code, r.policy, r.field, fmt.Sprintf(format, args...)})
+}
+
+// recordWrite records that the current overrider put next in place of old, and warns if another policy had set old.
+// Old is nil if nothing is replaced. A part names something inside the value at path, such as an image's tag.
+func (r *rendering) recordWrite(path jsontree.Pointer, old, next *jsontree.Node, part ...string) {
+	for _, earlier := range r.writers.write(below(path, part...), old, next, r.policy) {
+		r.warnf(overwritten, "overwrites what %s set at %s", earlier, prose.Clip(path.String()))
 	}
 }
 
-// warnf warns about the overrider at work.
-func (r *rendering) warnf(code, format string, args ...any) {
-	r.log.Warnings = append(r.log.Warnings, r.policy.note(remark{code, r.field, fmt.Sprintf(format, args...)}))
-}
-
-// wrote records that the overrider at work put next in place of old, and warns if that undoes another policy's work.
-// Old is nil if nothing is displaced. The path may go on into a string, to name a part of it.
-func (r *rendering) wrote(path jsontree.Pointer, old, next *jsontree.Node) {
-	r.overwrote(path, r.authors.write(path, old, next, r.policy))
-}
-
-func (r *rendering) overwrote(path jsontree.Pointer, losers []*policy) {
-	for _, earlier := range losers {
-		r.warnf("OVERWRITTEN", "overwrites what %s set at %s", earlier, prose.Clip(path.String()))
-	}
-}
-
-// below is a longer path that shares no memory with the first.
+// below returns a longer path that shares no memory with the first.
 func below(path jsontree.Pointer, tokens ...string) jsontree.Pointer {
 	return slices.Concat(path, tokens)
 }

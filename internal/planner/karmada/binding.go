@@ -3,88 +3,87 @@ package karmada
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/umpire/umpire/internal/fieldpath"
+	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/refusal"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// binding is where a resource is scheduled, and on what terms.
-type binding struct {
-	shares   []share
-	applied  *placement // nil if it is not recorded
-	observed string     // the term of clusterAffinities in use
-	fresh    bool
-	evicted  []string
+type bindingSpec struct {
+	Resource struct {
+		APIVersion string `json:"apiVersion"`
+		Kind       string `json:"kind"`
+		Namespace  string `json:"namespace"`
+		Name       string `json:"name"`
+	} `json:"resource"`
+	Clusters    []core.TargetCluster `json:"clusters"`
+	TriggeredAt *metav1.Time         `json:"rescheduleTriggeredAt"`
+	Evictions   []struct {
+		FromCluster string `json:"fromCluster"`
+	} `json:"gracefulEvictionTasks"`
 }
 
-type share struct {
-	Name     string `json:"name"`
-	Replicas int32  `json:"replicas"`
+type bindingStatus struct {
+	ScheduledAt  *metav1.Time `json:"lastScheduledTime"`
+	ObservedTerm string       `json:"schedulerObservingAffinityName"`
 }
 
-// counts maps each bound cluster to its replicas.
-func (b *binding) counts() map[string]int32 {
-	if b == nil {
-		return nil
-	}
-	counts := make(map[string]int32, len(b.shares))
-	for _, s := range b.shares {
-		counts[s.Name] = s.Replicas
-	}
-	return counts
-}
-
-// loadBindings maps each resource to its binding.
-func loadBindings(f *fleet.Fleet) map[manifest.Key]*binding {
-	bindings := map[manifest.Key]*binding{}
-	placements := map[string]*placement{} // many bindings record the same
-	for _, o := range append(f.Objects.Of(workGroup, "ResourceBinding"), f.Objects.Of(workGroup, "ClusterResourceBinding")...) {
-		var spec struct {
-			Resource struct {
-				APIVersion string `json:"apiVersion"`
-				Kind       string `json:"kind"`
-				Namespace  string `json:"namespace"`
-				Name       string `json:"name"`
-			} `json:"resource"`
-			Clusters  []share      `json:"clusters"`
-			Triggered *metav1.Time `json:"rescheduleTriggeredAt"`
-			Evictions []struct {
-				From string `json:"fromCluster"`
-			} `json:"gracefulEvictionTasks"`
-		}
-		var status struct {
-			Scheduled *metav1.Time `json:"lastScheduledTime"`
-			Observed  string       `json:"schedulerObservingAffinityName"`
-		}
-		problem := cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status"))
-		for _, s := range spec.Clusters {
-			if problem == nil && (s.Name == "" || s.Replicas < 0) {
-				problem = o.Notef("INVALID_FIELD", fieldpath.New("spec", "clusters"), "each entry needs a name, and replicas that are not negative.")
-			}
-		}
-		if problem != nil {
-			f.Errors = append(f.Errors, problem)
+// loadBindings returns what the bindings record, by the key of their resource.
+func loadBindings(f *fleet.Fleet) map[manifest.Key]*core.State {
+	bindings := map[manifest.Key]*core.State{}
+	placements := map[string]*core.Placement{} // many bindings record the same text
+	for _, o := range objectsOf(f.Objects, bindingKind, clusterBindingKind) {
+		key, state, err := readBinding(o)
+		if err != nil {
+			f.Errors = append(f.Errors, err)
 			continue
 		}
-		b := &binding{shares: spec.Clusters, observed: status.Observed, fresh: status.Scheduled.Before(spec.Triggered)}
-		for _, task := range spec.Evictions {
-			b.evicted = append(b.evicted, task.From)
+		applied := o.Meta.Annotations[policyGroup+"/applied-placement"]
+		if applied != "" && placements[applied] == nil {
+			placements[applied] = readAppliedPlacement(f, o, applied)
 		}
-		if text := o.Meta.Annotations["policy.karmada.io/applied-placement"]; text != "" {
-			if b.applied = placements[text]; b.applied == nil && json.Unmarshal([]byte(text), &b.applied) != nil {
-				b.applied = nil
-				f.Warn(o.Notef("INVALID_FIELD", fieldpath.New("metadata", "annotations"), "the applied placement is not valid JSON, so it counts as changed."))
-			}
-			placements[text] = b.applied
-		}
-		ref := spec.Resource
-		key := manifest.KeyOf(ref.APIVersion, ref.Kind, cmp.Or(ref.Namespace, o.Namespace), ref.Name)
-		if bindings[key] = b; f.Objects.Get(key) == nil {
-			f.Warn(o.Notef("BINDING_UNUSED", fieldpath.New("spec", "resource"), "%s is not among the manifests, so it is not planned.", key))
+		state.AppliedPlacement = placements[applied]
+		bindings[key] = state
+		if f.Objects.Get(key) == nil {
+			f.Warn(o.Notef(bindingUnused, fieldpath.New("spec", "resource"),
+				"%s is not among the manifests, so it is not planned.", key))
 		}
 	}
 	return bindings
+}
+
+func readBinding(o *manifest.Object) (manifest.Key, *core.State, *umpirev1.Note) {
+	var spec bindingSpec
+	var status bindingStatus
+	if err := cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status")); err != nil {
+		return manifest.Key{}, nil, err
+	}
+	if slices.ContainsFunc(spec.Clusters, func(t core.TargetCluster) bool { return t.Name == "" || t.Replicas < 0 }) {
+		return manifest.Key{}, nil, o.Notef(refusal.InvalidField, fieldpath.New("spec", "clusters"),
+			"each entry needs a name, and replicas that are not negative.")
+	}
+	state := &core.State{
+		Clusters: spec.Clusters, ObservedTerm: status.ObservedTerm, Fresh: status.ScheduledAt.Before(spec.TriggeredAt),
+	}
+	for _, task := range spec.Evictions {
+		state.EvictedFrom = append(state.EvictedFrom, task.FromCluster)
+	}
+	ref := spec.Resource
+	return manifest.KeyOf(ref.APIVersion, ref.Kind, cmp.Or(ref.Namespace, o.Namespace), ref.Name), state, nil
+}
+
+func readAppliedPlacement(f *fleet.Fleet, o *manifest.Object, text string) *core.Placement {
+	var placement *core.Placement
+	if json.Unmarshal([]byte(text), &placement) != nil {
+		f.Warn(o.Notef(refusal.InvalidField, fieldpath.New("metadata", "annotations"),
+			"the applied placement is not valid JSON, so it counts as changed."))
+		return nil
+	}
+	return placement
 }

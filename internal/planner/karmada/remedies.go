@@ -3,10 +3,8 @@ package karmada
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/legacy"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
@@ -30,36 +28,40 @@ type remedySpec struct {
 	Actions []string `json:"actions"`
 }
 
-// remedied is one cluster under the fleet's remedies.
-type remedied struct {
-	cluster  *cluster
+// clusterRemedies is one cluster under the fleet's remedies.
+type clusterRemedies struct {
+	*cluster
 	remedies []*umpirev1.Remedy
 }
 
 func loadRemedies(f *fleet.Fleet, cs *clusters) {
-	objects := f.Objects.Of(remedyGroup, "Remedy")
+	objects := objectsOf(f.Objects, remedyKind)
 	var remedies []*umpirev1.Remedy
 	for _, o := range objects {
-		if r, problem := readRemedy(f, o); problem != nil {
-			refuse(f, o, problem)
+		f.Warn(o.UnknownFields(remedySpec{})...)
+		if r, err := readRemedy(o); err != nil {
+			f.Units = append(f.Units, refusedObject{o, err})
 		} else {
 			remedies = append(remedies, r)
 		}
 	}
 	for _, c := range cs.all {
-		if len(objects) > 0 && !c.deleting {
-			f.Units = append(f.Units, remedied{c, remedies})
-		} else if len(c.actions) > 0 && !c.deleting {
-			f.Warnf("NO_REMEDIES", c.Name, "%s is under %s, but no Remedy is given, so remedies are not planned.", c.Name, prose.List(c.actions))
+		switch {
+		case c.Deleting:
+			continue
+		case len(objects) > 0:
+			f.Units = append(f.Units, clusterRemedies{c, remedies})
+		case len(c.RemedyActions) > 0:
+			f.Warnf(fleet.NoRemedies, c.Name, "%s is under %s, but no Remedy is given, so remedies are not planned.",
+				c.Name, prose.List(c.RemedyActions))
 		}
 	}
 }
 
-func readRemedy(f *fleet.Fleet, o *manifest.Object) (*umpirev1.Remedy, *umpirev1.Note) {
+func readRemedy(o *manifest.Object) (*umpirev1.Remedy, *umpirev1.Note) {
 	var spec remedySpec
-	f.Warn(o.UnknownFields(spec)...)
-	if problem := o.Decode(&spec, "spec"); problem != nil {
-		return nil, problem
+	if err := o.Decode(&spec, "spec"); err != nil {
+		return nil, err
 	}
 	r := &umpirev1.Remedy{Name: o.Name, Actions: spec.Actions}
 	if spec.Affinity != nil {
@@ -68,52 +70,75 @@ func readRemedy(f *fleet.Fleet, o *manifest.Object) (*umpirev1.Remedy, *umpirev1
 	if spec.Matches != nil {
 		r.DecisionMatches = &umpirev1.DecisionMatches{}
 	}
-	var inManifest []string // where each match came from
+	var matchIndexes []int
 	for i, m := range spec.Matches {
 		if c := m.Condition; c != nil {
-			r.DecisionMatches.AnyOf = append(r.DecisionMatches.AnyOf, &umpirev1.ConditionMatch{ConditionType: c.Type, Operator: c.Operator, ConditionStatus: c.Status})
-			inManifest = append(inManifest, legacy.At("decisionMatches.anyOf", len(inManifest)/2, ""), legacy.At("decisionMatches", i, "clusterConditionMatch"))
+			match := &umpirev1.ConditionMatch{ConditionType: c.Type, Operator: c.Operator, ConditionStatus: c.Status}
+			r.DecisionMatches.AnyOf = append(r.DecisionMatches.AnyOf, match)
+			matchIndexes = append(matchIndexes, i)
 		}
 	}
-	if _, err := remedy.Calculate(context.Background(), &umpirev1.CalculateRemedyActionsRequest{Remedies: []*umpirev1.Remedy{r}}); err != nil {
-		bad := refusal.From(err).Fields[0]
-		return nil, o.Notef("POLICY_REFUSED", fieldpath.Parse(strings.NewReplacer(append(inManifest, "remedies[0]", "spec")...).Replace(bad.Path.String())), "%s.", bad.Cause)
+	// With no clusters, the decision only validates the remedy.
+	req := &umpirev1.CalculateRemedyActionsRequest{Remedies: []*umpirev1.Remedy{r}}
+	if _, err := remedy.Calculate(context.Background(), req); err != nil {
+		bad := refusal.From(err).Fields
+		for i := range bad {
+			bad[i].Path = remedyManifestPath(bad[i].Path, matchIndexes)
+		}
+		return nil, refusalNote(o, bad)
 	}
 	return r, nil
 }
 
-func (u remedied) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, error) {
-	c := u.cluster
+// remedyManifestPath maps a field of a request to the manifest. matchIndexes has the manifest's index of each match.
+func remedyManifestPath(path fieldpath.Path, matchIndexes []int) fieldpath.Path {
+	_, inRemedy, _ := path.CutElement(fieldpath.New("remedies"))
+	if i, inMatch, found := inRemedy.CutElement(fieldpath.New("decisionMatches", "anyOf")); found {
+		return fieldpath.New("spec", "decisionMatches").Index(matchIndexes[i]).Field("clusterConditionMatch").Join(inMatch)
+	}
+	return fieldpath.New("spec").Join(inRemedy)
+}
+
+// Plan implements fleet.Unit.
+func (c clusterRemedies) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, error) {
 	if s.Removed(c.Name) {
 		return nil, nil
 	}
-	item := &fleet.Item{PlanItem: &umpirev1.PlanItem{System: system, Answer: umpirev1.PlanAnswer_PLAN_ANSWER_REMEDIES, ApiVersion: clusterGroup + "/v1alpha1", Kind: "Cluster", Name: c.Name}}
-	state := &umpirev1.ClusterState{Name: c.Name, CurrentActions: c.actions}
-	if before := s.Before(system, item.Key().Key); before != nil {
+	key := manifest.Key{Group: clusterGroup, Kind: clusterKind.Kind, Name: c.Name}
+	state := &umpirev1.ClusterState{Name: c.Name, CurrentActions: c.RemedyActions, Conditions: c.conditionsIn(s)}
+	if before := s.Before(systemName, key); before != nil {
 		state.CurrentActions = before.GetActions()
 	}
-	supposed := map[string]bool{}
-	for _, condition := range slices.Backward(s.Conditions) {
-		if condition.Cluster == c.Name && !supposed[condition.Type] {
-			supposed[condition.Type] = true
-			state.Conditions = append(state.Conditions, &umpirev1.Condition{Type: condition.Type, Status: condition.Status})
-		}
-	}
-	reported := c.conditions
-	if c.assumed {
-		reported = []condition{{"Ready", "True"}}
-	}
-	for _, condition := range reported {
-		if !supposed[condition.Type] {
-			state.Conditions = append(state.Conditions, &umpirev1.Condition{Type: condition.Type, Status: condition.Status})
-		}
-	}
-	reply, err := remedy.Calculate(ctx, &umpirev1.CalculateRemedyActionsRequest{Explain: s.Explain, Remedies: u.remedies, Clusters: []*umpirev1.ClusterState{state}})
+	reply, err := remedy.Calculate(ctx, &umpirev1.CalculateRemedyActionsRequest{
+		Explain: s.Explain, Remedies: c.remedies, Clusters: []*umpirev1.ClusterState{state},
+	})
 	if err != nil {
 		return nil, err
 	}
 	result := reply.GetClusters()[0]
-	item.Actions, item.AddedActions, item.RemovedActions = result.GetActions(), result.GetAdded(), result.GetRemoved()
-	item.Warnings, item.Explanation = reply.GetWarnings(), reply.GetExplanation()
+	item := fleet.NewItem(systemName, umpirev1.PlanAnswer_PLAN_ANSWER_REMEDIES, clusterGroup+"/v1alpha1", key)
+	item.Actions = result.GetActions()
+	item.AddedActions = result.GetAdded()
+	item.RemovedActions = result.GetRemoved()
+	item.Warnings = reply.GetWarnings()
+	item.Explanation = reply.GetExplanation()
 	return []*fleet.Item{item}, nil
+}
+
+// conditionsIn replaces the reported conditions with the simulated ones. Of two for one type, the last counts.
+func (c *cluster) conditionsIn(s *fleet.Scenario) []*umpirev1.Condition {
+	var conditions []*umpirev1.Condition
+	isSimulated := map[string]bool{}
+	for _, simulated := range slices.Backward(s.Conditions) {
+		if simulated.Cluster == c.Name && !isSimulated[simulated.Type] {
+			isSimulated[simulated.Type] = true
+			conditions = append(conditions, &umpirev1.Condition{Type: simulated.Type, Status: simulated.Status})
+		}
+	}
+	for _, reported := range c.Conditions {
+		if !isSimulated[reported.Type] {
+			conditions = append(conditions, &umpirev1.Condition{Type: reported.Type, Status: reported.Status})
+		}
+	}
+	return conditions
 }

@@ -2,38 +2,44 @@ package karmada
 
 import (
 	"cmp"
-	"strings"
 
+	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
-	"github.com/umpire/umpire/internal/legacy"
+	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// workload is what Karmada's interpreter reads from a resource.
-type workload struct {
-	// field is where in spec a cluster's count is written; empty for a Pod.
-	field       string
-	replicas    int32
-	completions *int32
-	request     amounts
-	// needs is request as a list, which is quicker to go through for each cluster.
-	needs []need
-	// demanding says that a pod has requirements.
-	demanding bool
+// replicaFields has, for each kind of workload, the field of its spec that holds the count. A Pod has none.
+var replicaFields = map[string]string{
+	"Deployment.apps": "replicas", "StatefulSet.apps": "replicas", "ReplicaSet.apps": "replicas",
+	"Job.batch": "parallelism", "Pod": "",
 }
 
-type need struct {
-	name   string
-	amount int64
+func isWorkloadKind(o *manifest.Object) bool {
+	_, found := replicaFields[o.GroupKind().String()]
+	return found
+}
+
+// workload is what Karmada's resource interpreter reads from a resource.
+type workload struct {
+	replicaField string
+	podPath      []string
+	replicas     int32
+	// completions is set only for a Job. It limits the replicas.
+	completions  *int32
+	request      capacity.Amounts
+	requirements *core.Requirements
 }
 
 type podSpec struct {
 	Containers     []container             `json:"containers"`
 	InitContainers []container             `json:"initContainers"`
-	Overhead       map[string]quantity     `json:"overhead"`
+	Overhead       capacity.Quantities     `json:"overhead"`
 	NodeSelector   map[string]string       `json:"nodeSelector"`
 	Tolerations    []manifest.IgnoredField `json:"tolerations"`
 	Affinity       struct {
@@ -45,108 +51,106 @@ type podSpec struct {
 
 type container struct {
 	Resources struct {
-		Requests map[string]quantity `json:"requests"`
-		Limits   map[string]quantity `json:"limits"`
+		Requests capacity.Quantities `json:"requests"`
+		Limits   capacity.Quantities `json:"limits"`
 	} `json:"resources"`
 }
 
-// request lets a limit stand in for a missing request.
-func (c *container) request() amounts {
-	request := amounts{}
-	for _, list := range []map[string]quantity{c.Resources.Limits, c.Resources.Requests} {
+// readWorkload returns nil for a kind that has no replicas.
+func readWorkload(o *manifest.Object) (*workload, *umpirev1.Note) {
+	field, found := replicaFields[o.GroupKind().String()]
+	if !found {
+		return nil, nil
+	}
+	w := &workload{replicaField: field, podPath: []string{"spec"}, replicas: 1}
+	var err *umpirev1.Note
+	if field != "" {
+		w.podPath = []string{"spec", "template", "spec"}
+		err = o.Decode(&w.replicas, "spec", field)
+	}
+	if o.Kind == "Job" {
+		err = cmp.Or(err, o.Decode(&w.completions, "spec", "completions"))
+	}
+	var pod podSpec
+	err = cmp.Or(err, o.Decode(&pod, w.podPath...))
+	if err != nil {
+		return nil, err
+	}
+	if replicas := w.limit(w.replicas); replicas < 0 {
+		return nil, o.Notef(refusal.InvalidField, fieldpath.New("spec", field),
+			"the count must not be negative, but is %d.", replicas)
+	}
+	w.request = pod.request()
+	if len(w.request.Needs())+len(pod.NodeSelector)+len(pod.Tolerations) > 0 || pod.Affinity.Node.Required != nil {
+		w.requirements = &core.Requirements{Request: w.request}
+	}
+	return w, nil
+}
+
+// limit lowers a count to a Job's completions.
+func (w *workload) limit(replicas int32) int32 {
+	if w.completions == nil {
+		return replicas
+	}
+	return min(replicas, *w.completions)
+}
+
+// request is the sum of the containers or the largest init container, whichever is more, plus the overhead.
+func (p *podSpec) request() capacity.Amounts {
+	request := capacity.Amounts{}
+	for _, c := range p.Containers {
+		for name, amount := range c.request() {
+			request[name] = min(capacity.MaxAmount, request[name]+amount)
+		}
+	}
+	for _, c := range p.InitContainers {
+		for name, amount := range c.request() {
+			request[name] = max(request[name], amount)
+		}
+	}
+	for name, q := range p.Overhead {
+		request[name] += q.Amount(name)
+	}
+	return request
+}
+
+// request uses the limit of a resource that has no request.
+func (c *container) request() capacity.Amounts {
+	request := capacity.Amounts{}
+	for _, list := range []capacity.Quantities{c.Resources.Limits, c.Resources.Requests} {
 		for name, q := range list {
-			request[name] = max(0, q.amount(name))
+			request[name] = max(0, q.Amount(name))
 		}
 	}
 	return request
 }
 
-func hasReplicas(o *manifest.Object) bool {
-	switch o.Group + "/" + o.Kind {
-	case "apps/Deployment", "apps/StatefulSet", "apps/ReplicaSet", "batch/Job", "/Pod":
-		return true
+// typos warns of misspelt fields that would change the workload's count or size. The workload may be nil.
+func (w *workload) typos(o *manifest.Object) []*umpirev1.Note {
+	if w == nil {
+		return nil
 	}
-	return false
-}
-
-// readWorkload returns nil for a kind that has no replicas.
-func readWorkload(o *manifest.Object) (*workload, *umpirev1.Note) {
-	if !hasReplicas(o) {
-		return nil, nil
-	}
-	w, podAt := &workload{field: "replicas", replicas: 1, request: amounts{}}, "spec.template.spec"
-	var problem *umpirev1.Note
-	switch o.Kind {
-	case "Pod":
-		w.field, podAt = "", "spec"
-	case "Job":
-		w.field = "parallelism"
-		problem = cmp.Or(o.Decode(&w.replicas, "spec", "parallelism"), o.Decode(&w.completions, "spec", "completions"))
-		if w.completions != nil {
-			w.replicas = min(w.replicas, *w.completions)
-		}
-	default:
-		problem = o.Decode(&w.replicas, "spec", "replicas")
-	}
-	var pod podSpec
-	if problem = cmp.Or(problem, o.Decode(&pod, strings.Split(podAt, ".")...)); problem != nil {
-		return nil, problem
-	}
-	if w.replicas < 0 {
-		return nil, o.Notef("INVALID_FIELD", fieldpath.Parse("spec."+w.field), "the count must not be negative, but is %d.", w.replicas)
-	}
-	for _, c := range pod.Containers {
-		for name, amount := range c.request() {
-			w.request[name] = min(largest, w.request[name]+amount)
-		}
-	}
-	for _, c := range pod.InitContainers {
-		for name, amount := range c.request() {
-			w.request[name] = max(w.request[name], amount)
-		}
-	}
-	for name, q := range pod.Overhead {
-		w.request[name] += q.amount(name)
-	}
-	for name, amount := range w.request {
-		if amount > 0 {
-			w.needs = append(w.needs, need{name, amount})
-		}
-	}
-	w.demanding = len(w.needs)+len(pod.NodeSelector)+len(pod.Tolerations) > 0 || pod.Affinity.Node.Required != nil
-	return w, nil
-}
-
-// fit is how many pods, up to most, the resources can hold.
-func (w *workload) fit(has amounts, most int64) int64 {
-	for _, n := range w.needs {
-		most = min(most, max(0, has[n.name])/n.amount)
-	}
-	return most
-}
-
-// slips warns of misspelt fields that would change a workload's count or size.
-func slips(o *manifest.Object) (warnings []*umpirev1.Note) {
-	check := func(node *jsontree.Node, path string, known ...string) {
+	var warnings []*umpirev1.Note
+	check := func(node *jsontree.Node, path fieldpath.Path, known ...string) {
 		for key := range node.All() {
 			if meant := prose.TypoOf(key, known); meant != "" {
-				warnings = append(warnings, o.Notef("UNKNOWN_FIELD", fieldpath.Parse(path+"."+key), "unknown field, which is ignored; did you mean %q?", meant))
+				note := o.Notef(refusal.UnknownField, path.Field(key), "unknown field, which is ignored; %s",
+					prose.DidYouMean(meant))
+				warnings = append(warnings, notes.WithSuggestion(note, meant))
 			}
 		}
 	}
-	spec := o.Tree.Get("spec")
-	check(spec, "spec", "replicas", "parallelism", "completions", "template")
-	pod, path := spec.Get("template", "spec"), "spec.template.spec"
-	if o.Kind == "Pod" {
-		pod, path = spec, "spec"
-	}
-	check(pod, path, "containers", "initContainers")
-	for _, list := range []string{"containers", "initContainers"} {
+	check(o.Tree.Get("spec"), fieldpath.New("spec"), "replicas", "parallelism", "completions", "template")
+	pod := o.Tree.Get(w.podPath...)
+	podPath := fieldpath.New(w.podPath...)
+	lists := []string{"containers", "initContainers"}
+	check(pod, podPath, lists...)
+	for _, list := range lists {
 		i := 0
 		for _, c := range pod.Get(list).All() {
-			at := legacy.At(path+"."+list, i, "")
+			at := podPath.Field(list).Index(i)
 			check(c, at, "resources")
-			check(c.Get("resources"), at+".resources", "requests", "limits")
+			check(c.Get("resources"), at.Field("resources"), "requests", "limits")
 			i++
 		}
 	}

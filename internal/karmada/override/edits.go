@@ -1,0 +1,73 @@
+package override
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/karmada/match"
+)
+
+// selectorEdits is what a policy may change of the fields that resource selectors test.
+type selectorEdits struct {
+	identity  bool // apiVersion, kind, namespace or name
+	allLabels bool
+	labels    []string
+}
+
+// add records that the policy writes at path.
+func (e *selectorEdits) add(path jsontree.Pointer) {
+	switch {
+	case len(path) == 0, path[0] == "apiVersion", path[0] == "kind":
+		e.identity = true
+	case path[0] != "metadata":
+		return
+	case len(path) == 1, path[1] == "name", path[1] == "namespace":
+		e.identity = true
+	case path[1] != "labels":
+		return
+	case len(path) == 2:
+		e.allLabels = true
+	default:
+		e.labels = append(e.labels, path[2])
+	}
+}
+
+func (e *selectorEdits) include(other selectorEdits) {
+	e.identity = e.identity || other.identity
+	e.allLabels = e.allLabels || other.allLabels
+	e.labels = append(e.labels, other.labels...)
+}
+
+// mayAffect reports whether the edits could change how the selectors match a resource.
+func (e *selectorEdits) mayAffect(selectors match.Selectors, r *match.Resource) bool {
+	return slices.ContainsFunc(selectors, func(s match.Selector) bool {
+		return e.identity || s.Labels != nil && s.MatchesKind(r) && e.editsLabelOf(s.Labels)
+	})
+}
+
+func (e *selectorEdits) editsLabelOf(selector labels.Selector) bool {
+	requirements, _ := selector.Requirements()
+	isEdited := func(r labels.Requirement) bool { return slices.Contains(e.labels, r.Key()) }
+	return e.allLabels || slices.ContainsFunc(requirements, isEdited)
+}
+
+// resourceOf reads the fields that selectors test from an object that may have been edited.
+func resourceOf(object *jsontree.Node) *match.Resource {
+	r := &match.Resource{
+		APIVersion: textAt(object, "apiVersion"), Kind: textAt(object, "kind"),
+		Namespace: textAt(object, "metadata", "namespace"), Name: textAt(object, "metadata", "name"),
+		Labels: map[string]string{},
+	}
+	for key, value := range object.Get("metadata", "labels").All() {
+		r.Labels[key] = textAt(value)
+	}
+	return r
+}
+
+// textAt returns the string at path, or "".
+func textAt(node *jsontree.Node, path ...string) string {
+	s, _ := node.Get(path...).Text()
+	return s
+}

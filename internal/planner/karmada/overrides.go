@@ -1,0 +1,142 @@
+package karmada
+
+import (
+	"slices"
+
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/karmada/match"
+	"github.com/umpire/umpire/internal/karmada/override"
+	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/refusal"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// overrides is a fleet's override policies.
+type overrides struct {
+	set      *override.Set
+	renderer *override.Renderer
+	all      []*override.Policy
+	sources  map[*override.Policy]*overrideSource
+}
+
+// overrideSource is the manifest of an override policy.
+type overrideSource struct {
+	*manifest.Object
+	refused *umpirev1.Note
+	// used says that the policy selects a resource. mayBeUsed says that it may select one after other overrides.
+	used, mayBeUsed bool
+	// notes has each note once. Thousands of targets may share one, and it is slow to find its line.
+	notes map[noteKey]*umpirev1.Note
+}
+
+type noteKey struct {
+	code           notes.Code
+	field, message string
+}
+
+func loadOverrides(f *fleet.Fleet) *overrides {
+	ov := &overrides{renderer: override.NewRenderer(), sources: map[*override.Policy]*overrideSource{}}
+	for _, o := range objectsOf(f.Objects, clusterOverrideKind, overrideKind) {
+		f.Warn(o.UnknownFields(override.Spec{})...)
+		// A policy whose selectors can be read gives its error to the resources that it selects.
+		var spec struct {
+			Selectors []match.ResourceSelector `json:"resourceSelectors"`
+		}
+		if err := o.Decode(&spec, "spec"); err != nil {
+			f.Errors = append(f.Errors, err)
+			continue
+		}
+		policy, refused := compileOverride(o, spec.Selectors)
+		ov.all = append(ov.all, policy)
+		ov.sources[policy] = &overrideSource{Object: o, refused: refused, notes: map[noteKey]*umpirev1.Note{}}
+	}
+	ov.set = override.NewSet(ov.all)
+	return ov
+}
+
+// compileOverride also returns why Karmada would refuse the policy, or nil.
+func compileOverride(o *manifest.Object, selectors []match.ResourceSelector) (*override.Policy, *umpirev1.Note) {
+	var spec override.Spec
+	var bad refusal.Fields
+	if err := o.Decode(&spec, "spec"); err != nil {
+		err.Code = string(policyRefused)
+		bad.Addf(fieldpath.New("spec"), "cannot be decoded")
+		return override.Compile(o.Namespace, o.Name, &override.Spec{ResourceSelectors: selectors}, &bad), err
+	}
+	if o.Tree.Get("spec") == nil {
+		bad.Missing(fieldpath.New("spec"), "")
+	}
+	policy := override.Compile(o.Namespace, o.Name, &spec, &bad)
+	return policy, refusalNote(o, bad.List())
+}
+
+// resourceOverrides is the override policies of one resource.
+type resourceOverrides struct {
+	*overrides
+	selection *override.Selection
+}
+
+// of finds the policies of a propagated resource, and marks them as used. It returns nil if there are none.
+func (ov *overrides) of(o *manifest.Object) *resourceOverrides {
+	selection := ov.set.For(selectable(o))
+	if selection == nil {
+		return nil
+	}
+	for _, p := range slices.Concat(selection.ClusterWide, selection.Namespaced) {
+		ov.sources[p].used = true
+	}
+	for _, p := range selection.Affected {
+		ov.sources[p].mayBeUsed = true
+	}
+	return &resourceOverrides{ov, selection}
+}
+
+// refused returns the error of the first policy that Karmada would refuse, or nil.
+func (r *resourceOverrides) refused() *umpirev1.Note {
+	if r == nil {
+		return nil
+	}
+	for _, p := range slices.Concat(r.selection.ClusterWide, r.selection.Namespaced) {
+		if refused := r.sources[p].refused; refused != nil {
+			return refused
+		}
+	}
+	return nil
+}
+
+func (ov *overrides) reportUnused(f *fleet.Fleet) {
+	for _, p := range ov.all {
+		switch source := ov.sources[p]; {
+		case source.used:
+			continue
+		case source.refused != nil:
+			f.Warn(source.refused)
+		case !source.mayBeUsed:
+			f.Warn(source.Notef(policyUnused, match.SelectorsPath,
+				"the policy selects no propagated resource, so it overrides nothing."))
+		}
+	}
+}
+
+// errorOf returns why a cluster gets no object, or nil.
+func (ov *overrides) errorOf(result override.Result) *umpirev1.Note {
+	switch {
+	case result.Refused != nil:
+		return ov.sources[result.Refused].refused
+	case result.Failure != nil:
+		return ov.noteOf(*result.Failure)
+	}
+	return nil
+}
+
+// noteOf adds the file and line. It returns the same note for equal findings.
+func (ov *overrides) noteOf(f override.Finding) *umpirev1.Note {
+	source := ov.sources[f.Policy]
+	key := noteKey{f.Code, f.Field.String(), f.Message}
+	if source.notes[key] == nil {
+		source.notes[key] = source.Notef(f.Code, f.Field, "%s.", f.Message)
+	}
+	return source.notes[key]
+}
