@@ -88,12 +88,13 @@ func (j *job) fillClasses(shares []share, total int64, tie tieBreak) {
 // limitMoves gives up part of the best answer, so that at most maxMoves replicas move by choice.
 // It keeps the gains of the highest rank and the losses of the lowest. It does not change best.
 func (j *job) limitMoves(best []share, maxMoves int64, tie tieBreak) {
-	// The bounds force each target from its current count to its start. Any further change is a choice.
-	start := func(s share) int64 { return s.clamp(j.Targets[s.index].Current) }
+	// The bounds force each target to the allowed count that is nearest its current one. The rest is a choice.
+	chosenChange := func(s *share) int64 { return s.assigned - s.clamp(j.Targets[s.index].Current) }
 	var gains, losses int64
-	for _, s := range best {
-		gains += max(0, s.assigned-start(s))
-		losses += max(0, start(s)-s.assigned)
+	for i := range best {
+		change := chosenChange(&best[i])
+		gains += max(0, change)
+		losses += max(0, -change)
 	}
 	// A move is one gain and one loss. Any other gain or loss only changes the total.
 	excess := min(gains, losses) - maxMoves
@@ -107,9 +108,9 @@ func (j *job) limitMoves(best []share, maxMoves int64, tie tieBreak) {
 		changing = changing[:0]
 		total := -direction * excess
 		for _, s := range best {
-			if from := start(s); (s.assigned-from)*direction > 0 {
-				s.floor = min(from, s.assigned)
-				s.ceiling = max(from, s.assigned)
+			if change := chosenChange(&s); change*direction > 0 {
+				s.floor = s.assigned - max(0, change)
+				s.ceiling = s.assigned + max(0, -change)
 				changing = append(changing, s)
 				total += s.assigned
 			}

@@ -10,6 +10,7 @@ package split
 import (
 	"fmt"
 	"iter"
+	"sort"
 
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
@@ -113,16 +114,15 @@ func (j *job) newShares() []share {
 	return shares
 }
 
-// groups yields each run of shares that compare as equal.
+// groups yields each run of shares that compare as equal. The shares are sorted by compare.
 func groups(shares []share, compare func(a, b share) int) iter.Seq[[]share] {
 	return func(yield func([]share) bool) {
-		for start, end := 0, 0; start < len(shares); start = end {
-			for end < len(shares) && compare(shares[start], shares[end]) == 0 {
-				end++
-			}
-			if !yield(shares[start:end]) {
+		for rest := shares; len(rest) > 0; {
+			n := sort.Search(len(rest), func(i int) bool { return compare(rest[0], rest[i]) != 0 })
+			if !yield(rest[:n]) {
 				return
 			}
+			rest = rest[n:]
 		}
 	}
 }
