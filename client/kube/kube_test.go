@@ -103,5 +103,5 @@ func TestSplitCountsChildren(t *testing.T) {
 	_, err := adapter().Split(ctx, deployment("web"), req, "zone", deployment("bare"))
 	equal(t, fmt.Sprint(err), `Deployment/shop/bare has no label "zone" to name its subset`)
 	_, err = adapter().Split(ctx, deployment("web"), req, "zone", child("a", 1<<30), child("a", 1<<30))
-	testkit.Contains(t, fmt.Sprint(err), "spec.replicas of Deployment/shop/web-a")
+	testkit.Contains(t, fmt.Sprint(err), "Deployment/shop/web-a: spec.replicas")
 }

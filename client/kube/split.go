@@ -73,8 +73,8 @@ func (a *Adapter) Split(
 		case target == nil:
 			result.Strays = append(result.Strays, child)
 		default:
-			if err := a.addReplicas(target, child); err != nil {
-				return Split{}, err
+			if err := addReplicas(target, child); err != nil {
+				return Split{}, fmt.Errorf("count the replicas of %s: %w", a.subject(child), err)
 			}
 		}
 	}
@@ -94,26 +94,21 @@ func (a *Adapter) Split(
 }
 
 // addReplicas adds the child's replicas to the target's current count.
-func (a *Adapter) addReplicas(target *umpirev1.Target, child ctrlclient.Object) error {
-	count, err := replicasOf(child)
+func addReplicas(target *umpirev1.Target, child ctrlclient.Object) error {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(child)
 	if err != nil {
-		return fmt.Errorf("count the replicas of %s: %w", a.subject(child), err)
+		return err
+	}
+	count, found, err := unstructured.NestedInt64(fields, "spec", "replicas")
+	if err != nil {
+		return err
+	}
+	if !found {
+		count = 1
 	}
 	if limit := math.MaxInt32 - int64(target.GetCurrent()); count < 0 || count > limit {
-		return fmt.Errorf("spec.replicas of %s must be from 0 to %d, not %d", a.subject(child), limit, count)
+		return fmt.Errorf("spec.replicas must be from 0 to %d, not %d", limit, count)
 	}
 	target.Current += int32(count)
 	return nil
-}
-
-func replicasOf(child ctrlclient.Object) (int64, error) {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(child)
-	if err != nil {
-		return 0, err
-	}
-	count, found, err := unstructured.NestedInt64(fields, "spec", "replicas")
-	if !found && err == nil {
-		return 1, nil
-	}
-	return count, err
 }

@@ -40,13 +40,15 @@ func run(hubContext string, memberContexts []string, server string) error {
 	}
 	members := map[string]*rest.Config{}
 	for _, name := range memberContexts {
-		if members[name], err = config.GetConfigWithContext(name); err != nil {
+		members[name], err = config.GetConfigWithContext(name)
+		if err != nil {
 			return err
 		}
 	}
 	umpire := client.InProcess()
 	if server != "" {
-		if umpire, err = client.New(server, client.WithFallback()); err != nil {
+		umpire, err = client.New(server, client.WithFallback())
+		if err != nil {
 			return err
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -72,13 +72,11 @@ func (f *Fleet) Stop() error {
 }
 
 func (f *Fleet) inParallel(do func(*Cluster) error) error {
-	var wait sync.WaitGroup
-	errs := make([]error, 3)
-	for i, c := range []*Cluster{&f.Hub, &f.East, &f.West} {
-		wait.Go(func() { errs[i] = do(c) })
+	var group errgroup.Group
+	for _, c := range []*Cluster{&f.Hub, &f.East, &f.West} {
+		group.Go(func() error { return do(c) })
 	}
-	wait.Wait()
-	return errors.Join(errs...)
+	return group.Wait()
 }
 
 func (c *Cluster) start() (err error) {
@@ -87,7 +85,8 @@ func (c *Cluster) start() (err error) {
 	c.env.ControlPlaneStartTimeout = 2 * time.Minute
 	c.env.ControlPlaneStopTimeout = time.Minute
 	c.env.CRDInstallOptions.MaxTime = time.Minute
-	if c.Config, err = c.env.Start(); err != nil {
+	c.Config, err = c.env.Start()
+	if err != nil {
 		return err
 	}
 	c.WithWatch, err = ctrlclient.NewWithWatch(c.Config, ctrlclient.Options{Scheme: c.env.Scheme})

@@ -3,8 +3,6 @@ package spread
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/client-go/rest"
@@ -48,8 +46,8 @@ func Run(ctx context.Context, umpire *client.Client, hub *rest.Config, members m
 		WatchesRawSource(r.umpire.Source(&Spread{})).
 		Watches(NewBundle("", ""), itsSpreads).
 		Watches(&Member{}, allSpreads)
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		member, err := cluster.New(members[name])
+	for name, memberConfig := range members {
+		member, err := cluster.New(memberConfig)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

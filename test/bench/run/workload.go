@@ -36,7 +36,8 @@ func newWorkload(ctx context.Context, kind *decision.Kind) (*workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text, err = yaml.YAMLToJSON(text); err != nil {
+	text, err = yaml.YAMLToJSON(text)
+	if err != nil {
 		return nil, err
 	}
 	req := kind.NewRequest()
