@@ -61,6 +61,7 @@ compat: $(TOOLS)/.buf ## Fail if the protos or the Go API break what api/ promis
 baseline: $(TOOLS)/.buf ## Make today's API the promise
 	$(TOOLS)/buf build --exclude-source-info -o api/proto.binpb
 	$(COMPAT) -write $(PUBLIC)
+	sed -n 's/^| `\([A-Z_]*\)` |.*/\1/p' docs/codes.md | LC_ALL=C sort -u > api/codes.txt
 
 generate: $(TOOLS)/.buf $(TOOLS)/.gen ## Regenerate code from proto/
 	$(TOOLS)/buf generate

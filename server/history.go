@@ -32,7 +32,9 @@ type History struct {
 // openHistory starts a recorder, which the caller must close.
 func openHistory(config Config, m *metrics.Metrics) (*history.Recorder, error) {
 	h := config.History
-	options := history.Options{Log: h.Log, ChangesOnly: h.ChangesOnly, QueueBytes: h.QueueBytes, Logger: config.Logger}
+	options := history.Options{
+		DecisionLog: h.Log, ChangesOnly: h.ChangesOnly, QueueBytes: h.QueueBytes, Logger: config.Logger,
+	}
 	switch {
 	case h.Store == "off":
 	case h.Store == "memory":

@@ -24,6 +24,7 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server"
+	"github.com/umpire/umpire/service"
 )
 
 func manyTargets(n int) *umpirev1.SplitReplicasRequest {
@@ -153,4 +154,19 @@ func TestARequestThatNeverArrivesTimesOut(t *testing.T) {
 	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{", decision.Split.Route)
 	text, _ := io.ReadAll(conn)
 	testkit.Contains(t, string(text), "504", "did not arrive in time")
+}
+
+func TestAPlanUsesTheServersRenderLimit(t *testing.T) {
+	const manifests = `{apiVersion: core.kubeadmiral.io/v1alpha1, kind: FederatedObject, metadata: {name: web}, spec: {
+  template: {apiVersion: v1, kind: ConfigMap, metadata: {name: web}},
+  placements: [{controller: c, placement: [{cluster: east}]}]}}`
+	for limit, wantCode := range map[int]string{10: "LIMIT_EXCEEDED", 1000: ""} {
+		s := testkit.Start(t, server.Config{Limits: server.Limits{Decision: service.Limits{RenderBytes: limit}}})
+		req := &umpirev1.PlanRequest{Files: []*umpirev1.File{{Content: manifests}}}
+		reply, err := umpirev1.NewPlanServiceClient(s.Dial(t)).Plan(t.Context(), req)
+		testkit.Must(t, err)
+		if got := reply.GetItems()[0].GetError().GetCode(); got != wantCode {
+			t.Errorf("with a limit of %d the item's error is %q, want %q", limit, got, wantCode)
+		}
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/umpire/umpire/server/internal/metrics"
 	"github.com/umpire/umpire/server/internal/pipeline"
 	"github.com/umpire/umpire/service"
+	"github.com/umpire/umpire/service/placement"
 	"github.com/umpire/umpire/service/plan"
 )
 
@@ -51,7 +52,8 @@ func newPipeline(
 	p.AddDecisions(decider, decisions)
 	p.AddBatches(decisions, classes.Streams)
 
-	planner := plan.New(plan.WithLimits(limits.Plan))
+	renderLimits := placement.Limits{RenderBytes: limits.Decision.RenderBytes, Depth: limits.Decision.Depth}
+	planner := plan.New(plan.WithLimits(limits.Plan), plan.WithRenderLimits(renderLimits))
 	planMethod := pipeline.Unary(decision.Plan.Method, planner.Plan)
 	planMethod.RecordAs = &decision.Plan
 	p.Add(planMethod, pipeline.Policy{

@@ -9,6 +9,7 @@ import (
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -103,7 +104,7 @@ func whyItDoesNotFit(before, after *fleet.Item) string {
 	if after.GetError() != nil {
 		return after.GetError().GetMessage()
 	}
-	for _, code := range []notes.Code{fleet.NoRoom, "UNPLACED"} {
+	for _, code := range []notes.Code{fleet.NoRoom, split.Unplaced} {
 		i := slices.IndexFunc(after.GetWarnings(), code.Is)
 		if i >= 0 && !slices.ContainsFunc(before.GetWarnings(), code.Is) {
 			return after.GetWarnings()[i].GetMessage()

@@ -28,8 +28,8 @@ type Call struct {
 	// Reply is nil if Err is not.
 	Request, Reply proto.Message
 	Err            error
-	// Unread says that Request lacks some or all of what was sent.
-	Unread bool
+	// Incomplete says that Request lacks some or all of what was sent.
+	Incomplete bool
 	// EncodedRequest and EncodedReply are the messages in binary, so that neither is encoded twice. The caller
 	// may set EncodedRequest, and Record may set EncodedReply. Nobody may modify their bytes.
 	EncodedRequest, EncodedReply []byte
@@ -58,7 +58,7 @@ func (c *Call) toRecord() *store.Record {
 		Version:    version.String(),
 		Outcome:    c.outcome(),
 		Duration:   c.End.Sub(c.Start),
-		Incomplete: c.Unread,
+		Incomplete: c.Incomplete,
 		Clusters:   historyfilter.Clusters(c.Kind, c.Request, c.Reply),
 		Warnings:   c.Kind.WarningCodes(c.Reply),
 		Answer:     c.Kind.Digest(c.Reply),
@@ -76,7 +76,7 @@ func (c *Call) toRecord() *store.Record {
 		r.Error = encode(refused, r)
 	}
 	// If a field is sent twice, decoding drops one value. Masking never saw that value, but the caller's bytes have it.
-	if c.EncodedRequest != nil && len(c.EncodedRequest) <= maxMessageBytes && !c.Kind.HoldsObjects && !c.Unread {
+	if c.EncodedRequest != nil && len(c.EncodedRequest) <= maxMessageBytes && !c.Kind.HoldsObjects && !c.Incomplete {
 		r.Request = bytes.Clone(c.EncodedRequest) // it may be a small part of a batch's buffer
 	} else {
 		r.Request = encode(request, r)
@@ -110,7 +110,7 @@ func (c *Call) maskedMessages(r *store.Record) (request, reply proto.Message) {
 
 // hasUndecodedFields reports whether a refused request has fields that could not be decoded, or that are unknown.
 func (c *Call) hasUndecodedFields() (found bool) {
-	found = c.Unread && len(refusal.From(c.Err).Fields) > 0
+	found = c.Incomplete && len(refusal.From(c.Err).Fields) > 0
 	if !found && c.Request != nil {
 		// Range fails only if the function fails.
 		_ = protorange.Range(c.Request.ProtoReflect(), func(path protopath.Values) error {

@@ -52,7 +52,7 @@ func TestNoSecretIsStored(t *testing.T) {
 	withUnknownField.GetSpec().ProtoReflect().SetUnknown(field)
 
 	undecoded := refused(placement(""), quoting.Err())
-	undecoded.Unread = true
+	undecoded.Incomplete = true
 
 	sentTwice := decide(decision.Placement, placement(`{"kind":"ConfigMap"}`))
 	sentTwice.EncodedRequest = append(marshal(t, placement(secret)), marshal(t, sentTwice.Request)...)

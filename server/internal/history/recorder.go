@@ -17,9 +17,9 @@ import (
 
 // Options configures a Recorder.
 type Options struct {
-	// Store and Log are where records go. Either may be nil. The Recorder closes the Store.
-	Store store.Store
-	Log   io.Writer
+	// Store and DecisionLog are where records go. Either may be nil. The Recorder closes the Store.
+	Store       store.Store
+	DecisionLog io.Writer
 	// ChangesOnly keeps only changes, warnings and refusals.
 	ChangesOnly bool
 	// QueueBytes limits the queue of the store, and that of the log.
@@ -48,8 +48,8 @@ func NewRecorder(o Options) *Recorder {
 		r.storeQueue = newQueue("store", o.Store, o.QueueBytes, o.Logger)
 		r.queues = append(r.queues, r.storeQueue)
 	}
-	if o.Log != nil {
-		r.queues = append(r.queues, newQueue("log", &logSink{out: o.Log}, o.QueueBytes, o.Logger))
+	if o.DecisionLog != nil {
+		r.queues = append(r.queues, newQueue("log", &logSink{out: o.DecisionLog}, o.QueueBytes, o.Logger))
 	}
 	return r
 }

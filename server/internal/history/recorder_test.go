@@ -203,7 +203,7 @@ func (d *slowDisk) Write(p []byte) (int, error) {
 func TestTheLogContinuesFromWhereAWriteFailed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		disk := &slowDisk{}
-		f := start(t, history.Options{Log: disk})
+		f := start(t, history.Options{DecisionLog: disk})
 		ids := f.recordSplits(3)
 		time.Sleep(time.Second / 10)
 		ids = append(ids, f.Recorder.Record(withNaN()))

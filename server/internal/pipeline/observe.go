@@ -125,7 +125,7 @@ func (p *Pipeline) record(next handler) handler {
 		req := r.call.request
 		finished := history.Call{
 			Kind: c.method.RecordAs, Caller: c.caller, Start: c.start, End: time.Now(),
-			Request: req.message, Unread: !req.isDecoded || req.decodeErr != nil, Reply: r.Reply, Err: r.Err,
+			Request: req.message, Incomplete: !req.isDecoded || req.decodeErr != nil, Reply: r.Reply, Err: r.Err,
 		}
 		if c.conn.Transport() == GRPC {
 			finished.EncodedRequest = req.data

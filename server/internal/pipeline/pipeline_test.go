@@ -72,7 +72,7 @@ type fixture struct {
 // newFixture admits one decision at a time.
 func newFixture(t *testing.T) *fixture {
 	core, logs := observer.New(zap.InfoLevel)
-	recorder := history.NewRecorder(history.Options{Log: io.Discard, QueueBytes: 1 << 20, Logger: zap.NewNop()})
+	recorder := history.NewRecorder(history.Options{DecisionLog: io.Discard, QueueBytes: 1 << 20, Logger: zap.NewNop()})
 	t.Cleanup(func() { _ = recorder.Close(context.Background()) })
 	p := pipeline.New(pipeline.Options{
 		Logger: zap.New(core), Metrics: metrics.New(), Recorder: recorder, Draining: t.Context(),
