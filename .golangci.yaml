@@ -38,7 +38,7 @@ linters:
         # A request goes one way: client or server, then service, then one decision.
         pure:
           files:
-            - "**/service/**"
+            - "${base-path}/service/**"
             - "${base-path}/internal/**"
             - "!$test"
             # These three are the only packages of internal/ that use the network or the disk.
@@ -68,11 +68,11 @@ linters:
           deny:
             - {pkg: github.com/umpire/umpire/internal/karmada, desc: shared code knows no system}
         server:
-          files: ["**/server/**", "!$test"]
+          files: ["${base-path}/server/**", "!$test"]
           deny:
             - {pkg: github.com/umpire/umpire/client, desc: server and client never import each other}
         client:
-          files: ["**/client/**", "!$test"]
+          files: ["${base-path}/client/**", "!$test"]
           deny:
             - {pkg: github.com/umpire/umpire/server, desc: server and client never import each other}
             - {pkg: github.com/umpire/umpire/service/plan, desc: the client stays thin}

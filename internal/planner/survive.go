@@ -80,8 +80,8 @@ func simulateLoss(
 			if err != nil {
 				return nil, err
 			}
-			if why := whyItDoesNotFit(w.Item, moved); why != "" {
-				loss.Casualties = append(loss.Casualties, notes.Newf(wouldNotFit, name, "%s", why))
+			if why := whyItDoesNotFit(w.Item, moved); why != nil {
+				loss.Casualties = append(loss.Casualties, casualty(name, why))
 				continue
 			}
 			takeNewReplicas(ledger, moved, replicasByCluster(w.Item))
@@ -96,19 +96,28 @@ func simulateLoss(
 	return loss, nil
 }
 
-// whyItDoesNotFit compares a workload before and after a loss. It returns "" if the workload still fits.
-func whyItDoesNotFit(before, after *fleet.Item) string {
+// whyItDoesNotFit compares a workload before and after a loss. It returns nil if the workload still fits.
+func whyItDoesNotFit(before, after *fleet.Item) *umpirev1.Note {
 	if after == nil {
-		return "It is placed nowhere."
+		return notes.Newf(wouldNotFit, "", "It is placed nowhere.")
 	}
 	if after.GetError() != nil {
-		return after.GetError().GetMessage()
+		return after.GetError()
 	}
 	for _, code := range []notes.Code{fleet.NoRoom, split.Unplaced} {
 		i := slices.IndexFunc(after.GetWarnings(), code.Is)
 		if i >= 0 && !slices.ContainsFunc(before.GetWarnings(), code.Is) {
-			return after.GetWarnings()[i].GetMessage()
+			return after.GetWarnings()[i]
 		}
 	}
-	return ""
+	return nil
+}
+
+// casualty reports a workload that would not fit. It keeps the place in the workload's manifest, if the cause has one.
+func casualty(workload string, cause *umpirev1.Note) *umpirev1.Note {
+	note := notes.Newf(wouldNotFit, workload, "%s", cause.GetMessage())
+	if cause.GetTarget() == workload {
+		note.Source, note.Field = cause.GetSource(), cause.Field
+	}
+	return note
 }

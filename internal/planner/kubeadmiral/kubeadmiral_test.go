@@ -101,7 +101,7 @@ func TestPlans(t *testing.T) {
 		{"bad count", joined + patched("a", "{path: /spec/replicas, value: two}"), "",
 			"a: east=0 west=1 REPLICAS_NOT_A_COUNT"},
 		{"copy", joined + patched("a", "{op: add, path: /k, value: 5}, {op: copy, from: /k, path: /spec/replicas}"), "",
-			"a: east=5 west=1"},
+			"a: east=5 west=1 NOT_MODELLED"},
 		{"chain", joined + chain, "", "a: east=1 b: east=1 c: east=1"},
 		{"cycle", joined + cycle, "", "a: east=1 west=1 FOLLOW_CYCLE b: east=1 west=1 FOLLOW_CYCLE"},
 		{"same template", joined + sameTemplate + federated("c", follows("a")), "",

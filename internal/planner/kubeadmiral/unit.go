@@ -63,6 +63,7 @@ func (u *unit) read(orders controllerOrders) *umpirev1.Note {
 		u.loadLog.Warn(o.Notef(fleet.BeingDeleted, fieldpath.New("metadata", "deletionTimestamp"),
 			"it is being deleted, so KubeAdmiral will not act on this plan."))
 	}
+	u.warnOfFrom(spec)
 	u.spec = spec.ToProto()
 	namespace := cmp.Or(header.Metadata.Namespace, o.Namespace)
 	u.templateKey = manifest.KeyOf(header.APIVersion, header.Kind, namespace, header.Metadata.Name)
@@ -70,6 +71,21 @@ func (u *unit) read(orders controllerOrders) *umpirev1.Note {
 	source := sourceType{Group: u.templateKey.Group, Version: path.Base(header.APIVersion), Kind: header.Kind}
 	u.controllerOrder, u.orderIsDefault = orders.forType(source)
 	return nil
+}
+
+// warnOfFrom warns of each patch with a field that the plan applies and KubeAdmiral may not.
+func (u *unit) warnOfFrom(spec kubeadmiral.Spec) {
+	for i, overrides := range spec.Overrides {
+		for j, cluster := range overrides.Clusters {
+			for k, patch := range cluster.Patches {
+				if patch.From != nil {
+					field := fieldpath.New("spec", "overrides").Index(i).Field("clusters").Index(j).Field("patches").Index(k)
+					u.loadLog.Warn(u.object.Notef(fleet.NotModelled, field.Field("from"),
+						"the plan applies it, but KubeAdmiral's own CRD has no such field, so an API server may drop it."))
+				}
+			}
+		}
+	}
 }
 
 // Plan merges the object's placements and renders it for each cluster.

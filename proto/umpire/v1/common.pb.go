@@ -29,7 +29,7 @@ type Note struct {
 	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
 	// The cluster, claim or field that the note is about. Empty for the whole decision.
 	Target string `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
-	// One sentence for people. Its wording may change between releases.
+	// A sentence or two for people. Its wording may change between releases.
 	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
 	// The path of the field that the note is about, such as "spec.placement". Absent if there is none.
 	Field *string `protobuf:"bytes,4,opt,name=field,proto3,oneof" json:"field,omitempty"`

@@ -28,19 +28,20 @@ func (p *Printer) Comparison(targets []*umpirev1.Target, results []StrategyResul
 	}
 	p.table(t)
 
-	var refusals, warnings []string
+	var refusals []string
 	for _, r := range results {
 		if r.Refusal != nil {
 			refusals = append(refusals, r.Strategy+": "+firstCause(r.Refusal))
 		}
+		var warnings []string
 		for _, warning := range r.Reply.GetWarnings() {
 			if !split.FieldIgnored.Is(warning) { // those are in the column IGNORES
-				warnings = append(warnings, r.Strategy+": "+warning.GetMessage())
+				warnings = append(warnings, warning.GetMessage())
 			}
 		}
 		p.lines(bold, "Why "+r.Strategy, messages(r.Reply.GetExplanation()))
+		p.lines(yellow, "Warnings of "+r.Strategy, warnings)
 	}
-	p.lines(yellow, "Warnings", warnings)
 	p.lines(yellow, "Strategies that refuse this request", refusals)
 	return p.out.Flush()
 }
