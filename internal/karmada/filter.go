@@ -73,6 +73,7 @@ type policyResult struct {
 
 func (s *Scheduler) filterByPolicy(affinity *match.ClusterSelector, overflow []*match.ClusterSelector) []policyResult {
 	results := make([]policyResult, len(s.snapshot.sorted))
+	last := &Rejection{} // most clusters fail in the same way, and can share a rejection
 	for i, c := range s.snapshot.sorted {
 		r := &results[i]
 		if s.filter != nil {
@@ -83,7 +84,10 @@ func (s *Scheduler) filterByPolicy(affinity *match.ClusterSelector, overflow []*
 		}
 		matches := func(selector *match.ClusterSelector) bool { return selector.Mismatch(&c.Cluster) == nil }
 		if mismatch := affinity.Mismatch(&c.Cluster); mismatch != nil {
-			r.affinity = &Rejection{Test: AffinityTest, Mismatch: mismatch}
+			if last.Mismatch != mismatch {
+				last = &Rejection{Test: AffinityTest, Mismatch: mismatch}
+			}
+			r.affinity = last
 			r.tier = int32(1 + slices.IndexFunc(overflow, matches))
 		}
 		r.taint = s.placement.testTaints(c)

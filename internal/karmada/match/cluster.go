@@ -57,8 +57,9 @@ type FieldSelector struct {
 // ClusterSelector is a compiled Affinity. The zero value matches every cluster.
 type ClusterSelector struct {
 	names, exclude []string
-	labels         labels.Selector
-	fields         []metav1.LabelSelectorRequirement
+	// labels is the label selector, and also the Mismatch of every cluster that fails it.
+	labels Mismatch
+	fields []metav1.LabelSelectorRequirement
 }
 
 // Compile prepares the affinity at path, and adds the fields that Karmada would refuse. Nil matches every cluster.
@@ -66,7 +67,8 @@ func (a *Affinity) Compile(path fieldpath.Path, bad *refusal.Fields) *ClusterSel
 	if a == nil {
 		return &ClusterSelector{}
 	}
-	s := &ClusterSelector{names: a.ClusterNames, exclude: a.Exclude, labels: compileLabels(a.LabelSelector, path, bad)}
+	s := &ClusterSelector{names: a.ClusterNames, exclude: a.Exclude}
+	s.labels.Labels = compileLabels(a.LabelSelector, path, bad)
 	if a.FieldSelector != nil {
 		s.fields = a.FieldSelector.MatchExpressions
 	}
@@ -94,6 +96,7 @@ func compileLabels(s *metav1.LabelSelector, parent fieldpath.Path, bad *refusal.
 }
 
 // Mismatch is the part of an affinity that a cluster fails. Exactly one field is set.
+// It may be shared, so do not change it.
 type Mismatch struct {
 	Excluded bool
 	Labels   labels.Selector
@@ -118,8 +121,8 @@ func (s *ClusterSelector) Mismatch(c *Cluster) *Mismatch {
 	if slices.Contains(s.exclude, c.Name) {
 		return &Mismatch{Excluded: true}
 	}
-	if s.labels != nil && !s.labels.Matches(labels.Set(c.Labels)) {
-		return &Mismatch{Labels: s.labels}
+	if selector := s.labels.Labels; selector != nil && !selector.Matches(labels.Set(c.Labels)) {
+		return &s.labels
 	}
 	for i, e := range s.fields {
 		isListed := func(value string) bool { return value != "" && slices.Contains(e.Values, value) }
