@@ -63,8 +63,8 @@ func TestComparisonPrintsWarningsWholeInBothLayouts(t *testing.T) {
 		{Strategy: "fill", Refusal: &refusal.Error{Message: "no room"}},
 	}
 	const sections = `
-Warnings
-  even: even moves 1; balanced would give east=4.
+Warnings of even
+  even moves 1; balanced would give east=4.
 
 Strategies that refuse this request
   fill: no room
