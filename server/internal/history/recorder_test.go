@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -29,7 +30,7 @@ type testStore struct {
 	*store.Memory
 	mu     sync.Mutex
 	err    error
-	writes int
+	writes atomic.Int64
 }
 
 func (s *testStore) failWith(err error) {
@@ -41,7 +42,7 @@ func (s *testStore) failWith(err error) {
 func (s *testStore) Write(ctx context.Context, records []*store.Record) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.writes++
+	s.writes.Add(1)
 	if s.err != nil {
 		return s.err
 	}
@@ -111,8 +112,8 @@ func TestAnOutageLosesOnlyWhatTheQueueCannotHold(t *testing.T) {
 		ids := f.recordSplits(calls)
 		time.Sleep(time.Minute)
 		f.db.failWith(nil)
-		if f.db.writes < 30 || f.db.writes > 40 {
-			t.Errorf("%d writes in a minute, want one about every 2 seconds", f.db.writes)
+		if writes := f.db.writes.Load(); writes < 30 || writes > 40 {
+			t.Errorf("%d writes in a minute, want one about every 2 seconds", writes)
 		}
 
 		time.Sleep(3 * time.Second)
