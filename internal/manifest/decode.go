@@ -35,7 +35,7 @@ func (o *Object) Decode(into any, field ...string) *umpirev1.Note {
 		return nil
 	}
 	bad := newValue(node, reflect.TypeOf(into), fieldpath.New(field...)).innermostUndecodable()
-	return o.Notef(refusal.InvalidField, bad.path, "%s.", bad.describeError())
+	return o.Invalidf(bad.path, "%s.", bad.describeError())
 }
 
 // UnknownFields gives an UNKNOWN_FIELD note for each field under spec that the struct does not

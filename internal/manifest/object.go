@@ -14,6 +14,7 @@ import (
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/yamldoc"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -64,6 +65,12 @@ type Meta struct {
 	OwnerReferences   []metav1.OwnerReference `json:"ownerReferences"`
 }
 
+// Condition is what plans read of an element of status.conditions.
+type Condition struct {
+	Type   string `json:"type"`
+	Status string `json:"status"`
+}
+
 // Deleting reports whether the object is being deleted.
 func (o *Object) Deleting() bool { return o.Meta.DeletionTimestamp != nil }
 
@@ -84,6 +91,11 @@ func (o *Object) Notef(code notes.Code, field fieldpath.Path, format string, arg
 	}
 	note := notes.InFilef(code, o.String(), o.file, o.lineOf(field), "%s: %s", subject, fmt.Sprintf(format, args...))
 	return notes.WithField(note, field)
+}
+
+// Invalidf is Notef with the code INVALID_FIELD.
+func (o *Object) Invalidf(field fieldpath.Path, format string, args ...any) *umpirev1.Note {
+	return o.Notef(refusal.InvalidField, field, format, args...)
 }
 
 // edited returns a copy of the object with a changed tree.

@@ -11,7 +11,6 @@ import (
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
-	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/yamldoc"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -156,10 +155,10 @@ func (p *Parsed) addObject(o *Object) {
 func (o *Object) checkName() *umpirev1.Note {
 	switch {
 	case o.Name == "":
-		return o.Notef(refusal.InvalidField, fieldpath.New("metadata", "name"), "is required.")
+		return o.Invalidf(fieldpath.New("metadata", "name"), "is required.")
 	case len(o.Name)+len(o.Namespace)+len(o.Kind)+len(o.APIVersion) > maxIdentityBytes:
 		unnamed := Object{Key: Key{Kind: prose.Clip(o.Kind)}, origin: o.origin}
-		return unnamed.Notef(refusal.InvalidField, fieldpath.New("metadata", "name"), "is longer than Kubernetes allows.")
+		return unnamed.Invalidf(fieldpath.New("metadata", "name"), "is longer than Kubernetes allows.")
 	case strings.Contains(o.Name+o.Namespace, "{{"):
 		const advice = "this is an unrendered template; run `helm template` and give its output."
 		return o.Notef(Unreadable, fieldpath.New("metadata"), advice)

@@ -8,7 +8,6 @@ import (
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/prose"
-	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -121,10 +120,10 @@ func (u *unit) readChildren(children []child) (map[string]int32, *umpirev1.Note)
 		}
 		name := c.Meta.Labels[subsetLabel]
 		if name == "" {
-			return nil, c.Notef(refusal.InvalidField, labelsPath,
+			return nil, c.Invalidf(labelsPath,
 				"%s is missing or empty, so its subset in %s is unknown.", subsetLabel, u.object)
 		}
-		count := int32(1) // the default of Kubernetes
+		count := defaultReplicas
 		if err := c.Decode(&count, "spec", "replicas"); err != nil {
 			return nil, err
 		}
@@ -158,7 +157,7 @@ func (u *unit) checkOwnership(c child) *umpirev1.Note {
 
 func checkCount(o *manifest.Object, path fieldpath.Path, count int32) *umpirev1.Note {
 	if count < 0 {
-		return o.Notef(refusal.InvalidField, path, "must not be negative, but is %d.", count)
+		return o.Invalidf(path, "must not be negative, but is %d.", count)
 	}
 	return nil
 }

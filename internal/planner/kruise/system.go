@@ -9,6 +9,8 @@ import (
 const (
 	systemName = "OpenKruise"
 	group      = "apps.kruise.io"
+	// defaultReplicas is the default of a UnitedDeployment and of its children.
+	defaultReplicas int32 = 1
 )
 
 var unitedDeployment = fleet.Kind{Group: group, Kind: "UnitedDeployment"}
@@ -29,7 +31,7 @@ func (System) IsControllerKey(string) bool { return false }
 func (System) Load(f *fleet.Fleet) {
 	children := childrenByOwner(f.Objects)
 	for _, o := range f.Objects.Of(group, unitedDeployment.Kind) {
-		u := &unit{object: o}
+		u := &unit{object: o, spec: spec{Replicas: defaultReplicas}}
 		u.loadErr = u.read(children[o.Key])
 		f.Units = append(f.Units, u)
 	}

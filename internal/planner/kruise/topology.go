@@ -16,24 +16,21 @@ type topology struct {
 	*unit
 	schedule scheduleStrategy
 	total    int32
-	// subsets is those that the scenario does not remove, and specIndexes is the index of each in the manifest.
-	subsets     []subset
-	specIndexes []int
+	// subsets is those that the scenario does not remove.
+	subsets []subset
 	// previous is the replicas of each subset in the first plan, or else in the manifests. It is nil if unknown.
 	previous map[string]int32
 }
 
 func (u *unit) inScenario(s *fleet.Scenario) *topology {
-	t := &topology{unit: u, schedule: u.spec.Topology.ScheduleStrategy, total: 1, previous: u.current}
+	t := &topology{unit: u, schedule: u.spec.Topology.ScheduleStrategy, total: u.spec.Replicas, previous: u.current}
 	if total, scaled := s.Scale[u.object.Key]; scaled {
 		t.total = total
-	} else if u.spec.Replicas != nil {
-		t.total = *u.spec.Replicas
 	}
 	for i, sub := range u.spec.Topology.Subsets {
 		if !s.Removed(sub.Name) {
+			sub.path = subsetsPath.Index(i)
 			t.subsets = append(t.subsets, sub)
-			t.specIndexes = append(t.specIndexes, i)
 		}
 	}
 	if before := s.Before(systemName, u.object.Key); before != nil {

@@ -6,12 +6,13 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/manifest"
 )
 
 // spec has the fields of both v1alpha1 and v1beta1.
 type spec struct {
-	Replicas *int32   `json:"replicas"`
+	Replicas int32    `json:"replicas"`
 	Template template `json:"template"`
 	Topology struct {
 		Subsets          []subset         `json:"subsets"`
@@ -69,6 +70,9 @@ type subset struct {
 	NodeSelectorTerm manifest.IgnoredField `json:"nodeSelectorTerm"`
 	Tolerations      manifest.IgnoredField `json:"tolerations"`
 	Patch            manifest.IgnoredField `json:"patch"`
+
+	// path is where the subset is in the manifest.
+	path fieldpath.Path
 }
 
 func (s subset) isPinned() bool { return s.Replicas != nil }
@@ -99,18 +103,13 @@ type status struct {
 }
 
 type subsetStatus struct {
-	Name          string      `json:"name"`
-	Replicas      *int32      `json:"replicas"`
-	ReadyReplicas int32       `json:"readyReplicas"`
-	ReservedPods  int32       `json:"reservedPods"`
-	Conditions    []condition `json:"conditions"`
-}
-
-type condition struct {
-	Type   string `json:"type"`
-	Status string `json:"status"`
+	Name          string               `json:"name"`
+	Replicas      *int32               `json:"replicas"`
+	ReadyReplicas int32                `json:"readyReplicas"`
+	ReservedPods  int32                `json:"reservedPods"`
+	Conditions    []manifest.Condition `json:"conditions"`
 }
 
 func (s subsetStatus) isUnschedulable() bool {
-	return slices.Contains(s.Conditions, condition{Type: "Schedulable", Status: "False"})
+	return slices.Contains(s.Conditions, manifest.Condition{Type: "Schedulable", Status: "False"})
 }

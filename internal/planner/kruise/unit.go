@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
@@ -67,7 +65,7 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 func (u *unit) currentTargets() []*umpirev1.PlanTarget {
 	var targets []*umpirev1.PlanTarget
 	for _, name := range slices.Sorted(maps.Keys(u.current)) {
-		targets = append(targets, &umpirev1.PlanTarget{Name: name, Replicas: proto.Int32(u.current[name])})
+		targets = append(targets, &umpirev1.PlanTarget{Name: name, Replicas: new(u.current[name])})
 	}
 	return targets
 }

@@ -26,7 +26,7 @@ var (
 func (t *topology) validate() *umpirev1.Note {
 	if t.schedule.Type != "" && !slices.Contains(scheduleTypes, t.schedule.Type) {
 		hint, suggestion := prose.Suggest(t.schedule.Type, scheduleTypes)
-		note := t.invalidf(schedulePath.Field("type"),
+		note := t.object.Invalidf(schedulePath.Field("type"),
 			"%s is not a schedule strategy; %s", prose.Quote(t.schedule.Type), hint)
 		return notes.WithSuggestion(note, suggestion)
 	}
@@ -35,33 +35,26 @@ func (t *topology) validate() *umpirev1.Note {
 	isStateful := t.spec.Template.StatefulSet != nil || t.spec.Template.AdvancedStatefulSet != nil
 	switch {
 	case len(t.spec.Topology.Subsets) == 0:
-		return t.invalidf(subsetsPath, "needs at least one subset.")
+		return t.object.Invalidf(subsetsPath, "needs at least one subset.")
 	case len(t.subsets) == 0:
 		return t.object.Notef(noSubset, subsetsPath,
 			"every subset is removed, so there is nowhere to run %s.", prose.Count(t.total, "replica"))
 	case pinned >= 0 && bounded >= 0:
-		return t.invalidf(t.subsetPath(pinned).Field("replicas"),
+		return t.object.Invalidf(t.subsets[pinned].path.Field("replicas"),
 			"OpenKruise refuses a pin together with minReplicas or maxReplicas, which subset %s has.",
 			prose.Quote(t.subsets[bounded].Name))
 	case pinned >= 0 && t.schedule.isAdaptive():
-		return t.invalidf(t.subsetPath(pinned).Field("replicas"),
+		return t.object.Invalidf(t.subsets[pinned].path.Field("replicas"),
 			"OpenKruise refuses a pin under the Adaptive strategy; use minReplicas and maxReplicas.")
 	case !slices.ContainsFunc(t.subsets, subset.hasNoMax):
-		return t.invalidf(t.subsetPath(len(t.subsets)-1).Field("maxReplicas"),
+		return t.object.Invalidf(t.subsets[len(t.subsets)-1].path.Field("maxReplicas"),
 			"OpenKruise refuses maxReplicas on every subset; leave one subset without it.")
 	case t.schedule.reservesPods() && isStateful:
-		return t.invalidf(schedulePath.Field("adaptive", "reserveUnschedulablePods"),
+		return t.object.Invalidf(schedulePath.Field("adaptive", "reserveUnschedulablePods"),
 			"OpenKruise refuses this with a StatefulSet template.")
 	}
 	return nil
 }
-
-func (t *topology) invalidf(path fieldpath.Path, format string, args ...any) *umpirev1.Note {
-	return t.object.Notef(refusal.InvalidField, path, format, args...)
-}
-
-// subsetPath is the path of t.subsets[i] in the manifest.
-func (t *topology) subsetPath(i int) fieldpath.Path { return subsetsPath.Index(t.specIndexes[i]) }
 
 // toManifestError turns a bad field of the split's request into an error about the manifest.
 func (t *topology) toManifestError(bad refusal.Field) *umpirev1.Note {
@@ -70,13 +63,13 @@ func (t *topology) toManifestError(bad refusal.Field) *umpirev1.Note {
 		if renamed, ok := subsetFields[field.String()]; ok {
 			field = renamed
 		}
-		path = t.subsetPath(i).Join(field)
+		path = t.subsets[i].path.Join(field)
 		if bad.Code == refusal.DuplicateValue {
 			// The split's own cause names a target of the request.
 			name := t.subsets[i].Name
 			first := slices.IndexFunc(t.subsets, func(s subset) bool { return s.Name == name })
-			bad.Cause = fmt.Sprintf("%s is already used by %s", prose.Quote(name), t.subsetPath(first))
+			bad.Cause = fmt.Sprintf("%s is already used by %s", prose.Quote(name), t.subsets[first].path)
 		}
 	}
-	return notes.WithSuggestion(t.invalidf(path, "%s.", bad.Cause), bad.Suggestion)
+	return notes.WithSuggestion(t.object.Invalidf(path, "%s.", bad.Cause), bad.Suggestion)
 }

@@ -12,8 +12,10 @@ import (
 // node is a federated object in the graph of leaders and followers.
 type node struct {
 	*unit
-	placedOn  map[string]bool
-	followers []*node
+	// references is the Leaders in its followers' requests that stand for this node.
+	references []*umpirev1.Leader
+	placedOn   map[string]bool
+	followers  []*node
 	// unvisitedLeaders is counted down by warnCycles.
 	unvisitedLeaders int
 }
@@ -24,23 +26,22 @@ func resolveFollowers(units []*unit) {
 	for _, u := range units {
 		nodes = append(nodes, &node{unit: u, placedOn: map[string]bool{}})
 	}
-	leaderNodes := linkLeaders(nodes)
+	linkLeaders(nodes)
 	for _, n := range nodes {
 		n.placeOnOwnClusters()
 	}
 	for _, n := range nodes {
 		n.clusters = slices.Sorted(maps.Keys(n.placedOn))
-	}
-	for leader, n := range leaderNodes {
-		leader.Clusters = n.clusters
+		for _, leader := range n.references {
+			leader.Clusters = n.clusters
+		}
 	}
 	warnCycles(nodes)
 }
 
-// linkLeaders sets the leaders and the followers of each node. It returns the node of each leader.
-func linkLeaders(nodes []*node) map[*umpirev1.Leader]*node {
+// linkLeaders sets the leaders and the followers of each node.
+func linkLeaders(nodes []*node) {
 	byTemplate := indexByTemplate(nodes)
-	leaderNodes := map[*umpirev1.Leader]*node{}
 	for _, n := range nodes {
 		for _, ref := range n.spec.GetFollows() {
 			key := manifest.Key{Group: ref.GetGroup(), Kind: ref.GetKind(), Namespace: ref.GetNamespace(), Name: ref.GetName()}
@@ -49,14 +50,13 @@ func linkLeaders(nodes []*node) map[*umpirev1.Leader]*node {
 				key.Namespace = n.object.Namespace
 			}
 			if leaderNode := byTemplate[key]; leaderNode != nil {
-				leaderNodes[leader] = leaderNode
+				leaderNode.references = append(leaderNode.references, leader)
 				leaderNode.followers = append(leaderNode.followers, n)
 				n.leaders = append(n.leaders, leader)
 				n.unvisitedLeaders++
 			}
 		}
 	}
-	return leaderNodes
 }
 
 // indexByTemplate keeps the first node for each template, and warns about the others.
@@ -91,12 +91,12 @@ func (n *node) placeOnOwnClusters() {
 // placeWithFollowers adds a cluster to the node and to its direct and indirect followers.
 // It stops at a node that has the cluster already, so it also ends on a cycle.
 func (n *node) placeWithFollowers(cluster string) {
-	for queue := []*node{n}; len(queue) > 0; queue = queue[1:] {
-		next := queue[0]
-		if !next.placedOn[cluster] {
-			next.placedOn[cluster] = true
-			queue = append(queue, next.followers...)
-		}
+	if n.placedOn[cluster] {
+		return
+	}
+	n.placedOn[cluster] = true
+	for _, follower := range n.followers {
+		follower.placeWithFollowers(cluster)
 	}
 }
 

@@ -53,11 +53,11 @@ func readClusters(f *fleet.Fleet) map[string]bool {
 	var withoutStatus []string
 	for _, o := range objectsOf(f, clusterKind) {
 		f.PlacementClusters = append(f.PlacementClusters, o.Name)
-		var conditions []condition
+		var conditions []manifest.Condition
 		if err := o.Decode(&conditions, "status", "conditions"); err != nil {
 			f.Errors = append(f.Errors, err)
 		}
-		joined[o.Name] = !o.HasStatus() || slices.Contains(conditions, condition{Type: "Joined", Status: "True"})
+		joined[o.Name] = !o.HasStatus() || slices.Contains(conditions, manifest.Condition{Type: "Joined", Status: "True"})
 		if !o.HasStatus() {
 			withoutStatus = append(withoutStatus, o.Name)
 		}

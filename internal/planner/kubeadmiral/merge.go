@@ -96,5 +96,5 @@ func (u *unit) toManifestError(bad refusal.Field) *umpirev1.Note {
 			path[i].Name = name
 		}
 	}
-	return notes.WithSuggestion(u.object.Notef(refusal.InvalidField, path, "%s.", bad.Cause), bad.Suggestion)
+	return notes.WithSuggestion(u.object.Invalidf(path, "%s.", bad.Cause), bad.Suggestion)
 }

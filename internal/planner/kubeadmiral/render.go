@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"sync"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -29,16 +27,13 @@ func toTarget(rendered *umpirev1.RenderedObject, log *notes.Log) *umpirev1.PlanT
 			target.GetName(), math.MaxInt32)
 		return target
 	}
-	target.Replicas = proto.Int32(int32(count))
+	target.Replicas = new(int32(count))
 	return target
 }
 
 // parseRendered returns nil if no object was rendered. It needs no depth limit, because Merge has applied one.
 func parseRendered(rendered *umpirev1.RenderedObject) *jsontree.Node {
-	object, err := jsontree.Parse(rendered.GetObjectJson(), math.MaxInt32)
-	if err != nil {
-		return nil
-	}
+	object, _ := jsontree.Parse(rendered.GetObjectJson(), math.MaxInt32)
 	return object
 }
 

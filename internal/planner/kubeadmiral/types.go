@@ -21,11 +21,6 @@ func (c clusterStatus) wasCreated() bool {
 	return c.Status != "CreationFailed" && c.Status != "CreationTimedOut" && c.Status != "AlreadyExists"
 }
 
-type condition struct {
-	Type   string `json:"type"`
-	Status string `json:"status"`
-}
-
 type sourceType struct {
 	Group   string `json:"group"`
 	Version string `json:"version"`

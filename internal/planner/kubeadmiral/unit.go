@@ -10,7 +10,6 @@ import (
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
-	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service/placement"
@@ -57,7 +56,7 @@ func (u *unit) read(orders controllerOrders) *umpirev1.Note {
 	u.statuses = statuses
 	template := o.Tree.Get("spec", "template")
 	if !template.IsObject() {
-		return o.Notef(refusal.InvalidField, templatePath, "is required: it is the object to propagate.")
+		return o.Invalidf(templatePath, "is required: it is the object to propagate.")
 	}
 	if o.Deleting() {
 		u.loadLog.Warn(o.Notef(fleet.BeingDeleted, fieldpath.New("metadata", "deletionTimestamp"),

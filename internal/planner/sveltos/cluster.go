@@ -2,6 +2,7 @@ package sveltos
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -36,7 +37,7 @@ func (l *loader) readClusters() {
 		}
 		c := &cluster{Key: o.Key, id: clusterID(o.Namespace, o.Name), labels: o.Meta.Labels}
 		if l.clustersByID[c.id] != nil {
-			l.fleet.Warn(o.Notef(fleet.NotModelled, nil,
+			l.Warn(o.Notef(fleet.NotModelled, nil,
 				"a SveltosCluster has the same namespace and name, and only the SveltosCluster is planned."))
 			continue
 		}
@@ -57,19 +58,15 @@ func (l *loader) readClusters() {
 		return
 	}
 	if len(withoutStatus) > 0 {
-		l.fleet.Warnf(assumedReady, systemName, "A cluster with no status counts as ready: %s.", prose.List(withoutStatus))
+		l.Warnf(assumedReady, systemName, "A cluster with no status counts as ready: %s.", prose.List(withoutStatus))
 	}
 	if len(paused) > 0 {
-		l.fleet.Warnf(clusterPaused, systemName, "Sveltos changes nothing on a paused cluster until it is resumed: %s.",
+		l.Warnf(clusterPaused, systemName, "Sveltos changes nothing on a paused cluster until it is resumed: %s.",
 			prose.List(paused))
 	}
 }
 
 func (s clusterStatus) isReady() bool {
-	for _, c := range s.Conditions {
-		if c.Type == "ControlPlaneInitialized" && c.Status == "True" {
-			return true
-		}
-	}
-	return s.Ready || s.ControlPlaneReady || s.Initialization.ControlPlaneInitialized
+	return s.Ready || s.ControlPlaneReady || s.Initialization.ControlPlaneInitialized ||
+		slices.Contains(s.Conditions, manifest.Condition{Type: "ControlPlaneInitialized", Status: "True"})
 }

@@ -124,7 +124,7 @@ func (p *planner) chooseOwner(c *contest) error {
 	if c.holder == nil && len(c.claims) == 0 {
 		return nil
 	}
-	result, err := p.resolver.resolve(c.holder, c.claims)
+	result, err := p.resolve(c.holder, c.claims)
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func (p *planner) chooseOwner(c *contest) error {
 			"so give one of them a lower tier.", owner.id, prose.List(result.tied), owner.tier)
 	}
 	for _, note := range result.explanation {
-		item.explanation.add(c.cluster, notes.Code(note.GetCode()), note.GetMessage())
+		item.explanation.addf(c.cluster, notes.Code(note.GetCode()), "%s", note.GetMessage())
 	}
 	return nil
 }
@@ -156,7 +156,7 @@ func (p *planner) chooseOwner(c *contest) error {
 // reportDryRuns says what each dry run would change if it were a real claim.
 func (p *planner) reportDryRuns(c *contest) error {
 	for _, claim := range c.dryRuns {
-		ifReal, err := p.resolver.resolve(c.holder, append(slices.Clip(c.claims), claim))
+		ifReal, err := p.resolve(c.holder, append(slices.Clip(c.claims), claim))
 		if err != nil {
 			return err
 		}

@@ -20,17 +20,17 @@ func (l *loader) findCoverage() {
 			}
 		}
 		onlyNamed = append(onlyNamed, l.coverClusterRefs(p)...)
+		l.readDependencies(p)
 	}
 	if len(onlyNamed) > 0 {
-		l.fleet.Warnf(fleet.UnknownCluster, systemName, "clusterRefs names clusters that are not in the manifests. "+
+		l.Warnf(fleet.UnknownCluster, systemName, "clusterRefs names clusters that are not in the manifests. "+
 			"The plan assumes that they exist and match no selector: %s.", prose.List(sets.Of(onlyNamed)))
 	}
 
-	graph := l.readDependencies()
-	l.warnCycles(graph)
+	l.warnCycles()
 	for _, p := range l.profiles {
 		for c := range p.covers {
-			graph.coverDependencies(p, c)
+			p.coverDependencies(c)
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(l.clustersByID)) {
@@ -69,7 +69,7 @@ func (l *loader) coverClusterRefs(p *profile) (added []string) {
 		c := l.clustersByID[id]
 		switch {
 		case ref.Namespace == "" || ref.Name == "":
-			l.fleet.Warn(p.Notef(fleet.UnknownCluster, clusterRefsPath.Index(i),
+			l.Warn(p.Notef(fleet.UnknownCluster, clusterRefsPath.Index(i),
 				"it needs both a namespace and a name to refer to a cluster."))
 			continue
 		case c == nil:
@@ -78,7 +78,7 @@ func (l *loader) coverClusterRefs(p *profile) (added []string) {
 			l.clustersByID[id] = c
 			added = append(added, id)
 		case c.Group != "" && ref.Kind != "" && ref.Kind != c.Kind:
-			l.fleet.Warn(p.Notef(fleet.UnknownCluster, clusterRefsPath.Index(i),
+			l.Warn(p.Notef(fleet.UnknownCluster, clusterRefsPath.Index(i),
 				"%s is a %s, not a %s, so it is not covered.", id, c.Kind, prose.Quote(ref.Kind)))
 			continue
 		}
@@ -87,37 +87,30 @@ func (l *loader) coverClusterRefs(p *profile) (added []string) {
 	return added
 }
 
-// dependencyGraph gives the valid profiles that each profile names in dependsOn.
-type dependencyGraph map[*profile][]*profile
-
-func (l *loader) readDependencies() dependencyGraph {
-	graph := dependencyGraph{}
-	for _, p := range l.profiles {
-		for i, name := range p.spec.DependsOn {
-			key := manifest.Key{Kind: p.Kind, Namespace: p.Namespace, Name: name}
-			if dependency := l.profilesByID[key.String()]; dependency != nil && dependency.err == nil {
-				graph[p] = append(graph[p], dependency)
-				continue
-			}
-			l.fleet.Warn(p.Notef(missingDependency, dependsOnPath.Index(i), "the manifests have no valid %s %s. "+
-				"Sveltos deploys nothing of this profile until that one is deployed.", p.Kind, prose.Quote(name)))
+func (l *loader) readDependencies(p *profile) {
+	for i, name := range p.spec.DependsOn {
+		key := manifest.Key{Kind: p.Kind, Namespace: p.Namespace, Name: name}
+		if dependency := l.profilesByID[key.String()]; dependency != nil && dependency.err == nil {
+			p.dependencies = append(p.dependencies, dependency)
+			continue
 		}
+		l.Warn(p.Notef(missingDependency, dependsOnPath.Index(i), "the manifests have no valid %s %s. "+
+			"Sveltos deploys nothing of this profile until that one is deployed.", p.Kind, prose.Quote(name)))
 	}
-	return graph
 }
 
 // coverDependencies makes every direct and indirect dependency of a profile cover the cluster too.
-func (g dependencyGraph) coverDependencies(p *profile, c *cluster) {
-	for _, dependency := range g[p] {
+func (p *profile) coverDependencies(c *cluster) {
+	for _, dependency := range p.dependencies {
 		if _, covered := dependency.covers[c]; !covered {
 			dependency.covers[c] = p
-			g.coverDependencies(dependency, c)
+			dependency.coverDependencies(c)
 		}
 	}
 }
 
-// warnCycles searches the graph depth first, and warns about each dependency that leads back into the current path.
-func (l *loader) warnCycles(graph dependencyGraph) {
+// warnCycles searches depth first, and warns about each dependency that leads back into the current path.
+func (l *loader) warnCycles() {
 	visited := map[*profile]bool{}
 	onPath := map[*profile]bool{}
 	var visit func(*profile)
@@ -127,9 +120,9 @@ func (l *loader) warnCycles(graph dependencyGraph) {
 		}
 		visited[p] = true
 		onPath[p] = true
-		for _, dependency := range graph[p] {
+		for _, dependency := range p.dependencies {
 			if onPath[dependency] {
-				l.fleet.Warn(p.Notef(dependencyCycle, dependsOnPath, "depending on %s makes a cycle. "+
+				l.Warn(p.Notef(dependencyCycle, dependsOnPath, "depending on %s makes a cycle. "+
 					"Each profile in it waits for another, so none is deployed.", dependency.id))
 			}
 			visit(dependency)

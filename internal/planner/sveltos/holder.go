@@ -28,7 +28,7 @@ func (c *claim) asHolder() *holder {
 	return &holder{
 		profileKey:           c.profile.Key,
 		id:                   c.profile.id,
-		tier:                 c.profile.tier,
+		tier:                 c.profile.spec.Tier,
 		stopMatchingBehavior: c.profile.spec.StopMatchingBehavior,
 		apiVersion:           c.apiVersion,
 		content:              c.content,
@@ -48,7 +48,7 @@ func (l *loader) readSummaries() {
 		id := clusterID(spec.ClusterNamespace, spec.ClusterName)
 		switch h := holderOf(o, spec); {
 		case h == nil:
-			l.fleet.Warn(o.Notef(noOwner, fieldpath.New("metadata", "ownerReferences"),
+			l.Warn(o.Notef(noOwner, fieldpath.New("metadata", "ownerReferences"),
 				"no profile owns the summary, so it is not used."))
 		case l.clustersByID[id] == nil:
 			unknownClusters = append(unknownClusters, prose.Clip(id))
@@ -57,7 +57,7 @@ func (l *loader) readSummaries() {
 		}
 	}
 	if len(unknownClusters) > 0 {
-		l.fleet.Warnf(fleet.UnknownCluster, systemName,
+		l.Warnf(fleet.UnknownCluster, systemName,
 			"These clusters are not in the manifests, so their ClusterSummaries are not used: %s.",
 			prose.List(sets.Of(unknownClusters)))
 	}
@@ -99,7 +99,7 @@ func (l *loader) addSummaryHolder(summary *manifest.Object, status summaryStatus
 		if first := l.summaryHolders[key][cluster]; first == nil {
 			l.summaryHolders[key][cluster] = h
 		} else if first != h {
-			l.fleet.Warn(summary.Notef(severalHolders, fieldpath.New("status", "helmReleaseSummaries"),
+			l.Warn(summary.Notef(severalHolders, fieldpath.New("status", "helmReleaseSummaries"),
 				"%s also manages %s on %s, and counts as its holder.", first.id, key, cluster))
 		}
 	}

@@ -27,7 +27,7 @@ type unit struct {
 // loader builds a unit, and adds its warnings and errors to the fleet.
 type loader struct {
 	*unit
-	fleet        *fleet.Fleet
+	*fleet.Fleet
 	clustersByID map[string]*cluster
 	sources      map[manifest.Key]*source
 }
@@ -35,7 +35,7 @@ type loader struct {
 func newLoader(f *fleet.Fleet) *loader {
 	return &loader{
 		unit:         &unit{profilesByID: map[string]*profile{}},
-		fleet:        f,
+		Fleet:        f,
 		clustersByID: map[string]*cluster{},
 		sources:      map[manifest.Key]*source{},
 	}
@@ -71,11 +71,11 @@ func (System) Load(f *fleet.Fleet) {
 func (l *loader) objectsOf(kinds ...fleet.Kind) []*manifest.Object {
 	var objects []*manifest.Object
 	for _, kind := range kinds {
-		objects = append(objects, l.fleet.Objects.Of(kind.Group, kind.Kind)...)
+		objects = append(objects, l.Objects.Of(kind.Group, kind.Kind)...)
 	}
 	return objects
 }
 
 func (l *loader) addError(errs ...*umpirev1.Note) {
-	l.fleet.Errors = append(l.fleet.Errors, errs...)
+	l.Errors = append(l.Errors, errs...)
 }

@@ -19,20 +19,16 @@ type noteText struct {
 	message string
 }
 
-// add takes a message that can follow "On CLUSTER, ".
-func (n *clusterNotes) add(cluster string, code notes.Code, message string) {
+// addf takes a message that can follow "On CLUSTER, ".
+func (n *clusterNotes) addf(cluster string, code notes.Code, format string, args ...any) {
 	if n.clusters == nil {
 		n.clusters = map[noteText][]string{}
 	}
-	text := noteText{code, message}
+	text := noteText{code, fmt.Sprintf(format, args...)}
 	if n.clusters[text] == nil {
 		n.order = append(n.order, text)
 	}
 	n.clusters[text] = append(n.clusters[text], cluster)
-}
-
-func (n *clusterNotes) addf(cluster string, code notes.Code, format string, args ...any) {
-	n.add(cluster, code, fmt.Sprintf(format, args...))
 }
 
 // merged returns one note for each text. A note has a target only if it is about a single cluster.

@@ -16,8 +16,9 @@ const ownersAnswer = umpirev1.PlanAnswer_PLAN_ANSWER_OWNERS
 type planner struct {
 	*unit
 	scenario *fleet.Scenario
-	resolver ownerResolver
 	items    map[manifest.Key]*draftItem
+	// resolutions is the answers of the ownership service, by cacheKey.
+	resolutions map[string]*resolution
 }
 
 // draftItem is an item that is filled in cluster by cluster.
@@ -29,12 +30,7 @@ type draftItem struct {
 
 // Plan gives an item for each release and object that is claimed or held, and for each profile that would be refused.
 func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, error) {
-	p := &planner{
-		unit:     u,
-		scenario: s,
-		resolver: ownerResolver{explain: s.Explain, cache: map[string]*resolution{}},
-		items:    map[manifest.Key]*draftItem{},
-	}
+	p := &planner{unit: u, scenario: s, items: map[manifest.Key]*draftItem{}, resolutions: map[string]*resolution{}}
 	held := p.holdersByCluster()
 	for _, c := range u.clusters {
 		if s.Removed(c.id) {

@@ -86,13 +86,13 @@ func (l *loader) warnMissingSources(p *profile, missing missingSources) {
 		list := prose.List(sets.Of(names))
 		switch {
 		case hasTemplate(names...):
-			l.fleet.Warn(p.Notef(templated, path,
+			l.Warn(p.Notef(templated, path,
 				"the reference is a template that cannot be resolved, so its objects are not planned."))
 		case p.spec.PolicyRefs[i].Optional:
-			l.fleet.Warn(p.Notef(missingReference, path,
+			l.Warn(p.Notef(missingReference, path,
 				"the manifests do not have %s. The reference is optional, so the plan assumes that it does not exist.", list))
 		default:
-			l.fleet.Warn(p.Notef(missingReference, path,
+			l.Warn(p.Notef(missingReference, path,
 				"the manifests do not have %s, so the objects inside are not planned.", list))
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
-	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -22,7 +21,6 @@ type profile struct {
 	// id is how a plan names it as an owner, such as ClusterProfile/base.
 	id   string
 	spec profileSpec[manifest.IgnoredField]
-	tier int32
 	// selector is nil if the profile's selector is empty.
 	selector labels.Selector
 	// err is why the profile cannot be decoded, or why Sveltos would refuse it.
@@ -30,6 +28,8 @@ type profile struct {
 	// covers has a key for each cluster that the profile applies to. The value is nil, unless the
 	// profile applies there only because another profile depends on it. Then it is that other profile.
 	covers map[*cluster]*profile
+	// dependencies is the valid profiles that it names in dependsOn.
+	dependencies []*profile
 	// claimed is everything that it claims on any cluster.
 	claimed map[manifest.Key]bool
 }
@@ -41,7 +41,7 @@ func (p *profile) isV1alpha1() bool { return strings.HasSuffix(p.APIVersion, "/v
 func (l *loader) readProfiles() {
 	for _, o := range l.objectsOf(clusterProfileKind, profileKind) {
 		if o.Deleting() {
-			l.fleet.Warn(o.Notef(fleet.BeingDeleted, nil, "it is being deleted, so it claims nothing."))
+			l.Warn(o.Notef(fleet.BeingDeleted, nil, "it is being deleted, so it claims nothing."))
 		} else {
 			l.readProfile(o)
 		}
@@ -53,23 +53,20 @@ func (l *loader) readProfile(o *manifest.Object) {
 	p := &profile{
 		Object:  o,
 		id:      o.String(),
-		tier:    defaultTier,
 		covers:  map[*cluster]*profile{},
 		claimed: map[manifest.Key]bool{},
 	}
 	l.profilesByID[p.id] = p
 	if p.isV1alpha1() {
-		l.fleet.Warn(o.UnknownFields(profileSpec[string]{})...)
+		l.Warn(o.UnknownFields(profileSpec[string]{})...)
 	} else {
-		l.fleet.Warn(o.UnknownFields(profileSpec[metav1.LabelSelector]{})...)
+		l.Warn(o.UnknownFields(profileSpec[metav1.LabelSelector]{})...)
 	}
+	p.spec.Tier = defaultTier
 	p.err = o.Decode(&p.spec, "spec")
 	if p.err != nil {
 		l.addError(p.err)
 		return
-	}
-	if p.spec.Tier != nil {
-		p.tier = *p.spec.Tier
 	}
 	p.err = cmp.Or(p.readSelector(), p.validate())
 	if p.err != nil {
@@ -113,7 +110,7 @@ func (p *profile) readSelector() *umpirev1.Note {
 		return decodeErr
 	case parseErr != nil:
 		// The library's message is not used, because the bad label that it names depends on map order.
-		return p.Notef(refusal.InvalidField, specPath.Field("clusterSelector"), "is not a valid label selector. "+
+		return p.Invalidf(specPath.Field("clusterSelector"), "is not a valid label selector. "+
 			"Keys and values must be valid labels, In and NotIn need values, and Exists and DoesNotExist take none.")
 	case !selector.Empty():
 		p.selector = selector
@@ -125,7 +122,7 @@ func (p *profile) readSelector() *umpirev1.Note {
 func (l *loader) limitToOwnNamespace(p *profile) {
 	overwrite := func(path fieldpath.Path, namespace *string) {
 		if *namespace != "" && *namespace != p.Namespace {
-			l.fleet.Warn(p.Notef(otherNamespace, path, "a Profile can refer only to its own namespace, "+
+			l.Warn(p.Notef(otherNamespace, path, "a Profile can refer only to its own namespace, "+
 				"so Sveltos replaces %s with %s.", prose.Quote(*namespace), p.Namespace))
 		}
 		*namespace = p.Namespace

@@ -25,13 +25,13 @@ func isRelease(key manifest.Key) bool { return key.Group == "" && key.Kind == re
 func (l *loader) releaseClaims(p *profile) (claims claimList) {
 	for i, chart := range p.spec.HelmCharts {
 		if hasTemplate(chart.ReleaseNamespace, chart.ReleaseName) {
-			l.fleet.Warn(p.Notef(templated, helmChartsPath.Index(i),
+			l.Warn(p.Notef(templated, helmChartsPath.Index(i),
 				"the release's name or namespace is a template, so the release is not planned."))
 			claims.incomplete = true
 			continue
 		}
 		if hasTemplate(chart.Values, chart.ChartName, chart.ChartVersion, chart.RepositoryURL) {
-			l.fleet.Warn(p.Notef(templated, helmChartsPath.Index(i),
+			l.Warn(p.Notef(templated, helmChartsPath.Index(i),
 				"its templates are not resolved. They do not affect who owns the release."))
 		}
 		claims.all = append(claims.all, &claim{

@@ -25,23 +25,18 @@ type resolution struct {
 	explanation []*umpirev1.Note
 }
 
-// ownerResolver asks the ownership service once for each combination of a holder and claims.
-type ownerResolver struct {
-	explain bool
-	cache   map[string]*resolution
-}
-
-// resolve needs a holder or at least one claim.
-func (r *ownerResolver) resolve(h *holder, claims []*claim) (*resolution, error) {
+// resolve asks the ownership service once for each combination of a holder and claims.
+// It needs a holder or at least one claim.
+func (p *planner) resolve(h *holder, claims []*claim) (*resolution, error) {
 	key := cacheKey(h, claims)
-	if r.cache[key] == nil {
-		reply, err := ownership.Resolve(r.request(h, claims))
+	if p.resolutions[key] == nil {
+		reply, err := ownership.Resolve(ownershipRequest(h, claims, p.scenario.Explain))
 		if err != nil {
 			return nil, err
 		}
-		r.cache[key] = newResolution(reply, claims)
+		p.resolutions[key] = newResolution(reply, claims)
 	}
-	return r.cache[key], nil
+	return p.resolutions[key], nil
 }
 
 // cacheKey includes the holder's tier, which may be older than its profile. A claim always has its profile's tier.
@@ -57,8 +52,8 @@ func cacheKey(h *holder, claims []*claim) string {
 	return key.String()
 }
 
-func (r *ownerResolver) request(h *holder, claims []*claim) *umpirev1.ResolveOwnershipRequest {
-	req := &umpirev1.ResolveOwnershipRequest{Explain: r.explain, Policy: umpirev1.Policy_POLICY_TIER}
+func ownershipRequest(h *holder, claims []*claim, explain bool) *umpirev1.ResolveOwnershipRequest {
+	req := &umpirev1.ResolveOwnershipRequest{Explain: explain, Policy: umpirev1.Policy_POLICY_TIER}
 	if h != nil {
 		req.Holder = &umpirev1.Holder{
 			ApiVersion: profileAPIVersion,
@@ -71,7 +66,7 @@ func (r *ownerResolver) request(h *holder, claims []*claim) *umpirev1.ResolveOwn
 	for _, c := range claims {
 		p := c.profile
 		req.Claims = append(req.Claims, &umpirev1.Claim{
-			ApiVersion: profileAPIVersion, Kind: p.Kind, Namespace: p.Namespace, Name: p.Name, Tier: &p.tier,
+			ApiVersion: profileAPIVersion, Kind: p.Kind, Namespace: p.Namespace, Name: p.Name, Tier: &p.spec.Tier,
 		})
 	}
 	return req

@@ -9,7 +9,6 @@ import (
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/prose"
-	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -30,7 +29,7 @@ type source struct {
 
 // findSource returns nil if the manifests do not have the source. It reads each source once, to warn about it once.
 func (l *loader) findSource(key manifest.Key) *source {
-	if o := l.fleet.Objects.Get(key); o != nil && l.sources[key] == nil {
+	if o := l.Objects.Get(key); o != nil && l.sources[key] == nil {
 		l.sources[key] = l.readSource(o)
 	}
 	return l.sources[key]
@@ -39,7 +38,7 @@ func (l *loader) findSource(key manifest.Key) *source {
 func (l *loader) readSource(o *manifest.Object) *source {
 	s := &source{}
 	if secretType, _ := o.Tree.Get("type").Text(); o.Kind == secretKind && secretType != profileSecretType {
-		l.fleet.Warn(o.Notef(wrongSecretType, fieldpath.New("type"),
+		l.Warn(o.Notef(wrongSecretType, fieldpath.New("type"),
 			"Sveltos reads only Secrets of type %s, so nothing in this one is deployed.", profileSecretType))
 		return s
 	}
@@ -64,7 +63,7 @@ func readData(o *manifest.Object) (map[string]string, *umpirev1.Note) {
 	for _, name := range slices.Sorted(maps.Keys(data)) {
 		decoded, err := base64.StdEncoding.DecodeString(data[name])
 		if err != nil {
-			return nil, o.Notef(refusal.InvalidField, fieldpath.New("data", prose.Clip(name)), "is not valid base64.")
+			return nil, o.Invalidf(fieldpath.New("data", prose.Clip(name)), "is not valid base64.")
 		}
 		entries[name] = string(decoded)
 	}
@@ -76,7 +75,7 @@ func readData(o *manifest.Object) (map[string]string, *umpirev1.Note) {
 // readEntry adds the objects in one entry of o to the source.
 func (l *loader) readEntry(s *source, o *manifest.Object, name, content string) {
 	if hasAnnotation(o, "projectsveltos.io/lua") || hasAnnotation(o, "projectsveltos.io/cue") {
-		l.fleet.Warn(o.Notef(templated, nil,
+		l.Warn(o.Notef(templated, nil,
 			"%s is a script. The plan does not run it, so its objects are not planned.", prose.Quote(name)))
 		s.incomplete = true
 		return
@@ -84,7 +83,7 @@ func (l *loader) readEntry(s *source, o *manifest.Object, name, content string) 
 	file := &umpirev1.File{Name: o.String() + "[" + prose.Clip(name) + "]", Content: content}
 	parsed, _ := manifest.Parse(context.Background(), file) // it fails only if the context ends
 	if hasAnnotation(o, "projectsveltos.io/template") && hasTemplate(content) {
-		l.fleet.Warn(o.Notef(templated, nil, "%s is a template, which the plan does not resolve. "+
+		l.Warn(o.Notef(templated, nil, "%s is a template, which the plan does not resolve. "+
 			"Only the objects that can be read as written are planned (%d).", prose.Quote(name), len(parsed.Objects)))
 		s.incomplete = true
 	} else {
@@ -92,10 +91,10 @@ func (l *loader) readEntry(s *source, o *manifest.Object, name, content string) 
 		s.incomplete = s.incomplete || len(parsed.Errors) > 0
 	}
 	if len(parsed.Skipped) > 0 && !hasTemplate(content) {
-		l.fleet.Warn(o.Notef(ignoredContent, nil, "%s has %s with no Kubernetes object.",
+		l.Warn(o.Notef(ignoredContent, nil, "%s has %s with no Kubernetes object.",
 			prose.Quote(name), prose.Count(len(parsed.Skipped), "document")))
 	}
-	scope := l.fleet.Objects.Scope.WithDefinitions(parsed.Objects)
+	scope := l.Objects.Scope.WithDefinitions(parsed.Objects)
 	for _, inner := range parsed.Objects {
 		if !hasTemplate(inner.APIVersion, inner.Kind) {
 			s.objects = append(s.objects, scope.SetNamespace(inner, "default"))
@@ -109,12 +108,12 @@ func (l *loader) reportParsing(o *manifest.Object, name string, parsed *manifest
 	switch {
 	case o.Kind != secretKind:
 		l.addError(parsed.Errors...)
-		l.fleet.Warn(parsed.Warnings...)
+		l.Warn(parsed.Warnings...)
 	case len(parsed.Errors) > 0:
 		l.addError(o.Notef(manifest.Unreadable, nil, "%s has %s that cannot be read.",
 			prose.Quote(name), prose.Count(len(parsed.Errors), "document")))
 	case len(parsed.Warnings) > 0:
-		l.fleet.Warn(o.Notef(ignoredContent, nil, "%s repeats a key or has an object with no name.", prose.Quote(name)))
+		l.Warn(o.Notef(ignoredContent, nil, "%s repeats a key or has an object with no name.", prose.Quote(name)))
 	}
 }
 

@@ -30,7 +30,7 @@ type profileSpec[Selector any] struct {
 	SetRefs              []string     `json:"setRefs"`
 	DependsOn            []string     `json:"dependsOn"`
 	SyncMode             string       `json:"syncMode"`
-	Tier                 *int32       `json:"tier"`
+	Tier                 int32        `json:"tier"`
 	ContinueOnConflict   bool         `json:"continueOnConflict"`
 	StopMatchingBehavior string       `json:"stopMatchingBehavior"`
 	HelmCharts           []helmChart  `json:"helmCharts"`
@@ -120,8 +120,5 @@ type clusterStatus struct {
 	Initialization    struct {
 		ControlPlaneInitialized bool `json:"controlPlaneInitialized"`
 	} `json:"initialization"`
-	Conditions []struct {
-		Type   string `json:"type"`
-		Status string `json:"status"`
-	} `json:"conditions"`
+	Conditions []manifest.Condition `json:"conditions"`
 }

@@ -9,14 +9,13 @@ import (
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
-	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // validate returns the first reason for Sveltos to refuse the profile, or nil.
 func (p *profile) validate() *umpirev1.Note {
-	if p.tier < 1 {
-		return p.Notef(refusal.InvalidField, specPath.Field("tier"), "must be at least 1, not %d.", p.tier)
+	if p.spec.Tier < 1 {
+		return p.Invalidf(specPath.Field("tier"), "must be at least 1, not %d.", p.spec.Tier)
 	}
 	err := cmp.Or(
 		p.checkOneOf(specPath.Field("syncMode"), p.spec.SyncMode,
@@ -49,7 +48,7 @@ func (p *profile) require(path fieldpath.Path, value string) *umpirev1.Note {
 	if value != "" {
 		return nil
 	}
-	return p.Notef(refusal.InvalidField, path, "is required.")
+	return p.Invalidf(path, "is required.")
 }
 
 // checkOneOf returns an error unless the value is empty or allowed.
@@ -58,7 +57,7 @@ func (p *profile) checkOneOf(path fieldpath.Path, value string, allowed ...strin
 		return nil
 	}
 	hint, suggestion := prose.Suggest(value, allowed)
-	err := p.Notef(refusal.InvalidField, path, "%s is not allowed; %s", prose.Quote(value), hint)
+	err := p.Invalidf(path, "%s is not allowed; %s", prose.Quote(value), hint)
 	return notes.WithSuggestion(err, suggestion)
 }
 
@@ -66,7 +65,7 @@ func (p *profile) checkOneOf(path fieldpath.Path, value string, allowed ...strin
 func (l *loader) warnNotModelled(p *profile) {
 	warnIf := func(isSet bool, path fieldpath.Path, effect string) {
 		if isSet {
-			l.fleet.Warn(p.Notef(fleet.NotModelled, path, "%s.", effect))
+			l.Warn(p.Notef(fleet.NotModelled, path, "%s.", effect))
 		}
 	}
 	warnIf(len(p.spec.SetRefs) > 0, specPath.Field("setRefs"),
