@@ -19,8 +19,7 @@ type Spec struct {
 	ResourceSelectors []match.ResourceSelector `json:"resourceSelectors"`
 	OverrideRules     []ruleSpec               `json:"overrideRules"`
 	// The older form of a policy has one rule, directly in the spec.
-	TargetCluster *match.Affinity `json:"targetCluster"`
-	Overriders    overriders      `json:"overriders"`
+	ruleSpec
 }
 
 type ruleSpec struct {
@@ -95,7 +94,7 @@ type compiler struct {
 }
 
 func (c *compiler) rules(s *Spec) []rule {
-	older := c.rule(fieldpath.New("spec"), ruleSpec{s.TargetCluster, s.Overriders})
+	older := c.rule(fieldpath.New("spec"), s.ruleSpec)
 	if len(s.OverrideRules) == 0 {
 		return []rule{older}
 	}

@@ -8,17 +8,15 @@ import (
 	"github.com/umpire/umpire/internal/karmada/match"
 )
 
-// Set is all the override policies of a control plane.
-type Set struct {
-	// byNamespace has the cluster-wide policies under "". Each list is sorted by name.
-	byNamespace map[string][]*Policy
-}
+// Set is all the override policies of a control plane, by namespace and sorted by name.
+// The cluster-wide ones are under "".
+type Set map[string][]*Policy
 
 // NewSet takes policies in any order.
-func NewSet(policies []*Policy) *Set {
-	s := &Set{byNamespace: map[string][]*Policy{}}
+func NewSet(policies []*Policy) Set {
+	s := Set{}
 	for _, p := range slices.SortedFunc(slices.Values(policies), comparePolicies) {
-		s.byNamespace[p.namespace] = append(s.byNamespace[p.namespace], p)
+		s[p.namespace] = append(s[p.namespace], p)
 	}
 	return s
 }
@@ -34,14 +32,14 @@ type Selection struct {
 	// Affected is the policies of its namespace whose selectors test something that ClusterWide may change.
 	Affected []*Policy
 
-	set *Set
+	set Set
 	// selectAgain says that Namespaced may be wrong after ClusterWide is applied.
 	selectAgain bool
 }
 
 // For finds the policies that select a resource. It returns nil if there are none.
-func (s *Set) For(r *match.Resource) *Selection {
-	clusterWide := selectPolicies(s.byNamespace[""], r)
+func (s Set) For(r *match.Resource) *Selection {
+	clusterWide := selectPolicies(s[""], r)
 	namespaced := selectPolicies(s.namespaced(r), r)
 	if len(clusterWide)+len(namespaced) == 0 {
 		return nil
@@ -60,11 +58,11 @@ func (s *Set) For(r *match.Resource) *Selection {
 	return selection
 }
 
-func (s *Set) namespaced(r *match.Resource) []*Policy {
+func (s Set) namespaced(r *match.Resource) []*Policy {
 	if r.Namespace == "" {
 		return nil
 	}
-	return s.byNamespace[r.Namespace]
+	return s[r.Namespace]
 }
 
 // selectPolicies returns the policies that select a resource, least specific first. No selectors selects everything.
