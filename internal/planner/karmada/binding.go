@@ -11,8 +11,6 @@ import (
 	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
-	"github.com/umpire/umpire/internal/refusal"
-	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 type bindingSpec struct {
@@ -39,16 +37,30 @@ func loadBindings(f *fleet.Fleet) map[manifest.Key]*core.State {
 	bindings := map[manifest.Key]*core.State{}
 	placements := map[string]*core.Placement{} // many bindings record the same text
 	for _, o := range objectsOf(f.Objects, bindingKind, clusterBindingKind) {
-		key, state, err := readBinding(o)
-		if err != nil {
+		var spec bindingSpec
+		var status bindingStatus
+		if err := cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status")); err != nil {
 			f.Errors = append(f.Errors, err)
+			continue
+		}
+		if slices.ContainsFunc(spec.Clusters, func(t core.TargetCluster) bool { return t.Name == "" || t.Replicas < 0 }) {
+			f.Errors = append(f.Errors, o.Invalidf(fieldpath.New("spec", "clusters"),
+				"each entry needs a name, and replicas that are not negative."))
 			continue
 		}
 		applied := o.Meta.Annotations[policyGroup+"/applied-placement"]
 		if applied != "" && placements[applied] == nil {
 			placements[applied] = readAppliedPlacement(f, o, applied)
 		}
-		state.AppliedPlacement = placements[applied]
+		state := &core.State{
+			Clusters: spec.Clusters, AppliedPlacement: placements[applied],
+			ObservedTerm: status.ObservedTerm, Fresh: status.ScheduledAt.Before(spec.TriggeredAt),
+		}
+		for _, task := range spec.Evictions {
+			state.EvictedFrom = append(state.EvictedFrom, task.FromCluster)
+		}
+		ref := spec.Resource
+		key := manifest.KeyOf(ref.APIVersion, ref.Kind, cmp.Or(ref.Namespace, o.Namespace), ref.Name)
 		bindings[key] = state
 		if f.Objects.Get(key) == nil {
 			f.Warn(o.Notef(bindingUnused, fieldpath.New("spec", "resource"),
@@ -58,30 +70,10 @@ func loadBindings(f *fleet.Fleet) map[manifest.Key]*core.State {
 	return bindings
 }
 
-func readBinding(o *manifest.Object) (manifest.Key, *core.State, *umpirev1.Note) {
-	var spec bindingSpec
-	var status bindingStatus
-	if err := cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status")); err != nil {
-		return manifest.Key{}, nil, err
-	}
-	if slices.ContainsFunc(spec.Clusters, func(t core.TargetCluster) bool { return t.Name == "" || t.Replicas < 0 }) {
-		return manifest.Key{}, nil, o.Notef(refusal.InvalidField, fieldpath.New("spec", "clusters"),
-			"each entry needs a name, and replicas that are not negative.")
-	}
-	state := &core.State{
-		Clusters: spec.Clusters, ObservedTerm: status.ObservedTerm, Fresh: status.ScheduledAt.Before(spec.TriggeredAt),
-	}
-	for _, task := range spec.Evictions {
-		state.EvictedFrom = append(state.EvictedFrom, task.FromCluster)
-	}
-	ref := spec.Resource
-	return manifest.KeyOf(ref.APIVersion, ref.Kind, cmp.Or(ref.Namespace, o.Namespace), ref.Name), state, nil
-}
-
 func readAppliedPlacement(f *fleet.Fleet, o *manifest.Object, text string) *core.Placement {
 	var placement *core.Placement
 	if json.Unmarshal([]byte(text), &placement) != nil {
-		f.Warn(o.Notef(refusal.InvalidField, fieldpath.New("metadata", "annotations"),
+		f.Warn(o.Invalidf(fieldpath.New("metadata", "annotations"),
 			"the applied placement is not valid JSON, so it counts as changed."))
 		return nil
 	}

@@ -36,13 +36,8 @@ type clusterStatus struct {
 
 // remedyStatus is the part of a Cluster's status that remedies read and write.
 type remedyStatus struct {
-	Conditions    []condition `json:"conditions"`
-	RemedyActions []string    `json:"remedyActions"`
-}
-
-type condition struct {
-	Type   string `json:"type"`
-	Status string `json:"status"`
+	Conditions    []manifest.Condition `json:"conditions"`
+	RemedyActions []string             `json:"remedyActions"`
 }
 
 type cluster struct {
@@ -52,7 +47,7 @@ type cluster struct {
 
 // assumeHealthy makes a cluster with no status ready, with every API and unlimited room.
 func (c *cluster) assumeHealthy() {
-	c.Conditions = []condition{{"Ready", "True"}}
+	c.Conditions = []manifest.Condition{{Type: "Ready", Status: "True"}}
 	c.ServesEveryAPI = true
 	c.UnlimitedRoom = true
 }

@@ -1,6 +1,7 @@
 package karmada
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/umpire/umpire/internal/fieldpath"
@@ -15,7 +16,7 @@ import (
 
 // overrides is a fleet's override policies.
 type overrides struct {
-	set      *override.Set
+	set      override.Set
 	renderer *override.Renderer
 	all      []*override.Policy
 	sources  map[*override.Policy]*overrideSource
@@ -72,38 +73,21 @@ func compileOverride(o *manifest.Object, selectors []match.ResourceSelector) (*o
 	return policy, refusalNote(o, bad.List())
 }
 
-// resourceOverrides is the override policies of one resource.
-type resourceOverrides struct {
-	*overrides
-	selection *override.Selection
-}
-
-// of finds the policies of a propagated resource, and marks them as used. It returns nil if there are none.
-func (ov *overrides) of(o *manifest.Object) *resourceOverrides {
-	selection := ov.set.For(selectable(o))
+// of finds the policies of a propagated resource, or nil, and marks them as used.
+// It also returns the error of the first one that Karmada would refuse.
+func (ov *overrides) of(o *manifest.Object) (selection *override.Selection, refused *umpirev1.Note) {
+	selection = ov.set.For(selectable(o))
 	if selection == nil {
-		return nil
+		return nil, nil
 	}
 	for _, p := range slices.Concat(selection.ClusterWide, selection.Namespaced) {
 		ov.sources[p].used = true
+		refused = cmp.Or(refused, ov.sources[p].refused)
 	}
 	for _, p := range selection.Affected {
 		ov.sources[p].mayBeUsed = true
 	}
-	return &resourceOverrides{ov, selection}
-}
-
-// refused returns the error of the first policy that Karmada would refuse, or nil.
-func (r *resourceOverrides) refused() *umpirev1.Note {
-	if r == nil {
-		return nil
-	}
-	for _, p := range slices.Concat(r.selection.ClusterWide, r.selection.Namespaced) {
-		if refused := r.sources[p].refused; refused != nil {
-			return refused
-		}
-	}
-	return nil
+	return selection, refused
 }
 
 func (ov *overrides) reportUnused(f *fleet.Fleet) {

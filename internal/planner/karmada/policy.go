@@ -7,6 +7,7 @@ import (
 	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/karmada/match"
 	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -94,12 +95,16 @@ func (p *policy) compile(cs *clusters) {
 
 func (p *policy) isDivided() bool { return p.spec.Placement.Strategy() != core.Duplicated }
 
+func (p *policy) warn(code notes.Code, field fieldpath.Path, message string) {
+	p.warnings = append(p.warnings, p.Notef(code, field, "%s", message))
+}
+
 const notModelledText = "this is not modelled, and the answer may depend on it."
 
 func (p *policy) warnOfUnmodelledFields() {
 	warnIf := func(isSet bool, field ...string) {
 		if isSet {
-			p.warnings = append(p.warnings, p.Notef(fleet.NotModelled, fieldpath.New("spec").Field(field...), notModelledText))
+			p.warn(fleet.NotModelled, fieldpath.New("spec").Field(field...), notModelledText)
 		}
 	}
 	s := &p.spec
@@ -118,17 +123,16 @@ func (p *policy) warnOfSpread() {
 	list := core.PlacementPath.Field("spreadConstraints")
 	for i, c := range placement.Spread {
 		if c.Label != "" {
-			p.warnings = append(p.warnings, p.Notef(fleet.NotModelled, list.Index(i).Field("spreadByLabel"), notModelledText))
+			p.warn(fleet.NotModelled, list.Index(i).Field("spreadByLabel"), notModelledText)
 		}
 		selects := c.Field == core.SpreadByCluster || c.Field == match.Region
 		if c.MaxGroups == 0 && selects && !placement.IgnoresSpread() {
-			p.warnings = append(p.warnings, p.Notef(noMaxGroups, list.Index(i),
-				"maxGroups is left out. Karmada reads that as 0, and not as unlimited."))
+			p.warn(noMaxGroups, list.Index(i), "maxGroups is left out. Karmada reads that as 0, and not as unlimited.")
 		}
 	}
 	if len(placement.Spread) > 0 && placement.IgnoresSpread() {
-		p.warnings = append(p.warnings, p.Notef(spreadIgnored, list,
-			"under static weights Karmada ignores these, except to filter out clusters that lack the field."))
+		p.warn(spreadIgnored, list,
+			"under static weights Karmada ignores these, except to filter out clusters that lack the field.")
 	}
 }
 

@@ -30,7 +30,7 @@ func (c *cycle) setRender(item *fleet.Item) {
 		}
 	}
 	item.Render = func(t *umpirev1.PlanTarget) fleet.Content { return fleet.Content{Object: r.render(t, false).Object} }
-	if c.overrides == nil || c.scenario.CountsOnly {
+	if c.selection == nil || c.scenario.CountsOnly {
 		return
 	}
 	warned := map[*umpirev1.Note]bool{}
@@ -59,14 +59,14 @@ func (r *targetRenderer) render(t *umpirev1.PlanTarget, explain bool) override.R
 			draft.Put(jsontree.Pointer{"spec", "completions"}, jsontree.Int(share))
 		}
 	}
-	if r.overrides == nil {
+	if r.selection == nil {
 		return override.Result{Object: draft.Root}
 	}
 	cluster := &match.Cluster{Name: t.GetName()} // a binding may name a cluster that is not given
 	if c := r.clusters.Find(t.GetName()); c != nil {
 		cluster = &c.Cluster
 	}
-	return r.overrides.renderer.Render(r.overrides.selection, draft.Root, cluster, explain)
+	return r.overrides.renderer.Render(r.selection, draft.Root, cluster, explain)
 }
 
 // splitCompletions divides a Job's completions in proportion to its replicas.

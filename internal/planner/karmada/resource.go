@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	core "github.com/umpire/umpire/internal/karmada"
+	"github.com/umpire/umpire/internal/karmada/override"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -19,12 +20,14 @@ import (
 // resource is an object that some policy selects.
 type resource struct {
 	*manifest.Object
-	policies  []matchedPolicy // best first
 	clusters  *clusters
-	binding   *core.State        // nil if no binding is given
-	workload  *workload          // nil for a kind that has no replicas, or with a decodeErr
-	overrides *resourceOverrides // nil if it has none
-	decodeErr *umpirev1.Note
+	overrides *overrides
+	policies  []matchedPolicy     // best first
+	binding   *core.State         // nil if no binding is given
+	workload  *workload           // nil for a kind that has no replicas, or with a decodeErr
+	selection *override.Selection // nil if no override policy selects it
+
+	decodeErr, overrideErr *umpirev1.Note
 }
 
 // savedState is what one plan leaves for the next, as a control plane would store it.
@@ -48,7 +51,7 @@ func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, 
 	item.Policy = c.policy.Name
 	c.log.Warn(c.policy.warnings...)
 	c.warnOfResource()
-	item.Error = cmp.Or(r.decodeErr, c.policy.refused, r.overrides.refused())
+	item.Error = cmp.Or(r.decodeErr, c.policy.refused, r.overrideErr)
 	if item.Error == nil {
 		c.place(item)
 	}

@@ -86,9 +86,9 @@ func (System) Load(f *fleet.Fleet) {
 		binding := bindings[o.Key]
 		switch matched := policies.matching(o); {
 		case len(matched) > 0:
-			r := &resource{Object: o, policies: matched, clusters: clusters, binding: binding, overrides: overrides.of(o)}
-			r.workload, r.decodeErr = readWorkload(o)
-			f.Warn(r.workload.typos(o)...)
+			r := &resource{Object: o, policies: matched, clusters: clusters, binding: binding, overrides: overrides}
+			r.selection, r.overrideErr = overrides.of(o)
+			r.workload, r.decodeErr = readWorkload(f, o)
 			f.Units = append(f.Units, r)
 		case binding != nil && len(binding.Clusters) > 0:
 			f.Warn(o.Notef(fleet.NoPolicy, nil, "no policy selects it, so Karmada leaves it where its binding has it (%s).",

@@ -9,6 +9,7 @@ import (
 	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -28,7 +29,6 @@ func isWorkloadKind(o *manifest.Object) bool {
 // workload is what Karmada's resource interpreter reads from a resource.
 type workload struct {
 	replicaField string
-	podPath      []string
 	replicas     int32
 	// completions is set only for a Job. It limits the replicas.
 	completions  *int32
@@ -57,29 +57,30 @@ type container struct {
 }
 
 // readWorkload returns nil for a kind that has no replicas.
-func readWorkload(o *manifest.Object) (*workload, *umpirev1.Note) {
+func readWorkload(f *fleet.Fleet, o *manifest.Object) (*workload, *umpirev1.Note) {
 	field, found := replicaFields[o.GroupKind().String()]
 	if !found {
 		return nil, nil
 	}
-	w := &workload{replicaField: field, podPath: []string{"spec"}, replicas: 1}
+	w := &workload{replicaField: field, replicas: 1}
+	podPath := []string{"spec"}
 	var err *umpirev1.Note
 	if field != "" {
-		w.podPath = []string{"spec", "template", "spec"}
+		podPath = []string{"spec", "template", "spec"}
 		err = o.Decode(&w.replicas, "spec", field)
 	}
 	if o.Kind == "Job" {
 		err = cmp.Or(err, o.Decode(&w.completions, "spec", "completions"))
 	}
 	var pod podSpec
-	err = cmp.Or(err, o.Decode(&pod, w.podPath...))
+	err = cmp.Or(err, o.Decode(&pod, podPath...))
 	if err != nil {
 		return nil, err
 	}
 	if replicas := w.limit(w.replicas); replicas < 0 {
-		return nil, o.Notef(refusal.InvalidField, fieldpath.New("spec", field),
-			"the count must not be negative, but is %d.", replicas)
+		return nil, o.Invalidf(fieldpath.New("spec", field), "the count must not be negative, but is %d.", replicas)
 	}
+	warnOfTypos(f, o, podPath)
 	w.request = pod.request()
 	if len(w.request.Needs())+len(pod.NodeSelector)+len(pod.Tolerations) > 0 || pod.Affinity.Node.Required != nil {
 		w.requirements = &core.Requirements{Request: w.request}
@@ -125,24 +126,20 @@ func (c *container) request() capacity.Amounts {
 	return request
 }
 
-// typos warns of misspelt fields that would change the workload's count or size. The workload may be nil.
-func (w *workload) typos(o *manifest.Object) []*umpirev1.Note {
-	if w == nil {
-		return nil
-	}
-	var warnings []*umpirev1.Note
+// warnOfTypos warns of misspelt fields that would change a workload's count or size.
+func warnOfTypos(f *fleet.Fleet, o *manifest.Object, podFields []string) {
 	check := func(node *jsontree.Node, path fieldpath.Path, known ...string) {
 		for key := range node.All() {
 			if meant := prose.TypoOf(key, known); meant != "" {
 				note := o.Notef(refusal.UnknownField, path.Field(key), "unknown field, which is ignored; %s",
 					prose.DidYouMean(meant))
-				warnings = append(warnings, notes.WithSuggestion(note, meant))
+				f.Warn(notes.WithSuggestion(note, meant))
 			}
 		}
 	}
 	check(o.Tree.Get("spec"), fieldpath.New("spec"), "replicas", "parallelism", "completions", "template")
-	pod := o.Tree.Get(w.podPath...)
-	podPath := fieldpath.New(w.podPath...)
+	pod := o.Tree.Get(podFields...)
+	podPath := fieldpath.New(podFields...)
 	lists := []string{"containers", "initContainers"}
 	check(pod, podPath, lists...)
 	for _, list := range lists {
@@ -154,5 +151,4 @@ func (w *workload) typos(o *manifest.Object) []*umpirev1.Note {
 			i++
 		}
 	}
-	return warnings
 }
