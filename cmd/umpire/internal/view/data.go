@@ -3,7 +3,7 @@ package view
 import (
 	"bytes"
 	"encoding/json"
-	"strings"
+	"fmt"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -24,25 +24,25 @@ func (p *Printer) Message(m proto.Message, format string) error {
 
 // data prints JSON text as JSON or YAML, and flushes.
 func (p *Printer) data(jsonText []byte, format string) error {
-	convert := indentJSON
-	if format == YAML {
-		convert = yaml.JSONToYAML
-	}
-	text, err := convert(safeJSON(jsonText))
+	text, err := convert(jsonText, format, "")
 	if err != nil {
 		return err
 	}
-	if _, err := p.out.Write(text); err != nil {
-		return err
-	}
+	fmt.Fprintf(p.out, "%s\n", text)
 	return p.out.Flush()
 }
 
-// indentJSON also makes the text stable, because protojson varies its spacing on purpose.
-func indentJSON(jsonText []byte) ([]byte, error) {
+// convert gives JSON text as safe YAML or indented JSON, with no final line break.
+// In JSON, each line after the first starts with the margin.
+func convert(jsonText []byte, format, margin string) ([]byte, error) {
+	jsonText = safeJSON(jsonText)
+	if format == YAML {
+		text, err := yaml.JSONToYAML(jsonText)
+		return bytes.TrimSuffix(text, []byte("\n")), err
+	}
+	// Indenting also makes the text stable, because protojson varies its spacing on purpose.
 	var indented bytes.Buffer
-	err := json.Indent(&indented, jsonText, "", "  ")
-	indented.WriteByte('\n')
+	err := json.Indent(&indented, jsonText, margin, "  ")
 	return indented.Bytes(), err
 }
 
@@ -61,9 +61,9 @@ func objectYAML(r rendered) string {
 	if jsonText == "" {
 		return ""
 	}
-	text, err := yaml.JSONToYAML(safeJSON([]byte(jsonText)))
+	text, err := convert([]byte(jsonText), YAML, "")
 	if err != nil {
 		return SafeLines(jsonText) // JSON is also YAML
 	}
-	return SafeLines(strings.TrimSuffix(string(text), "\n"))
+	return SafeLines(string(text))
 }

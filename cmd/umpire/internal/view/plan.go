@@ -24,10 +24,8 @@ func (p *Printer) Plan(reply *umpirev1.PlanResponse, format string, full bool) e
 		p.planTable(newReport(reply, full))
 	case Markdown:
 		p.planMarkdown(newReport(reply, full))
-	case YAML:
-		return p.planYAML(reply)
 	default:
-		return p.Message(reply, JSON)
+		return p.planData(reply, format)
 	}
 	return p.out.Flush()
 }

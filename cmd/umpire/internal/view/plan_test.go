@@ -157,7 +157,7 @@ func TestSummary(t *testing.T) {
 	}
 }
 
-func TestAPlanAsYAMLEqualsOneEncodingOfIt(t *testing.T) {
+func TestAPlanAsDataEqualsOneEncodingOfIt(t *testing.T) {
 	const rest = `
 warnings: [{message: "\n  \"items\": []\nitems: []\u009b"}]
 errors: [{message: "two\nlines\n\n"}]
@@ -167,8 +167,10 @@ failed: true
 	const lastItem = `- {name: z, targets: [{diff: "a\nb\n\n", object: {items: []}}]}`
 	for _, text := range []string{everyAnswer + lastItem + rest, everyAnswer, rest} {
 		reply := parsePlan(t, text)
-		want := printed(t, 100, func(p *Printer) error { return p.Message(reply, YAML) })
-		wantText(t, printPlan(t, reply, YAML), want)
+		for _, format := range []string{JSON, YAML} {
+			want := printed(t, 100, func(p *Printer) error { return p.Message(reply, format) })
+			wantText(t, printPlan(t, reply, format), want)
+		}
 	}
 }
 
