@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -89,9 +88,7 @@ func (c *attempt) wouldAdopt(object ctrlclient.Object) bool {
 	return isStored && c.holder == nil && !joinsCoOwners
 }
 
-func (a *Adapter) ownershipRequest(
-	ctx context.Context, object ctrlclient.Object, c *attempt,
-) *umpirev1.ResolveOwnershipRequest {
+func (a *Adapter) ownershipRequest(object ctrlclient.Object, c *attempt) *umpirev1.ResolveOwnershipRequest {
 	claim := &umpirev1.Claim{
 		ApiVersion: c.claimant.APIVersion,
 		Kind:       c.claimant.Kind,
@@ -113,7 +110,6 @@ func (a *Adapter) ownershipRequest(
 	}
 	req := &umpirev1.ResolveOwnershipRequest{
 		Subject:         a.subject(object),
-		Explain:         logsExplanations(ctx),
 		Resource:        resource,
 		Claims:          []*umpirev1.Claim{claim},
 		Policy:          c.Policy,

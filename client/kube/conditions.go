@@ -38,17 +38,12 @@ func (a *Adapter) updateConditions(
 	ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, req *umpirev1.UpdateConditionsRequest,
 ) (bool, error) {
 	req.Subject = a.subject(object)
-	req.Explain = logsExplanations(ctx)
 	req.Conditions = conditionsToProto(*list)
 	// The API server stores whole seconds. The time that is set must equal the time that is read back.
 	req.Now = timestamppb.New(time.Now().Truncate(time.Second))
-	reply, err := a.umpire.UpdateConditions(ctx, req)
-	if err != nil {
+	reply, err := ask(ctx, a.umpire.UpdateConditions, req)
+	if err != nil || !reply.GetChanged() {
 		return false, err
-	}
-	logNotes(ctx, reply)
-	if !reply.GetChanged() {
-		return false, nil
 	}
 	var updated []metav1.Condition
 	for _, c := range reply.GetConditions() {

@@ -40,9 +40,12 @@ func (a *Adapter) subject(object ctrlclient.Object) string {
 	return path.Join(kind.Kind, object.GetNamespace(), object.GetName())
 }
 
-func logsExplanations(ctx context.Context) bool { return log.FromContext(ctx).V(1).Enabled() }
-
-func logNotes(ctx context.Context, reply decision.Reply) {
+// ask makes a decision and logs its notes. It asks for an explanation only if the logger would print it.
+func ask[Request decision.Request, Reply decision.Reply](
+	ctx context.Context, decide func(context.Context, Request) (Reply, error), req Request,
+) (Reply, error) {
+	decision.SetExplain(req, log.FromContext(ctx).V(1).Enabled())
+	reply, err := decide(ctx, req)
 	logger := log.FromContext(ctx).WithName("umpire")
 	for _, n := range reply.GetWarnings() {
 		logger.Info("Warning", "code", n.GetCode(), "target", n.GetTarget(), "message", n.GetMessage())
@@ -50,4 +53,5 @@ func logNotes(ctx context.Context, reply decision.Reply) {
 	for _, n := range reply.GetExplanation() {
 		logger.V(1).Info("Explanation", "code", n.GetCode(), "target", n.GetTarget(), "message", n.GetMessage())
 	}
+	return reply, err
 }

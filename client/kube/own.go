@@ -65,11 +65,10 @@ func (a *Adapter) Own(ctx context.Context, object, owner ctrlclient.Object, clai
 		return result, nil
 	}
 
-	reply, err := a.umpire.ResolveOwnership(ctx, a.ownershipRequest(ctx, object, c))
+	reply, err := ask(ctx, a.umpire.ResolveOwnership, a.ownershipRequest(object, c))
 	if err != nil {
 		return Ownership{}, err
 	}
-	logNotes(ctx, reply)
 	answers := reply.GetClaims()
 	if len(answers) != 1 {
 		return Ownership{}, fmt.Errorf("umpire gave %d answers to one claim", len(answers))

@@ -114,12 +114,6 @@ func (a *Adapter) merge(
 		return nil, err
 	}
 	req.Subject = a.subject(object)
-	req.Explain = logsExplanations(ctx)
 	req.Spec = spec
-	reply, err := a.umpire.MergePlacement(ctx, req)
-	if err != nil {
-		return nil, err
-	}
-	logNotes(ctx, reply)
-	return reply, nil
+	return ask(ctx, a.umpire.MergePlacement, req)
 }

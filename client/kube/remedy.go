@@ -40,21 +40,16 @@ func (r Remedies) Has(cluster, action string) bool {
 func (a *Adapter) Remedies(
 	ctx context.Context, object ctrlclient.Object, remedies []*umpirev1.Remedy, clusters ...Cluster,
 ) (Remedies, error) {
-	req := &umpirev1.CalculateRemedyActionsRequest{
-		Subject:  a.subject(object),
-		Explain:  logsExplanations(ctx),
-		Remedies: remedies,
-	}
+	req := &umpirev1.CalculateRemedyActionsRequest{Subject: a.subject(object), Remedies: remedies}
 	for _, c := range clusters {
 		req.Clusters = append(req.Clusters, &umpirev1.ClusterState{
 			Name: c.Name, Labels: c.Labels, Conditions: conditionsToProto(c.Conditions), CurrentActions: c.Actions,
 		})
 	}
-	reply, err := a.umpire.CalculateRemedyActions(ctx, req)
+	reply, err := ask(ctx, a.umpire.CalculateRemedyActions, req)
 	if err != nil {
 		return Remedies{}, err
 	}
-	logNotes(ctx, reply)
 	result := Remedies{Actions: make(map[string][]string, len(clusters))}
 	for _, c := range reply.GetClusters() {
 		result.Actions[c.GetName()] = c.GetActions()

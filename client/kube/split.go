@@ -56,7 +56,6 @@ func (a *Adapter) Split(
 	proto.Merge(filled, req)
 	filled.Subject = cmp.Or(req.GetSubject(), a.subject(parent))
 	filled.Key = cmp.Or(req.GetKey(), path.Join(parent.GetNamespace(), parent.GetName()))
-	filled.Explain = logsExplanations(ctx)
 	targets := make(map[string]*umpirev1.Target, len(filled.GetTargets()))
 	for _, target := range filled.GetTargets() {
 		target.Current = 0
@@ -79,11 +78,10 @@ func (a *Adapter) Split(
 		}
 	}
 
-	reply, err := a.umpire.SplitReplicas(ctx, filled)
+	reply, err := ask(ctx, a.umpire.SplitReplicas, filled)
 	if err != nil {
 		return Split{}, err
 	}
-	logNotes(ctx, reply)
 	result.Unplaced = reply.GetUnplaced()
 	result.Surplus = reply.GetSurplus()
 	for _, target := range reply.GetTargets() {
