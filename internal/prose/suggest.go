@@ -14,7 +14,7 @@ func Suggest(word string, known []string) (hint, suggestion string) {
 	if len(known) == 0 {
 		return "none is expected here", ""
 	}
-	suggestion = ClosestMatch(word, known)
+	suggestion = closestMatch(word, known)
 	if suggestion == "" {
 		return "expected one of " + strings.Join(known, ", "), ""
 	}
@@ -24,8 +24,8 @@ func Suggest(word string, known []string) (hint, suggestion string) {
 // DidYouMean is the end of a message that has a suggestion.
 func DidYouMean(suggestion string) string { return fmt.Sprintf("did you mean %q?", suggestion) }
 
-// ClosestMatch returns the known word that is most like a wrong word, or "" if none is close.
-func ClosestMatch(word string, known []string) string {
+// closestMatch returns the known word that is most like a wrong word, or "" if none is close.
+func closestMatch(word string, known []string) string {
 	word = strings.ToLower(Clip(word))
 	maxDistance := max(2, len(word)/2)
 	best, bestDistance := "", maxDistance+1
@@ -43,7 +43,7 @@ func ClosestMatch(word string, known []string) string {
 }
 
 // TypoOf returns the known word that word is probably a typo of, or "". It is stricter
-// than ClosestMatch, so use it where a word that is not known may still be right.
+// than closestMatch, so use it where a word that is not known may still be right.
 func TypoOf(word string, known []string) string {
 	if slices.Contains(known, word) {
 		return ""

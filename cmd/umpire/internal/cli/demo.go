@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/demo"
+	"github.com/umpire/umpire/server"
 )
 
 func newDemo() *cobra.Command {
@@ -23,18 +24,15 @@ SIGTERM or Ctrl-C stops both. Every subject starts with simulated/.
 It takes the flags of serve. The fleet calls without TLS or a token.`,
 		Example: "  umpire demo",
 		Args:    cobra.NoArgs,
-		RunE:    o.runDemo,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return o.serve(cmd, func(s *server.Server) error { return runDemo(cmd, s) })
+		},
 	}
 	o.addFlags(cmd)
 	return cmd
 }
 
-func (o *serveOptions) runDemo(cmd *cobra.Command, _ []string) error {
-	s, err := o.listen(cmd)
-	if err != nil {
-		return err
-	}
-	defer o.flushTraces()
+func runDemo(cmd *cobra.Command, s *server.Server) error {
 	fmt.Fprintf(cmd.OutOrStdout(),
 		"\nA simulated fleet is calling it. Ctrl-C stops both.\nOpen the dashboard at http://%s/\n", s.HTTPAddr())
 
@@ -45,7 +43,7 @@ func (o *serveOptions) runDemo(cmd *cobra.Command, _ []string) error {
 		defer cancel()
 		fleetErr <- demo.Run(ctx, s.GRPCAddr())
 	}()
-	err = s.Run(ctx)
+	err := s.Run(ctx)
 	cancel()
 	return errors.Join(err, <-fleetErr)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
@@ -54,7 +55,9 @@ func (o *historyOptions) run(cmd *cobra.Command, args []string) error {
 	case o.follow && o.query.GetUntil() != nil:
 		return errors.New("--follow has no end, so it cannot be used with --until")
 	case o.follow:
-		return newFollower(cmd, o, filter).run(cmd.Context())
+		feed := view.New(cmd.OutOrStdout()).Feed(o.output)
+		f := follower{historyOptions: o, cmd: cmd, filter: filter, feed: feed, recent: map[string]time.Time{}}
+		return f.run(cmd.Context())
 	}
 	return o.list(cmd)
 }

@@ -50,11 +50,6 @@ type follower struct {
 	pruneAt int
 }
 
-func newFollower(cmd *cobra.Command, o *historyOptions, filter historyfilter.Filter) *follower {
-	feed := view.New(cmd.OutOrStdout()).Feed(o.output)
-	return &follower{historyOptions: o, cmd: cmd, filter: filter, feed: feed, recent: map[string]time.Time{}}
-}
-
 // run follows until ctx ends, and reconnects when it must.
 func (f *follower) run(ctx context.Context) error {
 	for {

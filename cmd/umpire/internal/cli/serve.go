@@ -21,8 +21,6 @@ type serveOptions struct {
 	record, decisionLog string
 	otlpEndpoint        string
 	memoryLimit         int
-	// flushTraces is set by listen. Call it before the process ends.
-	flushTraces func()
 }
 
 func newServeOptions() *serveOptions {
@@ -41,46 +39,42 @@ the calls in flight and then stops.
 		Example: "  umpire serve",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := o.listen(cmd)
-			if err != nil {
-				return err
-			}
-			defer o.flushTraces()
-			return s.Run(cmd.Context())
+			return o.serve(cmd, func(s *server.Server) error { return s.Run(cmd.Context()) })
 		},
 	}
 	o.addFlags(cmd)
 	return cmd
 }
 
-// listen opens the server's ports and prints their addresses.
-func (o *serveOptions) listen(cmd *cobra.Command) (*server.Server, error) {
+// serve opens the server's ports, prints their addresses, and calls run.
+func (o *serveOptions) serve(cmd *cobra.Command, run func(*server.Server) error) error {
 	var err error
 	o.config.Logger, err = o.newLogger(cmd.ErrOrStderr())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	o.config.History.ChangesOnly = o.record == "changes"
 	o.config.History.Log, err = o.openDecisionLog(cmd)
 	if err != nil {
-		return nil, fmt.Errorf("--decision-log: %w", err)
+		return fmt.Errorf("--decision-log: %w", err)
 	}
 	o.tuneMemory()
-	o.flushTraces, err = o.startTracing(cmd.Context())
+	flushTraces, err := o.startTracing(cmd.Context())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s, err := server.New(cmd.Context(), o.config)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	defer flushTraces()
 	scheme := "http"
 	if o.config.TLS.CertFile != "" {
 		scheme = "https"
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "umpire is listening\n  gRPC  %s\n  HTTP  %s://%s\n",
 		s.GRPCAddr(), scheme, s.HTTPAddr())
-	return s, nil
+	return run(s)
 }
 
 // openDecisionLog returns nil if there is no log. If the log takes standard output, the command's

@@ -12,6 +12,7 @@ import (
 
 	"github.com/umpire/umpire/client"
 	"github.com/umpire/umpire/internal/refusal"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 const (
@@ -29,7 +30,9 @@ type fleet struct {
 	random    *rand.Rand
 	clusters  []*cluster
 	workloads []*workload
-	objects
+	// These are what the controllers have written back to their objects.
+	webSpec, secretSpec umpirev1.FederatedSpec
+	holder              *umpirev1.Holder
 }
 
 // controller is one caller, and what it does in each step.

@@ -20,12 +20,6 @@ const (
 	profileKind    = "ClusterProfile"
 )
 
-// objects is what the controllers have written back to their objects.
-type objects struct {
-	webSpec, secretSpec umpirev1.FederatedSpec
-	holder              *umpirev1.Holder
-}
-
 // federate places the Deployment web and its Secret on the clusters that have replicas of web.
 func (f *fleet) federate(ctx context.Context, umpire *client.Client) error {
 	if f.step%3 != 0 {
