@@ -5,8 +5,6 @@ import (
 	"context"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/historyfilter"
 	"github.com/umpire/umpire/internal/refusal"
@@ -43,21 +41,7 @@ func (s *Service) Count(
 	if err != nil {
 		return nil, s.storeError(ctx, err)
 	}
-	reply := &umpirev1.CountDecisionsResponse{
-		Dropped:     s.Recorder.storeQueue.Dropped.Load(),
-		ChangesOnly: s.Recorder.options.ChangesOnly,
-	}
-	for i, b := range counts.Buckets {
-		start := timestamppb.New(filter.Since.Add(time.Duration(i) * step))
-		reply.Buckets = append(reply.Buckets,
-			&umpirev1.Bucket{Start: start, Changed: b.Changed, Unchanged: b.Unchanged, Refused: b.Refused})
-	}
-	for _, w := range counts.Warnings {
-		reply.Warnings = append(reply.Warnings, &umpirev1.WarningCount{Code: w.Code, Count: w.Count})
-	}
-	for _, f := range counts.Flapping {
-		reply.Flapping = append(reply.Flapping,
-			&umpirev1.Flapping{Subject: f.Subject, Kind: f.Kind, Switches: f.Switches, Answers: f.Answers})
-	}
-	return reply, nil
+	counts.Dropped = s.Recorder.storeQueue.Dropped.Load()
+	counts.ChangesOnly = s.Recorder.options.ChangesOnly
+	return counts, nil
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/testkit"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/store"
 	"github.com/umpire/umpire/server/internal/history/store/storetest"
 )
@@ -66,7 +67,7 @@ func BenchmarkMillion(b *testing.B) {
 		for b.Loop() {
 			counts, err := s.Count(b.Context(), lastHour, time.Minute)
 			testkit.Must(b, err)
-			storetest.Same(b, store.Bucket{Refused: 600}, counts.Buckets[0])
+			storetest.Same(b, &umpirev1.Bucket{Refused: 600}, counts.Buckets[0])
 		}
 	})
 }

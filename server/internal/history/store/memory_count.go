@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/sets"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // Count implements Store.
@@ -17,14 +18,14 @@ func (m *Memory) Count(_ context.Context, filter Filter, step time.Duration) (*C
 	m.mu.RUnlock()
 
 	records = slices.DeleteFunc(records, func(r *Record) bool { return !filter.Matches(r.Keys()) })
-	buckets := make([]Bucket, BucketCount(filter, step))
+	buckets := NewBuckets(filter, step)
 	for _, r := range records {
-		buckets[r.ID.Time().Sub(filter.Since)/step].Add(r.Outcome, 1)
+		AddToBucket(buckets[r.ID.Time().Sub(filter.Since)/step], r.Outcome, 1)
 	}
 	return &Counts{Buckets: buckets, Warnings: rankWarnings(records), Flapping: rankFlapping(records)}, nil
 }
 
-func rankWarnings(records []*Record) (ranked []WarningCount) {
+func rankWarnings(records []*Record) (ranked []*umpirev1.WarningCount) {
 	counts := map[string]int64{}
 	for _, r := range records {
 		for _, code := range sets.Of(r.Warnings) {
@@ -32,15 +33,15 @@ func rankWarnings(records []*Record) (ranked []WarningCount) {
 		}
 	}
 	for code, count := range counts {
-		ranked = append(ranked, WarningCount{code, count})
+		ranked = append(ranked, &umpirev1.WarningCount{Code: code, Count: count})
 	}
-	slices.SortFunc(ranked, func(a, b WarningCount) int {
+	slices.SortFunc(ranked, func(a, b *umpirev1.WarningCount) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Code, b.Code))
 	})
 	return ranked[:min(len(ranked), MaxRanked)]
 }
 
-func rankFlapping(records []*Record) (ranked []Flapping) {
+func rankFlapping(records []*Record) (ranked []*umpirev1.Flapping) {
 	type key struct{ subject, kind string }
 	answersOf := map[key][]int64{}
 	for _, r := range records {
@@ -54,10 +55,11 @@ func rankFlapping(records []*Record) (ranked []Flapping) {
 		switches := len(answers) - 1
 		slices.Sort(answers)
 		if distinct := len(slices.Compact(answers)); switches > distinct {
-			ranked = append(ranked, Flapping{k.subject, k.kind, int64(switches), int64(distinct)})
+			ranked = append(ranked,
+				&umpirev1.Flapping{Subject: k.subject, Kind: k.kind, Switches: int64(switches), Answers: int64(distinct)})
 		}
 	}
-	slices.SortFunc(ranked, func(a, b Flapping) int {
+	slices.SortFunc(ranked, func(a, b *umpirev1.Flapping) int {
 		return cmp.Or(cmp.Compare(b.Switches, a.Switches), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Kind, b.Kind))
 	})
 	return ranked[:min(len(ranked), MaxRanked)]

@@ -7,6 +7,7 @@ import (
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
@@ -23,21 +24,21 @@ func countsByBucket(t *testing.T, s store.Store) {
 	records[3].Outcome = decision.Refused
 	records[2].ID = store.NewID(At(3).Add(-1), 9) // the last moment of the first bucket
 	testkit.Must(t, s.Write(t.Context(), records))
-	want := []store.Bucket{{Changed: 1, Unchanged: 1}, {Changed: 1, Refused: 1}, {}, {Changed: 1}}
+	want := []*umpirev1.Bucket{{Changed: 1, Unchanged: 1}, {Changed: 1, Refused: 1}, {}, {Changed: 1}}
 	Same(t, &store.Counts{Buckets: want}, count(t, s, store.Filter{Since: At(1), Until: At(8)}, 2*time.Second))
 	const year = 365 * 24 * time.Hour
 	before1970 := store.Filter{Since: At(1).Add(-120 * year), Until: At(1)}
-	Same(t, []store.Bucket{{}, {}, {Changed: 1}}, count(t, s, before1970, 50*year).Buckets)
+	Same(t, []*umpirev1.Bucket{{}, {}, {Changed: 1}}, count(t, s, before1970, 50*year).Buckets)
 }
 
 func countsWarnings(t *testing.T, s store.Store) {
 	records := Records(0, 3)
 	records[0].Warnings = []string{"z", "z", "a"}
 	records[1].Warnings = []string{"z"}
-	want := []store.WarningCount{{Code: "z", Count: 2}}
+	want := []*umpirev1.WarningCount{{Code: "z", Count: 2}}
 	for n := range store.MaxRanked {
 		records[2].Warnings = append(records[2].Warnings, fmt.Sprint("B", n))
-		want = append(want, store.WarningCount{Code: fmt.Sprint("B", n), Count: 1})
+		want = append(want, &umpirev1.WarningCount{Code: fmt.Sprint("B", n), Count: 1})
 	}
 	testkit.Must(t, s.Write(t.Context(), records))
 	Same(t, want[:store.MaxRanked], count(t, s, store.Filter{Since: At(0), Until: At(3)}, time.Minute).Warnings)
@@ -64,7 +65,7 @@ func findsFlapping(t *testing.T, s store.Store) {
 	answer("a", "split", 0, 2, 1, 2)
 	answer("B", "split", 1, 2, 1, 2)
 	answer("worst", "split", 1, 2, 3, 1, 2, 3)
-	Same(t, []store.Flapping{
+	Same(t, []*umpirev1.Flapping{
 		{Subject: "worst", Kind: "split", Switches: 5, Answers: 3},
 		{Subject: "B", Kind: "split", Switches: 3, Answers: 2},
 		{Subject: "a", Kind: "remedy", Switches: 3, Answers: 2},

@@ -10,9 +10,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"google.golang.org/protobuf/testing/protocmp"
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
@@ -59,9 +61,11 @@ func Records(from, to int) (records []*store.Record) {
 }
 
 // Same ends the test if two values differ. Nil and empty count as equal.
+// It ignores the start of a bucket, which no store chooses.
 func Same[T any](t testing.TB, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	ignoreStart := protocmp.IgnoreFields(&umpirev1.Bucket{}, "start")
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), protocmp.Transform(), ignoreStart); diff != "" {
 		t.Fatalf("-want +got:\n%s", diff)
 	}
 }
