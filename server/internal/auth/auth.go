@@ -3,6 +3,7 @@ package auth
 
 import (
 	"context"
+	"crypto/sha256"
 	"crypto/tls"
 	"fmt"
 	"slices"
@@ -88,7 +89,8 @@ func (g *Guard) authenticate(ctx context.Context, c Credentials) (identity, erro
 		return identity{}, unauthenticated("the call has no bearer token, and no client certificate with a name")
 	}
 	if g.Tokens != nil {
-		if caller, ok := g.Tokens.Get().find(c.Token); ok {
+		tokens := *g.Tokens.Get()
+		if caller, ok := tokens[sha256.Sum256([]byte(c.Token))]; ok {
 			return caller, nil
 		}
 	}

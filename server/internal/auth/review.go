@@ -15,8 +15,10 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 	"google.golang.org/grpc/codes"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -40,7 +42,7 @@ type Reviewer struct {
 	url      string
 	client   *http.Client
 	log      *zap.Logger
-	slots    chan struct{}
+	slots    *semaphore.Weighted
 	pending  singleflight.Group
 
 	mu    sync.RWMutex
@@ -75,7 +77,7 @@ func NewReviewer(kubeconfig, audience string, log *zap.Logger) (*Reviewer, error
 		url:      root.JoinPath("apis/authentication.k8s.io/v1/tokenreviews").String(),
 		client:   client,
 		log:      log,
-		slots:    make(chan struct{}, maxReviews),
+		slots:    semaphore.NewWeighted(maxReviews),
 		cache:    map[tokenDigest]cachedReview{},
 	}, nil
 }
@@ -132,34 +134,17 @@ func (r *Reviewer) addToCache(digest tokenDigest, username string) {
 	}
 }
 
-// tokenReview has the fields of authentication.k8s.io/v1 TokenReview that umpire uses.
-type tokenReview struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Spec       struct {
-		Token     string   `json:"token"`
-		Audiences []string `json:"audiences"`
-	} `json:"spec"`
-	Status struct {
-		Authenticated bool     `json:"authenticated"`
-		Audiences     []string `json:"audiences"`
-		User          struct {
-			Username string `json:"username"`
-		} `json:"user"`
-	} `json:"status,omitzero"`
-}
-
 // review asks the API server. It has its own deadline, because several calls may be waiting for it.
 func (r *Reviewer) review(token string) (username string, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), reviewTimeout)
 	defer cancel()
-	select {
-	case r.slots <- struct{}{}:
-		defer func() { <-r.slots }()
-	case <-ctx.Done():
+	if r.slots.Acquire(ctx, 1) != nil {
 		return "", errors.New("too many reviews are waiting")
 	}
-	review := tokenReview{APIVersion: "authentication.k8s.io/v1", Kind: "TokenReview"}
+	defer r.slots.Release(1)
+	var review authenticationv1.TokenReview
+	review.APIVersion = "authentication.k8s.io/v1"
+	review.Kind = "TokenReview"
 	review.Spec.Token = token
 	review.Spec.Audiences = []string{r.audience}
 	body, _ := json.Marshal(review) // strings always encode

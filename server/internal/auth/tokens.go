@@ -70,8 +70,3 @@ func (t Tokens) addLine(line string) error {
 
 // isBlank includes invisible characters, which come from pasting text or from joining files.
 func isBlank(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Cf) }
-
-func (t Tokens) find(token string) (identity, bool) {
-	caller, ok := t[sha256.Sum256([]byte(token))]
-	return caller, ok
-}

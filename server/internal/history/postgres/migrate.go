@@ -37,12 +37,10 @@ func (s *Store) ensureMigrated(ctx context.Context) error {
 	if s.migrated.Load() {
 		return nil
 	}
-	select {
-	case s.migrating <- struct{}{}:
-		defer func() { <-s.migrating }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := s.migrating.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer s.migrating.Release(1)
 	if s.migrated.Load() {
 		return nil
 	}

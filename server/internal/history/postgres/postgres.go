@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/umpire/umpire/server/internal/history/store"
 )
@@ -25,8 +26,8 @@ const connectTimeout = 5 * time.Second
 type Store struct {
 	pool *pgxpool.Pool
 	log  *zap.Logger
-	// migrating is a lock. It is a channel, so that a caller can stop waiting when its context ends.
-	migrating chan struct{}
+	// migrating is a lock. A caller stops waiting for it when its context ends.
+	migrating *semaphore.Weighted
 	migrated  atomic.Bool
 	stop      context.CancelFunc
 	expiring  sync.WaitGroup
@@ -52,7 +53,7 @@ func Open(url string, retention time.Duration, log *zap.Logger) (*Store, error) 
 		stop()
 		return nil, fmt.Errorf("the PostgreSQL URL has invalid pool settings: %w", err)
 	}
-	s := &Store{pool: pool, log: log, migrating: make(chan struct{}, 1), stop: stop}
+	s := &Store{pool: pool, log: log, migrating: semaphore.NewWeighted(1), stop: stop}
 	if retention > 0 {
 		s.expiring.Go(func() { s.runExpiry(ctx, retention) })
 	}

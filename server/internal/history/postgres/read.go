@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -16,14 +15,12 @@ const columns = `id, kind, subject, caller, version, outcome, duration, code, ma
 
 func scanRecord(row pgx.CollectableRow) (*store.Record, error) {
 	var (
-		r     store.Record
-		id    []byte
-		nanos int64
+		r  store.Record
+		id []byte
 	)
-	err := row.Scan(&id, &r.Kind, &r.Subject, &r.Caller, &r.Version, &r.Outcome, &nanos, &r.Code,
+	err := row.Scan(&id, &r.Kind, &r.Subject, &r.Caller, &r.Version, &r.Outcome, (*int64)(&r.Duration), &r.Code,
 		&r.Masked, &r.Incomplete, &r.Clusters, &r.Warnings, &r.Answer, &r.Request, &r.Reply, &r.Error)
 	copy(r.ID[:], id)
-	r.Duration = time.Duration(nanos)
 	return &r, err
 }
 
