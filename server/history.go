@@ -50,6 +50,6 @@ func openHistory(config Config, m *metrics.Metrics) (*history.Recorder, error) {
 		return nil, errors.New("history must be memory, off or a postgres:// URL")
 	}
 	recorder := history.NewRecorder(options)
-	m.WatchQueues(recorder.Queues())
+	m.WatchQueues(recorder.Queues)
 	return recorder, nil
 }

@@ -61,11 +61,7 @@ func newPipeline(
 		MaxBytes: limits.PlanRequestBytes, MaxBytesFlag: "max-plan-request-bytes",
 	})
 
-	addHistory(p, &history.Service{Recorder: recorder, Decider: decider}, classes)
-	return p
-}
-
-func addHistory(p *pipeline.Pipeline, h *history.Service, classes *admission.Controller) {
+	h := &history.Service{Recorder: recorder, Decider: decider}
 	reads := pipeline.Policy{
 		Permission: auth.History, Class: classes.HistoryReads, Timeout: 30 * time.Second,
 		MaxBytes: admission.SmallRequestBytes, MaxBytesFlag: "history-request-bytes",
@@ -78,4 +74,5 @@ func addHistory(p *pipeline.Pipeline, h *history.Service, classes *admission.Con
 	watches.Class = classes.Streams
 	watches.Timeout = 0
 	p.Add(pipeline.ServerStream(umpirev1.HistoryService_WatchDecisions_FullMethodName, h.Watch), watches)
+	return p
 }

@@ -1,10 +1,7 @@
 package admission
 
 import (
-	"fmt"
 	"sync/atomic"
-
-	"google.golang.org/grpc/codes"
 
 	"github.com/umpire/umpire/internal/refusal"
 )
@@ -22,11 +19,9 @@ type Quota struct {
 
 // newQuota makes a quota whose error names this flag and limit.
 func newQuota(name, flag string, limit int) *Quota {
-	return &Quota{Name: name, limit: int64(limit), overloaded: &refusal.Error{
-		Code: codes.ResourceExhausted, Reason: refusal.ReasonOverloaded,
-		Message:  fmt.Sprintf("the server is busy, so try again shortly; the limit %s is %d", flag, limit),
-		Metadata: map[string]string{"limit": flag, "value": fmt.Sprint(limit)},
-	}}
+	overloaded := refusal.Limit(flag, int64(limit), "the server is busy, so try again shortly")
+	overloaded.Reason = refusal.ReasonOverloaded
+	return &Quota{Name: name, limit: int64(limit), overloaded: overloaded}
 }
 
 // tryAcquire takes an amount for a call that already holds some. A call that is alone may

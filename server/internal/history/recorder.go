@@ -29,10 +29,12 @@ type Options struct {
 
 // Recorder passes records to a store, a decision log, or both.
 type Recorder struct {
+	// Queues has a queue for the store and one for the log, if they are on.
+	Queues []*Queue
+
 	options Options
-	// storeQueue is one of queues. It is nil if there is no store.
+	// storeQueue is one of Queues. It is nil if there is no store.
 	storeQueue *Queue
-	queues     []*Queue
 	// serverID keeps the ids of two replicas apart.
 	serverID uint32
 
@@ -46,27 +48,24 @@ func NewRecorder(o Options) *Recorder {
 	r := &Recorder{options: o, serverID: rand.Uint32()}
 	if o.Store != nil {
 		r.storeQueue = newQueue("store", o.Store, o.QueueBytes, o.Logger)
-		r.queues = append(r.queues, r.storeQueue)
+		r.Queues = append(r.Queues, r.storeQueue)
 	}
 	if o.DecisionLog != nil {
-		r.queues = append(r.queues, newQueue("log", &logSink{out: o.DecisionLog}, o.QueueBytes, o.Logger))
+		r.Queues = append(r.Queues, newQueue("log", &logSink{out: o.DecisionLog}, o.QueueBytes, o.Logger))
 	}
 	return r
 }
 
-// Queues returns the queues, for their metrics.
-func (r *Recorder) Queues() []*Queue { return r.queues }
-
 // Record queues the record of a call and returns its id, or "" if the call is not recorded.
 // It never waits for a store, and never fails.
 func (r *Recorder) Record(call *Call) (id string) {
-	if len(r.queues) == 0 || r.options.ChangesOnly && call.isRoutine() {
+	if len(r.Queues) == 0 || r.options.ChangesOnly && call.isRoutine() {
 		return ""
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.options.Logger.Error("panic while recording", zap.Any("cause", cause), zap.Stack("stack"))
-			r.queues[0].Dropped.Add(1)
+			r.Queues[0].Dropped.Add(1)
 		}
 	}()
 	record := call.toRecord()
@@ -77,7 +76,7 @@ func (r *Recorder) Record(call *Call) (id string) {
 	defer r.mu.Unlock()
 	r.lastNanos = max(r.lastNanos+1, call.End.UnixNano())
 	record.ID = store.NewID(time.Unix(0, r.lastNanos), r.serverID)
-	for _, q := range r.queues {
+	for _, q := range r.Queues {
 		q.add(record, size)
 	}
 	return record.ID.String()
@@ -85,9 +84,9 @@ func (r *Recorder) Record(call *Call) (id string) {
 
 // Close writes what is queued, until ctx ends.
 func (r *Recorder) Close(ctx context.Context) error {
-	errs := make([]error, len(r.queues))
+	errs := make([]error, len(r.Queues))
 	var closing sync.WaitGroup
-	for i, q := range r.queues {
+	for i, q := range r.Queues {
 		closing.Go(func() {
 			if lost := q.close(ctx); lost > 0 {
 				errs[i] = fmt.Errorf("%d records could not be written to the history %s in time, and are lost", lost, q.Name)

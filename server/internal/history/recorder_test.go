@@ -100,7 +100,7 @@ func (f fixture) recordSplits(count int) (ids []string) {
 
 func (f fixture) expectCounts(t *testing.T, written, dropped int) {
 	t.Helper()
-	q := f.Recorder.Queues()[0]
+	q := f.Recorder.Queues[0]
 	storetest.Same(t, []int{written, dropped}, []int{int(q.Written.Load()), int(q.Dropped.Load())})
 }
 
@@ -123,7 +123,7 @@ func TestAnOutageLosesOnlyWhatTheQueueCannotHold(t *testing.T) {
 		}
 		storetest.Same(t, ids[:len(stored)], stored)
 		f.expectCounts(t, len(stored), calls-len(stored))
-		storetest.Same(t, 0, f.Recorder.Queues()[0].Bytes())
+		storetest.Same(t, 0, f.Recorder.Queues[0].Bytes())
 	})
 }
 
