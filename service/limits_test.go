@@ -4,6 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/wire"
+
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service"
@@ -14,6 +17,20 @@ func TestWithLimitsKeepsTheOtherDefaults(t *testing.T) {
 	want.Depth = 7
 	if got := service.New(service.WithLimits(service.Limits{Depth: 7})).Limits(); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestEveryDecisionAppliesTheLimits(t *testing.T) {
+	s := service.New(service.WithLimits(service.Limits{NameBytes: 4}))
+	for _, kind := range decision.All {
+		req := kind.NewRequest()
+		if err := wire.DecodeJSON([]byte(`{"subject": "too long"}`), req); err != nil {
+			t.Fatal(err)
+		}
+		_, err := kind.Decide(t.Context(), s, req)
+		if err == nil || refusal.From(err).Metadata["limit"] != "max-name-bytes" {
+			t.Errorf("%s: got %v; its method must call decide", kind.Name, err)
+		}
 	}
 }
 

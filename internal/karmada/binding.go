@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/prose"
 )
@@ -19,7 +21,7 @@ type Binding struct {
 	State
 
 	// Running is the replicas that each cluster's Free has already subtracted, so they add to its room.
-	// It is normally ReplicasByCluster(Clusters).
+	// If it is nil, they are the replicas of Clusters.
 	Running map[string]int32
 	// Removed names the clusters to treat as if they were being deleted. They need not be in the snapshot.
 	Removed []string
@@ -39,6 +41,36 @@ type State struct {
 	Fresh bool
 	// EvictedFrom names the clusters of the binding's graceful eviction tasks.
 	EvictedFrom []string
+}
+
+// AppliedPlacementKey is the annotation in which a binding records its applied placement, as JSON.
+const AppliedPlacementKey = "policy.karmada.io/applied-placement"
+
+// BindingSpec is the part of a binding's spec that records earlier scheduling.
+type BindingSpec struct {
+	Clusters    []TargetCluster `json:"clusters"`
+	TriggeredAt *metav1.Time    `json:"rescheduleTriggeredAt"`
+	Evictions   []struct {
+		FromCluster string `json:"fromCluster"`
+	} `json:"gracefulEvictionTasks"`
+}
+
+// BindingStatus is the part of a binding's status that records earlier scheduling.
+type BindingStatus struct {
+	ScheduledAt  *metav1.Time `json:"lastScheduledTime"`
+	ObservedTerm string       `json:"schedulerObservingAffinityName"`
+}
+
+// NewState reads a ResourceBinding or a ClusterResourceBinding. The applied placement may be nil.
+func NewState(spec BindingSpec, status BindingStatus, applied *Placement) State {
+	state := State{
+		Clusters: spec.Clusters, AppliedPlacement: applied,
+		ObservedTerm: status.ObservedTerm, Fresh: status.ScheduledAt.Before(spec.TriggeredAt),
+	}
+	for _, task := range spec.Evictions {
+		state.EvictedFrom = append(state.EvictedFrom, task.FromCluster)
+	}
+	return state
 }
 
 // TargetCluster is Karmada's TargetCluster.

@@ -12,7 +12,7 @@ import (
 // boundScore is the score of a cluster that is in the binding. Any other cluster has 0.
 const boundScore = 100
 
-// Candidate is a cluster that has passed every test.
+// Candidate is a cluster that has passed every filter.
 type Candidate struct {
 	*Cluster
 	// Tier is 0, or the position of the overflow affinity that admits the cluster, from 1.
@@ -36,7 +36,7 @@ func byRank(a, b Candidate) int {
 	return strings.Compare(a.Name, b.Name)
 }
 
-// rankCandidates returns the clusters that pass every test under one term, best first.
+// rankCandidates returns the clusters that pass every filter under one term, best first.
 func (s *Scheduler) rankCandidates(b *Binding, term *Term, log *notes.Log) ([]Candidate, *Failure) {
 	var needs capacity.Needs
 	if b.Requirements != nil {
@@ -44,12 +44,16 @@ func (s *Scheduler) rankCandidates(b *Binding, term *Term, log *notes.Log) ([]Ca
 	}
 	results := term.results()
 	currentByCluster := ReplicasByCluster(b.Clusters)
+	running := b.Running
+	if running == nil {
+		running = currentByCluster
+	}
 	candidates := make([]Candidate, 0, len(results))
 	for i, c := range s.snapshot.sorted {
 		current, bound := currentByCluster[c.Name]
 		if r := b.reject(c, &results[i], bound); r != nil {
 			if log.Explaining {
-				log.Explainf(rejectionCodes[r.Test], c.Name, "%s fails the %s test: %s.", c.Name, r.Test, r)
+				log.Explainf(rejectionCodes[r.Filter], c.Name, "%s fails the %s filter: %s.", c.Name, r.Filter, r)
 			}
 			continue
 		}
@@ -60,7 +64,7 @@ func (s *Scheduler) rankCandidates(b *Binding, term *Term, log *notes.Log) ([]Ca
 		if b.Replicas == 0 || c.UnlimitedRoom {
 			candidate.Room = unlimitedReplicas + int64(current)
 		} else {
-			candidate.Room = c.availableReplicas(needs, b.Requirements != nil) + int64(b.Running[c.Name])
+			candidate.Room = c.availableReplicas(needs, b.Requirements != nil) + int64(running[c.Name])
 		}
 		candidates = append(candidates, candidate)
 	}
@@ -68,10 +72,19 @@ func (s *Scheduler) rankCandidates(b *Binding, term *Term, log *notes.Log) ([]Ca
 		slices.SortFunc(candidates, byRank)
 		return candidates, nil
 	}
-	failure := &Failure{Reason: NoCandidate, Shortfall: int64(b.Replicas), Rejections: map[string]*Rejection{}}
+	return nil, &Failure{Reason: NoCandidate, Shortfall: int64(b.Replicas), Rejections: s.Rejections(b, term)}
+}
+
+// Rejections says, by cluster, why each one that is not a candidate under a term fails.
+func (s *Scheduler) Rejections(b *Binding, term *Term) map[string]*Rejection {
+	results := term.results()
+	currentByCluster := ReplicasByCluster(b.Clusters)
+	rejections := map[string]*Rejection{}
 	for i, c := range s.snapshot.sorted {
 		_, bound := currentByCluster[c.Name]
-		failure.Rejections[c.Name] = b.reject(c, &results[i], bound)
+		if r := b.reject(c, &results[i], bound); r != nil {
+			rejections[c.Name] = r
+		}
 	}
-	return nil, failure
+	return rejections
 }

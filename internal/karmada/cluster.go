@@ -37,21 +37,30 @@ type ClusterSpec struct {
 
 // ClusterStatus is the part of a Cluster's status that scheduling reads.
 type ClusterStatus struct {
-	APIEnablements []struct {
-		GroupVersion string `json:"groupVersion"`
-		Resources    []struct {
-			Kind string `json:"kind"`
-		} `json:"resources"`
-	} `json:"apiEnablements"`
-	ResourceSummary *struct {
-		Allocatable capacity.Quantities `json:"allocatable"`
-		Allocated   capacity.Quantities `json:"allocated"`
-		Allocating  capacity.Quantities `json:"allocating"`
-		Modelings   []struct {
-			Grade int   `json:"grade"`
-			Count int32 `json:"count"`
-		} `json:"allocatableModelings"`
-	} `json:"resourceSummary"`
+	APIEnablements  []APIEnablement  `json:"apiEnablements"`
+	ResourceSummary *ResourceSummary `json:"resourceSummary"`
+}
+
+// APIEnablement is the kinds that a cluster serves at one API version.
+type APIEnablement struct {
+	GroupVersion string        `json:"groupVersion"`
+	Resources    []APIResource `json:"resources"`
+}
+
+// APIResource is one kind that a cluster serves.
+type APIResource struct {
+	Kind string `json:"kind"`
+}
+
+// ResourceSummary is what a cluster has and what is taken.
+type ResourceSummary struct {
+	Allocatable capacity.Quantities `json:"allocatable"`
+	Allocated   capacity.Quantities `json:"allocated"`
+	Allocating  capacity.Quantities `json:"allocating"`
+	Modelings   []struct {
+		Grade int   `json:"grade"`
+		Count int32 `json:"count"`
+	} `json:"allocatableModelings"`
 }
 
 // API is a kind of resource at one API version.

@@ -15,7 +15,7 @@ var PlacementPath = fieldpath.New("spec", "placement")
 type Scheduler struct {
 	snapshot  *Snapshot
 	placement *Placement
-	filter    Filter
+	filter    ExtraFilter
 	terms     []*Term
 	// weightRules has a selector for each entry of staticWeightList.
 	weightRules []*match.ClusterSelector
@@ -28,9 +28,13 @@ type Term struct {
 	results func() []policyResult
 }
 
-// NewScheduler compiles a placement, which the caller must not change afterwards. The filter may be nil.
+// NewScheduler compiles a placement, which the caller must not change afterwards.
+// It and the filter may be nil.
 // If Karmada would refuse the placement, the error is a *refusal.Error that lists the bad fields.
-func NewScheduler(snapshot *Snapshot, placement *Placement, filter Filter) (*Scheduler, error) {
+func NewScheduler(snapshot *Snapshot, placement *Placement, filter ExtraFilter) (*Scheduler, error) {
+	if filter == nil {
+		filter = func(*Cluster) string { return "" }
+	}
 	s := &Scheduler{snapshot: snapshot, placement: placement.WithDefaults(), filter: filter}
 	var bad refusal.Fields
 	s.compileTerms(&bad)

@@ -11,17 +11,17 @@ import (
 )
 
 // FailureReason is why a term cannot place a binding.
-type FailureReason int
+type FailureReason string
 
 const (
-	// NoCandidate says that every cluster fails a test.
-	NoCandidate FailureReason = iota + 1
+	// NoCandidate says that every cluster fails a filter.
+	NoCandidate FailureReason = "NoCandidate"
 	// SpreadUnsatisfied says that the candidates cannot meet the spread constraints.
-	SpreadUnsatisfied
+	SpreadUnsatisfied FailureReason = "SpreadUnsatisfied"
 	// SearchTooLarge says that there are too many sets of regions to try.
-	SearchTooLarge
+	SearchTooLarge FailureReason = "SearchTooLarge"
 	// InsufficientRoom says that the selected clusters cannot hold the replicas.
-	InsufficientRoom
+	InsufficientRoom FailureReason = "InsufficientRoom"
 )
 
 // Failure is why one term cannot place a binding.
@@ -32,6 +32,7 @@ type Failure struct {
 	// Shortfall is the number of replicas that do not fit. It is all of them, unless the reason is InsufficientRoom.
 	Shortfall int64
 	// Rejections has an entry for each cluster, if the reason is NoCandidate.
+	// For another reason, ask Scheduler.Rejections.
 	Rejections map[string]*Rejection
 
 	message string
@@ -57,7 +58,7 @@ func (f *Failure) Error() string {
 	for _, cause := range slices.Sorted(maps.Keys(clustersByCause)) {
 		parts = append(parts, fmt.Sprintf("%s (%s)", prose.List(sets.Of(clustersByCause[cause])), cause))
 	}
-	return "no cluster passes the policy's tests: " + prose.List(parts)
+	return "no cluster passes the policy's filters: " + prose.List(parts)
 }
 
 // UnschedulableError says that no term can place a binding.

@@ -9,34 +9,35 @@ import (
 	"github.com/umpire/umpire/internal/notes"
 )
 
-// Test is one of the tests that a cluster must pass to be a candidate.
-type Test string
+// Filter is a check that a cluster must pass to be a candidate.
+type Filter string
 
-// The tests, in the order that they are made.
+// The filters, in the order that they run.
 const (
-	PresenceTest Test = "presence"
-	AffinityTest Test = "affinity"
-	TaintTest    Test = "taint"
-	APITest      Test = "API"
-	TopologyTest Test = "topology"
-	EvictionTest Test = "eviction"
+	RemovalFilter  Filter = "removal"
+	DeletionFilter Filter = "deletion"
+	AffinityFilter Filter = "affinity"
+	TaintFilter    Filter = "taint"
+	APIFilter      Filter = "API"
+	TopologyFilter Filter = "topology"
+	EvictionFilter Filter = "eviction"
 )
 
-var rejectionCodes = map[Test]notes.Code{
-	PresenceTest: rejectedPresence, AffinityTest: rejectedAffinity, TaintTest: rejectedTaint,
-	APITest: rejectedAPI, TopologyTest: rejectedTopology, EvictionTest: rejectedEviction,
+var rejectionCodes = map[Filter]notes.Code{
+	RemovalFilter: rejectedPresence, DeletionFilter: rejectedPresence, AffinityFilter: rejectedAffinity,
+	TaintFilter: rejectedTaint, APIFilter: rejectedAPI, TopologyFilter: rejectedTopology, EvictionFilter: rejectedEviction,
 }
 
-// Rejection is why a cluster is not a candidate. Besides Test, one field is set. It may be shared, so do not change it.
+// Rejection is why a cluster is not a candidate. One field is set besides Filter. It may be shared: do not change it.
 type Rejection struct {
-	Test Test
+	Filter Filter
 	// Mismatch is the part of the affinity that the cluster fails.
 	Mismatch *match.Mismatch
 	// Taint is the first taint that is not tolerated.
 	Taint *corev1.Taint
 	// MissingField is the field that a spread constraint names and the cluster lacks.
 	MissingField string
-	// Text is the reason of a test that has no data.
+	// Text is the reason of a filter that has no data.
 	Text string
 }
 
@@ -53,17 +54,17 @@ func (r *Rejection) String() string {
 }
 
 var (
-	removed      = &Rejection{Test: PresenceTest, Text: "it is removed"}
-	beingDeleted = &Rejection{Test: PresenceTest, Text: "it is being deleted"}
-	apiNotServed = &Rejection{Test: APITest, Text: "its status.apiEnablements does not list the resource's API"}
-	evicted      = &Rejection{Test: EvictionTest, Text: "the resource is being evicted from it"}
+	removed      = &Rejection{Filter: RemovalFilter, Text: "it is removed"}
+	beingDeleted = &Rejection{Filter: DeletionFilter, Text: "it is being deleted"}
+	apiNotServed = &Rejection{Filter: APIFilter, Text: "its status.apiEnablements does not list the resource's API"}
+	evicted      = &Rejection{Filter: EvictionFilter, Text: "the resource is being evicted from it"}
 )
 
-// Filter is a caller's own test, which comes before the affinity. It returns nil for a cluster that passes.
+// ExtraFilter is a caller's own part of the affinity. It returns why a cluster fails, or "" if it passes.
 // Its answer must depend only on the cluster, and several goroutines may call it.
-type Filter func(*Cluster) *Rejection
+type ExtraFilter func(*Cluster) string
 
-// policyResult is the results for one cluster that do not depend on a binding. A test that it passes is nil.
+// policyResult is the results for one cluster that do not depend on a binding. A filter that it passes is nil.
 type policyResult struct {
 	affinity, taint, topology *Rejection
 	// tier is the first overflow affinity that matches a cluster which the affinity rejects, from 1.
@@ -76,22 +77,20 @@ func (s *Scheduler) filterByPolicy(affinity *match.ClusterSelector, overflow []*
 	last := &Rejection{} // most clusters fail in the same way, and can share a rejection
 	for i, c := range s.snapshot.sorted {
 		r := &results[i]
-		if s.filter != nil {
-			r.affinity = s.filter(c)
-		}
-		if r.affinity != nil {
+		if why := s.filter(c); why != "" {
+			r.affinity = &Rejection{Filter: AffinityFilter, Text: why}
 			continue
 		}
 		matches := func(selector *match.ClusterSelector) bool { return selector.Mismatch(&c.Cluster) == nil }
 		if mismatch := affinity.Mismatch(&c.Cluster); mismatch != nil {
 			if last.Mismatch != mismatch {
-				last = &Rejection{Test: AffinityTest, Mismatch: mismatch}
+				last = &Rejection{Filter: AffinityFilter, Mismatch: mismatch}
 			}
 			r.affinity = last
 			r.tier = int32(1 + slices.IndexFunc(overflow, matches))
 		}
-		r.taint = s.placement.testTaints(c)
-		r.topology = s.placement.testTopology(c)
+		r.taint = s.placement.filterTaints(c)
+		r.topology = s.placement.filterTopology(c)
 		for j, rule := range s.placement.weights().Static {
 			if matches(s.weightRules[j]) {
 				r.weight = max(r.weight, rule.Weight)
@@ -101,11 +100,11 @@ func (s *Scheduler) filterByPolicy(affinity *match.ClusterSelector, overflow []*
 	return results
 }
 
-func (p *Placement) testTaints(c *Cluster) *Rejection {
+func (p *Placement) filterTaints(c *Cluster) *Rejection {
 	for i, taint := range c.Taints {
 		blocks := taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute
 		if blocks && !slices.ContainsFunc(p.Tolerations, func(t corev1.Toleration) bool { return tolerates(t, taint) }) {
-			return &Rejection{Test: TaintTest, Taint: &c.Taints[i]}
+			return &Rejection{Filter: TaintFilter, Taint: &c.Taints[i]}
 		}
 	}
 	return nil
@@ -123,16 +122,16 @@ func tolerates(t corev1.Toleration, taint corev1.Taint) bool {
 	return t.Operator == corev1.TolerationOpExists
 }
 
-func (p *Placement) testTopology(c *Cluster) *Rejection {
+func (p *Placement) filterTopology(c *Cluster) *Rejection {
 	for _, s := range p.Spread {
 		if s.Field != "" && s.Field != SpreadByCluster && len(c.Field(s.Field)) == 0 {
-			return &Rejection{Test: TopologyTest, MissingField: s.Field}
+			return &Rejection{Filter: TopologyFilter, MissingField: s.Field}
 		}
 	}
 	return nil
 }
 
-// reject returns the first test that a cluster fails, or nil. A cluster that is bound skips two of the tests.
+// reject returns the first filter that a cluster fails, or nil. A cluster that is bound skips two of them.
 func (b *Binding) reject(c *Cluster, policy *policyResult, bound bool) *Rejection {
 	switch {
 	case slices.Contains(b.Removed, c.Name):

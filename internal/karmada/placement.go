@@ -54,15 +54,21 @@ type ReplicaScheduling struct {
 
 // WeightPreference is Karmada's ClusterPreferences.
 type WeightPreference struct {
-	Static []struct {
-		Target match.Affinity `json:"targetCluster"`
-		Weight int64          `json:"weight"`
-	} `json:"staticWeightList,omitempty"`
-	Dynamic string `json:"dynamicWeight,omitempty"`
+	Static  []StaticWeightRule `json:"staticWeightList,omitempty"`
+	Dynamic string             `json:"dynamicWeight,omitempty"`
+}
+
+// StaticWeightRule is Karmada's StaticClusterWeight.
+type StaticWeightRule struct {
+	Target match.Affinity `json:"targetCluster"`
+	Weight int64          `json:"weight"`
 }
 
 // WithDefaults returns a copy with the defaults that Karmada's API server and webhook set.
 func (p *Placement) WithDefaults() *Placement {
+	if p == nil {
+		return &Placement{}
+	}
 	clone := *p
 	if p.Scheduling != nil {
 		s := *p.Scheduling

@@ -5,7 +5,7 @@
 // scheduling, and Schedule schedules it. To split in another way, call Select for each of its Terms.
 //
 // Nothing here changes its arguments or guesses what a cluster has not reported. Goroutines may share
-// everything but the notes.Log, which receives the explanation if it asks for one.
+// everything but the notes.Log, which must not be nil. It receives the explanation if it asks for one.
 package karmada
 
 import "github.com/umpire/umpire/internal/notes"

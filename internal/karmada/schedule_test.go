@@ -49,7 +49,7 @@ func scheduler(t rapid.TB, placement string, clusters ...*Cluster) *Scheduler {
 }
 
 func binding(replicas int32, bound ...TargetCluster) *Binding {
-	return &Binding{API: deployment, Replicas: replicas, State: State{Clusters: bound}, Running: ReplicasByCluster(bound)}
+	return &Binding{API: deployment, Replicas: replicas, State: State{Clusters: bound}}
 }
 
 func with(b *Binding, change func(*Binding)) *Binding {
@@ -147,12 +147,12 @@ func TestFailures(t *testing.T) {
 	} {
 		got := unschedulable(t, scheduler(t, placement, clusters...), binding(50), &notes.Log{})
 		if got.Failures[0].Reason != want.reason || got.Shortfall() != want.shortfall {
-			t.Errorf("%s: got reason %d and shortfall %d, want %v", placement, got.Failures[0].Reason, got.Shortfall(), want)
+			t.Errorf("%s: got reason %s and shortfall %d, want %v", placement, got.Failures[0].Reason, got.Shortfall(), want)
 		}
 	}
 }
 
-func TestEachTestRejects(t *testing.T) {
+func TestEachFilterRejects(t *testing.T) {
 	const taint = "taints: [{key: k, effect: NoSchedule}]"
 	deleting := cluster(t, "a-deleting", 1, "")
 	deleting.Deleting = true
@@ -172,7 +172,7 @@ func TestEachTestRejects(t *testing.T) {
 		t.Errorf("got %v, want %v", log.Explanation, want)
 	}
 	if !rejections["c-excluded"].Mismatch.Excluded || rejections["d-tainted"].Taint.Key != "k" ||
-		rejections["f-bound"].MissingField != "zone" {
+		rejections["f-bound"].MissingField != "zone" || rejections["b-removed"].Filter != RemovalFilter {
 		t.Errorf("got %v", rejections)
 	}
 }
@@ -192,7 +192,7 @@ func TestTolerations(t *testing.T) {
 
 func TestAClusterWithNoStatusHasNoAPIsAndNoRoom(t *testing.T) {
 	s := scheduler(t, dynamic, NewCluster("new", nil, ClusterSpec{}, ClusterStatus{}))
-	if got := unschedulable(t, s, binding(3), &notes.Log{}).Failures[0].Rejections["new"]; got.Test != APITest {
+	if got := unschedulable(t, s, binding(3), &notes.Log{}).Failures[0].Rejections["new"]; got.Filter != APIFilter {
 		t.Errorf("got %v", got)
 	}
 	// A bound cluster skips the API test.

@@ -84,7 +84,7 @@ func explainSpread(ranked, selected []Candidate, log *notes.Log) {
 	for i, c := range ranked {
 		if !sets.Has(sorted, c.Name) {
 			log.Explainf(clusterNotSelected, c.Name,
-				"%s passes every test and ranks %d of %d (by tier, then bound clusters first, then room, then name), "+
+				"%s passes every filter and ranks %d of %d (by tier, then bound clusters first, then room, then name), "+
 					"but the spread constraints select %s.", c.Name, i+1, len(ranked), prose.List(names))
 		}
 	}

@@ -59,13 +59,13 @@ func Plan(ctx context.Context, req *umpirev1.PlanRequest, options Options) (*ump
 	if err := j.run(ctx); err != nil {
 		return nil, err
 	}
-	Conclude(j.reply, req.GetStrict())
+	Finalize(j.reply, req.GetStrict())
 	return j.reply, nil
 }
 
-// Conclude sorts the notes of a plan, and decides whether it fails.
+// Finalize sorts the notes of a plan, and decides whether it fails.
 // A caller that adds its own errors or warnings about the input must call it again.
-func Conclude(reply *umpirev1.PlanResponse, strict bool) {
+func Finalize(reply *umpirev1.PlanResponse, strict bool) {
 	reply.Warnings = sortedNotes(reply.GetWarnings())
 	reply.Errors = sortedNotes(reply.GetErrors())
 	reply.Failed = hasFailure(reply) || strict && hasWarning(reply)

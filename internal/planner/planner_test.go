@@ -194,7 +194,7 @@ func TestInput(t *testing.T) {
   spec: {resourceSelectors: [{apiVersion: example.com/v1, kind: Widget}]}}`)
 	check(t, map[string]example{
 		"no input":        {req: &request{Files: files("")}, says: []string{"NO_INPUT"}},
-		"nothing to plan": {req: &request{Files: files(web(""))}, says: []string{"NOTHING_TO_PLAN", "or Sveltos"}},
+		"nothing to plan": {req: &request{Files: files(web(""))}, says: []string{"NOTHING_TO_PLAN", "Karmada"}},
 		"typos outside a policy's spec": {
 			req: &request{Files: files(two, dynamic, strings.Replace(onEast, "Propagation", "Propagatoin", 1),
 				web(`replica: 6, template: {spec: {containers: [{image: "{{ .Values.i }}", resources: {request: {}}}]}}`))},

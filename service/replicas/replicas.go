@@ -28,7 +28,7 @@ func Split(req *umpirev1.SplitReplicasRequest) (*umpirev1.SplitReplicasResponse,
 	if err != nil {
 		return nil, err
 	}
-	j.warnOfIgnoredFields()
+	j.warnAboutIgnoredFields()
 	if j.dividesTotal() {
 		j.review()
 	}

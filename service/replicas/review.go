@@ -9,8 +9,8 @@ import (
 	"github.com/umpire/umpire/internal/split"
 )
 
-// warnOfIgnoredFields warns once for each field, however many targets set it.
-func (j *job) warnOfIgnoredFields() {
+// warnAboutIgnoredFields warns once for each field, however many targets set it.
+func (j *job) warnAboutIgnoredFields() {
 	for bit, name := range fieldNames {
 		f := field(1) << bit
 		indexes := j.ignored[f]
@@ -34,13 +34,13 @@ func (j *job) warnOfIgnoredFields() {
 // review warns where the answer is not what the request asked for.
 func (j *job) review() {
 	if j.strategy.keepsBounds {
-		j.warnOfLoweredFloors()
-		j.warnOfSum()
+		j.warnAboutLoweredFloors()
+		j.warnAboutSum()
 		return
 	}
 	first := len(j.log.Warnings)
-	j.warnOfSum()
-	j.warnOfBrokenBounds()
+	j.warnAboutSum()
+	j.warnAboutBrokenBounds()
 
 	// Running balanced costs as much as the split did, so run it only where its answer is used.
 	var alternative *split.Result
@@ -49,7 +49,7 @@ func (j *job) review() {
 		alternative = j.alternative()
 	}
 	if alternative != nil && alternative.Moves < j.result.Moves {
-		j.warnOfNeedlessMoves(alternative.Moves)
+		j.warnAboutNeedlessMoves(alternative.Moves)
 	} else if j.isUneven() {
 		j.log.Warnf(codeUneven, "", "%s gives %s, which follows the weights less closely than balanced.",
 			j.strategy.name, j.describe(j.result))
@@ -67,7 +67,7 @@ func (j *job) review() {
 	}
 }
 
-func (j *job) warnOfLoweredFloors() {
+func (j *job) warnAboutLoweredFloors() {
 	for i := range j.Targets {
 		t := &j.Targets[i]
 		wanted := max(t.Min, t.Pin)
@@ -77,7 +77,7 @@ func (j *job) warnOfLoweredFloors() {
 	}
 }
 
-func (j *job) warnOfSum() {
+func (j *job) warnAboutSum() {
 	switch sum := j.result.Sum; {
 	case sum < j.Total:
 		j.log.Warnf(split.Unplaced, "", "%s places %d of %s and leaves %d unplaced.",
@@ -88,7 +88,7 @@ func (j *job) warnOfSum() {
 	}
 }
 
-func (j *job) warnOfBrokenBounds() {
+func (j *job) warnAboutBrokenBounds() {
 	for i, assigned := range j.result.Assigned {
 		switch t := &j.Targets[i]; {
 		case assigned > t.Max:
@@ -101,7 +101,7 @@ func (j *job) warnOfBrokenBounds() {
 	}
 }
 
-func (j *job) warnOfNeedlessMoves(neededMoves int64) {
+func (j *job) warnAboutNeedlessMoves(neededMoves int64) {
 	needed := "none needs"
 	if neededMoves > 0 {
 		needed = fmt.Sprintf("only %d would need", neededMoves)

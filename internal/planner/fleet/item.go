@@ -1,6 +1,8 @@
 package fleet
 
 import (
+	"fmt"
+
 	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/manifest"
@@ -72,6 +74,19 @@ func NewItem(system string, answer umpirev1.PlanAnswer, apiVersion string, key m
 // Key identifies the item.
 func (i *Item) Key() ItemKey {
 	return ItemKey{manifest.KeyOf(i.GetApiVersion(), i.GetKind(), i.GetNamespace(), i.GetName()), i.GetSystem()}
+}
+
+// Check finds a bug in a system that would give a wrong plan with no warning.
+func (i *Item) Check(s *Scenario) error {
+	if i.GetAnswer() == umpirev1.PlanAnswer_PLAN_ANSWER_UNSPECIFIED {
+		return fmt.Errorf("the planner of %s gives %s no kind of answer", i.GetSystem(), i.Key())
+	}
+	for _, t := range i.GetTargets() {
+		if s.Removed(t.GetName()) {
+			return fmt.Errorf("the planner of %s keeps %s on %s, which is removed", i.GetSystem(), i.Key(), t.GetName())
+		}
+	}
+	return nil
 }
 
 // SetCurrent records where the item is now. An empty list means nowhere.

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/umpire/umpire/internal/fieldpath"
 	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/manifest"
@@ -20,16 +18,7 @@ type bindingSpec struct {
 		Namespace  string `json:"namespace"`
 		Name       string `json:"name"`
 	} `json:"resource"`
-	Clusters    []core.TargetCluster `json:"clusters"`
-	TriggeredAt *metav1.Time         `json:"rescheduleTriggeredAt"`
-	Evictions   []struct {
-		FromCluster string `json:"fromCluster"`
-	} `json:"gracefulEvictionTasks"`
-}
-
-type bindingStatus struct {
-	ScheduledAt  *metav1.Time `json:"lastScheduledTime"`
-	ObservedTerm string       `json:"schedulerObservingAffinityName"`
+	core.BindingSpec
 }
 
 // loadBindings returns what the bindings record, by the key of their resource.
@@ -38,7 +27,7 @@ func loadBindings(f *fleet.Fleet) map[manifest.Key]*core.State {
 	placements := map[string]*core.Placement{} // many bindings record the same text
 	for _, o := range objectsOf(f.Objects, bindingKind, clusterBindingKind) {
 		var spec bindingSpec
-		var status bindingStatus
+		var status core.BindingStatus
 		if err := cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status")); err != nil {
 			f.Errors = append(f.Errors, err)
 			continue
@@ -48,20 +37,13 @@ func loadBindings(f *fleet.Fleet) map[manifest.Key]*core.State {
 				"each entry needs a name, and replicas that are not negative."))
 			continue
 		}
-		applied := o.Meta.Annotations[policyGroup+"/applied-placement"]
+		applied := o.Meta.Annotations[core.AppliedPlacementKey]
 		if applied != "" && placements[applied] == nil {
 			placements[applied] = readAppliedPlacement(f, o, applied)
 		}
-		state := &core.State{
-			Clusters: spec.Clusters, AppliedPlacement: placements[applied],
-			ObservedTerm: status.ObservedTerm, Fresh: status.ScheduledAt.Before(spec.TriggeredAt),
-		}
-		for _, task := range spec.Evictions {
-			state.EvictedFrom = append(state.EvictedFrom, task.FromCluster)
-		}
 		ref := spec.Resource
 		key := manifest.KeyOf(ref.APIVersion, ref.Kind, cmp.Or(ref.Namespace, o.Namespace), ref.Name)
-		bindings[key] = state
+		bindings[key] = new(core.NewState(spec.BindingSpec, status, placements[applied]))
 		if f.Objects.Get(key) == nil {
 			f.Warn(o.Notef(bindingUnused, fieldpath.New("spec", "resource"),
 				"%s is not among the manifests, so it is not planned.", key))

@@ -134,15 +134,13 @@ func readClusters(f *fleet.Fleet, objects []*manifest.Object) []*cluster {
 	return all
 }
 
-var notNamed = &core.Rejection{Test: core.AffinityTest, Text: "no Cluster is given, and the policy does not name it"}
-
 // filterFor keeps a policy from using a cluster that is known only because another policy names it.
-func (cs *clusters) filterFor(p *policy) core.Filter {
-	return func(c *core.Cluster) *core.Rejection {
+func (cs *clusters) filterFor(p *policy) core.ExtraFilter {
+	return func(c *core.Cluster) string {
 		if cs.fromPolicyNames && !sets.Has(p.clusterNames, c.Name) {
-			return notNamed
+			return "no Cluster is given, and the policy does not name it"
 		}
-		return nil
+		return ""
 	}
 }
 

@@ -23,7 +23,7 @@ type cycle struct {
 	log      notes.Log
 }
 
-func (c *cycle) warnOfResource() {
+func (c *cycle) warnAboutResource() {
 	if !c.IsBuiltIn() && (c.policy.isDivided() || c.Tree.Get("spec", "replicas") != nil) {
 		c.log.Warnf(fleet.NotModelled, c.String(),
 			"The plan assumes that a custom resource has no replicas, but a resource interpreter may give a %s some.", c.Kind)
@@ -72,8 +72,8 @@ func (c *cycle) schedule() (*core.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.warnOfTie(result)
-	c.warnOfOverfull(result)
+	c.warnAboutTie(result)
+	c.warnAboutOverfull(result)
 	return result, nil
 }
 
@@ -102,16 +102,16 @@ func (c *cycle) describe(err error) string {
 	return err.Error()
 }
 
-// oppositeUID has a hash that makes Karmada break ties in the opposite direction from no UID.
-const oppositeUID = "b"
+// reverseTieUID has a hash that makes Karmada break ties in the opposite direction from no UID.
+const reverseTieUID = "b"
 
-// warnOfTie warns if the split depends on the UID that the resource lacks.
-func (c *cycle) warnOfTie(result *core.Result) {
+// warnAboutTie warns if the split depends on the UID that the resource lacks.
+func (c *cycle) warnAboutTie(result *core.Result) {
 	if c.request.UID != "" || !c.policy.isDivided() {
 		return
 	}
 	withUID := *c.request
-	withUID.UID = oppositeUID
+	withUID.UID = reverseTieUID
 	other, failure := c.policy.scheduler.Split(&withUID, result.Selected, &notes.Log{})
 	if failure == nil && !slices.Equal(other.Clusters, result.Clusters) {
 		c.log.Warnf(noUID, c.String(), "Karmada breaks a tie by the resource's uid, which the manifest lacks. "+
@@ -119,7 +119,7 @@ func (c *cycle) warnOfTie(result *core.Result) {
 	}
 }
 
-func (c *cycle) warnOfOverfull(result *core.Result) {
+func (c *cycle) warnAboutOverfull(result *core.Result) {
 	var parts []string
 	for _, o := range result.Overfull {
 		if o.Free != nil { // otherwise its real room is unknown

@@ -61,8 +61,8 @@ func loadPolicies(f *fleet.Fleet) *policies {
 		}
 		f.Warn(o.UnknownFields(policySpec{})...)
 		p := readPolicy(o)
-		p.warnOfUnmodelledFields()
-		p.warnOfSpread()
+		p.warnAboutUnmodelledFields()
+		p.warnAboutSpread()
 		ps.all = append(ps.all, p)
 		ps.byNamespace[o.Namespace] = append(ps.byNamespace[o.Namespace], p)
 	}
@@ -101,7 +101,7 @@ func (p *policy) warn(code notes.Code, field fieldpath.Path, message string) {
 
 const notModelledText = "this is not modelled, and the answer may depend on it."
 
-func (p *policy) warnOfUnmodelledFields() {
+func (p *policy) warnAboutUnmodelledFields() {
 	warnIf := func(isSet bool, field ...string) {
 		if isSet {
 			p.warn(fleet.NotModelled, fieldpath.New("spec").Field(field...), notModelledText)
@@ -118,7 +118,7 @@ func (p *policy) warnOfUnmodelledFields() {
 	warnIf(s.SchedulerName != "" && s.SchedulerName != "default-scheduler", "schedulerName")
 }
 
-func (p *policy) warnOfSpread() {
+func (p *policy) warnAboutSpread() {
 	placement := &p.spec.Placement
 	list := core.PlacementPath.Field("spreadConstraints")
 	for i, c := range placement.Spread {

@@ -50,7 +50,7 @@ func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, 
 	c.policy = r.choosePolicy(saved.claim, &c.log)
 	item.Policy = c.policy.Name
 	c.log.Warn(c.policy.warnings...)
-	c.warnOfResource()
+	c.warnAboutResource()
 	item.Error = cmp.Or(r.decodeErr, c.policy.refused, r.overrideErr)
 	if item.Error == nil {
 		c.place(item)
@@ -77,7 +77,7 @@ func (r *resource) stateIn(s *fleet.Scenario) savedState {
 func (r *resource) bindingIn(s *fleet.Scenario, state core.State) *core.Binding {
 	b := &core.Binding{
 		API: core.API{APIVersion: r.APIVersion, Kind: r.Kind}, UID: r.Meta.UID,
-		State: state, Removed: slices.Clip(s.Without),
+		State: state, Running: map[string]int32{}, Removed: slices.Clip(s.Without),
 	}
 	if r.binding != nil {
 		// The clusters' summaries count the replicas of the real binding, and not those of a first plan.

@@ -80,7 +80,7 @@ func readWorkload(f *fleet.Fleet, o *manifest.Object) (*workload, *umpirev1.Note
 	if replicas := w.limit(w.replicas); replicas < 0 {
 		return nil, o.Invalidf(fieldpath.New("spec", field), "the count must not be negative, but is %d.", replicas)
 	}
-	warnOfTypos(f, o, podPath)
+	warnAboutTypos(f, o, podPath)
 	w.request = pod.request()
 	if len(w.request.Needs())+len(pod.NodeSelector)+len(pod.Tolerations) > 0 || pod.Affinity.Node.Required != nil {
 		w.requirements = &core.Requirements{Request: w.request}
@@ -126,8 +126,8 @@ func (c *container) request() capacity.Amounts {
 	return request
 }
 
-// warnOfTypos warns of misspelt fields that would change a workload's count or size.
-func warnOfTypos(f *fleet.Fleet, o *manifest.Object, podFields []string) {
+// warnAboutTypos warns of misspelt fields that would change a workload's count or size.
+func warnAboutTypos(f *fleet.Fleet, o *manifest.Object, podFields []string) {
 	check := func(node *jsontree.Node, path fieldpath.Path, known ...string) {
 		for key := range node.All() {
 			if meant := prose.TypoOf(key, known); meant != "" {

@@ -62,7 +62,7 @@ func (u *unit) read(orders controllerOrders) *umpirev1.Note {
 		u.loadLog.Warn(o.Notef(fleet.BeingDeleted, fieldpath.New("metadata", "deletionTimestamp"),
 			"it is being deleted, so KubeAdmiral will not act on this plan."))
 	}
-	u.warnOfFrom(spec)
+	u.warnAboutFrom(spec)
 	u.spec = spec.ToProto()
 	namespace := cmp.Or(header.Metadata.Namespace, o.Namespace)
 	u.templateKey = manifest.KeyOf(header.APIVersion, header.Kind, namespace, header.Metadata.Name)
@@ -72,8 +72,8 @@ func (u *unit) read(orders controllerOrders) *umpirev1.Note {
 	return nil
 }
 
-// warnOfFrom warns of each patch with a field that the plan applies and KubeAdmiral may not.
-func (u *unit) warnOfFrom(spec kubeadmiral.Spec) {
+// warnAboutFrom warns of each patch with a field that the plan applies and KubeAdmiral may not.
+func (u *unit) warnAboutFrom(spec kubeadmiral.Spec) {
 	for i, overrides := range spec.Overrides {
 		for j, cluster := range overrides.Clusters {
 			for k, patch := range cluster.Patches {

@@ -93,7 +93,7 @@ func (o *planOptions) run(cmd *cobra.Command, _ []string) error {
 	}
 	reply.Errors = append(reply.Errors, o.inputErrors...)
 	reply.Warnings = append(reply.Warnings, o.inputWarnings...)
-	planner.Conclude(reply, o.request.GetStrict())
+	planner.Finalize(reply, o.request.GetStrict())
 
 	full := len(o.request.GetOnly()) > 0
 	if err := view.New(cmd.OutOrStdout()).Plan(reply, o.output, full); err != nil {
