@@ -126,23 +126,30 @@ type change struct {
 	erasure   string // describes the keys that an add erased
 }
 
-func (p patch) apply(d *jsontree.Draft, value *jsontree.Node) (change, error) {
-	made, err := p.edit(d, value)
+func (p patch) apply(d *jsontree.Draft, value *jsontree.Node) (made change, err error) {
+	err = p.checkPath(value)
+	if err == nil {
+		made, err = p.edit(d, value)
+	}
 	if err != nil {
 		return change{}, fmt.Errorf("cannot %s %s: %w", p.operator, prose.Quote(p.pathText), err)
 	}
 	return made, nil
 }
 
-func (p patch) edit(d *jsontree.Draft, value *jsontree.Node) (change, error) {
+func (p patch) checkPath(value *jsontree.Node) error {
 	switch last := len(p.path) - 1; {
 	case last < 0 && p.pathText != "":
-		return change{}, errors.New("a path must start with /")
+		return errors.New("a path must start with /")
 	case last < 0 && p.operator != remove && !value.IsObject() && !value.IsArray():
-		return change{}, errors.New("the whole document must be an object or a list")
+		return errors.New("the whole document must be an object or a list")
 	case last > 0 && slices.Contains(p.path[:last], ""):
-		return change{}, errors.New("the path has an empty part")
+		return errors.New("the path has an empty part")
 	}
+	return nil
+}
+
+func (p patch) edit(d *jsontree.Draft, value *jsontree.Node) (change, error) {
 	path, parent := p.resolve(d.Root)
 	made := change{path: path, old: d.Root.Get(path...), next: value}
 	switch p.operator {
