@@ -26,6 +26,13 @@ var freeText = []string{"templateJson", "valueJson", "message", "content", "labe
 // It also refuses fields and enum values that this version does not know. Otherwise a server would
 // ignore a newer client's strategy, and answer with another.
 func Inspect(m proto.Message, bounds Bounds) error {
+	if isClearlyValid(m, bounds) {
+		return nil
+	}
+	return inspectEveryField(m, bounds)
+}
+
+func inspectEveryField(m proto.Message, bounds Bounds) error {
 	in := inspector{bounds: bounds, path: make(fieldpath.Path, 0, 8)}
 	in.checkMessage(m.ProtoReflect())
 	if in.overLimit != nil {

@@ -1,0 +1,7 @@
+package wire
+
+// The two halves of Inspect, for the test that compares them.
+var (
+	IsClearlyValid    = isClearlyValid
+	InspectEveryField = inspectEveryField
+)
