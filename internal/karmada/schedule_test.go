@@ -69,11 +69,11 @@ func TestSchedule(t *testing.T) {
 	}{
 		"duplicated":                        {"", binding(1), "[{west 1} {north 1} {east 1}]"},
 		"what is not a workload goes whole": {dynamic, binding(0), "[{east 0} {north 0} {west 0}]"},
-		"by room":                           {dynamic, binding(6), "[{west 3} {north 2} {east 1}]"},
+		"by room":                           {dynamic, binding(6), "[{east 1} {north 2} {west 3}]"},
 		"the largest matching weight counts": {
 			`replicaScheduling: {weightPreference: {staticWeightList: [
 				{targetCluster: {clusterNames: [east]}, weight: 3}, {targetCluster: {exclude: [north]}, weight: 1}]}}`,
-			binding(8), "[{west 2} {east 6}]",
+			binding(8), "[{east 6} {west 2}]",
 		},
 		"running replicas add to the room": {aggregated, binding(5, TargetCluster{"east", 3}), "[{east 5}]"},
 		"the binding's order decides a tie when scaling down": {
@@ -88,8 +88,8 @@ func TestSchedule(t *testing.T) {
 		"unless it has too little room": {
 			"spreadConstraints: [{maxGroups: 1}], " + dynamic, binding(5, TargetCluster{"east", 1}), "[{west 5}]",
 		},
-		"by region":                      {oneRegion + dynamic, binding(3), "[{north 2} {east 1}]"},
-		"static weights ignore a spread": {oneRegion + equal, binding(3), "[{west 1} {north 1} {east 1}]"},
+		"by region":                      {oneRegion + dynamic, binding(3), "[{east 1} {north 2}]"},
+		"static weights ignore a spread": {oneRegion + equal, binding(3), "[{east 1} {north 1} {west 1}]"},
 		"the first term that fits":       {twoTerms + dynamic, binding(3), "b[{west 3}]"},
 		"the observed term comes first": {
 			twoTerms + dynamic, with(binding(1), func(b *Binding) { b.ObservedTerm = "b" }), "b[{west 1}]",

@@ -41,6 +41,10 @@ func (s *Scheduler) Split(b *Binding, selected []Candidate, log *notes.Log) (*Re
 			result.Overfull = append(result.Overfull, Overfull{c, replicas - c.Room})
 		}
 	}
+	if strategy != Duplicated {
+		// Karmada stores them in this order, which decides the ties of a later scale-down.
+		slices.SortFunc(result.Clusters, func(x, y TargetCluster) int { return cmp.Compare(x.Name, y.Name) })
+	}
 	return result, nil
 }
 

@@ -19,7 +19,7 @@ func (d DynamicWeight) assign(j job) error {
 }
 
 // Aggregated is Karmada's Aggregated. It is like DynamicWeight, but uses as few targets as it can.
-// Among equal targets, it uses the earlier one first.
+// Among equal targets, it uses the earlier one first, but only if there are at most 12 targets.
 type Aggregated struct {
 	// Fresh splits the whole total again, by capacity.
 	Fresh bool
@@ -71,7 +71,11 @@ func (d dynamic) splitTier(j *job, tier []share, left int64) int64 {
 	case d.fresh:
 		d.add(j, tier, total, (*Target).room, "it has room for")
 	case running > total:
-		d.add(j, tier, total, func(t *Target) int64 { return t.Current }, "its current count is")
+		// Karmada ranks only the targets that have replicas here, and that changes how ties fall.
+		const basis = "its current count is"
+		current := func(t *Target) int64 { return t.Current }
+		j.setWeights(tier, current)
+		d.add(j, j.dropZeroWeights(tier, codeNoRoom, basis), total, current, basis)
 	default:
 		for _, s := range tier {
 			j.assigned[s.index] = j.Targets[s.index].Current
@@ -88,8 +92,9 @@ func (d dynamic) splitTier(j *job, tier []share, left int64) int64 {
 
 // add adds count replicas to the tier, by weights that add up to at least count.
 func (d dynamic) add(j *job, tier []share, count int64, weightOf func(*Target) int64, basis string) {
-	for i, s := range tier {
-		tier[i].weight = weightOf(&j.Targets[s.index])
+	j.setWeights(tier, weightOf)
+	if d.fewestTargets {
+		j.rankAsKarmada(tier)
 	}
 	shares := j.dropZeroWeights(tier, codeNoRoom, basis)
 	if d.fewestTargets {
@@ -98,13 +103,23 @@ func (d dynamic) add(j *job, tier []share, count int64, weightOf func(*Target) i
 	j.addByWeight(shares, count, basis)
 }
 
-// keepFewest returns the first shares whose weights add up to at least count.
-// Targets that keep replicas come first, and then those with the largest weights.
-func (j *job) keepFewest(shares []share, count int64) []share {
-	slices.SortFunc(shares, func(a, b share) int {
-		keepersFirst := trueFirst(j.assigned[a.index] > 0, j.assigned[b.index] > 0)
-		return cmp.Or(keepersFirst, cmp.Compare(b.weight, a.weight), cmp.Compare(a.index, b.index))
+func (j *job) setWeights(shares []share, weightOf func(*Target) int64) {
+	for i, s := range shares {
+		shares[i].weight = weightOf(&j.Targets[s.index])
+	}
+}
+
+// rankAsKarmada puts first the targets that keep replicas, and in each part those with the largest weights.
+func (j *job) rankAsKarmada(shares []share) {
+	// This must be Go's unstable sort, with the zero weights still there, to break ties as Karmada does.
+	slices.SortFunc(shares, func(a, b share) int { return cmp.Compare(b.weight, a.weight) })
+	slices.SortStableFunc(shares, func(a, b share) int {
+		return trueFirst(j.assigned[a.index] > 0, j.assigned[b.index] > 0)
 	})
+}
+
+// keepFewest returns the first shares whose weights add up to at least count.
+func (j *job) keepFewest(shares []share, count int64) []share {
 	needed := 0
 	for left := count; left > 0; needed++ {
 		left -= shares[needed].weight
