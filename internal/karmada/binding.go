@@ -1,13 +1,9 @@
 package karmada
 
 import (
-	"fmt"
-	"slices"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/umpire/umpire/internal/capacity"
-	"github.com/umpire/umpire/internal/prose"
 )
 
 // Binding is a resource to schedule. No count in it is negative.
@@ -88,64 +84,13 @@ func ReplicasByCluster(targets []TargetCluster) map[string]int32 {
 	return replicas
 }
 
+// Needs lists the resources that one replica takes.
+func (b *Binding) Needs() capacity.Needs {
+	if b.Requirements == nil {
+		return nil
+	}
+	return b.Requirements.Request.Needs()
+}
+
 // IsWorkload reports whether Karmada splits the resource's replicas. Any other resource goes whole to each cluster.
 func (b *Binding) IsWorkload() bool { return b.Replicas > 0 || b.Requirements != nil }
-
-// TriggerReason is why a binding is scheduled again.
-type TriggerReason int
-
-// The reasons, in the order that they are tested.
-const (
-	NotDivided TriggerReason = iota + 1
-	NoAppliedPlacement
-	PlacementChanged
-	ReplicasChanged
-	RescheduleRequested
-	ClusterRemoved
-)
-
-// Trigger is a reason to schedule a binding, with its data.
-type Trigger struct {
-	Reason TriggerReason
-	// Current and Desired are the totals, for ReplicasChanged.
-	Current, Desired int64
-	// Cluster is set for ClusterRemoved.
-	Cluster string
-}
-
-func (t *Trigger) String() string {
-	return [...]string{
-		NotDivided:          "Karmada always reschedules what is not a workload under Divided",
-		NoAppliedPlacement:  "its binding records no applied placement",
-		PlacementChanged:    "its policy's placement has changed",
-		ReplicasChanged:     fmt.Sprintf("it has %s and needs %d", prose.Count(t.Current, "replica"), t.Desired),
-		RescheduleRequested: "a reschedule was requested",
-		ClusterRemoved:      t.Cluster + " is removed or is being deleted",
-	}[t.Reason]
-}
-
-// Trigger returns why Karmada would schedule the binding again, or nil if it would leave the binding alone.
-func (s *Scheduler) Trigger(b *Binding) *Trigger {
-	var current int64
-	for _, t := range b.Clusters {
-		current += int64(t.Replicas)
-	}
-	switch {
-	case !b.IsWorkload() || s.placement.Strategy() == Duplicated:
-		return &Trigger{Reason: NotDivided}
-	case b.AppliedPlacement == nil:
-		return &Trigger{Reason: NoAppliedPlacement}
-	case s.placement.differsFrom(b.AppliedPlacement, b.ObservedTerm):
-		return &Trigger{Reason: PlacementChanged}
-	case current != int64(b.Replicas):
-		return &Trigger{Reason: ReplicasChanged, Current: current, Desired: int64(b.Replicas)}
-	case b.Fresh:
-		return &Trigger{Reason: RescheduleRequested}
-	}
-	for _, t := range b.Clusters {
-		if c := s.snapshot.Find(t.Name); c != nil && c.Deleting || slices.Contains(b.Removed, t.Name) {
-			return &Trigger{Reason: ClusterRemoved, Cluster: t.Name}
-		}
-	}
-	return nil
-}

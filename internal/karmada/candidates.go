@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/notes"
 )
 
@@ -38,10 +37,7 @@ func byRank(a, b Candidate) int {
 
 // rankCandidates returns the clusters that pass every filter under one term, best first.
 func (s *Scheduler) rankCandidates(b *Binding, term *Term, log *notes.Log) ([]Candidate, *Failure) {
-	var needs capacity.Needs
-	if b.Requirements != nil {
-		needs = b.Requirements.Request.Needs()
-	}
+	needs := b.Needs()
 	results := term.results()
 	currentByCluster := ReplicasByCluster(b.Clusters)
 	running := b.Running

@@ -72,8 +72,9 @@ type Cluster struct {
 	Deleting bool
 	Taints   []corev1.Taint
 	APIs     map[API]bool
-	// Free is the resources that no pod has taken. It is nil if the cluster has no resource summary.
-	Free capacity.Amounts
+	// Allocatable is all the resources, and Free is those that no pod has taken.
+	// Both are nil if the cluster has no resource summary.
+	Allocatable, Free capacity.Amounts
 	// ServesEveryAPI replaces APIs, and UnlimitedRoom replaces Free. Only a caller sets them.
 	ServesEveryAPI, UnlimitedRoom bool
 
@@ -102,6 +103,7 @@ func NewCluster(name string, labels map[string]string, spec ClusterSpec, status 
 	if summary == nil {
 		return c
 	}
+	c.Allocatable = summary.Allocatable.Minus()
 	c.Free = summary.Allocatable.Minus(summary.Allocated, summary.Allocating)
 	if len(summary.Modelings) == 0 {
 		return c
@@ -131,6 +133,11 @@ func (c *Cluster) availableReplicas(needs capacity.Needs, hasRequirements bool) 
 		sum += group.count * needs.Fit(group.free, podsPerNode)
 	}
 	return min(pods, sum)
+}
+
+// AvailableReplicas is how many more of the binding's replicas fit.
+func (c *Cluster) AvailableReplicas(b *Binding) int64 {
+	return c.availableReplicas(b.Needs(), b.Requirements != nil)
 }
 
 // Snapshot is the member clusters at one moment.

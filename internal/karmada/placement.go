@@ -146,15 +146,3 @@ func (p *Placement) ClusterNames() []string {
 func (p *Placement) termIndex(name string) int {
 	return slices.IndexFunc(p.Terms, func(t AffinityTerm) bool { return t.Name == name })
 }
-
-// differsFrom compares as Karmada does: of clusterAffinities, only the observed term counts if there is one.
-func (p *Placement) differsFrom(other *Placement, observedTerm string) bool {
-	encode := func(compared Placement) string {
-		if i := compared.termIndex(observedTerm); i >= 0 {
-			compared.Terms = compared.Terms[i : i+1]
-		}
-		text, _ := json.Marshal(compared) // every field came from JSON
-		return string(text)
-	}
-	return p != other && encode(*p) != encode(*other)
-}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/umpire/umpire/internal/planner/fleet"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/umpire/umpire/internal/manifest"
@@ -22,10 +24,7 @@ type Input struct {
 
 // ReadInput parses a request's files. It fails only if ctx ends.
 func ReadInput(ctx context.Context, req *umpirev1.PlanRequest, progress func(string, int, int)) (*Input, error) {
-	in := &Input{Scope: manifest.Scope{}, namespace: cmp.Or(req.GetNamespace(), "default")}
-	for _, kind := range Kinds() {
-		in.Scope[kind.GroupKind()] = kind.ClusterScoped
-	}
+	in := &Input{Scope: fleet.ScopeOf(nil, Kinds(), nil), namespace: cmp.Or(req.GetNamespace(), "default")}
 	for _, kind := range req.GetClusterScopedKinds() {
 		in.Scope[schema.ParseGroupKind(kind)] = true
 	}
@@ -47,7 +46,7 @@ func ReadInput(ctx context.Context, req *umpirev1.PlanRequest, progress func(str
 
 // States gives the objects before the change and after it, and the warnings about the input.
 func (in *Input) States() (before, after *manifest.Objects, warnings []*umpirev1.Note) {
-	scope := in.Scope.WithDefinitions(slices.Concat(in.Live.Objects, in.Base.Objects, in.Files.Objects))
+	scope := fleet.ScopeOf(in.Scope, Kinds(), slices.Concat(in.Live.Objects, in.Base.Objects, in.Files.Objects))
 	live, liveRepeats := manifest.Collect(in.Live.Objects, scope, in.namespace)
 	files, fileRepeats := manifest.Collect(in.Files.Objects, scope, in.namespace)
 	// Warnings about the base are skipped, since the change may have fixed their cause.

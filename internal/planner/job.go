@@ -100,6 +100,7 @@ func (e entry) isRemedies() bool { return e.GetAnswer() == umpirev1.PlanAnswer_P
 
 func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario) (*pass, error) {
 	p := &pass{scenario: scenario}
+	p.scenario.Planned = make(map[fleet.ItemKey]*fleet.Item, len(f.Units))
 	j.replyBytes = 0 // only the last pass goes into the reply
 	for i, unit := range f.Units {
 		j.Progress("planning", i, len(f.Units))
@@ -112,6 +113,7 @@ func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario)
 				return nil, err
 			}
 			p.entries = append(p.entries, entry{item, unit})
+			p.scenario.Planned[item.Key()] = item
 		}
 	}
 	return p, nil

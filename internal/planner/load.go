@@ -47,7 +47,8 @@ func (j *job) reportInput(in *Input) {
 }
 
 func (j *job) loadFleet(objects *manifest.Objects) *fleet.Fleet {
-	f := &fleet.Fleet{Objects: objects, RenderLimits: j.RenderLimits}
+	f := fleet.New(objects)
+	f.RenderLimits = j.RenderLimits
 	for _, system := range Systems {
 		system.Load(f)
 	}

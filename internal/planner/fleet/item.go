@@ -19,7 +19,8 @@ type ItemKey struct {
 // Item is a PlanItem that is being worked out.
 //
 // A system sets its policy, error, notes and actions, and for each target the name, replicas, error,
-// owner and refused. It calls SetCurrent if the manifests show where the item is now. The planner sets
+// owner and refused. It sets effectiveReplicas only where an override changes the replicas.
+// It calls SetCurrent if the manifests show where the item is now. The planner sets
 // the rest: current, currentOwner, added, leaving, changed, lost, objects and diffs.
 //
 // Printers put the item's name before each of its notes. So a message calls the item "it",
@@ -34,12 +35,14 @@ type Item struct {
 	Render func(target *umpirev1.PlanTarget) Content
 	// OrphanedOn names the targets where the item stays after nothing places it there.
 	OrphanedOn map[string]bool
+	// RemovedOnError says that the item's error removes it from every target. After any other error it stays.
+	RemovedOnError bool
 	// KeptWithoutPolicy says that the item stays where it is while its object exists, even with no policy.
 	KeptWithoutPolicy bool
 	// State is what a control plane would remember. Only the system that sets it knows its type.
 	State any
 
-	// Current is where the item is now, if CurrentKnown: each target's name, replicas and owner.
+	// Current is where the item is now, if CurrentKnown: each target's name, replicas, effectiveReplicas and owner.
 	Current      []*umpirev1.PlanTarget
 	CurrentKnown bool
 }
@@ -52,8 +55,29 @@ type Workload struct {
 	Free func(cluster string) capacity.Amounts
 	// Request is what one replica needs.
 	Request capacity.Amounts
-	// Running is the replicas that Free has already subtracted, by cluster.
+	// RequestOn replaces Request on the clusters where an override changes it.
+	RequestOn map[string]capacity.Amounts
+	// Available gives how many more replicas of this workload alone fit on a cluster. That may be negative.
+	// It reports false if that is unknown. It is nil if the system never knows it.
+	Available func(cluster string) (replicas int64, known bool)
+	// Running is the replicas that Free has already subtracted, by cluster and after overrides.
 	Running map[string]int32
+}
+
+// RequestAt is what one replica needs on a cluster.
+func (w *Workload) RequestAt(cluster string) capacity.Amounts {
+	if request, overridden := w.RequestOn[cluster]; overridden {
+		return request
+	}
+	return w.Request
+}
+
+// EffectiveReplicas is what a target runs after overrides.
+func EffectiveReplicas(target *umpirev1.PlanTarget) int32 {
+	if target != nil && target.EffectiveReplicas != nil {
+		return target.GetEffectiveReplicas()
+	}
+	return target.GetReplicas()
 }
 
 // Content is what one target receives.

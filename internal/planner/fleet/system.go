@@ -37,6 +37,8 @@ type Kind struct {
 	HoldsTemplates bool
 	// Ignored says that a plan does not read such objects, so they are not fetched from a live API server.
 	Ignored bool
+	// ShowsClusterScope gives the kind that such an object shows to be cluster-scoped. It is nil for most kinds.
+	ShowsClusterScope func(*manifest.Object) schema.GroupKind
 }
 
 // GroupKind is the kind with its API group.
@@ -61,7 +63,15 @@ type Fleet struct {
 	// RenderLimits bounds the rendering of one object for all its clusters.
 	RenderLimits placement.Limits
 
+	// Units are planned in this order.
 	Units []Unit
+	// Unselected has a unit for each object that nothing places, to say why. It is planned only if the object is asked for.
+	Unselected map[manifest.Key]Unit
+	// Inputs is the objects that the plan reads, besides items and the systems' own kinds.
+	// A change to any other object is reported as not planned.
+	Inputs map[manifest.Key]bool
+	// Clusters is the clusters that the manifests describe.
+	Clusters []Cluster
 	// PlacementClusters is the clusters that objects can be placed on, and OtherClusters is any others
 	// that are given or named. Either may be in any order and have repeats.
 	PlacementClusters, OtherClusters []string
@@ -69,6 +79,11 @@ type Fleet struct {
 	notes.Log
 	// Errors is the objects that could not be read, and have no item to say so.
 	Errors []*umpirev1.Note
+}
+
+// New returns a fleet that no system has loaded yet.
+func New(objects *manifest.Objects) *Fleet {
+	return &Fleet{Objects: objects, Unselected: map[manifest.Key]Unit{}, Inputs: map[manifest.Key]bool{}}
 }
 
 // Unit is the smallest part of a fleet that can be planned alone, such as one workload.

@@ -45,6 +45,17 @@ type cluster struct {
 	remedyStatus
 }
 
+// describe gives what the planner needs. A cluster with no Ready condition counts as ready.
+func (c *cluster) describe() fleet.Cluster {
+	isDown := func(condition manifest.Condition) bool {
+		return condition.Type == "Ready" && condition.Status != "True"
+	}
+	return fleet.Cluster{
+		Name: c.Name, Labels: c.Labels, Region: c.Region, Provider: c.Provider, Zones: c.Zones,
+		NotReady: slices.ContainsFunc(c.Conditions, isDown), Allocatable: c.Allocatable, Free: c.Free,
+	}
+}
+
 // assumeHealthy makes a cluster with no status ready, with every API and unlimited room.
 func (c *cluster) assumeHealthy() {
 	c.Conditions = []manifest.Condition{{Type: "Ready", Status: "True"}}
@@ -126,6 +137,7 @@ func readClusters(f *fleet.Fleet, objects []*manifest.Object) []*cluster {
 			withoutStatus = append(withoutStatus, c.Name)
 		}
 		all = append(all, c)
+		f.Clusters = append(f.Clusters, c.describe())
 	}
 	if len(withoutStatus) > 0 {
 		f.Warnf(clusterWithoutStatus, "", "The plan assumes that a Karmada Cluster with no status (%s) is ready, "+
@@ -150,4 +162,18 @@ func (cs *clusters) free(name string) capacity.Amounts {
 		return c.Free
 	}
 	return nil
+}
+
+// availableFor gives fleet.Workload.Available for a binding.
+func (cs *clusters) availableFor(b *core.Binding) func(string) (int64, bool) {
+	needs := b.Needs()
+	return func(name string) (int64, bool) {
+		c := cs.Find(name)
+		if c == nil || c.Free == nil {
+			return 0, false
+		}
+		// The binding may have more there than the whole cluster can hold. Those do not run.
+		most := needs.Fit(c.Allocatable, c.Allocatable[capacity.Pods])
+		return min(c.AvailableReplicas(b), most-int64(b.Running[name])), true
+	}
 }

@@ -24,10 +24,7 @@ type cycle struct {
 }
 
 func (c *cycle) warnAboutResource() {
-	if !c.IsBuiltIn() && (c.policy.isDivided() || c.Tree.Get("spec", "replicas") != nil) {
-		c.log.Warnf(fleet.NotModelled, c.String(),
-			"The plan assumes that a custom resource has no replicas, but a resource interpreter may give a %s some.", c.Kind)
-	}
+	c.warnAboutReplicas(c.policy.isDivided(), &c.log)
 	ns := c.Namespace
 	if ns == "karmada-system" || ns == "karmada-cluster" ||
 		strings.HasPrefix(ns, "kube-") || strings.HasPrefix(ns, "karmada-es-") {
@@ -45,16 +42,16 @@ func (c *cycle) place(item *fleet.Item) {
 	b := c.request
 	placement := c.policy.scheduler.Placement()
 	item.Targets = planTargets(result.Clusters, b.IsWorkload())
-	item.State = &savedState{c.policy.Key, core.State{
+	item.State = &savedState{c.policy.Key, c.policy.spec.PropagateDeps, core.State{
 		Clusters: result.Clusters, AppliedPlacement: placement, ObservedTerm: result.Term, EvictedFrom: b.EvictedFrom,
 	}}
 	if b.IsWorkload() {
 		item.Workload = &fleet.Workload{
 			Redundant: !c.policy.isDivided() && len(placement.Spread) == 0 && len(result.Clusters) > 1,
-			Request:   c.workload.request, Running: b.Running, Free: c.clusters.free,
+			Request:   c.workload.request, Running: b.Running, Free: c.clusters.free, Available: c.clusters.availableFor(b),
 		}
 	}
-	c.setRender(item)
+	c.setRender(item, c.workload.newWriter(item, b, c.policy.isDivided()), c.scenario, &c.log)
 }
 
 // schedule returns the binding's own clusters if Karmada would not reschedule it.

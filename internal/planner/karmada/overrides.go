@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/karmada/match"
 	"github.com/umpire/umpire/internal/karmada/override"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
-	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -55,22 +53,6 @@ func loadOverrides(f *fleet.Fleet) *overrides {
 	}
 	ov.set = override.NewSet(ov.all)
 	return ov
-}
-
-// compileOverride also returns why Karmada would refuse the policy, or nil.
-func compileOverride(o *manifest.Object, selectors []match.ResourceSelector) (*override.Policy, *umpirev1.Note) {
-	var spec override.Spec
-	var bad refusal.Fields
-	if err := o.Decode(&spec, "spec"); err != nil {
-		err.Code = string(policyRefused)
-		bad.Addf(fieldpath.New("spec"), "cannot be decoded")
-		return override.Compile(o.Namespace, o.Name, &override.Spec{ResourceSelectors: selectors}, &bad), err
-	}
-	if o.Tree.Get("spec") == nil {
-		bad.Missing(fieldpath.New("spec"), "")
-	}
-	policy := override.Compile(o.Namespace, o.Name, &spec, &bad)
-	return policy, refusalNote(o, bad.List())
 }
 
 // of finds the policies of a propagated resource, or nil, and marks them as used.

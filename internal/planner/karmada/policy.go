@@ -1,8 +1,6 @@
 package karmada
 
 import (
-	"cmp"
-
 	"github.com/umpire/umpire/internal/fieldpath"
 	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/karmada/match"
@@ -12,24 +10,6 @@ import (
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
-
-type policySpec struct {
-	Selectors     []match.ResourceSelector `json:"resourceSelectors"`
-	Placement     core.Placement           `json:"placement"`
-	Priority      int32                    `json:"priority"`
-	Preemption    string                   `json:"preemption"`
-	SchedulerName string                   `json:"schedulerName"`
-
-	PropagateDeps               manifest.IgnoredField `json:"propagateDeps"`
-	DependentOverrides          manifest.IgnoredField `json:"dependentOverrides"`
-	Failover                    manifest.IgnoredField `json:"failover"`
-	ActivationPreference        manifest.IgnoredField `json:"activationPreference"`
-	Suspension                  manifest.IgnoredField `json:"suspension"`
-	Association                 manifest.IgnoredField `json:"association"`
-	ConflictResolution          manifest.IgnoredField `json:"conflictResolution"`
-	PreserveResourcesOnDeletion manifest.IgnoredField `json:"preserveResourcesOnDeletion"`
-	SchedulePriority            manifest.IgnoredField `json:"schedulePriority"`
-}
 
 // policy is a PropagationPolicy, or a ClusterPropagationPolicy if it has no namespace.
 type policy struct {
@@ -69,30 +49,6 @@ func loadPolicies(f *fleet.Fleet) *policies {
 	return ps
 }
 
-// readPolicy reads as much as it can, so that a refused policy still selects its resources and gives them its error.
-func readPolicy(o *manifest.Object) *policy {
-	p := &policy{Object: o}
-	p.refused = o.Decode(&p.spec, "spec")
-	p.spec.Placement = *p.spec.Placement.WithDefaults()
-	p.clusterNames = p.spec.Placement.ClusterNames()
-	p.selectors = match.CompileSelectors(p.spec.Selectors, &p.bad)
-	if len(p.selectors) == 0 {
-		p.bad.Addf(match.SelectorsPath, "needs at least one selector")
-	}
-	return p
-}
-
-// compile is a step of its own, because the clusters may come from the names in all the policies.
-func (p *policy) compile(cs *clusters) {
-	bad := p.bad.List()
-	scheduler, err := core.NewScheduler(cs.Snapshot, &p.spec.Placement, cs.filterFor(p))
-	if err != nil {
-		bad = append(bad, refusal.From(err).Fields...)
-	}
-	p.scheduler = scheduler
-	p.refused = cmp.Or(p.refused, refusalNote(p.Object, bad))
-}
-
 func (p *policy) isDivided() bool { return p.spec.Placement.Strategy() != core.Duplicated }
 
 func (p *policy) warn(code notes.Code, field fieldpath.Path, message string) {
@@ -108,7 +64,7 @@ func (p *policy) warnAboutUnmodelledFields() {
 		}
 	}
 	s := &p.spec
-	warnIf(manifest.IsSet(s.PropagateDeps) || manifest.IsSet(s.Association), "propagateDeps")
+	warnIf(s.PropagateDeps, "propagateDeps")
 	warnIf(manifest.IsSet(s.DependentOverrides), "dependentOverrides")
 	warnIf(manifest.IsSet(s.Failover), "failover")
 	warnIf(s.Preemption == "Always", "preemption")

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	core "github.com/umpire/umpire/internal/karmada"
-	"github.com/umpire/umpire/internal/karmada/override"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -19,20 +18,16 @@ import (
 
 // resource is an object that some policy selects.
 type resource struct {
-	*manifest.Object
-	clusters  *clusters
-	overrides *overrides
-	policies  []matchedPolicy     // best first
-	binding   *core.State         // nil if no binding is given
-	workload  *workload           // nil for a kind that has no replicas, or with a decodeErr
-	selection *override.Selection // nil if no override policy selects it
-
-	decodeErr, overrideErr *umpirev1.Note
+	*template
+	policies []matchedPolicy // best first
+	binding  *core.State     // nil if no binding is given
 }
 
 // savedState is what one plan leaves for the next, as a control plane would store it.
 type savedState struct {
 	claim manifest.Key
+	// propagatesDeps says that the objects that the resource refers to follow it.
+	propagatesDeps bool
 	core.State
 }
 
@@ -40,7 +35,7 @@ type savedState struct {
 func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, error) {
 	item := fleet.NewItem(systemName, umpirev1.PlanAnswer_PLAN_ANSWER_CLUSTERS, r.APIVersion, r.Key)
 	item.KeptWithoutPolicy = true
-	item.Scalable = r.workload != nil && r.workload.replicaField != ""
+	item.Scalable = r.workload.isScalable()
 	if r.binding != nil {
 		item.SetCurrent(planTargets(r.binding.Clusters, r.workload != nil))
 	}
@@ -50,6 +45,7 @@ func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, 
 	c.policy = r.choosePolicy(saved.claim, &c.log)
 	item.Policy = c.policy.Name
 	c.log.Warn(c.policy.warnings...)
+	c.log.Warn(r.warnings...)
 	c.warnAboutResource()
 	item.Error = cmp.Or(r.decodeErr, c.policy.refused, r.overrideErr)
 	if item.Error == nil {
@@ -77,18 +73,14 @@ func (r *resource) stateIn(s *fleet.Scenario) savedState {
 func (r *resource) bindingIn(s *fleet.Scenario, state core.State) *core.Binding {
 	b := &core.Binding{
 		API: core.API{APIVersion: r.APIVersion, Kind: r.Kind}, UID: r.Meta.UID,
-		State: state, Running: map[string]int32{}, Removed: slices.Clip(s.Without),
+		State: state, Running: map[string]int32{}, Removed: slices.Concat(s.Without, s.Deleted),
 	}
 	if r.binding != nil {
 		// The clusters' summaries count the replicas of the real binding, and not those of a first plan.
 		b.Running = core.ReplicasByCluster(r.binding.Clusters)
 	}
 	if w := r.workload; w != nil {
-		replicas, scaled := s.Scale[r.Key]
-		if !scaled {
-			replicas = w.replicas
-		}
-		b.Replicas = w.limit(replicas)
+		b.Replicas = w.replicasIn(s, r.Key)
 		b.Requirements = w.requirements
 	}
 	for _, t := range state.Clusters {

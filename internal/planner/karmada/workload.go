@@ -56,6 +56,20 @@ type container struct {
 	} `json:"resources"`
 }
 
+// workloadKinds is Karmada's kinds that change how a workload is read.
+var workloadKinds []fleet.Kind
+
+// workloadReader reads resources as a hub's resource interpreters do.
+type workloadReader struct{ fleet *fleet.Fleet }
+
+func newWorkloadReader(f *fleet.Fleet) *workloadReader { return &workloadReader{f} }
+
+// read also returns the warnings for the object's item.
+func (r *workloadReader) read(o *manifest.Object) (w *workload, warnings []*umpirev1.Note, err *umpirev1.Note) {
+	w, err = readWorkload(r.fleet, o)
+	return w, nil, err
+}
+
 // readWorkload returns nil for a kind that has no replicas.
 func readWorkload(f *fleet.Fleet, o *manifest.Object) (*workload, *umpirev1.Note) {
 	field, found := replicaFields[o.GroupKind().String()]

@@ -16,18 +16,14 @@ func Objects(t testing.TB, system fleet.System, manifests string) *manifest.Obje
 	if err != nil || len(parsed.Errors) > 0 {
 		t.Fatal(err, parsed.Errors)
 	}
-	scope := manifest.Scope{}
-	for _, kind := range system.Kinds() {
-		scope[kind.GroupKind()] = kind.ClusterScoped
-	}
-	objects, _ := manifest.Collect(parsed.Objects, scope.WithDefinitions(parsed.Objects), "default")
+	objects, _ := manifest.Collect(parsed.Objects, fleet.ScopeOf(nil, system.Kinds(), parsed.Objects), "default")
 	return objects
 }
 
 // Load reads manifests, and lets the system load them.
 func Load(t testing.TB, system fleet.System, manifests string) *fleet.Fleet {
 	t.Helper()
-	f := &fleet.Fleet{Objects: Objects(t, system, manifests)}
+	f := fleet.New(Objects(t, system, manifests))
 	system.Load(f)
 	return f
 }
@@ -36,10 +32,14 @@ func Load(t testing.TB, system fleet.System, manifests string) *fleet.Fleet {
 func Plan(t testing.TB, f *fleet.Fleet, s fleet.Scenario) []*fleet.Item {
 	t.Helper()
 	var items []*fleet.Item
+	s.Planned = map[fleet.ItemKey]*fleet.Item{}
 	for _, unit := range f.Units {
 		planned, err := unit.Plan(t.Context(), &s)
 		if err != nil {
 			t.Fatal(err)
+		}
+		for _, item := range planned {
+			s.Planned[item.Key()] = item
 		}
 		items = append(items, planned...)
 	}

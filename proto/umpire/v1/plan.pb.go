@@ -22,6 +22,63 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What a change does to an object.
+type ChangeType int32
+
+const (
+	// Never sent.
+	ChangeType_CHANGE_TYPE_UNSPECIFIED ChangeType = 0
+	// The object is new.
+	ChangeType_CHANGE_TYPE_ADDED ChangeType = 1
+	// Its content differs.
+	ChangeType_CHANGE_TYPE_EDITED ChangeType = 2
+	// It is gone.
+	ChangeType_CHANGE_TYPE_DELETED ChangeType = 3
+)
+
+// Enum value maps for ChangeType.
+var (
+	ChangeType_name = map[int32]string{
+		0: "CHANGE_TYPE_UNSPECIFIED",
+		1: "CHANGE_TYPE_ADDED",
+		2: "CHANGE_TYPE_EDITED",
+		3: "CHANGE_TYPE_DELETED",
+	}
+	ChangeType_value = map[string]int32{
+		"CHANGE_TYPE_UNSPECIFIED": 0,
+		"CHANGE_TYPE_ADDED":       1,
+		"CHANGE_TYPE_EDITED":      2,
+		"CHANGE_TYPE_DELETED":     3,
+	}
+)
+
+func (x ChangeType) Enum() *ChangeType {
+	p := new(ChangeType)
+	*p = x
+	return p
+}
+
+func (x ChangeType) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ChangeType) Descriptor() protoreflect.EnumDescriptor {
+	return file_umpire_v1_plan_proto_enumTypes[0].Descriptor()
+}
+
+func (ChangeType) Type() protoreflect.EnumType {
+	return &file_umpire_v1_plan_proto_enumTypes[0]
+}
+
+func (x ChangeType) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ChangeType.Descriptor instead.
+func (ChangeType) EnumDescriptor() ([]byte, []int) {
+	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{0}
+}
+
 // The kind of answer that a plan gives for an item.
 type PlanAnswer int32
 
@@ -67,11 +124,11 @@ func (x PlanAnswer) String() string {
 }
 
 func (PlanAnswer) Descriptor() protoreflect.EnumDescriptor {
-	return file_umpire_v1_plan_proto_enumTypes[0].Descriptor()
+	return file_umpire_v1_plan_proto_enumTypes[1].Descriptor()
 }
 
 func (PlanAnswer) Type() protoreflect.EnumType {
-	return &file_umpire_v1_plan_proto_enumTypes[0]
+	return &file_umpire_v1_plan_proto_enumTypes[1]
 }
 
 func (x PlanAnswer) Number() protoreflect.EnumNumber {
@@ -80,7 +137,7 @@ func (x PlanAnswer) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use PlanAnswer.Descriptor instead.
 func (PlanAnswer) EnumDescriptor() ([]byte, []int) {
-	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{0}
+	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{1}
 }
 
 // Manifests, and the questions about them. With base, without, a single scale or
@@ -107,7 +164,7 @@ type PlanRequest struct {
 	Strict bool `protobuf:"varint,9,opt,name=strict,proto3" json:"strict,omitempty"`
 	// Narrows the reply to these items, each KIND/NAME or KIND/NAMESPACE/NAME.
 	Only []string `protobuf:"bytes,10,rep,name=only,proto3" json:"only,omitempty"`
-	// Clusters or subsets to remove.
+	// Clusters or subsets to remove, each a name or KEY=VALUE. KEY is region, zone, provider or a label.
 	Without []string `protobuf:"bytes,11,rep,name=without,proto3" json:"without,omitempty"`
 	// Workloads to scale, each KIND/NAME=N, or KIND/NAME=N..M to sweep a range.
 	Scale []string `protobuf:"bytes,12,rep,name=scale,proto3" json:"scale,omitempty"`
@@ -117,8 +174,10 @@ type PlanRequest struct {
 	Survive bool `protobuf:"varint,14,opt,name=survive,proto3" json:"survive,omitempty"`
 	// Kinds that have no namespace, each as Kind.group. Needed only for a custom kind whose definition is not given.
 	ClusterScopedKinds []string `protobuf:"bytes,15,rep,name=cluster_scoped_kinds,json=clusterScopedKinds,proto3" json:"cluster_scoped_kinds,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// Tries losing each group of clusters that have the same region, zone, provider, or value of this label.
+	SurviveBy     string `protobuf:"bytes,16,opt,name=survive_by,json=surviveBy,proto3" json:"survive_by,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PlanRequest) Reset() {
@@ -256,6 +315,13 @@ func (x *PlanRequest) GetClusterScopedKinds() []string {
 	return nil
 }
 
+func (x *PlanRequest) GetSurviveBy() string {
+	if x != nil {
+		return x.SurviveBy
+	}
+	return ""
+}
+
 // A file of manifests.
 type File struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -326,15 +392,21 @@ type PlanResponse struct {
 	Compared bool `protobuf:"varint,5,opt,name=compared,proto3" json:"compared,omitempty"`
 	// The result of each scale that is a range.
 	Sweeps []*Sweep `protobuf:"bytes,6,rep,name=sweeps,proto3" json:"sweeps,omitempty"`
-	// With survive, what the loss of each cluster or subset does, by name.
+	// With survive or survive_by, what each loss does, by name.
 	Losses []*Loss `protobuf:"bytes,7,rep,name=losses,proto3" json:"losses,omitempty"`
-	// Whether an item or a target has an error, a sweep has a total that fails, a
-	// workload would not survive, or, with strict, there is a warning.
+	// Whether some input could not be read, an item or a target has an error, a sweep has a
+	// total that fails, a workload would not survive, or, with strict, there is a warning.
 	Failed bool `protobuf:"varint,8,opt,name=failed,proto3" json:"failed,omitempty"`
 	// The part of clusters that items of PLAN_ANSWER_CLUSTERS can be placed on, sorted.
 	PlacementClusters []string `protobuf:"bytes,9,rep,name=placement_clusters,json=placementClusters,proto3" json:"placement_clusters,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// With without, what losing those clusters together does. It is judged as survive judges a loss.
+	Removal *Loss `protobuf:"bytes,10,opt,name=removal,proto3" json:"removal,omitempty"`
+	// The objects that the change adds, edits or deletes, and that have no changed item. Sorted as items are.
+	OtherChanges []*ObjectChange `protobuf:"bytes,11,rep,name=other_changes,json=otherChanges,proto3" json:"other_changes,omitempty"`
+	// How full each of placement_clusters is, before and after. It counts every item, whatever only says.
+	ClusterUse    []*ClusterUse `protobuf:"bytes,12,rep,name=cluster_use,json=clusterUse,proto3" json:"cluster_use,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PlanResponse) Reset() {
@@ -430,6 +502,246 @@ func (x *PlanResponse) GetPlacementClusters() []string {
 	return nil
 }
 
+func (x *PlanResponse) GetRemoval() *Loss {
+	if x != nil {
+		return x.Removal
+	}
+	return nil
+}
+
+func (x *PlanResponse) GetOtherChanges() []*ObjectChange {
+	if x != nil {
+		return x.OtherChanges
+	}
+	return nil
+}
+
+func (x *PlanResponse) GetClusterUse() []*ClusterUse {
+	if x != nil {
+		return x.ClusterUse
+	}
+	return nil
+}
+
+// An object that differs before and after a change.
+type ObjectChange struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its API version.
+	ApiVersion string `protobuf:"bytes,1,opt,name=api_version,json=apiVersion,proto3" json:"api_version,omitempty"`
+	// Its kind.
+	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// Its namespace.
+	Namespace string `protobuf:"bytes,3,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// Its name.
+	Name string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
+	// What the change does to it.
+	Type ChangeType `protobuf:"varint,5,opt,name=type,proto3,enum=umpire.v1.ChangeType" json:"type,omitempty"`
+	// Whether the plan reads it, as it does a policy. If not, the effect of the change is unknown, which is a warning.
+	Planned       bool `protobuf:"varint,6,opt,name=planned,proto3" json:"planned,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ObjectChange) Reset() {
+	*x = ObjectChange{}
+	mi := &file_umpire_v1_plan_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ObjectChange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ObjectChange) ProtoMessage() {}
+
+func (x *ObjectChange) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_plan_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ObjectChange.ProtoReflect.Descriptor instead.
+func (*ObjectChange) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ObjectChange) GetApiVersion() string {
+	if x != nil {
+		return x.ApiVersion
+	}
+	return ""
+}
+
+func (x *ObjectChange) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *ObjectChange) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *ObjectChange) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ObjectChange) GetType() ChangeType {
+	if x != nil {
+		return x.Type
+	}
+	return ChangeType_CHANGE_TYPE_UNSPECIFIED
+}
+
+func (x *ObjectChange) GetPlanned() bool {
+	if x != nil {
+		return x.Planned
+	}
+	return false
+}
+
+// How full one cluster is.
+type ClusterUse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The cluster's name.
+	Cluster string `protobuf:"bytes,1,opt,name=cluster,proto3" json:"cluster,omitempty"`
+	// Pods, and each resource that a workload there requests or that the cluster reports, by name.
+	Resources     []*ResourceUse `protobuf:"bytes,2,rep,name=resources,proto3" json:"resources,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClusterUse) Reset() {
+	*x = ClusterUse{}
+	mi := &file_umpire_v1_plan_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClusterUse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClusterUse) ProtoMessage() {}
+
+func (x *ClusterUse) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_plan_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClusterUse.ProtoReflect.Descriptor instead.
+func (*ClusterUse) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ClusterUse) GetCluster() string {
+	if x != nil {
+		return x.Cluster
+	}
+	return ""
+}
+
+func (x *ClusterUse) GetResources() []*ResourceUse {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+// The use of one resource on a cluster. CPU is in thousandths, and any other resource in whole units.
+type ResourceUse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The resource's name, such as cpu, memory or pods.
+	Resource string `protobuf:"bytes,1,opt,name=resource,proto3" json:"resource,omitempty"`
+	// What the cluster has. Absent if it does not report that.
+	Allocatable *int64 `protobuf:"varint,2,opt,name=allocatable,proto3,oneof" json:"allocatable,omitempty"`
+	// What is in use before the change, or now if there is no change.
+	Before int64 `protobuf:"varint,3,opt,name=before,proto3" json:"before,omitempty"`
+	// What is in use once the plan has taken effect.
+	After         int64 `protobuf:"varint,4,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResourceUse) Reset() {
+	*x = ResourceUse{}
+	mi := &file_umpire_v1_plan_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResourceUse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResourceUse) ProtoMessage() {}
+
+func (x *ResourceUse) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_plan_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResourceUse.ProtoReflect.Descriptor instead.
+func (*ResourceUse) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ResourceUse) GetResource() string {
+	if x != nil {
+		return x.Resource
+	}
+	return ""
+}
+
+func (x *ResourceUse) GetAllocatable() int64 {
+	if x != nil && x.Allocatable != nil {
+		return *x.Allocatable
+	}
+	return 0
+}
+
+func (x *ResourceUse) GetBefore() int64 {
+	if x != nil {
+		return x.Before
+	}
+	return 0
+}
+
+func (x *ResourceUse) GetAfter() int64 {
+	if x != nil {
+		return x.After
+	}
+	return 0
+}
+
 // A resource, a Helm release or a cluster, and what is decided for it.
 type PlanItem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -466,14 +778,16 @@ type PlanItem struct {
 	// With without, the replicas on the removed clusters. In an outage they are lost until someone acts.
 	Lost int32 `protobuf:"varint,16,opt,name=lost,proto3" json:"lost,omitempty"`
 	// What is decided for it.
-	Answer        PlanAnswer `protobuf:"varint,17,opt,name=answer,proto3,enum=umpire.v1.PlanAnswer" json:"answer,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Answer PlanAnswer `protobuf:"varint,17,opt,name=answer,proto3,enum=umpire.v1.PlanAnswer" json:"answer,omitempty"`
+	// Whether it runs now, and would be removed from every cluster that it is on.
+	DeletedEverywhere bool `protobuf:"varint,18,opt,name=deleted_everywhere,json=deletedEverywhere,proto3" json:"deleted_everywhere,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *PlanItem) Reset() {
 	*x = PlanItem{}
-	mi := &file_umpire_v1_plan_proto_msgTypes[3]
+	mi := &file_umpire_v1_plan_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -485,7 +799,7 @@ func (x *PlanItem) String() string {
 func (*PlanItem) ProtoMessage() {}
 
 func (x *PlanItem) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_plan_proto_msgTypes[3]
+	mi := &file_umpire_v1_plan_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -498,7 +812,7 @@ func (x *PlanItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanItem.ProtoReflect.Descriptor instead.
 func (*PlanItem) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{3}
+	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PlanItem) GetApiVersion() string {
@@ -620,12 +934,19 @@ func (x *PlanItem) GetAnswer() PlanAnswer {
 	return PlanAnswer_PLAN_ANSWER_UNSPECIFIED
 }
 
+func (x *PlanItem) GetDeletedEverywhere() bool {
+	if x != nil {
+		return x.DeletedEverywhere
+	}
+	return false
+}
+
 // An item on one cluster or subset.
 type PlanTarget struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The cluster's or subset's name.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// The replicas that it gets. Absent for what has none.
+	// The replicas that it gets from the scheduler. Absent for what has none.
 	Replicas *int32 `protobuf:"varint,2,opt,name=replicas,proto3,oneof" json:"replicas,omitempty"`
 	// The replicas that it has now. Absent if there are none or they are unknown.
 	Current *int32 `protobuf:"varint,3,opt,name=current,proto3,oneof" json:"current,omitempty"`
@@ -647,13 +968,17 @@ type PlanTarget struct {
 	Refused []string `protobuf:"bytes,11,rep,name=refused,proto3" json:"refused,omitempty"`
 	// Whether the diff shows nothing but the change from current to replicas. Absent without a diff.
 	DiffIsReplicasOnly *bool `protobuf:"varint,12,opt,name=diff_is_replicas_only,json=diffIsReplicasOnly,proto3,oneof" json:"diff_is_replicas_only,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// The replicas that it runs, after overrides. Absent for what has none.
+	EffectiveReplicas *int32 `protobuf:"varint,13,opt,name=effective_replicas,json=effectiveReplicas,proto3,oneof" json:"effective_replicas,omitempty"`
+	// The replicas that it runs now, after overrides. Absent if there are none or they are unknown.
+	CurrentEffectiveReplicas *int32 `protobuf:"varint,14,opt,name=current_effective_replicas,json=currentEffectiveReplicas,proto3,oneof" json:"current_effective_replicas,omitempty"`
+	unknownFields            protoimpl.UnknownFields
+	sizeCache                protoimpl.SizeCache
 }
 
 func (x *PlanTarget) Reset() {
 	*x = PlanTarget{}
-	mi := &file_umpire_v1_plan_proto_msgTypes[4]
+	mi := &file_umpire_v1_plan_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -665,7 +990,7 @@ func (x *PlanTarget) String() string {
 func (*PlanTarget) ProtoMessage() {}
 
 func (x *PlanTarget) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_plan_proto_msgTypes[4]
+	mi := &file_umpire_v1_plan_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -678,7 +1003,7 @@ func (x *PlanTarget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanTarget.ProtoReflect.Descriptor instead.
 func (*PlanTarget) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{4}
+	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *PlanTarget) GetName() string {
@@ -765,6 +1090,20 @@ func (x *PlanTarget) GetDiffIsReplicasOnly() bool {
 	return false
 }
 
+func (x *PlanTarget) GetEffectiveReplicas() int32 {
+	if x != nil && x.EffectiveReplicas != nil {
+		return *x.EffectiveReplicas
+	}
+	return 0
+}
+
+func (x *PlanTarget) GetCurrentEffectiveReplicas() int32 {
+	if x != nil && x.CurrentEffectiveReplicas != nil {
+		return *x.CurrentEffectiveReplicas
+	}
+	return 0
+}
+
 // A workload planned at each total of a range.
 type Sweep struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -784,7 +1123,7 @@ type Sweep struct {
 
 func (x *Sweep) Reset() {
 	*x = Sweep{}
-	mi := &file_umpire_v1_plan_proto_msgTypes[5]
+	mi := &file_umpire_v1_plan_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -796,7 +1135,7 @@ func (x *Sweep) String() string {
 func (*Sweep) ProtoMessage() {}
 
 func (x *Sweep) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_plan_proto_msgTypes[5]
+	mi := &file_umpire_v1_plan_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -809,7 +1148,7 @@ func (x *Sweep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sweep.ProtoReflect.Descriptor instead.
 func (*Sweep) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{5}
+	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Sweep) GetItem() string {
@@ -847,10 +1186,10 @@ func (x *Sweep) GetShrinks() []*Note {
 	return nil
 }
 
-// What losing one cluster or subset does.
+// What losing a cluster or subset does, or several of them together.
 type Loss struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The cluster's or subset's name.
+	// The cluster's or subset's name. For a group it is KEY=VALUE, or a list of what without gives.
 	Cluster string `protobuf:"bytes,1,opt,name=cluster,proto3" json:"cluster,omitempty"`
 	// How many workloads run there.
 	Workloads int32 `protobuf:"varint,2,opt,name=workloads,proto3" json:"workloads,omitempty"`
@@ -858,15 +1197,17 @@ type Loss struct {
 	Lost int64 `protobuf:"varint,3,opt,name=lost,proto3" json:"lost,omitempty"`
 	// The workloads that would not survive: WOULD_NOT_FIT or LOSES_EVERY_REPLICA.
 	Casualties []*Note `protobuf:"bytes,4,rep,name=casualties,proto3" json:"casualties,omitempty"`
-	// Where the displaced workloads would each fit, but not together.
-	Warnings      []*Note `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// What the verdict depends on and the manifests lack.
+	Warnings []*Note `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// Every cluster or subset that is lost, sorted.
+	Clusters      []string `protobuf:"bytes,6,rep,name=clusters,proto3" json:"clusters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Loss) Reset() {
 	*x = Loss{}
-	mi := &file_umpire_v1_plan_proto_msgTypes[6]
+	mi := &file_umpire_v1_plan_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -878,7 +1219,7 @@ func (x *Loss) String() string {
 func (*Loss) ProtoMessage() {}
 
 func (x *Loss) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_plan_proto_msgTypes[6]
+	mi := &file_umpire_v1_plan_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -891,7 +1232,7 @@ func (x *Loss) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Loss.ProtoReflect.Descriptor instead.
 func (*Loss) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{6}
+	return file_umpire_v1_plan_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Loss) GetCluster() string {
@@ -929,11 +1270,18 @@ func (x *Loss) GetWarnings() []*Note {
 	return nil
 }
 
+func (x *Loss) GetClusters() []string {
+	if x != nil {
+		return x.Clusters
+	}
+	return nil
+}
+
 var File_umpire_v1_plan_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x14umpire/v1/plan.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\xd1\x03\n" +
+	"\x14umpire/v1/plan.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\xf0\x03\n" +
 	"\vPlanRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
 	"\aexplain\x18\x02 \x01(\bR\aexplain\x12%\n" +
@@ -950,10 +1298,12 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\x05scale\x18\f \x03(\tR\x05scale\x12\x1c\n" +
 	"\tcondition\x18\r \x03(\tR\tcondition\x12\x18\n" +
 	"\asurvive\x18\x0e \x01(\bR\asurvive\x120\n" +
-	"\x14cluster_scoped_kinds\x18\x0f \x03(\tR\x12clusterScopedKinds\"4\n" +
+	"\x14cluster_scoped_kinds\x18\x0f \x03(\tR\x12clusterScopedKinds\x12\x1d\n" +
+	"\n" +
+	"survive_by\x18\x10 \x01(\tR\tsurviveBy\"4\n" +
 	"\x04File\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\tR\acontent\"\xe1\x02\n" +
+	"\acontent\x18\x02 \x01(\tR\acontent\"\x82\x04\n" +
 	"\fPlanResponse\x12+\n" +
 	"\bwarnings\x18\x01 \x03(\v2\x0f.umpire.v1.NoteR\bwarnings\x12'\n" +
 	"\x06errors\x18\x02 \x03(\v2\x0f.umpire.v1.NoteR\x06errors\x12)\n" +
@@ -963,7 +1313,30 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\x06sweeps\x18\x06 \x03(\v2\x10.umpire.v1.SweepR\x06sweeps\x12'\n" +
 	"\x06losses\x18\a \x03(\v2\x0f.umpire.v1.LossR\x06losses\x12\x16\n" +
 	"\x06failed\x18\b \x01(\bR\x06failed\x12-\n" +
-	"\x12placement_clusters\x18\t \x03(\tR\x11placementClusters\"\xcf\x04\n" +
+	"\x12placement_clusters\x18\t \x03(\tR\x11placementClusters\x12)\n" +
+	"\aremoval\x18\n" +
+	" \x01(\v2\x0f.umpire.v1.LossR\aremoval\x12<\n" +
+	"\rother_changes\x18\v \x03(\v2\x17.umpire.v1.ObjectChangeR\fotherChanges\x126\n" +
+	"\vcluster_use\x18\f \x03(\v2\x15.umpire.v1.ClusterUseR\n" +
+	"clusterUse\"\xba\x01\n" +
+	"\fObjectChange\x12\x1f\n" +
+	"\vapi_version\x18\x01 \x01(\tR\n" +
+	"apiVersion\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1c\n" +
+	"\tnamespace\x18\x03 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04name\x18\x04 \x01(\tR\x04name\x12)\n" +
+	"\x04type\x18\x05 \x01(\x0e2\x15.umpire.v1.ChangeTypeR\x04type\x12\x18\n" +
+	"\aplanned\x18\x06 \x01(\bR\aplanned\"\\\n" +
+	"\n" +
+	"ClusterUse\x12\x18\n" +
+	"\acluster\x18\x01 \x01(\tR\acluster\x124\n" +
+	"\tresources\x18\x02 \x03(\v2\x16.umpire.v1.ResourceUseR\tresources\"\x8e\x01\n" +
+	"\vResourceUse\x12\x1a\n" +
+	"\bresource\x18\x01 \x01(\tR\bresource\x12%\n" +
+	"\vallocatable\x18\x02 \x01(\x03H\x00R\vallocatable\x88\x01\x01\x12\x16\n" +
+	"\x06before\x18\x03 \x01(\x03R\x06before\x12\x14\n" +
+	"\x05after\x18\x04 \x01(\x03R\x05afterB\x0e\n" +
+	"\f_allocatable\"\xfe\x04\n" +
 	"\bPlanItem\x12\x1f\n" +
 	"\vapi_version\x18\x01 \x01(\tR\n" +
 	"apiVersion\x12\x12\n" +
@@ -983,7 +1356,8 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\x0fremoved_actions\x18\x0e \x03(\tR\x0eremovedActions\x12\x18\n" +
 	"\achanged\x18\x0f \x01(\bR\achanged\x12\x12\n" +
 	"\x04lost\x18\x10 \x01(\x05R\x04lost\x12-\n" +
-	"\x06answer\x18\x11 \x01(\x0e2\x15.umpire.v1.PlanAnswerR\x06answer\"\xc3\x03\n" +
+	"\x06answer\x18\x11 \x01(\x0e2\x15.umpire.v1.PlanAnswerR\x06answer\x12-\n" +
+	"\x12deleted_everywhere\x18\x12 \x01(\bR\x11deletedEverywhere\"\xf0\x04\n" +
 	"\n" +
 	"PlanTarget\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
@@ -999,17 +1373,21 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\rcurrent_owner\x18\n" +
 	" \x01(\tR\fcurrentOwner\x12\x18\n" +
 	"\arefused\x18\v \x03(\tR\arefused\x126\n" +
-	"\x15diff_is_replicas_only\x18\f \x01(\bH\x02R\x12diffIsReplicasOnly\x88\x01\x01B\v\n" +
+	"\x15diff_is_replicas_only\x18\f \x01(\bH\x02R\x12diffIsReplicasOnly\x88\x01\x01\x122\n" +
+	"\x12effective_replicas\x18\r \x01(\x05H\x03R\x11effectiveReplicas\x88\x01\x01\x12A\n" +
+	"\x1acurrent_effective_replicas\x18\x0e \x01(\x05H\x04R\x18currentEffectiveReplicas\x88\x01\x01B\v\n" +
 	"\t_replicasB\n" +
 	"\n" +
 	"\b_currentB\x18\n" +
-	"\x16_diff_is_replicas_only\"\x97\x01\n" +
+	"\x16_diff_is_replicas_onlyB\x15\n" +
+	"\x13_effective_replicasB\x1d\n" +
+	"\x1b_current_effective_replicas\"\x97\x01\n" +
 	"\x05Sweep\x12\x12\n" +
 	"\x04item\x18\x01 \x01(\tR\x04item\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\x05R\x04from\x12\x0e\n" +
 	"\x02to\x18\x03 \x01(\x05R\x02to\x12+\n" +
 	"\bfailures\x18\x04 \x03(\v2\x0f.umpire.v1.NoteR\bfailures\x12)\n" +
-	"\ashrinks\x18\x05 \x03(\v2\x0f.umpire.v1.NoteR\ashrinks\"\xb0\x01\n" +
+	"\ashrinks\x18\x05 \x03(\v2\x0f.umpire.v1.NoteR\ashrinks\"\xcc\x01\n" +
 	"\x04Loss\x12\x18\n" +
 	"\acluster\x18\x01 \x01(\tR\acluster\x12\x1c\n" +
 	"\tworkloads\x18\x02 \x01(\x05R\tworkloads\x12\x12\n" +
@@ -1017,7 +1395,14 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\n" +
 	"casualties\x18\x04 \x03(\v2\x0f.umpire.v1.NoteR\n" +
 	"casualties\x12+\n" +
-	"\bwarnings\x18\x05 \x03(\v2\x0f.umpire.v1.NoteR\bwarnings*\x8e\x01\n" +
+	"\bwarnings\x18\x05 \x03(\v2\x0f.umpire.v1.NoteR\bwarnings\x12\x1a\n" +
+	"\bclusters\x18\x06 \x03(\tR\bclusters*q\n" +
+	"\n" +
+	"ChangeType\x12\x1b\n" +
+	"\x17CHANGE_TYPE_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11CHANGE_TYPE_ADDED\x10\x01\x12\x16\n" +
+	"\x12CHANGE_TYPE_EDITED\x10\x02\x12\x17\n" +
+	"\x13CHANGE_TYPE_DELETED\x10\x03*\x8e\x01\n" +
 	"\n" +
 	"PlanAnswer\x12\x1b\n" +
 	"\x17PLAN_ANSWER_UNSPECIFIED\x10\x00\x12\x18\n" +
@@ -1040,48 +1425,57 @@ func file_umpire_v1_plan_proto_rawDescGZIP() []byte {
 	return file_umpire_v1_plan_proto_rawDescData
 }
 
-var file_umpire_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_umpire_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_umpire_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_umpire_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_umpire_v1_plan_proto_goTypes = []any{
-	(PlanAnswer)(0),         // 0: umpire.v1.PlanAnswer
-	(*PlanRequest)(nil),     // 1: umpire.v1.PlanRequest
-	(*File)(nil),            // 2: umpire.v1.File
-	(*PlanResponse)(nil),    // 3: umpire.v1.PlanResponse
-	(*PlanItem)(nil),        // 4: umpire.v1.PlanItem
-	(*PlanTarget)(nil),      // 5: umpire.v1.PlanTarget
-	(*Sweep)(nil),           // 6: umpire.v1.Sweep
-	(*Loss)(nil),            // 7: umpire.v1.Loss
-	(*Note)(nil),            // 8: umpire.v1.Note
-	(*structpb.Struct)(nil), // 9: google.protobuf.Struct
+	(ChangeType)(0),         // 0: umpire.v1.ChangeType
+	(PlanAnswer)(0),         // 1: umpire.v1.PlanAnswer
+	(*PlanRequest)(nil),     // 2: umpire.v1.PlanRequest
+	(*File)(nil),            // 3: umpire.v1.File
+	(*PlanResponse)(nil),    // 4: umpire.v1.PlanResponse
+	(*ObjectChange)(nil),    // 5: umpire.v1.ObjectChange
+	(*ClusterUse)(nil),      // 6: umpire.v1.ClusterUse
+	(*ResourceUse)(nil),     // 7: umpire.v1.ResourceUse
+	(*PlanItem)(nil),        // 8: umpire.v1.PlanItem
+	(*PlanTarget)(nil),      // 9: umpire.v1.PlanTarget
+	(*Sweep)(nil),           // 10: umpire.v1.Sweep
+	(*Loss)(nil),            // 11: umpire.v1.Loss
+	(*Note)(nil),            // 12: umpire.v1.Note
+	(*structpb.Struct)(nil), // 13: google.protobuf.Struct
 }
 var file_umpire_v1_plan_proto_depIdxs = []int32{
-	2,  // 0: umpire.v1.PlanRequest.files:type_name -> umpire.v1.File
-	2,  // 1: umpire.v1.PlanRequest.base:type_name -> umpire.v1.File
-	2,  // 2: umpire.v1.PlanRequest.live:type_name -> umpire.v1.File
-	8,  // 3: umpire.v1.PlanResponse.warnings:type_name -> umpire.v1.Note
-	8,  // 4: umpire.v1.PlanResponse.errors:type_name -> umpire.v1.Note
-	4,  // 5: umpire.v1.PlanResponse.items:type_name -> umpire.v1.PlanItem
-	6,  // 6: umpire.v1.PlanResponse.sweeps:type_name -> umpire.v1.Sweep
-	7,  // 7: umpire.v1.PlanResponse.losses:type_name -> umpire.v1.Loss
-	5,  // 8: umpire.v1.PlanItem.targets:type_name -> umpire.v1.PlanTarget
-	5,  // 9: umpire.v1.PlanItem.leaving:type_name -> umpire.v1.PlanTarget
-	8,  // 10: umpire.v1.PlanItem.error:type_name -> umpire.v1.Note
-	8,  // 11: umpire.v1.PlanItem.warnings:type_name -> umpire.v1.Note
-	8,  // 12: umpire.v1.PlanItem.explanation:type_name -> umpire.v1.Note
-	0,  // 13: umpire.v1.PlanItem.answer:type_name -> umpire.v1.PlanAnswer
-	9,  // 14: umpire.v1.PlanTarget.object:type_name -> google.protobuf.Struct
-	8,  // 15: umpire.v1.PlanTarget.error:type_name -> umpire.v1.Note
-	8,  // 16: umpire.v1.Sweep.failures:type_name -> umpire.v1.Note
-	8,  // 17: umpire.v1.Sweep.shrinks:type_name -> umpire.v1.Note
-	8,  // 18: umpire.v1.Loss.casualties:type_name -> umpire.v1.Note
-	8,  // 19: umpire.v1.Loss.warnings:type_name -> umpire.v1.Note
-	1,  // 20: umpire.v1.PlanService.Plan:input_type -> umpire.v1.PlanRequest
-	3,  // 21: umpire.v1.PlanService.Plan:output_type -> umpire.v1.PlanResponse
-	21, // [21:22] is the sub-list for method output_type
-	20, // [20:21] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	3,  // 0: umpire.v1.PlanRequest.files:type_name -> umpire.v1.File
+	3,  // 1: umpire.v1.PlanRequest.base:type_name -> umpire.v1.File
+	3,  // 2: umpire.v1.PlanRequest.live:type_name -> umpire.v1.File
+	12, // 3: umpire.v1.PlanResponse.warnings:type_name -> umpire.v1.Note
+	12, // 4: umpire.v1.PlanResponse.errors:type_name -> umpire.v1.Note
+	8,  // 5: umpire.v1.PlanResponse.items:type_name -> umpire.v1.PlanItem
+	10, // 6: umpire.v1.PlanResponse.sweeps:type_name -> umpire.v1.Sweep
+	11, // 7: umpire.v1.PlanResponse.losses:type_name -> umpire.v1.Loss
+	11, // 8: umpire.v1.PlanResponse.removal:type_name -> umpire.v1.Loss
+	5,  // 9: umpire.v1.PlanResponse.other_changes:type_name -> umpire.v1.ObjectChange
+	6,  // 10: umpire.v1.PlanResponse.cluster_use:type_name -> umpire.v1.ClusterUse
+	0,  // 11: umpire.v1.ObjectChange.type:type_name -> umpire.v1.ChangeType
+	7,  // 12: umpire.v1.ClusterUse.resources:type_name -> umpire.v1.ResourceUse
+	9,  // 13: umpire.v1.PlanItem.targets:type_name -> umpire.v1.PlanTarget
+	9,  // 14: umpire.v1.PlanItem.leaving:type_name -> umpire.v1.PlanTarget
+	12, // 15: umpire.v1.PlanItem.error:type_name -> umpire.v1.Note
+	12, // 16: umpire.v1.PlanItem.warnings:type_name -> umpire.v1.Note
+	12, // 17: umpire.v1.PlanItem.explanation:type_name -> umpire.v1.Note
+	1,  // 18: umpire.v1.PlanItem.answer:type_name -> umpire.v1.PlanAnswer
+	13, // 19: umpire.v1.PlanTarget.object:type_name -> google.protobuf.Struct
+	12, // 20: umpire.v1.PlanTarget.error:type_name -> umpire.v1.Note
+	12, // 21: umpire.v1.Sweep.failures:type_name -> umpire.v1.Note
+	12, // 22: umpire.v1.Sweep.shrinks:type_name -> umpire.v1.Note
+	12, // 23: umpire.v1.Loss.casualties:type_name -> umpire.v1.Note
+	12, // 24: umpire.v1.Loss.warnings:type_name -> umpire.v1.Note
+	2,  // 25: umpire.v1.PlanService.Plan:input_type -> umpire.v1.PlanRequest
+	4,  // 26: umpire.v1.PlanService.Plan:output_type -> umpire.v1.PlanResponse
+	26, // [26:27] is the sub-list for method output_type
+	25, // [25:26] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_umpire_v1_plan_proto_init() }
@@ -1090,14 +1484,15 @@ func file_umpire_v1_plan_proto_init() {
 		return
 	}
 	file_umpire_v1_common_proto_init()
-	file_umpire_v1_plan_proto_msgTypes[4].OneofWrappers = []any{}
+	file_umpire_v1_plan_proto_msgTypes[5].OneofWrappers = []any{}
+	file_umpire_v1_plan_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_umpire_v1_plan_proto_rawDesc), len(file_umpire_v1_plan_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   7,
+			NumEnums:      2,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

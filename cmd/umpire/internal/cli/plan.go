@@ -16,11 +16,10 @@ import (
 )
 
 type planOptions struct {
-	files, base         []string
-	kubeconfig, context string
-	output              string
-	request             umpirev1.PlanRequest
-	remote              remote
+	planInput
+	output  string
+	request umpirev1.PlanRequest
+	remote  remote
 	// inputErrors and inputWarnings are about input that could not be put into the request.
 	inputErrors, inputWarnings []*umpirev1.Note
 }
@@ -59,14 +58,7 @@ func (o *planOptions) addFlags(cmd *cobra.Command) {
 	r := &o.request
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringArrayVarP(&o.files, "file", "f", nil,
-		"a `PATH` of manifests: a file, a folder, or - for standard input; can be repeated")
-	f.StringArrayVar(&o.base, "base", nil, "compare with the manifests at this `PATH`, from before the change")
-	cobra.CheckErr(cmd.MarkFlagFilename("file", manifestExtensions...))
-	cobra.CheckErr(cmd.MarkFlagFilename("base", manifestExtensions...))
-	f.StringVar(&o.kubeconfig, "kubeconfig", "",
-		"read the control plane of the kubeconfig at this `PATH`; -f is then a change to it")
-	f.StringVar(&o.context, "context", "", "read the control plane of the kubeconfig context with this `NAME`")
+	o.addInputFlags(cmd)
 	f.StringVarP(&r.Namespace, "namespace", "n", "",
 		`the namespace for objects that have none (default: that of the context, or "default")`)
 	addOutput(cmd, &o.output, view.Table, view.Markdown, view.JSON, view.YAML)

@@ -11,6 +11,24 @@ import (
 	"github.com/umpire/umpire/internal/planner/live"
 )
 
+// planInput is the flags that say where the manifests are.
+type planInput struct {
+	files, base         []string
+	kubeconfig, context string
+}
+
+func (o *planInput) addInputFlags(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.StringArrayVarP(&o.files, "file", "f", nil,
+		"a `PATH` of manifests: a file, a folder, or - for standard input; can be repeated")
+	f.StringArrayVar(&o.base, "base", nil, "compare with the manifests at this `PATH`, from before the change")
+	cobra.CheckErr(cmd.MarkFlagFilename("file", manifestExtensions...))
+	cobra.CheckErr(cmd.MarkFlagFilename("base", manifestExtensions...))
+	f.StringVar(&o.kubeconfig, "kubeconfig", "",
+		"read the control plane of the kubeconfig at this `PATH`; -f is then a change to it")
+	f.StringVar(&o.context, "context", "", "read the control plane of the kubeconfig context with this `NAME`")
+}
+
 func usesControlPlane(cmd *cobra.Command) bool {
 	return cmd.Flags().Changed("kubeconfig") || cmd.Flags().Changed("context")
 }
