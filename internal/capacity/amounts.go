@@ -26,6 +26,21 @@ func (a Amounts) addTimes(resource string, n, amount int64) {
 	a[resource] += n * amount
 }
 
+// Add adds other amounts. It skips a negative one.
+func (a Amounts) Add(other Amounts) {
+	for resource, amount := range other {
+		a.addTimes(resource, 1, max(0, amount))
+	}
+}
+
+// AddReplicas adds what replicas take: their requests, and a pod each.
+func (a Amounts) AddReplicas(request Amounts, replicas int64) {
+	a.addTimes(Pods, replicas, 1)
+	for resource, amount := range request {
+		a.addTimes(resource, replicas, max(0, amount))
+	}
+}
+
 // Format writes an amount of a resource for people.
 func Format(resource string, amount int64) string {
 	const mebibyte = 1 << 20

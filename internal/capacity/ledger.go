@@ -3,8 +3,6 @@ package capacity
 import (
 	"maps"
 	"slices"
-
-	"github.com/umpire/umpire/internal/sets"
 )
 
 // Ledger adds up what workloads take of the free resources of clusters. The zero value is ready to use.
@@ -36,10 +34,7 @@ func (l *Ledger) Take(cluster string, free Amounts, workload string, request Amo
 		maps.Copy(u.taken, l.inherited(cluster).taken)
 		l.clusters[cluster] = u
 	}
-	u.taken.addTimes(Pods, replicas, 1)
-	for resource, amount := range request {
-		u.taken.addTimes(resource, replicas, max(0, amount))
-	}
+	u.taken.AddReplicas(request, replicas)
 	u.workloads = append(u.workloads, workload)
 }
 
@@ -53,7 +48,7 @@ func (l *Ledger) inherited(cluster string) usage {
 // Overcommit is a cluster that cannot hold all that was taken from it.
 type Overcommit struct {
 	Cluster string
-	// Workloads is all that start replicas there, sorted.
+	// Workloads is those that start replicas there, in the order taken. A branch lists only its own.
 	Workloads []string
 	// Shortages is sorted by resource.
 	Shortages []Shortage
@@ -65,19 +60,31 @@ type Shortage struct {
 	Needed, Free int64
 }
 
-// Overcommitted lists such clusters by name. A branch leaves out the shortages that its parent already has.
+// Affects reports whether a replica with this request needs a resource that is short.
+func (o Overcommit) Affects(request Amounts) bool {
+	return slices.ContainsFunc(o.Shortages, func(s Shortage) bool { return s.Resource == Pods || request[s.Resource] > 0 })
+}
+
+// Overcommitted lists such clusters by name. A branch also lists those of its parent.
 func (l *Ledger) Overcommitted() []Overcommit {
+	all := map[string]*usage{}
+	if l.parent != nil {
+		for cluster, u := range l.parent.clusters {
+			all[cluster] = &usage{free: u.free, taken: u.taken}
+		}
+	}
+	maps.Copy(all, l.clusters)
 	var found []Overcommit
-	for _, cluster := range slices.Sorted(maps.Keys(l.clusters)) {
-		u, before := l.clusters[cluster], l.inherited(cluster)
+	for _, cluster := range slices.Sorted(maps.Keys(all)) {
+		u := all[cluster]
 		var shortages []Shortage
 		for _, resource := range slices.Sorted(maps.Keys(u.taken)) {
-			if free := max(0, u.free[resource]); u.taken[resource] > free && before.taken[resource] <= free {
+			if free := max(0, u.free[resource]); u.taken[resource] > free {
 				shortages = append(shortages, Shortage{resource, u.taken[resource], free})
 			}
 		}
 		if len(shortages) > 0 {
-			found = append(found, Overcommit{cluster, sets.Of(slices.Concat(u.workloads, before.workloads)), shortages})
+			found = append(found, Overcommit{cluster, u.workloads, shortages})
 		}
 	}
 	return found

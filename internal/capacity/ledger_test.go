@@ -16,7 +16,7 @@ func TestALedgerFindsWhatDoesNotFitTogether(t *testing.T) {
 		t.Fatalf("an exact fit is reported: %v", got)
 	}
 	ledger.Take("east", free, "api", Amounts{CPU: 500}, 3)
-	want := []Overcommit{{"east", []string{"api", "web"}, []Shortage{{CPU, 4500, 4000}}}}
+	want := []Overcommit{{"east", []string{"web", "api"}, []Shortage{{CPU, 4500, 4000}}}}
 	if diff := cmp.Diff(want, ledger.Overcommitted()); diff != "" {
 		t.Error(diff)
 	}
@@ -24,7 +24,7 @@ func TestALedgerFindsWhatDoesNotFitTogether(t *testing.T) {
 	branch := ledger.Branch()
 	branch.Take("east", free, "db", Amounts{CPU: 1, "memory": math.MaxInt64 / 2}, 5)
 	branchWant := []Overcommit{
-		{"east", []string{"api", "db", "web"}, []Shortage{{"memory", math.MaxInt64, 0}, {Pods, 11, 10}}},
+		{"east", []string{"db"}, []Shortage{{CPU, 4505, 4000}, {"memory", math.MaxInt64, 0}, {Pods, 11, 10}}},
 	}
 	if diff := cmp.Diff(branchWant, branch.Overcommitted()); diff != "" {
 		t.Errorf("the branch: %s", diff)

@@ -27,8 +27,20 @@ const (
 	doNotFitTogether notes.Code = "DO_NOT_FIT_TOGETHER"
 	// shrinks means that, in a sweep, a target loses replicas when the total grows.
 	shrinks notes.Code = "SHRINKS"
-	// wouldNotFit means that a workload could not be placed after the loss of a cluster.
+	// wouldNotFit means that after a loss a workload could not be placed, or would not fit alone or with the others.
 	wouldNotFit notes.Code = "WOULD_NOT_FIT"
-	// losesEveryReplica means that a workload runs on one cluster only, so the loss of that cluster stops it.
+	// losesEveryReplica means that a workload runs on no ready cluster besides those that are lost.
 	losesEveryReplica notes.Code = "LOSES_EVERY_REPLICA"
+	// roomUnknown means that a loss moves replicas to a cluster that does not report its room.
+	roomUnknown notes.Code = "ROOM_UNKNOWN"
+	// notGrouped means that some clusters lack the field or label of `--survive-by`, so each is lost alone.
+	notGrouped notes.Code = "NOT_GROUPED"
+	// onClusterNotReady means that the plan has replicas on a cluster that reports that it is not ready.
+	onClusterNotReady notes.Code = "ON_CLUSTER_NOT_READY"
+	// DeletedEverywhere means that a running workload or a Namespace is removed from every cluster that it is on.
+	DeletedEverywhere notes.Code = "DELETED_EVERYWHERE"
+	// ChangeNotPlanned means that a change adds, edits or deletes something that the plan does not read.
+	ChangeNotPlanned notes.Code = "CHANGE_NOT_PLANNED"
+	// systemNotPlanned means that the manifests have objects of a multi-cluster system that umpire cannot plan.
+	systemNotPlanned notes.Code = "SYSTEM_NOT_PLANNED"
 )

@@ -1,7 +1,9 @@
 package planner
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
@@ -24,7 +26,9 @@ func (j *job) removedItems(first, second []entry, after *manifest.Objects) []ent
 			item.Warnings = []*umpirev1.Note{why}
 			item.Actions = old.GetActions()
 			for _, t := range old.GetTargets() {
-				kept := &umpirev1.PlanTarget{Name: t.GetName(), Replicas: t.Replicas, Owner: t.GetOwner()}
+				kept := &umpirev1.PlanTarget{
+					Name: t.GetName(), Replicas: t.Replicas, EffectiveReplicas: t.EffectiveReplicas, Owner: t.GetOwner(),
+				}
 				item.Targets = append(item.Targets, kept)
 			}
 		} else {
@@ -53,6 +57,10 @@ func compare(item *fleet.Item, s *fleet.Scenario) {
 	if current, known := currentState(item, s); known {
 		markTargets(item, current, prior != nil)
 		markLeaving(item, current, s)
+		markDeletedEverywhere(item, s)
+	}
+	for _, t := range item.GetTargets() {
+		t.EffectiveReplicas = cmp.Or(t.EffectiveReplicas, t.Replicas)
 	}
 	isNew := s.Prior != nil && prior == nil
 	errorChanged := prior != nil && prior.GetError().GetCode() != item.GetError().GetCode()
@@ -68,6 +76,8 @@ func currentState(item *fleet.Item, s *fleet.Scenario) (targets []*umpirev1.Plan
 	switch {
 	case prior != nil && prior.GetError() == nil:
 		return prior.GetTargets(), true
+	case prior != nil && prior.RemovedOnError:
+		return nil, true
 	case prior != nil && !item.CurrentKnown:
 		return prior.Current, true
 	}
@@ -75,12 +85,15 @@ func currentState(item *fleet.Item, s *fleet.Scenario) (targets []*umpirev1.Plan
 	return item.Current, item.CurrentKnown || s.Prior != nil
 }
 
-// currentReplicas is absent, and not 0, where there are none.
-func currentReplicas(current *umpirev1.PlanTarget) *int32 {
-	if n := current.GetReplicas(); n > 0 {
-		return &n
+// setCurrent copies a target's current state. Its replicas are absent, and not 0, where there are none.
+func setCurrent(t, was *umpirev1.PlanTarget) {
+	t.CurrentOwner = was.GetOwner()
+	if n := was.GetReplicas(); n > 0 {
+		t.Current = &n
 	}
-	return nil
+	if n := fleet.EffectiveReplicas(was); n > 0 || t.Current != nil {
+		t.CurrentEffectiveReplicas = &n
+	}
 }
 
 // markTargets gives each target its current state. Only an earlier plan shows whether a target had an error.
@@ -89,10 +102,10 @@ func markTargets(item *fleet.Item, current []*umpirev1.PlanTarget, plannedBefore
 	for _, t := range item.GetTargets() {
 		was := byName[t.GetName()]
 		t.Added = was == nil
-		t.Current = currentReplicas(was)
-		t.CurrentOwner = was.GetOwner()
+		setCurrent(t, was)
+		replicasChanged := t.GetReplicas() != was.GetReplicas() || fleet.EffectiveReplicas(t) != fleet.EffectiveReplicas(was)
 		errorChanged := plannedBefore && (t.GetError() == nil) != (was.GetError() == nil)
-		if t.GetAdded() || t.GetReplicas() != was.GetReplicas() || t.GetOwner() != was.GetOwner() || errorChanged {
+		if t.GetAdded() || replicasChanged || t.GetOwner() != was.GetOwner() || errorChanged {
 			item.Changed = true
 		}
 	}
@@ -107,17 +120,18 @@ func markLeaving(item *fleet.Item, current []*umpirev1.PlanTarget, s *fleet.Scen
 	for _, was := range current {
 		name := was.GetName()
 		removed := s.Removed(name)
-		if removed {
-			lost += int64(was.GetReplicas())
+		if slices.Contains(s.Without, name) {
+			lost += int64(fleet.EffectiveReplicas(was))
 		}
 		switch {
 		case planned[name] != nil:
-		case !removed && item.GetError() != nil: // what cannot be placed stays where it is
+		case !removed && item.GetError() != nil && !item.RemovedOnError: // what cannot be placed stays where it is
 		case !removed && (item.OrphanedOn[name] || prior != nil && prior.OrphanedOn[name]):
 			orphaned = append(orphaned, name)
 			item.Changed = true
 		default:
-			leaving := &umpirev1.PlanTarget{Name: name, Current: currentReplicas(was), CurrentOwner: was.GetOwner()}
+			leaving := &umpirev1.PlanTarget{Name: name}
+			setCurrent(leaving, was)
 			item.Leaving = append(item.Leaving, leaving)
 			item.Changed = true
 		}
@@ -126,5 +140,31 @@ func markLeaving(item *fleet.Item, current []*umpirev1.PlanTarget, s *fleet.Scen
 	if len(orphaned) > 0 {
 		item.Warnings = append(item.Warnings, notes.Newf(leftBehind, item.Key().String(),
 			"It stays on %s with no owner, because its last owner is set to leave what it deployed.", prose.List(orphaned)))
+	}
+}
+
+// kindsThatRunPods is the kinds whose deletion stops pods, even if a plan counts no replicas for them.
+var kindsThatRunPods = []string{
+	"CronJob", "DaemonSet", "Deployment", "HelmRelease", "Job", "Namespace", "Pod", "ReplicaSet", "Rollout", "StatefulSet",
+}
+
+// markDeletedEverywhere finds a running workload that leaves all its clusters. A simulated loss is not a deletion.
+func markDeletedEverywhere(item *fleet.Item, s *fleet.Scenario) {
+	staysWithError := item.GetError() != nil && !item.RemovedOnError
+	if len(item.GetTargets()) > 0 || staysWithError || slices.ContainsFunc(item.GetWarnings(), leftBehind.Is) {
+		return
+	}
+	var clusters []string
+	runsPods := slices.Contains(kindsThatRunPods, item.GetKind())
+	for _, t := range item.GetLeaving() {
+		if !slices.Contains(s.Without, t.GetName()) {
+			clusters = append(clusters, t.GetName())
+			runsPods = runsPods || t.GetCurrentEffectiveReplicas() > 0
+		}
+	}
+	if runsPods && len(clusters) > 0 {
+		item.DeletedEverywhere = true
+		item.Warnings = append(item.Warnings, notes.Newf(DeletedEverywhere, item.Key().String(),
+			"It is deleted from every cluster that it runs on: %s.", prose.List(clusters)))
 	}
 }

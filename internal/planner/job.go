@@ -23,10 +23,15 @@ type job struct {
 type entry struct {
 	*fleet.Item
 	unit fleet.Unit
+	// isUnselected says that nothing places the object. It has an item only to say why.
+	isUnselected bool
 }
+
+func (e entry) isOnClusters() bool { return e.GetAnswer() == umpirev1.PlanAnswer_PLAN_ANSWER_CLUSTERS }
 
 // pass is the result of planning a whole fleet under one scenario.
 type pass struct {
+	fleet    *fleet.Fleet
 	scenario fleet.Scenario
 	entries  []entry
 }
@@ -36,31 +41,36 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	final, err := j.planChange(ctx, whatIf)
+	first, final, err := j.planChange(ctx, whatIf)
 	if err != nil {
 		return err
 	}
-	j.warn(overcommitWarnings(ledgerOf(final.entries))...)
-
-	shown := whatIf.narrow(final.entries)
-	if err := j.addItems(ctx, shown, final.scenario); err != nil {
+	j.warn(slices.Concat(roomWarnings(final), foreignWarnings(final))...)
+	j.reply.ClusterUse = clusterUse(j.reply.GetPlacementClusters(), first, final)
+	if err := j.addUnselected(ctx, whatIf, final); err != nil {
 		return err
+	}
+	if err := j.addItems(ctx, whatIf.narrow(final.entries), final.scenario); err != nil {
+		return err
+	}
+	if first != nil && first.fleet != final.fleet {
+		j.addOtherChanges(first, final, whatIf.shows)
 	}
 	if err := j.addSweeps(ctx, whatIf.scales, final); err != nil {
 		return err
 	}
-	if j.req.GetSurvive() {
-		return j.addLosses(ctx, shown, final)
+	if j.req.GetSurvive() || whatIf.surviveBy != "" {
+		return j.addLosses(ctx, whatIf, final)
 	}
 	return nil
 }
 
 // planChange plans the manifests. If there is a change or a what-if, it plans twice,
-// and the first result is the current state for the second.
-func (j *job) planChange(ctx context.Context, whatIf *whatIfOptions) (*pass, error) {
+// and the first result is the current state for the final one. Otherwise first is nil.
+func (j *job) planChange(ctx context.Context, whatIf *whatIfOptions) (first, final *pass, err error) {
 	before, after, err := j.load(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	j.reply.Compared = before != nil || whatIf.needsSecondPass()
 	// Explaining is slow. With only, addItems explains just the items that are shown.
@@ -69,27 +79,36 @@ func (j *job) planChange(ctx context.Context, whatIf *whatIfOptions) (*pass, err
 	// The what-ifs name items, so the items must be known before the scenario is.
 	plain, err := j.plan(ctx, after, fleet.Scenario{Explain: explain && !j.reply.GetCompared()})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	first := plain
+	first = plain
 	if before != nil {
 		first, err = j.plan(ctx, before, fleet.Scenario{})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	scenario, err := whatIf.resolve(after.Objects, j.reply.GetClusters(), plain.entries, first.entries)
+	scenario, err := whatIf.resolve(j.reply.GetClusters(), plain, first)
 	if err != nil || !j.reply.GetCompared() {
-		return plain, err
+		return nil, plain, err
 	}
-
-	scenario.Explain = explain
 	scenario.Prior = itemsByKey(first.entries)
-	second, err := j.plan(ctx, after, scenario)
+	scenario.Deleted = j.deletedClusters(first.fleet, after)
+	if err := j.addRemoval(ctx, whatIf, first, after, scenario); err != nil {
+		return nil, nil, err
+	}
+	scenario.Explain = explain
+	final, err = j.planAgain(ctx, first, after, scenario)
+	return first, final, err
+}
+
+// planAgain makes the second plan, which also has the items that only the first one has.
+func (j *job) planAgain(ctx context.Context, first *pass, f *fleet.Fleet, scenario fleet.Scenario) (*pass, error) {
+	second, err := j.plan(ctx, f, scenario)
 	if err != nil {
 		return nil, err
 	}
-	second.entries = append(second.entries, j.removedItems(first.entries, second.entries, after.Objects)...)
+	second.entries = append(second.entries, j.removedItems(first.entries, second.entries, f.Objects)...)
 	if len(scenario.Conditions) > 0 && !slices.ContainsFunc(second.entries, entry.isRemedies) {
 		j.warn(notes.Newf(fleet.NoRemedies, "", "A simulated condition affects only remedies, and no Remedy is given."))
 	}
@@ -99,7 +118,7 @@ func (j *job) planChange(ctx context.Context, whatIf *whatIfOptions) (*pass, err
 func (e entry) isRemedies() bool { return e.GetAnswer() == umpirev1.PlanAnswer_PLAN_ANSWER_REMEDIES }
 
 func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario) (*pass, error) {
-	p := &pass{scenario: scenario}
+	p := &pass{fleet: f, scenario: scenario}
 	p.scenario.Planned = make(map[fleet.ItemKey]*fleet.Item, len(f.Units))
 	j.replyBytes = 0 // only the last pass goes into the reply
 	for i, unit := range f.Units {
@@ -112,7 +131,7 @@ func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario)
 			if err := cmp.Or(item.Check(&p.scenario), j.countBytes(estimateBytes(item))); err != nil {
 				return nil, err
 			}
-			p.entries = append(p.entries, entry{item, unit})
+			p.entries = append(p.entries, entry{Item: item, unit: unit})
 			p.scenario.Planned[item.Key()] = item
 		}
 	}

@@ -2,6 +2,8 @@ package planner
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/notes"
@@ -12,46 +14,113 @@ import (
 
 // ledgerOf adds up what the workloads will take beyond what they run now.
 // A scheduler that places each one against the same free room cannot see that sum.
+// It gives nothing back for replicas that stop, since a new pod must fit before an old one is gone.
 func ledgerOf(entries []entry) *capacity.Ledger {
 	ledger := &capacity.Ledger{}
 	for _, e := range entries {
-		if e.Workload != nil {
-			takeNewReplicas(ledger, e.Item, e.Workload.Running)
+		if e.Workload == nil {
+			continue
+		}
+		name := e.Key().String()
+		for _, t := range e.GetTargets() {
+			if started := fleet.EffectiveReplicas(t) - e.Workload.Running[t.GetName()]; started > 0 {
+				take(ledger, name, e.Workload, t.GetName(), started)
+			}
 		}
 	}
 	return ledger
 }
 
-// takeNewReplicas gives nothing back for replicas that stop, since a new pod must fit before an old one is gone.
-func takeNewReplicas(ledger *capacity.Ledger, item *fleet.Item, running map[string]int32) {
-	if item.Workload == nil || item.Workload.Free == nil {
-		return
+// take records replicas that start on a cluster. It reports false if the cluster's room is unknown.
+func take(ledger *capacity.Ledger, name string, w *fleet.Workload, cluster string, replicas int32) bool {
+	if w.Free == nil || w.Free(cluster) == nil {
+		return false
 	}
-	name := item.Key().String()
-	for _, t := range item.GetTargets() {
-		started := int64(t.GetReplicas() - running[t.GetName()])
-		if started <= 0 {
-			continue
-		}
-		if free := item.Workload.Free(t.GetName()); free != nil {
-			ledger.Take(t.GetName(), free, name, item.Workload.Request, started)
-		}
-	}
+	ledger.Take(cluster, w.Free(cluster), name, w.RequestAt(cluster), int64(replicas))
+	return true
 }
 
-func overcommitWarnings(ledger *capacity.Ledger) []*umpirev1.Note {
+// overfullTarget is a cluster that gets more of one workload's replicas than fit there.
+type overfullTarget struct {
+	cluster        string
+	replicas, room int64
+}
+
+func overfullTargets(item *fleet.Item) []overfullTarget {
+	if item.Workload.Available == nil {
+		return nil
+	}
+	var overfull []overfullTarget
+	for _, t := range item.GetTargets() {
+		replicas := int64(fleet.EffectiveReplicas(t))
+		running := int64(item.Workload.Running[t.GetName()])
+		available, known := item.Workload.Available(t.GetName())
+		if room := running + available; known && replicas > room {
+			overfull = append(overfull, overfullTarget{t.GetName(), replicas, room})
+		}
+	}
+	return overfull
+}
+
+// roomWarnings finds the replicas that would not run: on a cluster that is too full, or that is not ready.
+func roomWarnings(p *pass) []*umpirev1.Note {
 	var warnings []*umpirev1.Note
-	for _, over := range ledger.Overcommitted() {
-		if len(over.Workloads) == 1 {
-			continue // that workload has a warning of its own
+	warned := map[string]bool{}
+	for _, e := range p.entries {
+		if slices.ContainsFunc(e.GetWarnings(), fleet.NoRoom.Is) {
+			warned[e.Key().String()] = true
 		}
-		var needs []string
-		for _, s := range over.Shortages {
-			needs = append(needs, fmt.Sprintf("%s %s where %s are free",
-				capacity.Format(s.Resource, s.Needed), s.Resource, capacity.Format(s.Resource, s.Free)))
+	}
+	for _, over := range ledgerOf(p.entries).Overcommitted() {
+		switch {
+		case len(over.Workloads) > 1:
+			warnings = append(warnings, notes.Newf(doNotFitTogether, over.Cluster,
+				"%s do not fit on %s together: they need %s.", prose.List(over.Workloads), over.Cluster, describeShortages(over)))
+		case !warned[over.Workloads[0]]:
+			warnings = append(warnings, notes.Newf(fleet.NoRoom, over.Cluster,
+				"%s does not fit on %s: it needs %s.", over.Workloads[0], over.Cluster, describeShortages(over)))
 		}
-		warnings = append(warnings, notes.Newf(doNotFitTogether, over.Cluster,
-			"%s do not fit on %s together: they need %s.", prose.List(over.Workloads), over.Cluster, prose.List(needs)))
+	}
+	return append(warnings, notReadyWarnings(p)...)
+}
+
+func describeShortages(over capacity.Overcommit) string {
+	var needs []string
+	for _, s := range over.Shortages {
+		needs = append(needs, fmt.Sprintf("%s %s where %s are free",
+			capacity.Format(s.Resource, s.Needed), s.Resource, capacity.Format(s.Resource, s.Free)))
+	}
+	return prose.List(needs)
+}
+
+func notReadyClusters(f *fleet.Fleet) map[string]bool {
+	notReady := map[string]bool{}
+	for _, c := range f.Clusters {
+		if c.NotReady {
+			notReady[c.Name] = true
+		}
+	}
+	return notReady
+}
+
+func notReadyWarnings(p *pass) []*umpirev1.Note {
+	notReady := notReadyClusters(p.fleet)
+	if len(notReady) == 0 {
+		return nil
+	}
+	replicas := map[string]int64{}
+	for _, e := range p.entries {
+		for _, t := range e.GetTargets() {
+			if n := fleet.EffectiveReplicas(t); n > 0 && notReady[t.GetName()] {
+				replicas[t.GetName()] += int64(n)
+			}
+		}
+	}
+	var warnings []*umpirev1.Note
+	for _, cluster := range slices.Sorted(maps.Keys(replicas)) {
+		warnings = append(warnings, notes.Newf(onClusterNotReady, cluster,
+			"%s is not ready, so the %s that the plan shows there may not run.",
+			cluster, prose.Count(replicas[cluster], "replica")))
 	}
 	return warnings
 }

@@ -81,18 +81,26 @@ func sortedNotes(notes []*umpirev1.Note) []*umpirev1.Note {
 	return slices.CompactFunc(notes, func(a, b *umpirev1.Note) bool { return compare(a, b) == 0 })
 }
 
+// Losses lists every loss that a plan has judged: its removal if it has one, and then those of survive.
+func Losses(reply *umpirev1.PlanResponse) []*umpirev1.Loss {
+	if reply.GetRemoval() == nil {
+		return reply.GetLosses()
+	}
+	return slices.Concat([]*umpirev1.Loss{reply.GetRemoval()}, reply.GetLosses())
+}
+
 func hasFailure(reply *umpirev1.PlanResponse) bool {
 	targetFails := func(target *umpirev1.PlanTarget) bool { return target.GetError() != nil }
 	itemFails := func(item *umpirev1.PlanItem) bool {
 		return item.GetError() != nil || slices.ContainsFunc(item.GetTargets(), targetFails)
 	}
-	return slices.ContainsFunc(reply.GetItems(), itemFails) ||
-		slices.ContainsFunc(reply.GetLosses(), func(loss *umpirev1.Loss) bool { return len(loss.GetCasualties()) > 0 }) ||
+	return len(reply.GetErrors()) > 0 || slices.ContainsFunc(reply.GetItems(), itemFails) ||
+		slices.ContainsFunc(Losses(reply), func(loss *umpirev1.Loss) bool { return len(loss.GetCasualties()) > 0 }) ||
 		slices.ContainsFunc(reply.GetSweeps(), func(sweep *umpirev1.Sweep) bool { return len(sweep.GetFailures()) > 0 })
 }
 
 func hasWarning(reply *umpirev1.PlanResponse) bool {
 	return len(reply.GetWarnings()) > 0 ||
 		slices.ContainsFunc(reply.GetItems(), func(item *umpirev1.PlanItem) bool { return len(item.GetWarnings()) > 0 }) ||
-		slices.ContainsFunc(reply.GetLosses(), func(loss *umpirev1.Loss) bool { return len(loss.GetWarnings()) > 0 })
+		slices.ContainsFunc(Losses(reply), func(loss *umpirev1.Loss) bool { return len(loss.GetWarnings()) > 0 })
 }

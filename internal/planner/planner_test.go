@@ -86,7 +86,10 @@ func describe(reply *umpirev1.PlanResponse, err error) string {
 		describeItem(&out, item)
 		allNotes = slices.Concat(allNotes, item.GetWarnings(), item.GetExplanation(), []*umpirev1.Note{item.GetError()})
 	}
-	for _, loss := range reply.GetLosses() {
+	for _, c := range reply.GetOtherChanges() {
+		fmt.Fprintf(&out, "%s %s planned=%t\n", c.GetName(), c.GetType(), c.GetPlanned())
+	}
+	for _, loss := range planner.Losses(reply) {
 		fmt.Fprintf(&out, "losing %s: %d workloads, %d casualties\n",
 			loss.GetCluster(), loss.GetWorkloads(), len(loss.GetCasualties()))
 		allNotes = slices.Concat(allNotes, loss.GetCasualties(), loss.GetWarnings())
@@ -283,10 +286,6 @@ func TestWhatIf(t *testing.T) {
 		"static weights that overfill the cluster that is left": {
 			req:  &request{Files: fleet(equal, 10), Survive: true},
 			says: []string{"WOULD_NOT_FIT", "west (10, with room for 6)"},
-		},
-		"workloads that do not fit together after a loss": {
-			req:  &request{Files: files(two, dynamic, deployment("a", 4), deployment("b", 4)), Survive: true},
-			says: []string{"DO_NOT_FIT_TOGETHER west", "8 pods where 6 are free", "failed=false"},
 		},
 		"a sweep": {
 			req:  &request{Files: fleet(dynamic, 1), Scale: []string{"deployments/web=1..20"}},

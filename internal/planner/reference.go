@@ -73,10 +73,15 @@ func (r reference) findScalable(bad *refusal.Fields, objects *manifest.Objects, 
 	return fleet.ItemKey{}
 }
 
+func (r reference) isIn(objects *manifest.Objects) bool {
+	return slices.ContainsFunc(objects.All(), func(o *manifest.Object) bool { return r.matches(o.Key) })
+}
+
 // notFound says why the reference matches no item.
 func (r reference) notFound(objects *manifest.Objects, entries []entry) refusal.Field {
-	if slices.ContainsFunc(objects.All(), func(o *manifest.Object) bool { return r.matches(o.Key) }) {
-		cause := r.text + " is in the manifests, but no policy selects it, so it is placed nowhere"
+	if r.isIn(objects) {
+		cause := r.text + " is in the manifests, but no policy selects it, so it is placed nowhere; " +
+			"ask for it with --only and --explain to see why"
 		return refusal.Field{Path: r.path, Code: refusal.InvalidField, Cause: cause}
 	}
 	var names []string

@@ -54,8 +54,10 @@ func (j *job) explain(ctx context.Context, entries []entry, scenario fleet.Scena
 	return nil
 }
 
+// The usual sizes of the parts of a reply.
+const bytesPerTarget, bytesPerNote = 64, 200
+
 func estimateBytes(item *fleet.Item) int {
-	const bytesPerTarget, bytesPerNote = 64, 200
 	return bytesPerTarget*(1+len(item.GetTargets())) + bytesPerNote*(len(item.GetWarnings())+len(item.GetExplanation()))
 }
 

@@ -2,39 +2,94 @@ package planner
 
 import (
 	"context"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
-	"github.com/umpire/umpire/internal/split"
+	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// placedWorkload is a workload on one cluster.
-type placedWorkload struct {
-	entry
-	replicas int32
-	// onlyHere says that it runs on no other cluster.
-	onlyHere bool
+// lossSimulator tries losses, each from the same plan. Both survive and without use it, so they agree.
+type lossSimulator struct {
+	scenario fleet.Scenario
+	notReady map[string]bool
+	ledger   *capacity.Ledger
+	// byCluster has the workloads that are scheduled or run on each cluster or subset.
+	byCluster map[string][]*placedWorkload
+	// isShown says which workloads to report. The others still move, and take room.
+	isShown func(entry) bool
 }
 
-// addLosses removes each cluster in turn, and plans again only the workloads that are on it.
-func (j *job) addLosses(ctx context.Context, shown []entry, start *pass) error {
-	scenario := start.next()
-	workloads := workloadsByCluster(shown)
-	for _, name := range j.reply.GetClusters() {
-		if workloads[name] == nil && !scenario.Removed(name) {
-			workloads[name] = nil // a cluster with no workloads is listed too
+// placedWorkload is a workload before any loss.
+type placedWorkload struct {
+	entry
+	name     string
+	position int
+	// replicas is what runs after overrides, on the clusters that have any.
+	replicas map[string]int32
+	// ready is the clusters of replicas that are ready.
+	ready []string
+	// overfull is the clusters where it does not fit, even alone.
+	overfull []overfullTarget
+}
+
+func newLossSimulator(start *pass, isShown func(entry) bool) *lossSimulator {
+	sim := &lossSimulator{
+		scenario: start.next(), notReady: notReadyClusters(start.fleet), ledger: ledgerOf(start.entries),
+		byCluster: map[string][]*placedWorkload{}, isShown: isShown,
+	}
+	for i, e := range start.entries {
+		if e.Workload == nil {
+			continue
+		}
+		w := &placedWorkload{
+			entry: e, name: e.Key().String(), position: i,
+			replicas: replicasByCluster(e.Item), overfull: overfullTargets(e.Item),
+		}
+		for _, t := range e.GetTargets() {
+			cluster := t.GetName()
+			if t.GetReplicas() > 0 || w.replicas[cluster] > 0 {
+				sim.byCluster[cluster] = append(sim.byCluster[cluster], w)
+			}
+			if w.replicas[cluster] > 0 && !sim.notReady[cluster] {
+				w.ready = append(w.ready, cluster)
+			}
 		}
 	}
-	ledger := ledgerOf(start.entries)
-	for i, name := range slices.Sorted(maps.Keys(workloads)) {
-		j.Progress("losing clusters", i, len(workloads))
-		loss, err := simulateLoss(ctx, name, workloads[name], scenario, ledger.Branch())
+	return sim
+}
+
+// replicasByCluster gives the replicas after overrides. It leaves out the clusters that run none.
+func replicasByCluster(item *fleet.Item) map[string]int32 {
+	replicas := make(map[string]int32, len(item.GetTargets()))
+	for _, t := range item.GetTargets() {
+		if n := fleet.EffectiveReplicas(t); n > 0 {
+			replicas[t.GetName()] = n
+		}
+	}
+	return replicas
+}
+
+// addLosses tries losing each group of clusters in turn.
+func (j *job) addLosses(ctx context.Context, whatIf *whatIfOptions, start *pass) error {
+	sim := newLossSimulator(start, whatIf.shows)
+	names := slices.Clone(j.reply.GetClusters()) // a cluster with no workloads is listed too
+	for name := range sim.byCluster {
+		names = append(names, name)
+	}
+	names = slices.DeleteFunc(sets.Of(names), sim.scenario.Removed)
+	groups := j.groupsToLose(whatIf.surviveBy, start.fleet.Clusters, names)
+	for i, group := range groups {
+		j.Progress("losing clusters", i, len(groups))
+		loss, err := sim.simulate(ctx, group)
 		if err != nil {
+			return err
+		}
+		if err := j.countBytes(bytesPerNote * len(loss.GetCasualties())); err != nil {
 			return err
 		}
 		j.reply.Losses = append(j.reply.Losses, loss)
@@ -42,82 +97,67 @@ func (j *job) addLosses(ctx context.Context, shown []entry, start *pass) error {
 	return nil
 }
 
-func workloadsByCluster(entries []entry) map[string][]placedWorkload {
-	workloads := map[string][]placedWorkload{}
-	for _, e := range entries {
-		if e.Workload == nil {
+// addRemoval judges the loss of the scenario's clusters, from the plan in which they are still there.
+func (j *job) addRemoval(
+	ctx context.Context, whatIf *whatIfOptions, first *pass, f *fleet.Fleet, s fleet.Scenario,
+) (err error) {
+	if len(s.Without) == 0 {
+		return nil
+	}
+	lost := clusterGroup{strings.Join(whatIf.without, ", "), s.Without}
+	s.Without = nil
+	start := first
+	if first.fleet != f || len(s.Scale) > 0 {
+		start, err = j.plan(ctx, f, s)
+		if err != nil {
+			return err
+		}
+	}
+	j.reply.Removal, err = newLossSimulator(start, whatIf.shows).simulate(ctx, lost)
+	return err
+}
+
+// simulate removes a group of clusters, and plans again only the workloads that are on them.
+func (sim *lossSimulator) simulate(ctx context.Context, lost clusterGroup) (*umpirev1.Loss, error) {
+	t := &lossTrial{lossSimulator: sim, lost: lost, scenario: sim.scenario, ledger: sim.ledger.Branch()}
+	t.scenario.Without = slices.Concat(sim.scenario.Without, lost.members)
+	workloads := sim.workloadsOn(lost.members)
+	outcomes := make([]outcome, len(workloads))
+	for i, w := range workloads {
+		var err error
+		outcomes[i], err = t.move(ctx, w)
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	loss := &umpirev1.Loss{Cluster: lost.name, Clusters: lost.members}
+	overcommits := t.remainingOvercommits()
+	for i, w := range workloads {
+		if !sim.isShown(w.entry) {
 			continue
 		}
-		replicas := replicasByCluster(e.Item)
-		for name, n := range replicas {
-			workloads[name] = append(workloads[name], placedWorkload{e, n, len(replicas) == 1})
+		loss.Workloads++
+		for _, cluster := range lost.members {
+			loss.Lost += int64(w.replicas[cluster])
+		}
+		if casualty := t.judge(w, outcomes[i], overcommits); casualty != nil {
+			loss.Casualties = append(loss.Casualties, casualty)
 		}
 	}
-	return workloads
-}
-
-// replicasByCluster leaves out the clusters that get none.
-func replicasByCluster(item *fleet.Item) map[string]int32 {
-	replicas := make(map[string]int32, len(item.GetTargets()))
-	for _, t := range item.GetTargets() {
-		if t.GetReplicas() > 0 {
-			replicas[t.GetName()] = t.GetReplicas()
-		}
+	if len(t.unknownRoom) > 0 {
+		loss.Warnings = append(loss.Warnings, notes.Newf(roomUnknown, lost.name,
+			"Replicas move to %s, whose free room is not given. They may not fit.", prose.List(sets.Of(t.unknownRoom))))
 	}
-	return replicas
-}
-
-func simulateLoss(
-	ctx context.Context, cluster string, workloads []placedWorkload, s fleet.Scenario, ledger *capacity.Ledger,
-) (*umpirev1.Loss, error) {
-	s.Without = append(slices.Clone(s.Without), cluster)
-	loss := &umpirev1.Loss{Cluster: cluster, Workloads: int32(len(workloads))}
-	for _, w := range workloads {
-		loss.Lost += int64(w.replicas)
-		name := w.Key().String()
-		if !w.Workload.Redundant {
-			moved, err := w.replan(ctx, &s)
-			if err != nil {
-				return nil, err
-			}
-			if why := whyItDoesNotFit(w.Item, moved); why != nil {
-				loss.Casualties = append(loss.Casualties, casualty(name, why))
-				continue
-			}
-			takeNewReplicas(ledger, moved, replicasByCluster(w.Item))
-		}
-		if w.onlyHere {
-			loss.Casualties = append(loss.Casualties, notes.Newf(losesEveryReplica, name,
-				"It runs only on %s (%s), so it would be down until it is placed again.",
-				cluster, prose.Count(w.replicas, "replica")))
-		}
-	}
-	loss.Warnings = overcommitWarnings(ledger)
 	return loss, nil
 }
 
-// whyItDoesNotFit compares a workload before and after a loss. It returns nil if the workload still fits.
-func whyItDoesNotFit(before, after *fleet.Item) *umpirev1.Note {
-	if after == nil {
-		return notes.Newf(wouldNotFit, "", "It is placed nowhere.")
+// workloadsOn lists each workload of the clusters once, in the plan's order.
+func (sim *lossSimulator) workloadsOn(clusters []string) []*placedWorkload {
+	var workloads []*placedWorkload
+	for _, cluster := range clusters {
+		workloads = append(workloads, sim.byCluster[cluster]...)
 	}
-	if after.GetError() != nil {
-		return after.GetError()
-	}
-	for _, code := range []notes.Code{fleet.NoRoom, split.Unplaced} {
-		i := slices.IndexFunc(after.GetWarnings(), code.Is)
-		if i >= 0 && !slices.ContainsFunc(before.GetWarnings(), code.Is) {
-			return after.GetWarnings()[i]
-		}
-	}
-	return nil
-}
-
-// casualty reports a workload that would not fit. It keeps the place in the workload's manifest, if the cause has one.
-func casualty(workload string, cause *umpirev1.Note) *umpirev1.Note {
-	note := notes.Newf(wouldNotFit, workload, "%s", cause.GetMessage())
-	if cause.GetTarget() == workload {
-		note.Source, note.Field = cause.GetSource(), cause.Field
-	}
-	return note
+	slices.SortFunc(workloads, func(a, b *placedWorkload) int { return a.position - b.position })
+	return slices.Compact(workloads)
 }

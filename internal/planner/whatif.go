@@ -11,15 +11,18 @@ import (
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
+	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// whatIfOptions is the request's only, without, scale and condition, parsed.
+// whatIfOptions is the request's questions, parsed.
 type whatIfOptions struct {
 	only       []reference
 	without    []string
 	scales     []scale
 	conditions []fleet.Condition
+	surviveBy  string
+	explain    bool
 }
 
 // scale gives a workload one total, or a range of totals to sweep.
@@ -37,7 +40,7 @@ var (
 )
 
 func parseWhatIf(req *umpirev1.PlanRequest, maxSweepSteps int) (*whatIfOptions, error) {
-	w := &whatIfOptions{without: req.GetWithout()}
+	w := &whatIfOptions{without: req.GetWithout(), surviveBy: req.GetSurviveBy(), explain: req.GetExplain()}
 	var bad refusal.Fields
 	if len(req.GetFiles())+len(req.GetLive()) == 0 {
 		bad.Missing(fieldpath.New("files"), ": give at least one file")
@@ -88,23 +91,29 @@ func (w *whatIfOptions) needsSecondPass() bool {
 	return len(w.without)+len(w.conditions) > 0 || slices.ContainsFunc(w.scales, func(s scale) bool { return !s.isRange })
 }
 
+// names reports whether the request's only names an object.
+func (w *whatIfOptions) names(key manifest.Key) bool {
+	return slices.ContainsFunc(w.only, func(r reference) bool { return r.matches(key) })
+}
+
+// shows reports whether the request asks to see an entry.
+func (w *whatIfOptions) shows(e entry) bool { return len(w.only) == 0 || w.names(e.Key().Key) }
+
 // narrow returns, in a new slice, the entries that the request asks to see.
 func (w *whatIfOptions) narrow(entries []entry) []entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e entry) bool {
-		return len(w.only) > 0 && !slices.ContainsFunc(w.only, func(r reference) bool { return r.matches(e.Key().Key) })
-	})
+	return slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !w.shows(e) })
 }
 
 // resolve finds what the options name, and makes their scenario. It refuses a name that matches
 // nothing, because a plan without a mistyped cluster would look like a safe change.
-// The entries are those after the change, and first is those before it.
-func (w *whatIfOptions) resolve(
-	objects *manifest.Objects, clusters []string, entries, first []entry,
-) (fleet.Scenario, error) {
+// The plain pass is the manifests after the change, and the first is those before it.
+func (w *whatIfOptions) resolve(clusters []string, plain, first *pass) (fleet.Scenario, error) {
 	var bad refusal.Fields
+	objects, entries := plain.fleet.Objects, plain.entries
 	s := fleet.Scenario{Scale: map[manifest.Key]int32{}}
 	for _, r := range w.only {
-		if len(r.find(entries))+len(r.find(first)) == 0 {
+		hasItem := len(r.find(entries))+len(r.find(first.entries)) > 0
+		if !hasItem && (!w.explain || !r.isIn(objects)) {
 			bad.Add(r.notFound(objects, entries))
 		}
 	}
@@ -118,8 +127,13 @@ func (w *whatIfOptions) resolve(
 	if len(w.without) > 0 {
 		targets := targetNames(clusters, entries)
 		for i, name := range w.without {
-			s.Without = append(s.Without, findTarget(&bad, fieldpath.New("without").Index(i), name, targets))
+			path := fieldpath.New("without").Index(i)
+			s.Without = append(s.Without, findTargets(&bad, path, name, plain.fleet, targets)...)
 		}
+		s.Without = sets.Of(s.Without)
+	}
+	if w.surviveBy != "" {
+		checkGroupKey(&bad, fieldpath.New("surviveBy"), w.surviveBy, plain.fleet.Clusters)
 	}
 	for i, condition := range w.conditions {
 		condition.Cluster = findTarget(&bad, fieldpath.New("condition").Index(i), condition.Cluster, clusters)

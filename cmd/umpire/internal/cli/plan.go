@@ -17,9 +17,10 @@ import (
 
 type planOptions struct {
 	planInput
-	output  string
-	request umpirev1.PlanRequest
-	remote  remote
+	byCluster bool
+	output    string
+	request   umpirev1.PlanRequest
+	remote    remote
 	// inputErrors and inputWarnings are about input that could not be put into the request.
 	inputErrors, inputWarnings []*umpirev1.Note
 }
@@ -45,6 +46,8 @@ Exit status:
   umpire plan -f examples/fleet --only Deployment/web --explain
   # What if north is removed, or api grows?
   umpire plan -f examples/fleet --without north --scale Deployment/api=20
+  # How full is each cluster if a region is lost?
+  umpire plan -f examples/fleet --without region=eu-north --by-cluster
   # What would applying these files move?
   umpire plan --context hub -f examples/fleet-change`,
 		Args: noArguments,
@@ -63,15 +66,19 @@ func (o *planOptions) addFlags(cmd *cobra.Command) {
 		`the namespace for objects that have none (default: that of the context, or "default")`)
 	addOutput(cmd, &o.output, view.Table, view.Markdown, view.JSON, view.YAML)
 	f.StringSliceVar(&r.Only, "only", nil, "show only this `KIND/NAME` or KIND/NAMESPACE/NAME, in full")
+	f.BoolVar(&o.byCluster, "by-cluster", false, "show how full each cluster is, and what runs there")
 	f.BoolVar(&r.Explain, "explain", false, "explain each answer")
 	f.BoolVar(&r.Render, "render", false, "show the object that each cluster receives")
 	f.BoolVar(&r.ShowSecrets, "show-secrets", false, "do not mask the values of Secrets")
 	f.BoolVar(&r.Strict, "strict", false, "exit 1 if there is a warning")
-	f.StringSliceVar(&r.Without, "without", nil, "simulate removing this `CLUSTER` or subset")
+	f.StringSliceVar(&r.Without, "without", nil,
+		"simulate losing this `CLUSTER` or subset, or all with a region, zone, provider or label, as region=eu")
 	f.StringSliceVar(&r.Scale, "scale", nil,
 		"simulate scaling, as `KIND/NAME=N`; a range N..M tries every total in it")
 	f.StringSliceVar(&r.Condition, "condition", nil, "simulate a cluster's condition, as `CLUSTER:TYPE=STATUS`")
 	f.BoolVar(&r.Survive, "survive", false, "simulate losing each cluster; exit 1 if a workload would not survive")
+	f.StringVar(&r.SurviveBy, "survive-by", "",
+		"as --survive, but lose together the clusters with the same `KEY`: region, zone, provider or a label")
 	o.remote.addFlags(cmd, "", "plan on the server at this gRPC address, instead of locally")
 }
 
@@ -87,8 +94,8 @@ func (o *planOptions) run(cmd *cobra.Command, _ []string) error {
 	reply.Warnings = append(reply.Warnings, o.inputWarnings...)
 	planner.Finalize(reply, o.request.GetStrict())
 
-	full := len(o.request.GetOnly()) > 0
-	if err := view.New(cmd.OutOrStdout()).Plan(reply, o.output, full); err != nil {
+	options := view.PlanOptions{Full: len(o.request.GetOnly()) > 0, ByCluster: o.byCluster}
+	if err := view.New(cmd.OutOrStdout()).Plan(reply, o.output, options); err != nil {
 		return err
 	}
 	return o.exitError(reply)
@@ -169,6 +176,7 @@ func flagOf(path fieldpath.Path, req *umpirev1.PlanRequest) string {
 		{"base", "--base", nil},
 		{"namespace", "--namespace", nil},
 		{"survive", "--survive", nil},
+		{"surviveBy", "--survive-by", nil},
 		{"only", "--only", req.GetOnly()},
 		{"without", "--without", req.GetWithout()},
 		{"scale", "--scale", req.GetScale()},

@@ -14,7 +14,7 @@ type markdownPart struct {
 	p         *Printer
 	bytesLeft int
 	omitted   int
-	// full turns the limits off.
+	// full shows every entry of a list in a cell.
 	full bool
 	// heading is printed before the next block that fits.
 	heading string
@@ -22,7 +22,7 @@ type markdownPart struct {
 
 func (m *markdownPart) print(block string) {
 	block = m.heading + block
-	if !m.full && len(block) >= m.bytesLeft {
+	if len(block) >= m.bytesLeft {
 		m.omitted++
 		return
 	}
@@ -34,7 +34,7 @@ func (m *markdownPart) print(block string) {
 func (m *markdownPart) reportOmitted() {
 	if m.omitted > 0 {
 		m.p.gap()
-		m.p.linef(plain, "_%d more do not fit in a comment. `--only KIND/NAME` or `-o table` shows them._", m.omitted)
+		m.p.linef(plain, "_%d more do not fit in a comment. `-o table` shows them._", m.omitted)
 	}
 	m.omitted = 0
 }

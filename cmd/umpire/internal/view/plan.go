@@ -17,13 +17,21 @@ const (
 	answerRemedies = umpirev1.PlanAnswer_PLAN_ANSWER_REMEDIES
 )
 
-// Plan prints a plan in any format. With full, it shortens no list and also shows unchanged items.
-func (p *Printer) Plan(reply *umpirev1.PlanResponse, format string, full bool) error {
+// PlanOptions says how a table or Markdown shows a plan.
+type PlanOptions struct {
+	// Full shortens no list, and also shows unchanged items.
+	Full bool
+	// ByCluster gives a row to each cluster, instead of to each item that is on clusters.
+	ByCluster bool
+}
+
+// Plan prints a plan in any format.
+func (p *Printer) Plan(reply *umpirev1.PlanResponse, format string, options PlanOptions) error {
 	switch format {
 	case Table:
-		p.planTable(newReport(reply, full))
+		p.planTable(newReport(reply, options))
 	case Markdown:
-		p.planMarkdown(newReport(reply, full))
+		p.planMarkdown(newReport(reply, options))
 	default:
 		return p.planData(reply, format)
 	}
@@ -33,17 +41,20 @@ func (p *Printer) Plan(reply *umpirev1.PlanResponse, format string, full bool) e
 // report is a plan prepared for printing. The table and Markdown both take their content from it.
 type report struct {
 	*umpirev1.PlanResponse
-	full bool
+	full, byCluster bool
 	// shown is the items that get a row. In a comparison, they are those that change, fail or lose replicas.
 	shown []*umpirev1.PlanItem
 	// byAnswer groups the shown items.
 	byAnswer map[umpirev1.PlanAnswer][]*umpirev1.PlanItem
 }
 
-func newReport(reply *umpirev1.PlanResponse, full bool) *report {
-	r := &report{PlanResponse: reply, full: full, byAnswer: map[umpirev1.PlanAnswer][]*umpirev1.PlanItem{}}
+func newReport(reply *umpirev1.PlanResponse, options PlanOptions) *report {
+	r := &report{
+		PlanResponse: reply, full: options.Full, byCluster: options.ByCluster,
+		byAnswer: map[umpirev1.PlanAnswer][]*umpirev1.PlanItem{},
+	}
 	for _, item := range reply.GetItems() {
-		if full || !reply.GetCompared() || item.GetChanged() || item.GetError() != nil || item.GetLost() > 0 {
+		if r.full || !reply.GetCompared() || item.GetChanged() || item.GetError() != nil || item.GetLost() > 0 {
 			answer := r.answerOf(item)
 			r.shown = append(r.shown, item)
 			r.byAnswer[answer] = append(r.byAnswer[answer], item)

@@ -19,7 +19,7 @@ func (r *report) lossTable() *table {
 		case len(loss.GetCasualties()) > 0:
 			result = styled(red, fmt.Sprintf("%d would not survive", countFailedWorkloads(loss)))
 		case len(loss.GetWarnings()) > 0:
-			result = styled(yellow, "each survives, but see the warnings")
+			result = styled(yellow, "all survive, if there is room")
 		case len(r.GetLosses()) > maxLossRows && !r.full:
 			continue
 		}
@@ -52,10 +52,26 @@ func (r *report) lossSummary() string {
 		return fmt.Sprintf("Some workloads would not survive losing %s (%d of %d tried).",
 			prose.List(failed), len(failed), tried)
 	case hasWarnings:
-		return fmt.Sprintf("Each workload alone survives each single loss (%d tried), "+
-			"but together they may not fit; --strict makes that a failure.", tried)
+		return fmt.Sprintf("Every workload is placed again after each single loss (%d tried), but the room is unknown.", tried)
 	case slices.ContainsFunc(r.GetItems(), func(item *umpirev1.PlanItem) bool { return item.GetError() != nil }):
 		return fmt.Sprintf("Every workload that can be placed survives each single loss (%d tried).", tried)
 	}
 	return fmt.Sprintf("Every workload survives each single loss (%d tried).", tried)
+}
+
+// casualtyLines gives each cause once, with the workloads that have it.
+func (r *report) casualtyLines(loss *umpirev1.Loss) []string {
+	var lines []string
+	var byCause groups[string]
+	for _, note := range loss.GetCasualties() {
+		if namesItem(note, note.GetTarget()) {
+			lines = append(lines, note.GetMessage())
+		} else {
+			byCause.add(note.GetMessage(), note.GetTarget())
+		}
+	}
+	for cause, workloads := range byCause.all {
+		lines = append(lines, r.shortList(workloads)+": "+cause)
+	}
+	return lines
 }

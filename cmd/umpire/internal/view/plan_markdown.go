@@ -7,16 +7,22 @@ import (
 
 // GitHub refuses a comment of over 65,536 characters, so each part gets a share of that.
 const (
-	tableBytes   = 24_000
-	detailBytes  = 22_000
-	warningBytes = 6_000
-	errorBytes   = 10_000
+	deletionBytes = 3_000
+	tableBytes    = 22_000
+	detailBytes   = 18_000
+	changeBytes   = 3_000
+	warningBytes  = 6_000
+	errorBytes    = 10_000
 )
 
 // planMarkdown prints a plan as a comment for a pull request.
 func (p *Printer) planMarkdown(r *report) {
 	newPart := func(bytes int) *markdownPart { return &markdownPart{p: p, bytesLeft: bytes, full: r.full} }
 
+	deletions := newPart(deletionBytes)
+	deletions.alert(r.deletions())
+	deletions.reportOmitted()
+	p.gap()
 	p.raw("**umpire plan:** " + escapeMarkdown(strings.Join(r.summary(), " ")))
 	if len(r.GetErrors()) > 0 {
 		p.raw("\n**Some input could not be read, so this plan is incomplete.**")
@@ -25,7 +31,11 @@ func (p *Printer) planMarkdown(r *report) {
 	}
 
 	tables := newPart(tableBytes)
-	tables.table(r.targetListing(answerClusters, "CLUSTERS"))
+	if r.byCluster {
+		tables.table(r.clusterListing())
+	} else {
+		tables.table(r.targetListing(answerClusters, "CLUSTERS"))
+	}
 	tables.table(r.targetListing(answerSubsets, "SUBSETS"))
 	tables.table(r.ownerListing())
 	tables.table(r.remedyListing())
@@ -45,27 +55,36 @@ func (p *Printer) planMarkdown(r *report) {
 	for object := range r.objects {
 		details.code("", "yaml", object)
 	}
+	details.section(r.changesWithNoEffect())
 	details.reportOmitted()
 
-	// Errors have their own part, so that many warnings cannot push them out.
-	warnings := newPart(warningBytes)
-	errors := newPart(errorBytes)
-	for _, s := range r.problems() {
-		if s.style == red {
-			warnings.reportOmitted()
-			errors.section(s)
-		} else {
-			warnings.section(s)
+	// Each of these has its own part, so that many warnings cannot push the errors out.
+	for _, part := range []struct {
+		bytes    int
+		sections []section
+	}{
+		{warningBytes, r.warnings()}, {changeBytes, []section{r.unplannedChanges()}}, {errorBytes, r.failures()},
+	} {
+		m := newPart(part.bytes)
+		for _, s := range part.sections {
+			m.section(s)
 		}
+		m.reportOmitted()
 	}
-	warnings.reportOmitted()
-	errors.reportOmitted()
 }
 
 func (m *markdownPart) section(s section) {
 	m.heading = "\n#### " + escapeMarkdown(s.heading) + "\n\n"
 	for _, line := range s.lines {
 		m.print("- " + escapeMarkdown(line))
+	}
+}
+
+// alert prints a section in the red box that GitHub draws for a caution.
+func (m *markdownPart) alert(s section) {
+	m.heading = "> [!CAUTION]\n> **" + escapeMarkdown(s.heading) + "**\n"
+	for _, line := range s.lines {
+		m.print("> - " + escapeMarkdown(line))
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/umpire/umpire/internal/planner"
+
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -40,24 +42,30 @@ func (r *report) explanations() []section {
 	return sections
 }
 
-// problems is the sweeps, and then the warnings and errors with the most serious last.
-func (r *report) problems() []section {
-	var sections []section
-	for _, sweep := range r.GetSweeps() {
-		sections = append(sections, sweepSection(sweep))
+// warnings is the sweeps that pass, and the warnings that have no section of their own.
+func (r *report) warnings() []section {
+	return append(r.sweepSections(false), section{yellow, "Warnings", r.warningLines()})
+}
+
+// failures is everything that fails the plan, with the most serious last.
+func (r *report) failures() []section {
+	sections := r.sweepSections(true)
+	for _, loss := range planner.Losses(r.PlanResponse) {
+		sections = append(sections, section{red, "Would not survive losing " + loss.GetCluster(), r.casualtyLines(loss)})
 	}
-	sections = append(sections, section{yellow, "Warnings", r.warningLines()})
-	for _, loss := range r.GetLosses() {
-		var lines []string
-		for _, note := range loss.GetCasualties() {
-			lines = append(lines, aboutItem(note.GetTarget(), note))
-		}
-		sections = append(sections, section{red, "Would not survive losing " + loss.GetCluster(), lines})
-	}
-	sections = append(sections,
+	return append(sections,
 		section{red, "Errors", r.errorLines()},
 		section{red, "Could not be read, so the plan is incomplete", messages(r.GetErrors())})
-	return slices.DeleteFunc(sections, func(s section) bool { return len(s.lines) == 0 })
+}
+
+func (r *report) sweepSections(failing bool) []section {
+	var sections []section
+	for _, sweep := range r.GetSweeps() {
+		if hasFailures := len(sweep.GetFailures()) > 0; hasFailures == failing {
+			sections = append(sections, sweepSection(sweep))
+		}
+	}
+	return sections
 }
 
 func sweepSection(sweep *umpirev1.Sweep) section {
@@ -83,6 +91,9 @@ type warning struct {
 func (r *report) groupWarnings() *groups[warning] {
 	var g groups[warning]
 	add := func(note *umpirev1.Note, prefix, name string) {
+		if planner.ChangeNotPlanned.Is(note) || planner.DeletedEverywhere.Is(note) {
+			return // it has a section of its own
+		}
 		if namesItem(note, name) {
 			name = ""
 		}
@@ -96,7 +107,7 @@ func (r *report) groupWarnings() *groups[warning] {
 			add(note, "", label(item))
 		}
 	}
-	for _, loss := range r.GetLosses() {
+	for _, loss := range planner.Losses(r.PlanResponse) {
 		for _, note := range loss.GetWarnings() {
 			add(note, "Losing ", loss.GetCluster())
 		}

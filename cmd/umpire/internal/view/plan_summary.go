@@ -12,10 +12,12 @@ import (
 type totals struct {
 	items, changed, failing, ownerChanges int64
 	replicas, starts, stops, lost         int64
+	// unplanned counts the changes whose effect is unknown.
+	unplanned int64
 }
 
 func (r *report) totals() totals {
-	var sum totals
+	sum := totals{unplanned: int64(len(r.unplannedChanges().lines))}
 	for _, item := range r.GetItems() {
 		switch {
 		case item.GetError() != nil:
@@ -39,11 +41,15 @@ func (r *report) totals() totals {
 	return sum
 }
 
-// summary is one or two sentences about the whole plan. Scripts read the first, so keep its wording.
+// summary is a few sentences about the whole plan. Scripts read the first, so keep its wording.
 func (r *report) summary() []string {
 	sum := r.totals()
 	var first string
 	switch {
+	case r.GetCompared() && sum.changed+sum.failing == 0 && (len(r.GetOtherChanges()) > 0 || sum.unplanned > 0):
+		first = "No item changes, but the manifests do"
+	case r.GetCompared() && sum.changed+sum.failing == 0 && len(r.GetErrors()) > 0:
+		first = "Nothing changes in the input that could be read"
 	case len(r.GetItems()) == 0:
 		first = "Nothing to plan: no " + prose.Choices(planner.SystemNames()) + " object here places anything"
 	case r.GetCompared():
@@ -56,6 +62,9 @@ func (r *report) summary() []string {
 		first = sum.withEffects(prose.Count(sum.items, "item"))
 	}
 	sentences := []string{first + "."}
+	if sum.unplanned > 0 {
+		sentences = append(sentences, "The effect of "+prose.Count(sum.unplanned, "other change")+" is unknown.")
+	}
 	if sum.lost > 0 {
 		sentences = append(sentences, "An outage would lose "+prose.Count(sum.lost, "replica")+" until someone acts.")
 	}

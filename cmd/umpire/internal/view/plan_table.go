@@ -7,9 +7,10 @@ import (
 // diffStyles goes by the first character of a line.
 var diffStyles = map[string]style{"+": green, "-": red, "@": cyan}
 
-// planTable prints the items, the details, the summary and the problems.
+// planTable prints the deletions, the items, the details, the summary and the problems.
 // The most serious problem is last, so it stays on the screen.
 func (p *Printer) planTable(r *report) {
+	p.sections(r.deletions())
 	shortened := p.planItems(r)
 	p.planDetails(r)
 	p.gap()
@@ -24,12 +25,16 @@ func (p *Printer) planTable(r *report) {
 		p.gap()
 		p.paragraph(bold, "", r.lossSummary())
 	}
-	p.sections(r.problems())
+	p.sections(r.warnings()...)
+	p.sections(r.unplannedChanges())
+	p.sections(r.failures()...)
 }
 
 // planItems prints a table for each kind of answer. It reports whether it shortened any list.
 func (p *Printer) planItems(r *report) (shortened bool) {
-	if grid := r.clusterGrid(p.width); grid != nil {
+	if r.byCluster {
+		shortened = p.listing(r.clusterListing(), r.full)
+	} else if grid := r.clusterGrid(p.width); grid != nil {
 		p.table(grid)
 	} else {
 		shortened = p.listing(r.targetListing(answerClusters, "CLUSTERS"), r.full)
@@ -75,7 +80,8 @@ func (p *Printer) planDetails(r *report) {
 			p.linef(diffStyles[first], "  %s", line)
 		}
 	}
-	p.sections(r.explanations())
+	p.sections(r.explanations()...)
+	p.sections(r.changesWithNoEffect())
 	for object := range r.objects {
 		p.gap()
 		p.linef(cyan, "--- # %s on %s", object.item, object.targets)
@@ -83,8 +89,12 @@ func (p *Printer) planDetails(r *report) {
 	}
 }
 
-func (p *Printer) sections(sections []section) {
+// sections prints nothing for a section with no lines.
+func (p *Printer) sections(sections ...section) {
 	for _, s := range sections {
+		if len(s.lines) == 0 {
+			continue
+		}
 		p.gap()
 		p.paragraph(s.style, "", s.heading)
 		for _, line := range s.lines {

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/umpire/umpire/internal/planner/fleet"
+
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -32,22 +34,36 @@ func targetsOf(item *umpirev1.PlanItem) iter.Seq[target] {
 	}
 }
 
-func (t target) hasReplicas() bool { return t.Replicas != nil || t.leaving && t.Current != nil }
+// A plan from an older version has no effective replicas, so each count falls back on the scheduled one.
 
+func (t target) hasReplicas() bool {
+	return cmp.Or(t.EffectiveReplicas, t.Replicas) != nil || t.hasCurrent() && (t.leaving || t.current() > 0)
+}
+
+func (t target) hasCurrent() bool { return cmp.Or(t.CurrentEffectiveReplicas, t.Current) != nil }
+
+// replicas is what runs there after overrides.
 func (t target) replicas() int32 {
 	if t.leaving {
 		return 0
 	}
-	return t.GetReplicas()
+	return fleet.EffectiveReplicas(t.PlanTarget)
+}
+
+func (t target) current() int32 {
+	if t.CurrentEffectiveReplicas != nil {
+		return t.GetCurrentEffectiveReplicas()
+	}
+	return t.GetCurrent()
 }
 
 // delta is positive for replicas that start, and negative for those that stop.
 // It is 0 if the current replicas are unknown.
 func (t target) delta() int32 {
-	if !t.hasReplicas() || t.Current == nil && !t.GetAdded() {
+	if !t.hasReplicas() || !t.hasCurrent() && !t.GetAdded() {
 		return 0
 	}
-	return t.replicas() - t.GetCurrent()
+	return t.replicas() - t.current()
 }
 
 // needsDiff reports whether the target's diff shows more than its cell does.
@@ -71,9 +87,9 @@ func (t target) cell(prefix, ifPresent string) cell {
 	case t.GetError() != nil:
 		c = styled(red, prefix+"error")
 	case delta > 0:
-		c = styled(green, prefix+fromTo(t.GetCurrent(), t.replicas()))
+		c = styled(green, prefix+fromTo(t.current(), t.replicas()))
 	case delta < 0:
-		c = styled(red, prefix+fromTo(t.GetCurrent(), t.replicas()))
+		c = styled(red, prefix+fromTo(t.current(), t.replicas()))
 	case t.leaving:
 		c = styled(red, prefix+"leaves")
 	case t.hasReplicas():

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/umpire/umpire/internal/planner"
+
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/encoding/protojson"
 	"sigs.k8s.io/yaml"
@@ -27,7 +29,7 @@ func parsePlan(t *testing.T, text string) *umpirev1.PlanResponse {
 
 func printPlan(t *testing.T, reply *umpirev1.PlanResponse, format string) string {
 	t.Helper()
-	return printed(t, 100, func(p *Printer) error { return p.Plan(reply, format, false) })
+	return printed(t, 100, func(p *Printer) error { return p.Plan(reply, format, PlanOptions{}) })
 }
 
 const everyAnswer = `
@@ -75,7 +77,7 @@ Deployment/web  spread   3→4   1→0      4
 }
 
 func TestTheGridDropsIdleClustersAndThenPolicies(t *testing.T) {
-	r := newReport(parsePlan(t, everyAnswer), false)
+	r := newReport(parsePlan(t, everyAnswer), PlanOptions{})
 	for width, want := range map[int]string{
 		47: "ITEM POLICY east idle west TOTAL",
 		46: "ITEM POLICY east west TOTAL",
@@ -124,10 +126,12 @@ losses:
 - cluster: east
   casualties: [{target: K/a, message: It does not fit.}]
   warnings: [{code: E, message: west is full.}]
-`), false)
+`), PlanOptions{})
 	var got [][]string
-	for _, s := range r.problems() {
-		got = append(got, s.lines)
+	for _, s := range append(r.warnings(), r.failures()...) {
+		if len(s.lines) > 0 {
+			got = append(got, s.lines)
+		}
 	}
 	want := [][]string{
 		{
@@ -153,7 +157,7 @@ func TestSummary(t *testing.T) {
 		{"true", moved, "1 item changes, 2 replicas start. An outage would lose 1 replica until someone acts."},
 	} {
 		reply := parsePlan(t, "{compared: "+c.compared+", items: ["+c.items+"]}")
-		wantText(t, strings.Join(newReport(reply, false).summary(), " "), c.want)
+		wantText(t, strings.Join(newReport(reply, PlanOptions{}).summary(), " "), c.want)
 	}
 }
 
@@ -184,8 +188,70 @@ func TestMarkdownFitsACommentAndKeepsItsErrors(t *testing.T) {
 			Warnings: []*umpirev1.Note{note}, Explanation: []*umpirev1.Note{note},
 		})
 	}
-	got := printPlan(t, reply, Markdown)
-	if len(got) > 65_536 || !strings.HasSuffix(got, "- The last error.\n") || strings.Count(got, "`--only") != 3 {
-		t.Errorf("got %d bytes that end in:\n%s", len(got), got[len(got)-500:])
+	for _, item := range reply.GetItems() {
+		item.DeletedEverywhere = true
+		change := &umpirev1.Note{Code: string(planner.ChangeNotPlanned), Message: item.GetName()}
+		reply.Warnings = append(reply.Warnings, change)
 	}
+	for _, options := range []PlanOptions{{}, {Full: true}} {
+		got := printed(t, 100, func(p *Printer) error { return p.Plan(reply, Markdown, options) })
+		if len(got) > 65_536 || !strings.HasSuffix(got, "- The last error.\n") || strings.Count(got, "do not fit") != 5 {
+			t.Errorf("with %+v got %d bytes that end in:\n%s", options, len(got), got[len(got)-500:])
+		}
+	}
+}
+
+func TestTablesShowTheReplicasAfterOverrides(t *testing.T) {
+	reply := parsePlan(t, `items: [{kind: K, name: a, answer: PLAN_ANSWER_CLUSTERS, targets: [
+  {name: east, replicas: 2, effectiveReplicas: 5, current: 2, currentEffectiveReplicas: 0},
+  {name: west, replicas: 2, effectiveReplicas: 0}]}]`)
+	wantText(t, printPlan(t, reply, Table), `
+ITEM  east  west  TOTAL
+K/a    0→5     0    0→5
+
+1 item, 5 replicas, 5 replicas start.
+`)
+}
+
+func TestADeletionComesFirst(t *testing.T) {
+	reply := parsePlan(t, `{compared: true, items: [{kind: K, name: a, changed: true, deletedEverywhere: true,
+  leaving: [{name: east, current: 2}, {name: west, current: 1}]}]}`)
+	const heading = "DELETED EVERYWHERE: 1 running item would be removed from every cluster"
+	const line = "K/a leaves east and west, and 3 replicas stop.\n\n"
+	for format, want := range map[string]string{
+		Table: heading + "\n  " + line, Markdown: "> [!CAUTION]\n> **" + heading + "**\n> - " + line,
+	} {
+		if got := printPlan(t, reply, format); !strings.HasPrefix(got, want) {
+			t.Errorf("got:\n%s", got)
+		}
+	}
+}
+
+func TestAChangeIsNeverCalledNoChange(t *testing.T) {
+	for text, want := range map[string]string{
+		"otherChanges: [{kind: P, name: p, type: CHANGE_TYPE_EDITED, planned: true}]": "P/p is edited.",
+		"warnings: [{code: CHANGE_NOT_PLANNED, message: The chart differs.}]":         "The chart differs.",
+		"errors: [{message: It is broken.}]":                                          "It is broken.",
+	} {
+		reply := parsePlan(t, "{compared: true, items: [{name: a, targets: [{name: east}]}], "+text+"}")
+		for _, format := range []string{Table, Markdown} {
+			if got := printPlan(t, reply, format); strings.Contains(got, "No changes") || !strings.Contains(got, want) {
+				t.Errorf("got:\n%s", got)
+			}
+		}
+	}
+}
+
+func TestByCluster(t *testing.T) {
+	reply := parsePlan(t, everyAnswer+`
+clusterUse:
+- {cluster: east, resources: [{resource: cpu, allocatable: 8000, before: 1500, after: 2000},
+    {resource: hugepages-1Gi, allocatable: 0}, {resource: pods, allocatable: 3, before: 3, after: 4}]}
+- {cluster: west, resources: [{resource: pods, before: 1}]}`)
+	got := printed(t, 100, func(p *Printer) error { return p.Plan(reply, Table, PlanOptions{ByCluster: true}) })
+	table, _, _ := strings.Cut(got, "\n\n")
+	wantText(t, table, `
+CLUSTER               CPU             PODS  ITEMS
+east     1.5→2 of 8 (25%)  3→4 of 3 (133%)  Deployment/web 3→4
+west                    -         1→0 of ?  Deployment/web 1→0`)
 }

@@ -70,7 +70,7 @@ func (p *Printer) answer(req, reply proto.Message, refusal string) {
 	p.needsGap = false // a table would start with a second gap
 	switch reply := reply.(type) {
 	case *umpirev1.PlanResponse:
-		p.planTable(newReport(reply, true))
+		p.planTable(newReport(reply, PlanOptions{Full: true}))
 	case decision.Reply:
 		req, _ := req.(decision.Request)
 		p.decisionTable(req, reply)

@@ -5,8 +5,13 @@ import {
   badge, button, callout, card, delta, diffLines, disclosure, empty, muted, noteList, paged, setChange, table,
 } from '../ui/parts.js';
 
+// The table shows what runs after overrides. A plan from an older version has only the scheduled replicas.
+const currentOf = target => target.currentEffectiveReplicas ?? target.current;
+
 function targetCell(target) {
-  const {replicas, current, owner, currentOwner} = target;
+  const {owner, currentOwner} = target;
+  const replicas = target.effectiveReplicas ?? target.replicas;
+  const current = currentOf(target);
   const checkMark = h('span', {role: 'img', 'aria-label': 'placed'}, '✓');
   const hasBothCounts = replicas !== undefined && current !== undefined;
   return [
@@ -18,7 +23,7 @@ function targetCell(target) {
   ];
 }
 
-const leavingCell = target => (target.current ? delta(-target.current) : badge('leaves', 'bad'));
+const leavingCell = target => (currentOf(target) ? delta(-currentOf(target)) : badge('leaves', 'bad'));
 const hasActions = item => item.actions.length + item.removedActions.length > 0;
 
 function row(item, clusters) {
@@ -81,8 +86,12 @@ function matrixCard(reply, removed, onToggle) {
     (removed.size > 0 || reply.failed) && resultCallout(reply, removed));
 }
 
-function lossesCard(losses) {
-  const title = 'Losing each cluster';
+function deletionCallout(items) {
+  const names = items.filter(item => item.deletedEverywhere).map(item => `${item.kind} ${fullName(item)}`);
+  return names.length > 0 && callout('bad', h('b', {}, 'Deleted from every cluster: '), names.join(', '));
+}
+
+function lossesCard(title, losses) {
   return card(title, table(title, ['Cluster', 'Workloads', 'Replicas', 'Result'], losses, loss => [
     loss.cluster,
     number(loss.workloads),
@@ -117,9 +126,11 @@ export function drawPlan(request, reply, {onToggle}) {
   const detailedItems = reply.items.filter(hasDetails);
   const details = h('div');
   return [
+    deletionCallout(reply.items),
     reply.errors.length > 0 && card('Could not be read', noteList(reply.errors, 'bad')),
     matrixCard(reply, new Set(request.without), onToggle),
-    reply.losses.length > 0 && lossesCard(reply.losses),
+    reply.removal && lossesCard('Losing the removed clusters', [reply.removal]),
+    reply.losses.length > 0 && lossesCard('Losing each cluster', reply.losses),
     reply.sweeps.map(sweepCard),
     detailedItems.length > 0 && card('Details of each item', details, paged(details, detailedItems, itemDetails)),
   ];

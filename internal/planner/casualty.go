@@ -1,0 +1,171 @@
+package planner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/umpire/umpire/internal/capacity"
+	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/split"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// lossTrial is one loss. Every workload moves first, and then each one is judged.
+type lossTrial struct {
+	*lossSimulator
+	lost     clusterGroup
+	scenario fleet.Scenario
+	ledger   *capacity.Ledger
+	// unknownRoom is the clusters that gain replicas and do not report their room.
+	unknownRoom []string
+}
+
+// outcome is a workload after a loss.
+type outcome struct {
+	// cause is why it does not fit, even alone. It is nil if it does.
+	cause *umpirev1.Note
+	item  *fleet.Item
+}
+
+func (t *lossTrial) move(ctx context.Context, w *placedWorkload) (outcome, error) {
+	if w.Workload.Redundant {
+		remaining := slices.DeleteFunc(slices.Clone(w.overfull), func(o overfullTarget) bool { return t.lost.has(o.cluster) })
+		return outcome{cause: describeOverfull(remaining), item: w.Item}, nil
+	}
+	moved, err := w.replan(ctx, &t.scenario)
+	if err != nil {
+		return outcome{}, err
+	}
+	if cause := whyItIsNotPlaced(moved); cause != nil {
+		return outcome{cause: cause}, nil
+	}
+	var notReady []string
+	for _, target := range moved.GetTargets() {
+		cluster := target.GetName()
+		started := fleet.EffectiveReplicas(target) - max(w.replicas[cluster], w.Workload.Running[cluster])
+		switch {
+		case t.notReady[cluster] && fleet.EffectiveReplicas(target) > w.replicas[cluster]:
+			notReady = append(notReady, cluster)
+		case started > 0:
+			t.start(w.name, moved, cluster, started)
+		}
+	}
+	if len(notReady) > 0 {
+		cause := notes.Newf(wouldNotFit, "", "Its replicas would move to %s, which is not ready.", prose.List(notReady))
+		return outcome{cause: cause}, nil
+	}
+	return outcome{cause: describeOverfull(overfullTargets(moved)), item: moved}, nil
+}
+
+func (t *lossTrial) start(name string, item *fleet.Item, cluster string, replicas int32) {
+	taken := take(t.ledger, name, item.Workload, cluster, replicas)
+	// A subset has no room of its own to report.
+	isCluster := item.GetAnswer() == umpirev1.PlanAnswer_PLAN_ANSWER_CLUSTERS
+	if !taken && isCluster && !slices.Contains(t.unknownRoom, cluster) {
+		t.unknownRoom = append(t.unknownRoom, cluster)
+	}
+}
+
+// whyItIsNotPlaced returns nil if the item's system places all its replicas.
+func whyItIsNotPlaced(item *fleet.Item) *umpirev1.Note {
+	if item.GetError() != nil {
+		return item.GetError()
+	}
+	if item == nil || item.Workload == nil {
+		return notes.Newf(wouldNotFit, "", "It is placed nowhere.")
+	}
+	if i := slices.IndexFunc(item.GetWarnings(), split.Unplaced.Is); i >= 0 {
+		return item.GetWarnings()[i]
+	}
+	return nil
+}
+
+func describeOverfull(targets []overfullTarget) *umpirev1.Note {
+	if len(targets) == 0 {
+		return nil
+	}
+	parts := make([]string, len(targets))
+	for i, o := range targets {
+		parts[i] = fmt.Sprintf("%s (%d, with room for %d)", o.cluster, o.replicas, o.room)
+	}
+	return notes.Newf(wouldNotFit, "", "It has more replicas than fit on %s. The rest would stay pending.",
+		prose.List(parts))
+}
+
+// overcommit is a cluster that is too full after the loss, with the message for each workload that suffers.
+type overcommit struct {
+	capacity.Overcommit
+	message string
+}
+
+func (t *lossTrial) remainingOvercommits() []overcommit {
+	var found []overcommit
+	for _, over := range t.ledger.Overcommitted() {
+		if !t.lost.has(over.Cluster) && !t.notReady[over.Cluster] {
+			found = append(found, overcommit{over, fmt.Sprintf(
+				"It fits alone, but not with the other workloads on %s: together they need %s.",
+				over.Cluster, describeShortages(over))})
+		}
+	}
+	return found
+}
+
+// judge returns why a workload would not survive, or nil.
+func (t *lossTrial) judge(w *placedWorkload, after outcome, overcommits []overcommit) *umpirev1.Note {
+	if after.cause != nil {
+		note := &umpirev1.Note{Code: string(wouldNotFit), Target: w.name, Message: after.cause.GetMessage()}
+		if after.cause.GetTarget() == w.name { // the cause is a place in the workload's own manifest
+			note.Source, note.Field = after.cause.GetSource(), after.cause.Field
+		}
+		return note
+	}
+	if !slices.ContainsFunc(w.ready, func(cluster string) bool { return !t.lost.has(cluster) }) && len(w.replicas) > 0 {
+		return notes.Newf(losesEveryReplica, w.name, "%s", t.describeOutage(w))
+	}
+	if len(overcommits) == 0 {
+		return nil
+	}
+	replicas := w.replicas
+	if after.item != w.Item {
+		replicas = replicasByCluster(after.item)
+	}
+	for _, over := range overcommits {
+		starts := replicas[over.Cluster] > w.Workload.Running[over.Cluster]
+		if starts && over.Affects(after.item.Workload.RequestAt(over.Cluster)) {
+			return &umpirev1.Note{Code: string(wouldNotFit), Target: w.name, Message: over.message}
+		}
+	}
+	return nil
+}
+
+// describeOutage says why a workload has no replica that runs outside the lost clusters.
+func (t *lossTrial) describeOutage(w *placedWorkload) string {
+	var replicas int64
+	for _, cluster := range w.ready {
+		replicas += int64(w.replicas[cluster])
+	}
+	message := "It runs on no cluster that is ready."
+	if replicas > 0 {
+		message = fmt.Sprintf("It runs only on %s (%s), so it would be down until it is placed again.",
+			prose.List(w.ready), prose.Count(replicas, "replica"))
+	}
+	var notReady, overridden []string
+	for _, target := range w.GetTargets() {
+		switch cluster := target.GetName(); {
+		case t.notReady[cluster] && w.replicas[cluster] > 0:
+			notReady = append(notReady, cluster)
+		case target.GetReplicas() > 0 && w.replicas[cluster] == 0:
+			overridden = append(overridden, cluster)
+		}
+	}
+	if len(notReady) > 0 {
+		message += " It is also placed on " + prose.List(notReady) + ", which is not ready."
+	}
+	if len(overridden) > 0 {
+		message += " An override runs it with 0 replicas on " + prose.List(overridden) + "."
+	}
+	return message
+}

@@ -1,0 +1,171 @@
+package planner_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/testing/protocmp"
+	"pgregory.net/rapid"
+
+	"github.com/umpire/umpire/internal/planner"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+var duplicated = policy("p", "placement: {}")
+
+func inRegion(cluster, region string) string {
+	return strings.Replace(cluster, "status: {", "spec: {region: "+region+"}, status: {", 1)
+}
+
+func notReady(cluster string) string {
+	return strings.Replace(cluster, "status: {", `status: {conditions: [{type: Ready, status: "False"}], `, 1)
+}
+
+func TestSurvive(t *testing.T) {
+	survive := func(documents ...string) *request { return &request{Survive: true, Files: files(documents...)} }
+	check(t, map[string]example{
+		"a workload that is too big already": {
+			req:  survive(two, equal, deployment("web", 13)),
+			says: []string{"losing east: 1 workloads, 1 casualties", "west (13, with room for 6)"},
+		},
+		"a duplicated workload that is too big already": {
+			req:  survive(two, duplicated, deployment("web", 7)),
+			says: []string{"losing east: 1 workloads, 1 casualties", "west (7, with room for 6)"},
+		},
+		"a binding with more replicas than the cluster can hold": {
+			req: survive(two, duplicated, deployment("web", 7), `{apiVersion: work.karmada.io/v1alpha2,
+  kind: ResourceBinding, metadata: {name: b}, spec: {resource: {apiVersion: apps/v1, kind: Deployment, name: web},
+  clusters: [{name: east, replicas: 7}, {name: west, replicas: 7}]}}`),
+			says: []string{"west (7, with room for 6)", "failed=true"},
+		},
+		"only a cluster that is not ready is left": {
+			req:  survive(cluster("east", 6), notReady(cluster("west", 6)), duplicated, deployment("web", 2)),
+			says: []string{"LOSES_EVERY_REPLICA", "west, which is not ready", "losing west: 1 workloads, 0 casualties"},
+		},
+		"replicas would move to a cluster that is not ready": {
+			req:  survive(two, notReady(cluster("north", 6)), equal, deployment("web", 6)),
+			says: []string{"would move to north, which is not ready", "ON_CLUSTER_NOT_READY north"},
+		},
+		"workloads that fit alone but not together": {
+			req:  survive(two, dynamic, deployment("a", 4), deployment("b", 4)),
+			says: []string{"losing east: 2 workloads, 2 casualties", "8 pods where 6 are free", "failed=true"},
+		},
+		"workloads that never fitted together": {
+			req:  survive(two, duplicated, deployment("a", 4), deployment("b", 4)),
+			says: []string{"losing east: 2 workloads, 2 casualties"},
+		},
+		"workloads that are not shown still take room": {
+			req: &request{
+				Survive: true, Only: []string{"Deployment/a"}, Files: files(two, dynamic, deployment("a", 4), deployment("b", 4)),
+			},
+			says: []string{"losing east: 1 workloads, 1 casualties"},
+		},
+		"an exact fit survives": {
+			req:  survive(two, dynamic, deployment("a", 4), deployment("b", 2)),
+			says: []string{"failed=false"},
+		},
+		"unknown room is not called fine": {
+			req: survive(cluster("east", 6), `{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: west}}`,
+				equal, deployment("web", 4)),
+			says: []string{"ROOM_UNKNOWN east", "move to west", "failed=false"},
+		},
+	})
+}
+
+func TestLosingAGroup(t *testing.T) {
+	fleet := files(inRegion(cluster("a", 6), "eu"), inRegion(cluster("b", 6), "eu"), inRegion(cluster("c", 6), "us"),
+		strings.Replace(cluster("d", 6), "name: d", "name: d, labels: {tier: gold}", 1), dynamic, deployment("web", 16))
+	check(t, map[string]example{
+		"each cluster alone": {req: &request{Files: fleet, Survive: true}, says: []string{"failed=false"}},
+		"by region": {
+			req: &request{Files: fleet, SurviveBy: "region"},
+			says: []string{
+				"losing region=eu: 1 workloads, 1 casualties", "losing region=us: 1 workloads, 0 casualties",
+				"losing d: 1 workloads, 0 casualties", "NOT_GROUPED region",
+			},
+		},
+		"without a region": {
+			req:  &request{Files: fleet, Without: []string{"region=eu"}},
+			says: []string{"losing region=eu: 1 workloads, 1 casualties", "lost=8"},
+		},
+		"without a label": {
+			req: &request{Files: fleet, Without: []string{"tier=gold"}}, says: []string{"d 4>0", "failed=false"},
+		},
+		"mistyped keys and values": {
+			req:  &request{Files: fleet, Without: []string{"tier=glod"}, SurviveBy: "regoin"},
+			says: []string{`without[0] suggests "gold"`, `surviveBy suggests "region"`},
+		},
+	})
+}
+
+func drawFleet(t *rapid.T) []*umpirev1.File {
+	documents := []string{rapid.SampledFrom([]string{dynamic, aggregated, equal, duplicated}).Draw(t, "policy")}
+	for i := range rapid.IntRange(2, 4).Draw(t, "clusters") {
+		c := cluster(fmt.Sprint("c", i), rapid.IntRange(0, 12).Draw(t, "pods"))
+		c = inRegion(c, rapid.SampledFrom([]string{"eu", "us"}).Draw(t, "region"))
+		if rapid.IntRange(0, 5).Draw(t, "ready") == 5 {
+			c = notReady(c)
+		}
+		documents = append(documents, c)
+	}
+	for i := range rapid.IntRange(1, 3).Draw(t, "workloads") {
+		documents = append(documents, deployment(fmt.Sprint("w", i), rapid.IntRange(1, 8).Draw(t, "replicas")))
+	}
+	return files(documents...)
+}
+
+func mustPlan(t *rapid.T, req *request) *umpirev1.PlanResponse {
+	reply, err := planner.Plan(t.Context(), req, options())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reply
+}
+
+func TestWithoutGivesTheVerdictOfSurvive(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		req := &request{Files: drawFleet(t), Survive: true}
+		req.SurviveBy = rapid.SampledFrom([]string{"", "region"}).Draw(t, "key")
+		if rapid.Bool().Draw(t, "is a change") {
+			req.Base = drawFleet(t)
+		}
+		for _, loss := range mustPlan(t, req).GetLosses() {
+			without := mustPlan(t, &request{Base: req.GetBase(), Files: req.GetFiles(), Without: []string{loss.GetCluster()}})
+			if diff := cmp.Diff(loss, without.GetRemoval(), protocmp.Transform()); diff != "" {
+				t.Fatal(diff)
+			}
+		}
+	})
+}
+
+// This checks the verdict against the plan that it is about, with no code of the verdict's own.
+func TestALossThatPassesLeavesEveryWorkloadRunning(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		reply := mustPlan(t, &request{Files: drawFleet(t), Without: []string{"c0"}})
+		if reply.GetFailed() {
+			return
+		}
+		pods := map[string]int64{}
+		for _, use := range reply.GetClusterUse() {
+			pods[use.GetCluster()] = use.GetResources()[0].GetAllocatable()
+		}
+		for _, item := range reply.GetItems() {
+			for _, target := range item.GetTargets() {
+				pods[target.GetName()] -= int64(target.GetReplicas())
+			}
+		}
+		for _, item := range reply.GetItems() {
+			for _, target := range item.GetTargets() {
+				gains := target.GetReplicas() > target.GetCurrent()
+				if item.GetLost() > 0 && gains && pods[target.GetName()] < 0 {
+					t.Fatalf("%s moves to %s, which is too full:\n%s", item.GetName(), target.GetName(), describe(reply, nil))
+				}
+			}
+			if len(item.GetTargets()) == 0 {
+				t.Fatalf("%s runs nowhere:\n%s", item.GetName(), describe(reply, nil))
+			}
+		}
+	})
+}
