@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // The resources that have rules of their own.
@@ -43,10 +44,12 @@ func (a Amounts) AddReplicas(request Amounts, replicas int64) {
 
 // Format writes an amount of a resource for people.
 func Format(resource string, amount int64) string {
-	const mebibyte = 1 << 20
+	const mebibyte, gibibyte = 1 << 20, 1 << 30
 	switch {
 	case resource == CPU:
 		return fmt.Sprintf("%g", float64(amount)/1000)
+	case amount >= 10*gibibyte:
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(amount)/gibibyte), ".0") + "Gi"
 	case amount >= mebibyte:
 		return fmt.Sprintf("%.0fMi", float64(amount)/mebibyte)
 	}

@@ -35,8 +35,8 @@ func TestALedgerFindsWhatDoesNotFitTogether(t *testing.T) {
 }
 
 func TestFormat(t *testing.T) {
-	got := []string{Format(CPU, 1500), Format("memory", 3<<30), Format(Pods, 12)}
-	if diff := cmp.Diff([]string{"1.5", "3072Mi", "12"}, got); diff != "" {
+	got := []string{Format(CPU, 1500), Format("memory", 3<<30), Format("memory", 21<<29), Format(Pods, 12)}
+	if diff := cmp.Diff([]string{"1.5", "3072Mi", "10.5Gi", "12"}, got); diff != "" {
 		t.Error(diff)
 	}
 }

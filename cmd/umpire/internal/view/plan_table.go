@@ -33,7 +33,7 @@ func (p *Printer) planTable(r *report) {
 // planItems prints a table for each kind of answer. It reports whether it shortened any list.
 func (p *Printer) planItems(r *report) (shortened bool) {
 	if r.byCluster {
-		shortened = p.listing(r.clusterListing(), r.full)
+		p.listing(r.clusterListing(), true)
 	} else if grid := r.clusterGrid(p.width); grid != nil {
 		p.table(grid)
 	} else {
