@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/umpire/umpire/internal/decision"
@@ -56,13 +58,28 @@ func checkPlan(t *testing.T, wantJSON []byte, reply *umpirev1.PlanResponse) {
 		inNamespace := want["namespace"] == nil || item.GetNamespace() == want["namespace"]
 		return inNamespace && item.GetKind() == want["kind"] && item.GetName() == want["name"]
 	})
-	if index < 0 {
-		if want["policy"] != "" { // an object that no policy selects may have no item
-			t.Error("the plan has no such item")
-		}
-		return
+	var item *umpirev1.PlanItem
+	if index >= 0 {
+		item = reply.GetItems()[index]
 	}
-	item := reply.GetItems()[index]
+	clusters, hasClusters := want["clusters"].(map[string]any)
+	switch {
+	case want["refused"] != nil:
+		if refused := item.GetError().GetCode() == "POLICY_REFUSED"; refused != want["refused"] {
+			t.Errorf("refused must be %v, but the error is %v", want["refused"], item.GetError())
+		}
+	case hasClusters && len(clusters) == 0 && want["policy"] == nil:
+		if len(item.GetTargets()) > 0 {
+			t.Errorf("it must be nowhere, but is on %v", item.GetTargets())
+		}
+	case item != nil:
+		checkItem(t, want, item)
+	case want["policy"] != "": // an object that no policy selects may have no item
+		t.Error("the plan has no such item")
+	}
+}
+
+func checkItem(t *testing.T, want map[string]any, item *umpirev1.PlanItem) {
 	if (want["unschedulable"] == true) != (item.GetError() != nil) {
 		t.Fatalf("the item's error is %v", item.GetError())
 	}
@@ -85,7 +102,9 @@ func targetViews(t *testing.T, item *umpirev1.PlanItem) map[string]map[string]an
 		if target.GetError() != nil {
 			rendered[target.GetName()] = "error"
 		} else {
-			rendered[target.GetName()] = toJSONValue(t, target.GetObject())
+			object := proto.CloneOf(target.GetObject())
+			delete(object.GetFields()["metadata"].GetStructValue().GetFields(), "uid")
+			rendered[target.GetName()] = toJSONValue(t, object)
 		}
 	}
 	return map[string]map[string]any{"clusters": replicas, "rendered": rendered}
