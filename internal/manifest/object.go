@@ -52,6 +52,8 @@ type Object struct {
 	Meta       Meta
 	// Tree is the whole object, without its managedFields.
 	Tree *jsontree.Node
+	// managedFields is a JSON list, or empty. It stays text, because few objects need it parsed.
+	managedFields string
 	origin
 }
 
@@ -105,6 +107,37 @@ func (o *Object) edited(change func(*jsontree.Draft)) *Object {
 	clone := *o
 	clone.Tree = draft.Root.Snapshot()
 	return &clone
+}
+
+// withManagedFieldsAside moves managedFields out of the tree.
+// It drops the entries for status, which are large and do not affect an apply.
+func (o *Object) withManagedFieldsAside() *Object {
+	list := o.Tree.Get(managedFieldsPath...)
+	if list == nil {
+		return o
+	}
+	var entries []string
+	for _, entry := range list.All() {
+		if entry.Get("fieldsV1").IsObject() && textAt(entry, "subresource") != "status" {
+			entries = append(entries, entry.String())
+		}
+	}
+	o = o.edited(func(d *jsontree.Draft) { _, _ = d.Remove(managedFieldsPath) })
+	if len(entries) > 0 {
+		o.managedFields = "[" + strings.Join(entries, ",") + "]"
+	}
+	return o
+}
+
+var managedFieldsPath = jsontree.Pointer{"metadata", "managedFields"}
+
+// JSON is the object with its managedFields, which a later plan needs to apply a file over it.
+func (o *Object) JSON() string {
+	if o.managedFields == "" {
+		return o.Tree.String()
+	}
+	list, _ := jsontree.Parse(o.managedFields, MaxDepth) // it was a part of the object
+	return o.edited(func(d *jsontree.Draft) { d.Put(managedFieldsPath, list) }).Tree.String()
 }
 
 // origin is where an object is in its file.

@@ -123,9 +123,7 @@ func elementsOf(list *jsontree.Node) []*jsontree.Node {
 }
 
 func (p *Parsed) addObject(o *Object) {
-	if o.Tree.Get("metadata", "managedFields") != nil {
-		o = o.edited(func(d *jsontree.Draft) { _, _ = d.Remove(jsontree.Pointer{"metadata", "managedFields"}) })
-	}
+	o = o.withManagedFieldsAside()
 	var names struct {
 		Name         string `json:"name"`
 		GenerateName string `json:"generateName"`
