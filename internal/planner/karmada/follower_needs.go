@@ -1,0 +1,57 @@
+package karmada
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/umpire/umpire/internal/karmada/match"
+	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/planner/fleet"
+)
+
+// followerNeeds asks for the objects that go to clusters with no policy of their own: dependencies and Namespaces.
+func followerNeeds(objects *manifest.Objects) []fleet.Need {
+	var needs []fleet.Need
+	if len(objectsOf(objects, clusterKind)) > 0 {
+		needs = append(needs, fleet.Need{GroupVersionKind: schema.GroupVersionKind{Version: "v1", Kind: "Namespace"}})
+	}
+	recorded := readRequirements(objects)
+	for _, r := range recorded.all {
+		needs = append(needs, needByName(r.apiVersion, r.resource))
+	}
+
+	var propagating []*policy
+	for _, o := range objectsOf(objects, policyKind, clusterPolicyKind) {
+		if p := readPolicy(o); p.spec.PropagateDeps {
+			propagating = append(propagating, p)
+		}
+	}
+	for _, o := range objects.All() {
+		kind := interpreterOf(o)
+		if !kind.HasReferences() || !isPropagatable(o) {
+			continue
+		}
+		selects := func(p *policy) bool {
+			return (p.Namespace == "" || p.Namespace == o.Namespace) && p.selectors.Match(selectable(o)) != match.None
+		}
+		if !recorded.propagating[o.Key] && !slices.ContainsFunc(propagating, selects) {
+			continue
+		}
+		for _, ref := range kind.References(o.Tree) {
+			need := needByName(ref.APIVersion, manifest.KeyOf(ref.APIVersion, ref.Kind, o.Namespace, ref.Name))
+			if ref.Label != "" {
+				need.Name, need.GetByName, need.LabelSelector = "", false, ref.Label+"="+ref.Name
+			}
+			needs = append(needs, need)
+		}
+	}
+	return needs
+}
+
+func needByName(apiVersion string, key manifest.Key) fleet.Need {
+	return fleet.Need{
+		GroupVersionKind: schema.FromAPIVersionAndKind(apiVersion, key.Kind),
+		Namespace:        key.Namespace, Name: key.Name, GetByName: true,
+	}
+}
