@@ -1,0 +1,152 @@
+// Package kubeapi knows what the API server of Kubernetes 1.34 does with an object of a built-in kind:
+// what it stores, and what it cannot decode. It knows no multi-cluster system.
+package kubeapi
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"sync"
+
+	admission "k8s.io/api/admissionregistration/v1"
+	apps "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	autoscaling "k8s.io/api/autoscaling/v2"
+	batch "k8s.io/api/batch/v1"
+	certificates "k8s.io/api/certificates/v1"
+	coordination "k8s.io/api/coordination/v1"
+	core "k8s.io/api/core/v1"
+	discovery "k8s.io/api/discovery/v1"
+	flowcontrol "k8s.io/api/flowcontrol/v1"
+	networking "k8s.io/api/networking/v1"
+	nodes "k8s.io/api/node/v1"
+	policy "k8s.io/api/policy/v1"
+	rbac "k8s.io/api/rbac/v1"
+	devices "k8s.io/api/resource/v1"
+	scheduling "k8s.io/api/scheduling/v1"
+	storage "k8s.io/api/storage/v1"
+	extensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/umpire/umpire/internal/jsontree"
+)
+
+// maxDepth is how deep this package's own JSON may nest.
+const maxDepth = 20
+
+var knownTypes = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Type {
+	groups := runtime.NewSchemeBuilder(
+		admission.AddToScheme, apps.AddToScheme, autoscalingv1.AddToScheme, autoscaling.AddToScheme, batch.AddToScheme,
+		certificates.AddToScheme, coordination.AddToScheme, core.AddToScheme, devices.AddToScheme, discovery.AddToScheme,
+		extensions.AddToScheme, flowcontrol.AddToScheme, networking.AddToScheme, nodes.AddToScheme, policy.AddToScheme,
+		rbac.AddToScheme, scheduling.AddToScheme, storage.AddToScheme,
+	)
+	scheme := runtime.NewScheme()
+	utilruntime.Must(groups.AddToScheme(scheme))
+	return scheme.AllKnownTypes()
+})
+
+// Kind is a kind at one API version. The zero value is any kind that is not built in.
+type Kind struct{ goType reflect.Type }
+
+// KindOf reads an object's apiVersion and kind.
+func KindOf(object *jsontree.Node) Kind {
+	return Kind{knownTypes()[schema.FromAPIVersionAndKind(textAt(object, "apiVersion"), textAt(object, "kind"))]}
+}
+
+// IsBuiltIn reports whether this package knows the kind's fields and defaults.
+func (k Kind) IsBuiltIn() bool { return k.goType != nil }
+
+// shape is the JSON form of a Go type.
+type shape struct {
+	// goType is never a pointer.
+	goType reflect.Type
+	// kind is Struct, Map or Slice, or else Invalid for a type that is decoded as one value.
+	kind   reflect.Kind
+	fields map[string]reflect.Type
+	// zero is a JSON object of the fields that a struct has even when they are not set.
+	zero string
+}
+
+// shapes is a cache, from reflect.Type to *shape.
+var shapes sync.Map
+
+func shapeOf(goType reflect.Type) *shape {
+	cached, _ := shapes.Load(goType)
+	s, found := cached.(*shape)
+	if !found {
+		s = newShape(goType)
+		shapes.Store(goType, s)
+	}
+	return s
+}
+
+func newShape(goType reflect.Type) *shape {
+	if goType.Kind() == reflect.Pointer {
+		return shapeOf(goType.Elem())
+	}
+	s := &shape{goType: goType}
+	decodesItself := reflect.PointerTo(goType).Implements(reflect.TypeFor[json.Unmarshaler]())
+	switch kind := goType.Kind(); {
+	case decodesItself, goType == reflect.TypeFor[[]byte]():
+	case kind == reflect.Map, kind == reflect.Slice:
+		s.kind = kind
+	case kind == reflect.Struct:
+		s.kind = kind
+		s.fields = map[string]reflect.Type{}
+		s.addFields(goType)
+		s.zero = toJSON(reflect.New(goType).Interface())
+	}
+	return s
+}
+
+func (s *shape) addFields(structType reflect.Type) {
+	for field := range structType.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name != "" {
+			s.fields[name] = field.Type
+		} else if field.Anonymous {
+			s.addFields(field.Type)
+		}
+	}
+}
+
+// child returns the shape of a field or an element, or nil if there is none.
+func (s *shape) child(key string) *shape {
+	switch {
+	case s.kind == reflect.Map, s.kind == reflect.Slice:
+		return shapeOf(s.goType.Elem())
+	case s.fields[key] != nil:
+		return shapeOf(s.fields[key])
+	}
+	return nil
+}
+
+// holds reports whether the node is the object or the list that the shape needs.
+func (s *shape) holds(node *jsontree.Node) bool {
+	if s.kind == reflect.Slice {
+		return node.IsArray()
+	}
+	return s.kind != reflect.Invalid && node.IsObject()
+}
+
+func textAt(node *jsontree.Node, path ...string) string {
+	text, _ := node.Get(path...).Text()
+	return text
+}
+
+// toJSON takes only values that can be encoded.
+func toJSON(value any) string {
+	text, err := json.Marshal(value)
+	utilruntime.Must(err)
+	return string(text)
+}
+
+// parse takes only this package's own JSON.
+func parse(text string) *jsontree.Node {
+	node, err := jsontree.Parse(text, maxDepth)
+	utilruntime.Must(err)
+	return node
+}
