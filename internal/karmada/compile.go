@@ -1,10 +1,14 @@
 package karmada
 
 import (
+	"slices"
 	"sync"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/karmada/match"
+	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 )
 
@@ -19,6 +23,7 @@ type Scheduler struct {
 	terms     []*Term
 	// weightRules has a selector for each entry of staticWeightList.
 	weightRules []*match.ClusterSelector
+	unusable    refusal.Fields
 }
 
 // Term is a term of clusterAffinities. A placement without that list has one term with no name.
@@ -30,7 +35,7 @@ type Term struct {
 
 // NewScheduler compiles a placement, which the caller must not change afterwards.
 // It and the filter may be nil.
-// If Karmada would refuse the placement, the error is a *refusal.Error that lists the bad fields.
+// It checks only the rules of Karmada's that scheduling depends on. The error is a *refusal.Error with the bad fields.
 func NewScheduler(snapshot *Snapshot, placement *Placement, filter ExtraFilter) (*Scheduler, error) {
 	if filter == nil {
 		filter = func(*Cluster) string { return "" }
@@ -39,6 +44,7 @@ func NewScheduler(snapshot *Snapshot, placement *Placement, filter ExtraFilter) 
 	var bad refusal.Fields
 	s.compileTerms(&bad)
 	s.compileScheduling(&bad)
+	s.findUnusableTolerations()
 	checkSpread(s.placement.Spread, &bad)
 	if err := bad.Err(); err != nil {
 		return nil, err
@@ -49,9 +55,12 @@ func NewScheduler(snapshot *Snapshot, placement *Placement, filter ExtraFilter) 
 // Placement returns the placement with its defaults. A binding records that as its applied placement.
 func (s *Scheduler) Placement() *Placement { return s.placement }
 
+// Unusable returns the fields that Karmada accepts, but that cannot have the effect that they are written for.
+func (s *Scheduler) Unusable() []refusal.Field { return s.unusable.List() }
+
 func (s *Scheduler) compileTerms(bad *refusal.Fields) {
 	p := s.placement
-	affinity := p.Affinity.Compile(PlacementPath.Field("clusterAffinity"), bad)
+	affinity := p.Affinity.Compile(PlacementPath.Field("clusterAffinity"), &s.unusable)
 	if len(p.Terms) == 0 {
 		s.addTerm("", affinity, nil)
 		return
@@ -62,11 +71,11 @@ func (s *Scheduler) compileTerms(bad *refusal.Fields) {
 	}
 	refusal.UniqueNames(bad, list, "affinityName", p.Terms, func(t AffinityTerm) string { return t.Name })
 	for i, term := range p.Terms {
-		affinity := term.Compile(list.Index(i), bad)
+		affinity := term.Compile(list.Index(i), &s.unusable)
 		overflowList := list.Index(i).Field("overflowAffinities")
 		var overflow []*match.ClusterSelector
 		for j, o := range term.Overflow {
-			overflow = append(overflow, o.Compile(overflowList.Index(j), bad))
+			overflow = append(overflow, o.Compile(overflowList.Index(j), &s.unusable))
 		}
 		if len(overflow) > 0 && p.Strategy() != Aggregated && p.Strategy() != DynamicWeight {
 			bad.Addf(overflowList, "needs Aggregated or dynamicWeight")
@@ -90,11 +99,32 @@ func (s *Scheduler) compileScheduling(bad *refusal.Fields) {
 	checkOptional(bad, at.Field("replicaSchedulingType"), scheduling.Type, "Duplicated", "Divided")
 	checkOptional(bad, at.Field("replicaDivisionPreference"), scheduling.Preference, "Aggregated", "Weighted")
 	checkOptional(bad, at.Field("weightPreference", "dynamicWeight"), weights.Dynamic, "AvailableReplicas")
+	unusable := &s.unusable
+	if s.placement.Strategy() != StaticWeight {
+		unusable = &refusal.Fields{} // the weights do not count, so their faults do not either
+	}
 	for i, rule := range weights.Static {
-		entry := at.Field("weightPreference", "staticWeightList").Index(i)
-		s.weightRules = append(s.weightRules, rule.Target.Compile(entry.Field("targetCluster"), bad))
-		if rule.Weight < 0 {
-			bad.Addf(entry.Field("weight"), "must not be negative")
+		target := at.Field("weightPreference", "staticWeightList").Index(i).Field("targetCluster")
+		s.weightRules = append(s.weightRules, rule.Target.Compile(target, unusable))
+	}
+}
+
+// findUnusableTolerations reports an unknown operator or effect, if some cluster has a taint that it may be meant for.
+func (s *Scheduler) findUnusableTolerations() {
+	for i, t := range s.placement.Tolerations {
+		var field, value string
+		switch {
+		case !slices.Contains([]corev1.TolerationOperator{"", "Equal", "Exists"}, t.Operator):
+			field, value = "operator", string(t.Operator)
+		case !slices.Contains([]corev1.TaintEffect{"", "NoSchedule", "PreferNoSchedule", "NoExecute"}, t.Effect):
+			field, value = "effect", string(t.Effect)
+		default:
+			continue
+		}
+		isMeant := func(taint corev1.Taint) bool { return t.Key == "" || t.Key == taint.Key }
+		if slices.ContainsFunc(s.snapshot.sorted, func(c *Cluster) bool { return slices.ContainsFunc(c.Taints, isMeant) }) {
+			s.unusable.Addf(PlacementPath.Field("clusterTolerations").Index(i).Field(field),
+				"Karmada accepts the unknown value %s, and then it tolerates no taint", prose.Quote(value))
 		}
 	}
 }

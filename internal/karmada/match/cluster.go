@@ -3,11 +3,15 @@
 package match
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/prose"
@@ -59,40 +63,50 @@ type ClusterSelector struct {
 	names, exclude []string
 	// labels is the label selector, and also the Mismatch of every cluster that fails it.
 	labels Mismatch
-	fields []metav1.LabelSelectorRequirement
+	fields []fieldTest
+	// invalid is the Mismatch of every cluster, if a selector cannot be used.
+	invalid *Mismatch
 }
 
-// Compile prepares the affinity at path, and adds the fields that Karmada would refuse. Nil matches every cluster.
-func (a *Affinity) Compile(path fieldpath.Path, bad *refusal.Fields) *ClusterSelector {
+// Compile prepares the affinity at path. Nil matches every cluster.
+// As in Karmada, an affinity with an invalid selector matches no cluster. That selector is added to unusable.
+func (a *Affinity) Compile(path fieldpath.Path, unusable *refusal.Fields) *ClusterSelector {
 	if a == nil {
 		return &ClusterSelector{}
 	}
 	s := &ClusterSelector{names: a.ClusterNames, exclude: a.Exclude}
-	s.labels.Labels = compileLabels(a.LabelSelector, path, bad)
-	if a.FieldSelector != nil {
-		s.fields = a.FieldSelector.MatchExpressions
-	}
-	for i, e := range s.fields {
-		at := path.Field("fieldSelector", "matchExpressions").Index(i)
-		bad.CheckOneOf(at.Field("key"), e.Key, Provider, Region, Zone)
-		if e.Operator != metav1.LabelSelectorOpIn && e.Operator != metav1.LabelSelectorOpNotIn {
-			bad.Addf(at.Field("operator"), "must be In or NotIn, not %s", prose.Quote(string(e.Operator)))
+	if a.LabelSelector != nil {
+		selector, err := metav1.LabelSelectorAsSelector(a.LabelSelector)
+		if err != nil {
+			unusable.Addf(path.Field("labelSelector"), "%s", invalidText("cluster", err))
+			s.invalid = &Mismatch{Invalid: "labelSelector"}
 		}
+		s.labels.Labels = selector
+	}
+	if a.FieldSelector == nil {
+		return s
+	}
+	for i, e := range a.FieldSelector.MatchExpressions {
+		test, err := compileField(e)
+		if err != nil {
+			unusable.Addf(path.Field("fieldSelector", "matchExpressions").Index(i), "%s", invalidText("cluster", err))
+			s.invalid = &Mismatch{Invalid: "fieldSelector"}
+		}
+		s.fields = append(s.fields, fieldTest{test, Mismatch{Field: &e}})
 	}
 	return s
 }
 
-// compileLabels returns nil for no selector. An invalid selector matches nothing.
-func compileLabels(s *metav1.LabelSelector, parent fieldpath.Path, bad *refusal.Fields) labels.Selector {
-	if s == nil {
-		return nil
+func invalidText(noun string, err error) string {
+	cause := err.Error()
+	var all utilerrors.Aggregate
+	var first *field.Error
+	if errors.As(err, &all) && errors.As(all.Errors()[0], &first) {
+		// The whole text repeats the values as Go code, and ends with a regular expression.
+		detail, _, _ := strings.Cut(first.Detail, " (e.g.")
+		cause = first.Field + ": " + detail
 	}
-	selector, err := metav1.LabelSelectorAsSelector(s)
-	if err != nil {
-		bad.Addf(parent.Field("labelSelector"), "%s", prose.Clip(err.Error()))
-		return labels.Nothing()
-	}
-	return selector
+	return fmt.Sprintf("Karmada accepts this invalid selector, and it matches no %s (%s)", noun, prose.Clip(cause))
 }
 
 // Mismatch is the part of an affinity that a cluster fails. Exactly one field is set.
@@ -102,12 +116,16 @@ type Mismatch struct {
 	Labels   labels.Selector
 	Field    *metav1.LabelSelectorRequirement
 	NotNamed bool
+	// Invalid is the name of a selector that no cluster can match.
+	Invalid string
 }
 
 func (m *Mismatch) String() string {
 	switch {
 	case m.Excluded:
 		return "it is in exclude"
+	case m.Invalid != "":
+		return "the " + m.Invalid + " is invalid, so it matches no cluster"
 	case m.Labels != nil:
 		return "its labels do not match the labelSelector " + prose.Clip(m.Labels.String())
 	case m.Field != nil:
@@ -121,13 +139,15 @@ func (s *ClusterSelector) Mismatch(c *Cluster) *Mismatch {
 	if slices.Contains(s.exclude, c.Name) {
 		return &Mismatch{Excluded: true}
 	}
+	if s.invalid != nil {
+		return s.invalid
+	}
 	if selector := s.labels.Labels; selector != nil && !selector.Matches(labels.Set(c.Labels)) {
 		return &s.labels
 	}
-	for i, e := range s.fields {
-		isListed := func(value string) bool { return value != "" && slices.Contains(e.Values, value) }
-		if slices.ContainsFunc(c.Field(e.Key), isListed) != (e.Operator == metav1.LabelSelectorOpIn) {
-			return &Mismatch{Field: &s.fields[i]}
+	for i := range s.fields {
+		if !s.fields[i].passes(c) {
+			return &s.fields[i].mismatch
 		}
 	}
 	if len(s.names) > 0 && !slices.Contains(s.names, c.Name) {

@@ -51,17 +51,23 @@ type Selectors []Selector
 // SelectorsPath is where every kind of policy has its resource selectors.
 var SelectorsPath = fieldpath.New("spec", "resourceSelectors")
 
-// CompileSelectors prepares a policy's resource selectors, and adds the fields that Karmada would refuse.
-func CompileSelectors(specs []ResourceSelector, bad *refusal.Fields) Selectors {
+// CompileSelectors prepares a policy's resource selectors, and adds to unusable those that can match nothing.
+func CompileSelectors(specs []ResourceSelector, unusable *refusal.Fields) Selectors {
 	selectors := make(Selectors, len(specs))
 	for i, spec := range specs {
-		selectors[i] = Selector{spec, compileLabels(spec.LabelSelector, SelectorsPath.Index(i), bad)}
-		if spec.Name != "" {
-			selectors[i].Labels = nil
-		}
+		selectors[i].ResourceSelector = spec
 		if spec.APIVersion == "" || spec.Kind == "" {
-			bad.Addf(SelectorsPath.Index(i), "needs both apiVersion and kind")
+			unusable.Addf(SelectorsPath.Index(i), "Karmada accepts this, but without apiVersion and kind it matches nothing")
 		}
+		if spec.Name != "" || spec.LabelSelector == nil {
+			continue
+		}
+		selector, err := metav1.LabelSelectorAsSelector(spec.LabelSelector)
+		if err != nil {
+			unusable.Addf(SelectorsPath.Index(i).Field("labelSelector"), "%s", invalidText("resource", err))
+			selector = labels.Nothing()
+		}
+		selectors[i].Labels = selector
 	}
 	return selectors
 }

@@ -6,6 +6,7 @@
 package override
 
 import (
+	"errors"
 	"path"
 	"slices"
 
@@ -17,25 +18,26 @@ import (
 // Spec is Karmada's OverrideSpec.
 type Spec struct {
 	ResourceSelectors []match.ResourceSelector `json:"resourceSelectors"`
-	OverrideRules     []ruleSpec               `json:"overrideRules"`
+	OverrideRules     []RuleSpec               `json:"overrideRules"`
 	// The older form of a policy has one rule, directly in the spec.
-	ruleSpec
+	RuleSpec
 }
 
-type ruleSpec struct {
+// RuleSpec is Karmada's RuleWithCluster.
+type RuleSpec struct {
 	TargetCluster *match.Affinity `json:"targetCluster"`
 	Overriders    overriders      `json:"overriders"`
 }
 
 // overriders is in the order that Karmada applies them.
 type overriders struct {
-	Image       []*imageOverrider     `json:"imageOverrider"`
-	Command     []*commandOverrider   `json:"commandOverrider"`
-	Args        []*commandOverrider   `json:"argsOverrider"`
-	Labels      []*metadataOverrider  `json:"labelsOverrider"`
-	Annotations []*metadataOverrider  `json:"annotationsOverrider"`
-	Field       []*fieldOverrider     `json:"fieldOverrider"`
-	Plaintext   []*plaintextOverrider `json:"plaintext"`
+	Image       []imageOverrider     `json:"imageOverrider"`
+	Command     []commandOverrider   `json:"commandOverrider"`
+	Args        []commandOverrider   `json:"argsOverrider"`
+	Labels      []metadataOverrider  `json:"labelsOverrider"`
+	Annotations []metadataOverrider  `json:"annotationsOverrider"`
+	Field       []fieldOverrider     `json:"fieldOverrider"`
+	Plaintext   []plaintextOverrider `json:"plaintext"`
 }
 
 // The operators of an overrider.
@@ -75,48 +77,40 @@ type step struct {
 
 type applyFunc func(*rendering) error
 
-// Compile prepares a policy, and adds the fields that Karmada would refuse. If bad then has any field,
-// even one that the caller added, the policy is refused: it still selects resources, but it is never applied.
-func Compile(namespace, name string, spec *Spec, bad *refusal.Fields) *Policy {
-	p := &Policy{namespace: namespace, name: name, selectors: match.CompileSelectors(spec.ResourceSelectors, bad)}
-	c := &compiler{bad: bad, edits: &p.edits}
-	p.rules = c.rules(spec)
-	p.refused = len(bad.List()) > 0
+// Compile prepares a policy. It adds to unusable the selectors that can match nothing.
+// It refuses nothing: an overrider that cannot be used fails when it is applied, as it does in Karmada.
+func Compile(namespace, name string, spec *Spec, unusable *refusal.Fields) *Policy {
+	p := &Policy{namespace: namespace, name: name, selectors: match.CompileSelectors(spec.ResourceSelectors, unusable)}
+	c := &compiler{edits: &p.edits}
+	if len(spec.OverrideRules) == 0 {
+		p.rules = []rule{c.rule(fieldpath.New("spec"), spec.RuleSpec, unusable)}
+	}
+	for i, r := range spec.OverrideRules {
+		p.rules = append(p.rules, c.rule(fieldpath.New("spec", "overrideRules").Index(i), r, unusable))
+	}
 	return p
 }
 
+// Refuse records that Karmada would refuse the policy. It still selects resources, but it is never applied.
+// Call it before the policy is put in a Set.
+func (p *Policy) Refuse() { p.refused = true }
+
 // compiler turns a spec into rules.
 type compiler struct {
+	// bad has the faults of the current overrider.
 	bad   *refusal.Fields
 	edits *selectorEdits
 	// webhookValidated says that Karmada's webhook checks the overriders. In the older form only the schema does.
 	webhookValidated bool
 }
 
-func (c *compiler) rules(s *Spec) []rule {
-	older := c.rule(fieldpath.New("spec"), s.ruleSpec)
-	if len(s.OverrideRules) == 0 {
-		return []rule{older}
-	}
-	list := fieldpath.New("spec", "overrideRules")
-	if s.TargetCluster != nil || len(older.steps) > 0 {
-		c.bad.Addf(list, "cannot be given together with spec.targetCluster or spec.overriders")
-	}
-	c.webhookValidated = true
-	rules := make([]rule, len(s.OverrideRules))
-	for i, r := range s.OverrideRules {
-		rules[i] = c.rule(list.Index(i), r)
-	}
-	return rules
-}
-
-func (c *compiler) rule(field fieldpath.Path, s ruleSpec) rule {
-	target := s.TargetCluster.Compile(field.Field("targetCluster"), c.bad)
+func (c *compiler) rule(field fieldpath.Path, s RuleSpec, unusable *refusal.Fields) rule {
+	target := s.TargetCluster.Compile(field.Field("targetCluster"), unusable)
 	at := field.Field("overriders")
 	return rule{field, target, slices.Concat(
 		compileSteps(c, at.Field("imageOverrider"), s.Overriders.Image, c.image),
-		compileSteps(c, at.Field("commandOverrider"), s.Overriders.Command, c.command),
-		compileSteps(c, at.Field("argsOverrider"), s.Overriders.Args, c.args),
+		compileSteps(c, at.Field("commandOverrider"), s.Overriders.Command, ifContainerIsNamed(c.command)),
+		compileSteps(c, at.Field("argsOverrider"), s.Overriders.Args, ifContainerIsNamed(c.args)),
 		compileSteps(c, at.Field("labelsOverrider"), s.Overriders.Labels, c.labels),
 		compileSteps(c, at.Field("annotationsOverrider"), s.Overriders.Annotations, c.annotations),
 		compileSteps(c, at.Field("fieldOverrider"), s.Overriders.Field, c.embedded),
@@ -124,16 +118,27 @@ func (c *compiler) rule(field fieldpath.Path, s ruleSpec) rule {
 	)}
 }
 
-func compileSteps[T any](
-	c *compiler, list fieldpath.Path, overriders []*T, compile func(fieldpath.Path, *T) applyFunc,
-) []step {
-	var steps []step
-	for i, o := range overriders {
-		field := list.Index(i)
-		if o == nil {
-			c.bad.Addf(field, "must not be empty")
-		} else {
-			steps = append(steps, step{field, compile(field, o)})
+type compileFunc[T any] func(fieldpath.Path, *T) applyFunc
+
+func ifContainerIsNamed(compile compileFunc[commandOverrider]) compileFunc[commandOverrider] {
+	return func(field fieldpath.Path, o *commandOverrider) applyFunc {
+		if o.ContainerName != "" {
+			return compile(field, o)
+		}
+		return func(r *rendering) error {
+			r.warnf(overrideNoEffect, "has no containerName, so it matches no container")
+			return nil
+		}
+	}
+}
+
+func compileSteps[T any](c *compiler, list fieldpath.Path, overriders []T, compile compileFunc[T]) []step {
+	steps := make([]step, len(overriders))
+	for i := range overriders {
+		c.bad = &refusal.Fields{}
+		steps[i] = step{list.Index(i), compile(list.Index(i), &overriders[i])}
+		if faults := c.bad.List(); len(faults) > 0 {
+			steps[i] = step{faults[0].Path, func(*rendering) error { return errors.New(faults[0].Cause) }}
 		}
 	}
 	return steps

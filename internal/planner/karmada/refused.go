@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/karmada/match"
 	"github.com/umpire/umpire/internal/karmada/override"
-
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/planner/karmada/admit"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -22,10 +21,7 @@ func refusalNote(o *manifest.Object, bad []refusal.Field) *umpirev1.Note {
 		return nil
 	}
 	first := bad[0]
-	message := first.Cause
-	if first.Suggestion == "" { // otherwise the cause is a question
-		message += "."
-	}
+	message := sentence(first)
 	var others []string
 	for _, field := range bad[1:] {
 		others = append(others, field.String())
@@ -35,6 +31,22 @@ func refusalNote(o *manifest.Object, bad []refusal.Field) *umpirev1.Note {
 	}
 	note := o.Notef(policyRefused, first.Path, "Karmada would refuse this: %s", message)
 	return notes.WithSuggestion(note, first.Suggestion)
+}
+
+func sentence(field refusal.Field) string {
+	if field.Suggestion != "" { // the cause is a question
+		return field.Cause
+	}
+	return field.Cause + "."
+}
+
+// unusableNotes warns about fields that Karmada accepts but cannot use.
+func unusableNotes(o *manifest.Object, fields []refusal.Field) []*umpirev1.Note {
+	var warnings []*umpirev1.Note
+	for _, field := range fields {
+		warnings = append(warnings, o.Notef(policyFieldUnusable, field.Path, "%s", sentence(field)))
+	}
+	return warnings
 }
 
 // refusedObject is an object that Karmada would refuse, as an item of its own.
@@ -50,17 +62,14 @@ func (r refusedObject) Plan(context.Context, *fleet.Scenario) ([]*fleet.Item, er
 }
 
 // compileOverride also returns why Karmada would refuse the policy, or nil.
-func compileOverride(o *manifest.Object, selectors []match.ResourceSelector) (*override.Policy, *umpirev1.Note) {
+func compileOverride(o *manifest.Object, _ []match.ResourceSelector) (*override.Policy, *umpirev1.Note) {
+	admitted := admit.Override(o)
 	var spec override.Spec
-	var bad refusal.Fields
-	if err := o.Decode(&spec, "spec"); err != nil {
-		err.Code = string(policyRefused)
-		bad.Addf(fieldpath.New("spec"), "cannot be decoded")
-		return override.Compile(o.Namespace, o.Name, &override.Spec{ResourceSelectors: selectors}, &bad), err
+	admitted.Decode(&spec)
+	policy := override.Compile(o.Namespace, o.Name, &spec, &admitted.Unusable)
+	refused := refusalNote(o, admitted.Refused.List())
+	if refused != nil {
+		policy.Refuse()
 	}
-	if o.Tree.Get("spec") == nil {
-		bad.Missing(fieldpath.New("spec"), "")
-	}
-	policy := override.Compile(o.Namespace, o.Name, &spec, &bad)
-	return policy, refusalNote(o, bad.List())
+	return policy, refused
 }

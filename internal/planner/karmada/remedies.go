@@ -7,6 +7,7 @@ import (
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/planner/karmada/admit"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -19,13 +20,15 @@ type remedySpec struct {
 	} `json:"clusterAffinity"`
 	// Matches is nil if it is absent, which differs from empty.
 	Matches []struct {
-		Condition *struct {
-			Type     string `json:"conditionType"`
-			Operator string `json:"operator"`
-			Status   string `json:"conditionStatus"`
-		} `json:"clusterConditionMatch"`
+		Condition *conditionMatch `json:"clusterConditionMatch"`
 	} `json:"decisionMatches"`
 	Actions []string `json:"actions"`
+}
+
+type conditionMatch struct {
+	Type     string `json:"conditionType"`
+	Operator string `json:"operator"`
+	Status   string `json:"conditionStatus"`
 }
 
 // clusterRemedies is one cluster under the fleet's remedies.
@@ -39,11 +42,15 @@ func loadRemedies(f *fleet.Fleet, cs *clusters) {
 	var remedies []*umpirev1.Remedy
 	for _, o := range objects {
 		f.Warn(o.UnknownFields(remedySpec{})...)
-		if r, err := readRemedy(o); err != nil {
-			f.Units = append(f.Units, refusedObject{o, err})
-		} else {
-			remedies = append(remedies, r)
+		admitted := admit.Remedy(o)
+		var spec remedySpec
+		admitted.Decode(&spec)
+		if refused := refusalNote(o, admitted.Refused.List()); refused != nil {
+			f.Units = append(f.Units, refusedObject{o, refused})
+			continue
 		}
+		remedies = append(remedies, spec.remedy(o.Name, &admitted.Unusable))
+		f.Warn(unusableNotes(o, admitted.Unusable.List())...)
 	}
 	for _, c := range cs.all {
 		switch {
@@ -58,45 +65,48 @@ func loadRemedies(f *fleet.Fleet, cs *clusters) {
 	}
 }
 
-func readRemedy(o *manifest.Object) (*umpirev1.Remedy, *umpirev1.Note) {
-	var spec remedySpec
-	if err := o.Decode(&spec, "spec"); err != nil {
-		return nil, err
+// remedy converts a spec that Karmada accepts. Karmada accepts empty strings, and the remedy decision does not.
+func (spec *remedySpec) remedy(name string, unusable *refusal.Fields) *umpirev1.Remedy {
+	r := &umpirev1.Remedy{Name: name}
+	for i, action := range spec.Actions {
+		if action == "" {
+			unusable.Addf(fieldpath.New("spec", "actions").Index(i), "is empty, so the plan leaves it out")
+		} else {
+			r.Actions = append(r.Actions, action)
+		}
 	}
-	r := &umpirev1.Remedy{Name: o.Name, Actions: spec.Actions}
 	if spec.Affinity != nil {
 		r.ClusterAffinity = &umpirev1.ClusterAffinity{ClusterNames: spec.Affinity.Names}
 	}
 	if spec.Matches != nil {
 		r.DecisionMatches = &umpirev1.DecisionMatches{}
 	}
-	var matchIndexes []int
 	for i, m := range spec.Matches {
-		if c := m.Condition; c != nil {
-			match := &umpirev1.ConditionMatch{ConditionType: c.Type, Operator: c.Operator, ConditionStatus: c.Status}
-			r.DecisionMatches.AnyOf = append(r.DecisionMatches.AnyOf, match)
-			matchIndexes = append(matchIndexes, i)
+		if m.Condition != nil {
+			path := fieldpath.New("spec", "decisionMatches").Index(i).Field("clusterConditionMatch")
+			r.DecisionMatches.AnyOf = append(r.DecisionMatches.AnyOf, m.Condition.anyOf(path, unusable)...)
 		}
 	}
-	// With no clusters, the decision only validates the remedy.
-	req := &umpirev1.CalculateRemedyActionsRequest{Remedies: []*umpirev1.Remedy{r}}
-	if _, err := remedy.Calculate(context.Background(), req); err != nil {
-		bad := refusal.From(err).Fields
-		for i := range bad {
-			bad[i].Path = remedyManifestPath(bad[i].Path, matchIndexes)
-		}
-		return nil, refusalNote(o, bad)
-	}
-	return r, nil
+	return r
 }
 
-// remedyManifestPath maps a field of a request to the manifest. matchIndexes has the manifest's index of each match.
-func remedyManifestPath(path fieldpath.Path, matchIndexes []int) fieldpath.Path {
-	_, inRemedy, _ := path.CutElement(fieldpath.New("remedies"))
-	if i, inMatch, found := inRemedy.CutElement(fieldpath.New("decisionMatches", "anyOf")); found {
-		return fieldpath.New("spec", "decisionMatches").Index(matchIndexes[i]).Field("clusterConditionMatch").Join(inMatch)
+// anyOf returns matches of which one holds exactly when m does.
+func (m *conditionMatch) anyOf(path fieldpath.Path, unusable *refusal.Fields) []*umpirev1.ConditionMatch {
+	with := func(operator, status string) *umpirev1.ConditionMatch {
+		return &umpirev1.ConditionMatch{ConditionType: m.Type, Operator: operator, ConditionStatus: status}
 	}
-	return fieldpath.New("spec").Join(inRemedy)
+	switch {
+	case m.Type == "":
+		unusable.Addf(path.Field("conditionType"), "is empty, so the match never holds")
+		return nil
+	case m.Status != "":
+		return []*umpirev1.ConditionMatch{with(m.Operator, m.Status)}
+	case m.Operator == "Equal":
+		unusable.Addf(path.Field("conditionStatus"), "is empty, so the match never holds")
+		return nil
+	}
+	unusable.Addf(path.Field("conditionStatus"), "is empty, so the match holds for any status of the condition")
+	return []*umpirev1.ConditionMatch{with("Equal", "True"), with("NotEqual", "True")}
 }
 
 // Plan implements fleet.Unit.
