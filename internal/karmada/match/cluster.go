@@ -98,15 +98,15 @@ func (a *Affinity) Compile(path fieldpath.Path, unusable *refusal.Fields) *Clust
 }
 
 func invalidText(noun string, err error) string {
-	cause := err.Error()
+	cause := prose.Clip(err.Error())
 	var all utilerrors.Aggregate
 	var first *field.Error
 	if errors.As(err, &all) && errors.As(all.Errors()[0], &first) {
 		// The whole text repeats the values as Go code, and ends with a regular expression.
 		detail, _, _ := strings.Cut(first.Detail, " (e.g.")
-		cause = first.Field + ": " + detail
+		cause = prose.Clip(first.Field) + ": " + detail
 	}
-	return fmt.Sprintf("Karmada accepts this invalid selector, and it matches no %s (%s)", noun, prose.Clip(cause))
+	return fmt.Sprintf("Karmada accepts this invalid selector, and it matches no %s (%s)", noun, cause)
 }
 
 // Mismatch is the part of an affinity that a cluster fails. Exactly one field is set.

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -47,7 +48,7 @@ func compileZone(operator selection.Operator, values []string) (func(*Cluster) b
 	case selection.Exists, selection.DoesNotExist:
 		return func(c *Cluster) bool { return (len(c.Zones) > 0) == (operator == selection.Exists) }, nil
 	default:
-		return nil, fmt.Errorf("a zone cannot be compared with %s", operator)
+		return nil, errors.New("a zone cannot be tested with Gt or Lt")
 	}
 }
 
