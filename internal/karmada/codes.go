@@ -24,4 +24,6 @@ const (
 	clusterSelected notes.Code = "SELECTED"
 	// clusterNotSelected means that a cluster is a candidate, but the spread constraints select others.
 	clusterNotSelected notes.Code = "NOT_SELECTED"
+	// fewerThanMinGroups means that fewer clusters or regions get replicas than `minGroups`, which counts those selected.
+	fewerThanMinGroups notes.Code = "FEWER_THAN_MIN_GROUPS"
 )

@@ -76,6 +76,10 @@ func (e *UnschedulableError) Shortfall() int64 {
 	return shortfall
 }
 
+// EmptiesBinding reports whether Karmada removes the resource from every cluster. After any other failure it stays.
+// Only the first term that was tried decides.
+func (e *UnschedulableError) EmptiesBinding() bool { return e.Failures[0].Reason == NoCandidate }
+
 func (e *UnschedulableError) Error() string {
 	causes := make([]string, len(e.Failures))
 	for i, f := range e.Failures {

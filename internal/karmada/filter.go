@@ -110,6 +110,15 @@ func (p *Placement) filterTaints(c *Cluster) *Rejection {
 	return nil
 }
 
+// IsEvictedBy reports whether a NoExecute taint would evict a resource, now or after a toleration's seconds.
+// Karmada evicts only under its feature gate Failover.
+func (p *Placement) IsEvictedBy(taints []corev1.Taint) bool {
+	return slices.ContainsFunc(taints, func(taint corev1.Taint) bool {
+		first := slices.IndexFunc(p.Tolerations, func(t corev1.Toleration) bool { return tolerates(t, taint) })
+		return taint.Effect == corev1.TaintEffectNoExecute && (first < 0 || p.Tolerations[first].TolerationSeconds != nil)
+	})
+}
+
 // tolerates is Kubernetes' rule. Kubernetes has a method for it, but its signature differs
 // between the versions that umpire builds with.
 func tolerates(t corev1.Toleration, taint corev1.Taint) bool {

@@ -57,7 +57,11 @@ func (s *Scheduler) tryTerm(b *Binding, term *Term, log *notes.Log) (*Result, *F
 	if failure != nil {
 		return nil, failure
 	}
-	return s.Split(b, selected, log)
+	result, failure := s.Split(b, selected, log)
+	if failure == nil && log.Explaining {
+		s.placement.explainMinGroups(result, log)
+	}
+	return result, failure
 }
 
 // Terms returns the terms to try, in order. Karmada goes back to a term before the observed one

@@ -89,3 +89,25 @@ func explainSpread(ranked, selected []Candidate, log *notes.Log) {
 		}
 	}
 }
+
+// explainMinGroups says why fewer groups get replicas than a constraint's minGroups.
+func (p *Placement) explainMinGroups(result *Result, log *notes.Log) {
+	if p.IgnoresSpread() {
+		return
+	}
+	replicas := ReplicasByCluster(result.Clusters)
+	used := map[string][]string{}
+	for _, c := range result.Selected {
+		if _, isUsed := replicas[c.Name]; isUsed {
+			used[SpreadByCluster] = append(used[SpreadByCluster], c.Name)
+			used[match.Region] = append(used[match.Region], c.Region)
+		}
+	}
+	for _, constraint := range p.Spread {
+		if groups := sets.Of(used[constraint.Field]); len(groups) > 0 && len(groups) < constraint.MinGroups {
+			log.Explainf(fewerThanMinGroups, "", "The replicas go to only %s (%s), although minGroups is %d. "+
+				"It counts those that are selected, and not those that get replicas.",
+				prose.Count(len(groups), constraint.Field), prose.List(groups), constraint.MinGroups)
+		}
+	}
+}

@@ -67,14 +67,24 @@ func (s *Scheduler) Trigger(b *Binding) *Trigger {
 	return nil
 }
 
-// differsFrom compares as Karmada does: of clusterAffinities, only the observed term counts if there is one.
+// differsFrom compares as Karmada does: of clusterAffinities, only the observed term counts if there is one,
+// and then workloadAffinity does not count.
 func (p *Placement) differsFrom(other *Placement, observedTerm string) bool {
-	encode := func(compared Placement) string {
+	narrow := func(compared Placement) *Placement {
 		if i := compared.termIndex(observedTerm); i >= 0 {
 			compared.Terms = compared.Terms[i : i+1]
+			compared.WorkloadAffinity = nil
 		}
+		return &compared
+	}
+	return p != other && !narrow(*p).Equal(narrow(*other))
+}
+
+// Equal reports whether two placements have the same JSON. So an empty list equals none.
+func (p *Placement) Equal(other *Placement) bool {
+	encode := func(compared *Placement) string {
 		text, _ := json.Marshal(compared) // every field came from JSON
 		return string(text)
 	}
-	return p != other && encode(*p) != encode(*other)
+	return p == other || encode(p) == encode(other)
 }

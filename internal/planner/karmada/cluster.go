@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/umpire/umpire/internal/capacity"
-	"github.com/umpire/umpire/internal/fieldpath"
 	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -70,6 +71,8 @@ type clusters struct {
 	all []*cluster
 	// fromPolicyNames says that no Cluster is given, so these are the clusters that policies name.
 	fromPolicyNames bool
+	// haveNoExecuteTaint saves a search of each item's targets.
+	haveNoExecuteTaint bool
 }
 
 func loadClusters(f *fleet.Fleet, policies []*policy) *clusters {
@@ -83,6 +86,8 @@ func loadClusters(f *fleet.Fleet, policies []*policy) *clusters {
 	var members []*core.Cluster
 	for _, c := range cs.all {
 		members = append(members, c.Cluster)
+		evicts := func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute }
+		cs.haveNoExecuteTaint = cs.haveNoExecuteTaint || slices.ContainsFunc(c.Taints, evicts)
 		f.PlacementClusters = append(f.PlacementClusters, c.Name)
 	}
 	cs.Snapshot = core.NewSnapshot(members)
@@ -109,10 +114,27 @@ func clustersNamedBy(f *fleet.Fleet, policies []*policy) []*cluster {
 	}
 	all := make([]*cluster, len(names))
 	for i, name := range names {
-		all[i] = &cluster{Cluster: core.NewCluster(name, nil, core.ClusterSpec{}, core.ClusterStatus{})}
-		all[i].assumeHealthy()
+		all[i] = assumedCluster(name)
 	}
 	return all
+}
+
+func assumedCluster(name string) *cluster {
+	c := &cluster{Cluster: core.NewCluster(name, nil, core.ClusterSpec{}, core.ClusterStatus{})}
+	c.assumeHealthy()
+	return c
+}
+
+// snapshotFor returns the clusters that a binding's own placement chooses from.
+func (cs *clusters) snapshotFor(placement *core.Placement) *core.Snapshot {
+	if !cs.fromPolicyNames {
+		return cs.Snapshot
+	}
+	var named []*core.Cluster
+	for _, name := range placement.ClusterNames() {
+		named = append(named, assumedCluster(name).Cluster)
+	}
+	return core.NewSnapshot(named)
 }
 
 func readClusters(f *fleet.Fleet, objects []*manifest.Object) []*cluster {
@@ -127,8 +149,7 @@ func readClusters(f *fleet.Fleet, objects []*manifest.Object) []*cluster {
 		}
 		f.Warn(o.UnknownFields(spec)...)
 		if spec.Zone != "" && len(spec.Zones) == 0 {
-			f.Warn(o.Notef(fleet.NotModelled, fieldpath.New("spec", "zone"),
-				"the scheduler reads only the list spec.zones, so the cluster has no zone."))
+			spec.Zones = []string{spec.Zone} // as the API server does
 		}
 		c := &cluster{core.NewCluster(o.Name, o.Meta.Labels, spec.ClusterSpec, status.ClusterStatus), status.remedyStatus}
 		c.Deleting = o.Deleting()

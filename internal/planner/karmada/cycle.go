@@ -1,130 +1,153 @@
 package karmada
 
 import (
-	"errors"
-	"fmt"
-	"maps"
+	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/umpire/umpire/internal/capacity"
 	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
-	"github.com/umpire/umpire/internal/prose"
-	"github.com/umpire/umpire/internal/sets"
 )
 
-// cycle is one resource being scheduled under one scenario.
+// cycle is one resource being planned under one scenario. It takes Karmada's three steps:
+// the policy updates the binding, the scheduler chooses its clusters, and each cluster's object is made.
 type cycle struct {
 	*resource
 	scenario *fleet.Scenario
-	policy   *policy
-	request  *core.Binding
-	log      notes.Log
+	item     *fleet.Item
+	// before belongs to the earlier plan and must not be changed. The cycle changes next.
+	before, next *savedState
+	// policy is nil if no policy updates the binding.
+	policy *policy
+	// scheduler is nil if the binding's placement is unknown.
+	scheduler *core.Scheduler
+	request   *core.Binding
+	log       notes.Log
 }
 
-func (c *cycle) warnAboutResource() {
-	c.warnAboutReplicas(c.policy.isDivided(), &c.log)
-	ns := c.Namespace
-	if ns == "karmada-system" || ns == "karmada-cluster" ||
-		strings.HasPrefix(ns, "kube-") || strings.HasPrefix(ns, "karmada-es-") {
-		c.log.Warnf(reservedNamespace, c.String(), "By default Karmada propagates nothing from the namespace %s.", ns)
-	}
-}
-
-// place sets the item's targets, or its error.
-func (c *cycle) place(item *fleet.Item) {
-	result, err := c.schedule()
-	if err != nil {
-		item.Error = notes.Newf(unschedulable, c.String(), "It cannot be placed: %s.", c.describe(err))
+func (c *cycle) run() {
+	c.next = new(*c.before)
+	c.next.source = c.resource
+	c.item.State = c.next
+	c.log.Warn(c.warnings...)
+	c.updateBinding()
+	c.request = c.newRequest()
+	c.setWorkload()
+	if c.item.Error != nil || !c.next.bound {
 		return
 	}
-	b := c.request
-	placement := c.policy.scheduler.Placement()
-	item.Targets = planTargets(result.Clusters, b.IsWorkload())
-	item.State = &savedState{c.policy.Key, c.policy.spec.PropagateDeps, core.State{
-		Clusters: result.Clusters, AppliedPlacement: placement, ObservedTerm: result.Term, EvictedFrom: b.EvictedFrom,
-	}}
-	if b.IsWorkload() {
-		item.Workload = &fleet.Workload{
-			Redundant: !c.policy.isDivided() && len(placement.Spread) == 0 && len(result.Clusters) > 1,
-			Request:   c.workload.request, Running: b.Running, Free: c.clusters.free, Available: c.clusters.availableFor(b),
-		}
-	}
-	c.setRender(item, c.workload.newWriter(item, b, c.policy.isDivided()), c.scenario, &c.log)
-}
-
-// schedule returns the binding's own clusters if Karmada would not reschedule it.
-func (c *cycle) schedule() (*core.Result, error) {
-	b := c.request
-	trigger := c.policy.scheduler.Trigger(b)
-	if trigger == nil {
-		c.warnIfRescheduleDiffers()
-		return &core.Result{Clusters: b.Clusters, Term: b.ObservedTerm}, nil
-	}
-	if len(b.Clusters) > 0 {
-		c.log.Explainf(rescheduled, "", "It is scheduled again: %s.", trigger)
-	}
-	result, err := c.policy.scheduler.Schedule(b, &c.log)
-	if err != nil {
-		return nil, err
-	}
-	c.warnAboutTie(result)
-	c.warnAboutOverfull(result)
-	return result, nil
-}
-
-func (c *cycle) warnIfRescheduleDiffers() {
-	b := c.request
-	c.log.Explainf(leftAlone, "", "Karmada does not reschedule it: its placement is unchanged, "+
-		"and its replicas add up to %d. The next steps show what a reschedule would do.", b.Replicas)
-	result, err := c.policy.scheduler.Schedule(b, &c.log)
-	if err != nil {
-		c.log.Warnf(wouldDiffer, c.String(), "Karmada does not reschedule it, but a reschedule would fail: %s.",
-			c.describe(err))
-	} else if !maps.Equal(core.ReplicasByCluster(result.Clusters), core.ReplicasByCluster(b.Clusters)) {
-		c.log.Warnf(wouldDiffer, c.String(), "Karmada does not reschedule it (%s), but a reschedule would give %s.",
-			formatTargets(b.Clusters), formatTargets(result.Clusters))
-	}
-}
-
-// describe adds advice to an error that may come only from the lack of Cluster objects.
-func (c *cycle) describe(err error) string {
-	failed, ok := errors.AsType[*core.UnschedulableError](err)
-	hasNoCandidate := func(f *core.Failure) bool { return f.Reason == core.NoCandidate }
-	mayBeRemoval := len(c.policy.clusterNames) > 0 && len(c.scenario.Without) > 0
-	if ok && c.clusters.fromPolicyNames && !mayBeRemoval && slices.ContainsFunc(failed.Failures, hasNoCandidate) {
-		return fmt.Sprintf("%v. The policy needs Cluster objects to choose from; export them with `%s`", err, exportClusters)
-	}
-	return err.Error()
-}
-
-// reverseTieUID has a hash that makes Karmada break ties in the opposite direction from no UID.
-const reverseTieUID = "b"
-
-// warnAboutTie warns if the split depends on the UID that the resource lacks.
-func (c *cycle) warnAboutTie(result *core.Result) {
-	if c.request.UID != "" || !c.policy.isDivided() {
+	c.markPreserved(c.before.Clusters)
+	if !c.schedule() {
 		return
 	}
-	withUID := *c.request
-	withUID.UID = reverseTieUID
-	other, failure := c.policy.scheduler.Split(&withUID, result.Selected, &notes.Log{})
-	if failure == nil && !slices.Equal(other.Clusters, result.Clusters) {
-		c.log.Warnf(noUID, c.String(), "Karmada breaks a tie by the resource's uid, which the manifest lacks. "+
-			"So an extra replica may go to another of the tied clusters.")
+	c.item.Targets = planTargets(c.next.Clusters, c.request.IsWorkload())
+	c.markPreserved(c.next.Clusters)
+	c.warnAboutDispatching()
+	c.warnAboutFailover()
+	c.render()
+}
+
+// updateBinding writes the resource and its policy into the binding, unless something keeps Karmada from that.
+func (c *cycle) updateBinding() {
+	chosen := c.choosePolicy()
+	c.item.Error = cmp.Or(c.decodeErr, c.overrideErr)
+	if chosen != nil {
+		c.item.Policy = chosen.Name
+		c.log.Warn(chosen.warnings...)
+		c.warnAboutReplicas(chosen.isDivided(), &c.log)
+		c.item.Error = cmp.Or(c.decodeErr, chosen.refused, c.overrideErr)
+	}
+	if c.item.Error != nil {
+		c.next.claim = c.before.claim
+		return
+	}
+	if chosen == nil || c.waitsFor(chosen) {
+		c.scheduler = c.hub.schedulerFor(c.before)
+		c.warnAboutIgnoredScale()
+		return
+	}
+	c.policy, c.scheduler = chosen, chosen.scheduler
+	c.next.bound, c.next.propagatesDeps = true, chosen.spec.PropagateDeps
+	c.next.demand = c.demandUnder(chosen)
+	c.warnAboutWorkloadAffinity()
+}
+
+func (c *cycle) demandUnder(p *policy) demand {
+	d := demand{placement: p.scheduler.Placement(), options: &p.options.bindingOptions}
+	if w := c.workload; w != nil {
+		d.replicas, d.requirements = w.replicasIn(c.scenario, c.Key), w.requirements
+	}
+	return d
+}
+
+// newRequest makes the binding that Karmada's scheduler would see.
+func (c *cycle) newRequest() *core.Binding {
+	s := c.scenario
+	b := &core.Binding{
+		API: core.API{APIVersion: c.APIVersion, Kind: c.Kind}, UID: c.Meta.UID,
+		Replicas: c.next.replicas, Requirements: c.next.requirements,
+		State: c.next.State, Running: map[string]int32{}, Removed: slices.Concat(s.Without, s.Deleted),
+	}
+	if c.binding != nil {
+		// The clusters' summaries count the replicas of the real binding, and not those of a first plan.
+		b.Running = core.ReplicasByCluster(c.binding.Clusters)
+	}
+	if c.next.placement != nil {
+		b.AppliedPlacement = withoutOldTolerations(b.AppliedPlacement, c.next.placement)
+	}
+	for _, t := range b.Clusters {
+		// A missing cluster that the real binding has replicas on may only be left out of the export.
+		if c.clusters.Find(t.Name) == nil && !c.clusters.fromPolicyNames && b.Running[t.Name] == 0 {
+			b.Removed = append(b.Removed, t.Name)
+		}
+	}
+	return b
+}
+
+// setWorkload describes a workload with an error too, because what runs still takes room.
+func (c *cycle) setWorkload() {
+	b := c.request
+	if !b.IsWorkload() {
+		return
+	}
+	var request capacity.Amounts
+	if b.Requirements != nil {
+		request = b.Requirements.Request
+	}
+	c.item.Workload = &fleet.Workload{
+		Request: request, Running: b.Running, Free: c.clusters.free, Available: c.clusters.availableFor(b),
 	}
 }
 
-func (c *cycle) warnAboutOverfull(result *core.Result) {
-	var parts []string
-	for _, o := range result.Overfull {
-		if o.Free != nil { // otherwise its real room is unknown
-			parts = append(parts, fmt.Sprintf("%s (%d, with room for %d)", o.Name, o.Room+o.Excess, o.Room))
-		}
+// markPreserved marks the clusters where Karmada would leave the object behind, and not delete it.
+func (c *cycle) markPreserved(clusters []core.TargetCluster) {
+	if !c.next.options.PreserveOnDeletion {
+		return
 	}
-	if len(parts) > 0 {
-		c.log.Warnf(fleet.NoRoom, c.String(), "Karmada sends more replicas than fit to %s. The rest would stay pending.",
-			prose.List(sets.Of(parts)))
+	if c.item.OrphanedOn == nil {
+		c.item.OrphanedOn = map[string]bool{}
+	}
+	for _, t := range clusters {
+		c.item.OrphanedOn[t.Name] = true
+	}
+}
+
+func (c *cycle) dividesReplicas() bool {
+	return c.next.placement == nil || c.next.placement.Strategy() != core.Duplicated
+}
+
+// render makes each cluster's object. Karmada does that again only if the binding or an override has changed.
+func (c *cycle) render() {
+	sent, earlier := c.template, c.before.sent
+	isUntouched := earlier != nil && !c.scenario.CountsOnly && earlier.clusters != c.clusters &&
+		c.keepsItsDemand() && sameTargets(c.before.Clusters, c.next.Clusters) && sameOverrides(earlier, sent)
+	if isUntouched && isEdited(earlier.Object, c.Object) {
+		sent = c.hub.newTemplate(earlier.Object)
+	}
+	c.next.sent = sent
+	sent.setRender(c.item, sent.workload.newWriter(c.item, c.request, c.dividesReplicas()), c.scenario, &c.log)
+	if isUntouched {
+		c.warnAboutStaleOverrides()
 	}
 }

@@ -25,25 +25,36 @@ type policy struct {
 	// warnings are repeated on every item that the policy places.
 	warnings []*umpirev1.Note
 	used     bool
+
+	options policyOptions
+	// missingOverrides and missingClass are what the policy waits for.
+	missingOverrides []string
+	missingClass     string
 }
 
 type policies struct {
 	all         []*policy
 	byNamespace map[string][]*policy
+	byKey       map[manifest.Key]*policy
+	// deleting is in none of the others.
+	deleting []*policy
 }
 
 func loadPolicies(f *fleet.Fleet) *policies {
-	ps := &policies{byNamespace: map[string][]*policy{}}
+	ps := &policies{byNamespace: map[string][]*policy{}, byKey: map[manifest.Key]*policy{}}
 	for _, o := range objectsOf(f.Objects, policyKind, clusterPolicyKind) {
 		if o.Deleting() {
 			f.Warn(o.Notef(policyDeleting, nil, "it is being deleted, so it does not count."))
+			ps.deleting = append(ps.deleting, readPolicy(o))
 			continue
 		}
 		f.Warn(o.UnknownFields(policySpec{})...)
 		p := readPolicy(o)
-		p.warnAboutUnmodelledFields()
+		p.options = readOptions(o)
+		p.findMissingObjects(f)
 		p.warnAboutSpread()
 		ps.all = append(ps.all, p)
+		ps.byKey[p.Key] = p
 		ps.byNamespace[o.Namespace] = append(ps.byNamespace[o.Namespace], p)
 	}
 	return ps
@@ -56,23 +67,6 @@ func (p *policy) warn(code notes.Code, field fieldpath.Path, message string) {
 }
 
 const notModelledText = "this is not modelled, and the answer may depend on it."
-
-func (p *policy) warnAboutUnmodelledFields() {
-	warnIf := func(isSet bool, field ...string) {
-		if isSet {
-			p.warn(fleet.NotModelled, fieldpath.New("spec").Field(field...), notModelledText)
-		}
-	}
-	s := &p.spec
-	warnIf(s.PropagateDeps, "propagateDeps")
-	warnIf(manifest.IsSet(s.DependentOverrides), "dependentOverrides")
-	warnIf(manifest.IsSet(s.Failover), "failover")
-	warnIf(s.Preemption == "Always", "preemption")
-	warnIf(manifest.IsSet(s.ActivationPreference), "activationPreference")
-	warnIf(manifest.IsSet(s.Suspension), "suspension")
-	warnIf(manifest.IsSet(s.Placement.WorkloadAffinity), "placement", "workloadAffinity")
-	warnIf(s.SchedulerName != "" && s.SchedulerName != "default-scheduler", "schedulerName")
-}
 
 func (p *policy) warnAboutSpread() {
 	placement := &p.spec.Placement
@@ -92,13 +86,14 @@ func (p *policy) warnAboutSpread() {
 	}
 }
 
-func (ps *policies) reportUnused(f *fleet.Fleet) {
-	for _, p := range ps.all {
+func (h *hub) reportUnusedPolicies() {
+	f := h.Fleet
+	for _, p := range h.policies.all {
 		switch {
 		case p.refused != nil && !p.used:
 			f.Units = append(f.Units, refusedObject{p.Object, p.refused})
 		case !p.used:
-			f.Warn(p.Notef(policyUnused, match.SelectorsPath, "it matches none of the resources given."))
+			f.Warn(p.Notef(policyUnused, match.SelectorsPath, "it matches none of the resources given.%s", h.whyUnused(p)))
 			f.Warn(p.warnings...)
 		case p.refused != nil:
 			// It may lose every resource to a better policy. Then no item has its error.

@@ -1,7 +1,6 @@
 package karmada
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,80 +15,76 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// resource is an object that some policy selects.
+// resource is an object that a policy can place.
 type resource struct {
 	*template
+	hub      *hub
 	policies []matchedPolicy // best first
-	binding  *core.State     // nil if no binding is given
+	binding  *binding        // nil if no binding is given
+	// unread says that the template has only its object so far. Most unplaced objects never need more.
+	unread bool
 }
+
+// isPlaced reports whether the manifests place the resource. Otherwise it has an item only if a first plan placed it.
+func (r *resource) isPlaced() bool { return len(r.policies) > 0 || r.binding.placesResource() }
 
 // savedState is what one plan leaves for the next, as a control plane would store it.
 type savedState struct {
-	claim manifest.Key
+	claim claim
 	// propagatesDeps says that the objects that the resource refers to follow it.
 	propagatesDeps bool
+	// bound says that the resource has a binding of its own. Otherwise State and demand are empty.
+	bound bool
 	core.State
+	demand
+	// schedulingSuspended is the binding's suspension.scheduling.
+	schedulingSuspended bool
+	// rebalancers is those that have already asked for a fresh schedule.
+	rebalancers []*manifest.Object
+
+	// source is the resource as the earlier plan read it, and sent is the version that the clusters have.
+	// Both are nil if the state comes from the manifests.
+	source *resource
+	sent   *template
 }
 
-// Plan implements fleet.Unit.
+// Plan implements fleet.Unit. It returns one item, or none if the resource is not placed and was not placed before.
 func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, error) {
+	saved := r.stateIn(s)
+	if !r.isPlaced() && !saved.bound {
+		return nil, ctx.Err()
+	}
+	if r.unread {
+		r.template, r.unread = r.hub.newTemplate(r.Object), false
+	}
 	item := fleet.NewItem(systemName, umpirev1.PlanAnswer_PLAN_ANSWER_CLUSTERS, r.APIVersion, r.Key)
-	item.KeptWithoutPolicy = true
+	item.KeptWithoutPolicy = true // for a change that leaves no object of Karmada, and so no unit
 	item.Scalable = r.workload.isScalable()
 	if r.binding != nil {
-		item.SetCurrent(planTargets(r.binding.Clusters, r.workload != nil))
+		item.SetCurrent(planTargets(r.binding.Clusters, r.workload != nil || r.binding.replicas > 0))
 	}
-
-	saved := r.stateIn(s)
-	c := &cycle{resource: r, scenario: s, request: r.bindingIn(s, saved.State), log: notes.Log{Explaining: s.Explain}}
-	c.policy = r.choosePolicy(saved.claim, &c.log)
-	item.Policy = c.policy.Name
-	c.log.Warn(c.policy.warnings...)
-	c.log.Warn(r.warnings...)
-	c.warnAboutResource()
-	item.Error = cmp.Or(r.decodeErr, c.policy.refused, r.overrideErr)
-	if item.Error == nil {
-		c.place(item)
-	}
+	c := &cycle{resource: r, scenario: s, item: item, before: saved, log: notes.Log{Explaining: s.Explain}}
+	c.run()
 	item.AddNotes(&c.log)
 	return []*fleet.Item{item}, ctx.Err()
 }
 
 // stateIn returns the result of the first plan if there is one, and otherwise what the manifests record.
-func (r *resource) stateIn(s *fleet.Scenario) savedState {
-	if before := s.Before(systemName, r.Key); before != nil {
-		if saved, ok := before.State.(*savedState); ok {
-			return *saved
+func (r *resource) stateIn(s *fleet.Scenario) *savedState {
+	if prior := s.Prior[fleet.ItemKey{Key: r.Key, System: systemName}]; prior != nil {
+		if saved, ok := prior.State.(*savedState); ok && saved.source != nil {
+			return saved
 		}
 	}
-	saved := savedState{claim: claimedBy(r.Object)}
-	if r.binding != nil {
-		saved.State = *r.binding
+	saved := &savedState{claim: claimedBy(r.Object)}
+	if b := r.binding; b.placesResource() {
+		saved.bound = true
+		saved.State, saved.demand, saved.propagatesDeps = b.State, b.demand, b.propagatesDeps
+		if b.requirements == nil && b.ref.ResourceVersion == "" && r.workload != nil {
+			saved.requirements = r.workload.requirements // the binding is written by hand
+		}
 	}
 	return saved
-}
-
-// bindingIn makes the binding that Karmada's scheduler would see in a scenario.
-func (r *resource) bindingIn(s *fleet.Scenario, state core.State) *core.Binding {
-	b := &core.Binding{
-		API: core.API{APIVersion: r.APIVersion, Kind: r.Kind}, UID: r.Meta.UID,
-		State: state, Running: map[string]int32{}, Removed: slices.Concat(s.Without, s.Deleted),
-	}
-	if r.binding != nil {
-		// The clusters' summaries count the replicas of the real binding, and not those of a first plan.
-		b.Running = core.ReplicasByCluster(r.binding.Clusters)
-	}
-	if w := r.workload; w != nil {
-		b.Replicas = w.replicasIn(s, r.Key)
-		b.Requirements = w.requirements
-	}
-	for _, t := range state.Clusters {
-		// A missing cluster that the real binding has replicas on may only be left out of the export.
-		if r.clusters.Find(t.Name) == nil && !r.clusters.fromPolicyNames && b.Running[t.Name] == 0 {
-			b.Removed = append(b.Removed, t.Name)
-		}
-	}
-	return b
 }
 
 // planTargets sorts the targets by name. It allocates them together, because a plan can have millions.
@@ -108,9 +103,15 @@ func planTargets(clusters []core.TargetCluster, withReplicas bool) []*umpirev1.P
 }
 
 func formatTargets(clusters []core.TargetCluster) string {
+	if len(clusters) == 0 {
+		return "no cluster"
+	}
 	parts := make([]string, len(clusters))
 	for i, c := range clusters {
-		parts[i] = fmt.Sprintf("%s=%d", c.Name, c.Replicas)
+		parts[i] = c.Name
+		if c.Replicas > 0 {
+			parts[i] = fmt.Sprintf("%s=%d", c.Name, c.Replicas)
+		}
 	}
 	return prose.List(sets.Of(parts))
 }

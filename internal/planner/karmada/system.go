@@ -17,6 +17,7 @@ const (
 	clusterGroup = "cluster.karmada.io"
 	policyGroup  = "policy.karmada.io"
 	workGroup    = "work.karmada.io"
+	appsGroup    = "apps.karmada.io"
 )
 
 var (
@@ -27,11 +28,11 @@ var (
 	clusterOverrideKind = fleet.Kind{Group: policyGroup, Kind: "ClusterOverridePolicy", ClusterScoped: true}
 	taintPolicyKind     = fleet.Kind{Group: policyGroup, Kind: "ClusterTaintPolicy", ClusterScoped: true}
 	bindingKind         = fleet.Kind{Group: workGroup, Kind: "ResourceBinding"}
-	clusterBindingKind  = fleet.Kind{Group: workGroup, Kind: "ClusterResourceBinding", ClusterScoped: true}
+	rebalancerKind      = fleet.Kind{Group: appsGroup, Kind: "WorkloadRebalancer", ClusterScoped: true}
 	remedyKind          = fleet.Kind{Group: "remedy.karmada.io", Kind: "Remedy", ClusterScoped: true}
-
-	// neverPropagated is the API groups that no policy can select.
-	neverPropagated = []string{clusterGroup, policyGroup, workGroup, "config.karmada.io"}
+	clusterBindingKind  = fleet.Kind{
+		Group: workGroup, Kind: "ClusterResourceBinding", ClusterScoped: true, ShowsClusterScope: boundKind,
+	}
 )
 
 func objectsOf(objects *manifest.Objects, kinds ...fleet.Kind) []*manifest.Object {
@@ -52,7 +53,7 @@ func (System) Name() string { return systemName }
 func (System) Kinds() []fleet.Kind {
 	return slices.Concat(workloadKinds, []fleet.Kind{
 		clusterKind, policyKind, clusterPolicyKind, overrideKind, clusterOverrideKind, taintPolicyKind,
-		bindingKind, clusterBindingKind, remedyKind,
+		bindingKind, clusterBindingKind, rebalancerKind, remedyKind,
 	})
 }
 
