@@ -62,6 +62,12 @@ func binding(applied, spec string) string {
   spec: {resource: {apiVersion: apps/v1, kind: Deployment, name: web}, `+spec+"}")
 }
 
+// claimOf is the metadata with which a policy claims a resource. It leaves room for more labels.
+func claimOf(policy string, labels ...string) string {
+	return fmt.Sprintf("annotations: {propagationpolicy.karmada.io/name: %s}, "+
+		"labels: {propagationpolicy.karmada.io/permanent-id: id, %s}", policy, strings.Join(labels, ", "))
+}
+
 func on(name string, replicas int) string {
 	return fmt.Sprintf("clusters: [{name: %s, replicas: %d}]", name, replicas)
 }
@@ -155,7 +161,7 @@ func TestBindings(t *testing.T) {
 		},
 		"negative replicas": {manifests: binding("", on("east", -1)), want: "INVALID_FIELD@spec.clusters"},
 		"no resource":       {manifests: binding("", on("east", 1)), want: "BINDING_UNUSED@spec.resource"},
-		"no policy":         {manifests: web(1) + binding("", on("east", 1)), want: "NO_POLICY"},
+		"no policy":         {manifests: web(1) + binding("", on("east", 1)), want: "east=1 NO_POLICY"},
 	})
 }
 
@@ -242,7 +248,7 @@ func TestASecondPlanStartsFromTheFirst(t *testing.T) {
 func TestPolicies(t *testing.T) {
 	const onWest = ", placement: {clusterAffinity: {clusterNames: [west]}}"
 	better := policyOf("PropagationPolicy", "q", deployments+onWest+", priority: 1")
-	claimed := object("apps/v1", "Deployment", "web, annotations: {propagationpolicy.karmada.io/name: p}", "")
+	claimed := object("apps/v1", "Deployment", "web, "+claimOf("p"), "")
 	check(t, map[string]example{
 		"priority": {manifests: two + policy("") + better + web(1), want: "west=1", steps: "POLICY_WON:q POLICY_LOST:p"},
 		"a claim":  {manifests: two + policy("") + better + claimed, want: "east=1 west=1 CLAIM_KEPT"},
@@ -258,10 +264,6 @@ func TestPolicies(t *testing.T) {
 			manifests: two + policy("clusterAffinity: {clusterNames: [x]}, spreadConstraints: [{}]"),
 			want: "UNKNOWN_CLUSTER@spec.placement POLICY_UNUSED@spec.resourceSelectors " +
 				"NO_MAX_GROUPS@spec.placement.spreadConstraints[0]",
-		},
-		"not modelled": {
-			manifests: two + web(1) + policyOf("PropagationPolicy", "p", deployments+onWest+", propagateDeps: true"),
-			want:      "west=1 NOT_MODELLED@spec.propagateDeps",
 		},
 	})
 }
@@ -344,14 +346,14 @@ func TestLiveNeeds(t *testing.T) {
   {apiVersion: v1, kind: Secret, labelSelector: {matchExpressions: [{key: a, operator: Near}]}},
   {kind: Secret}, {apiVersion: a/b/c, kind: Secret}]`
 	for kind, want := range map[string][]string{
-		"PropagationPolicy":        {"v1 Secret default/s "},
-		"ClusterPropagationPolicy": {"v1 Secret /s ", "apps/v1 Deployment shop/ a=b"},
+		"PropagationPolicy":        {"Secret default/s "},
+		"ClusterPropagationPolicy": {"Secret /s ", "Deployment.apps shop/ a=b"},
 		"OverridePolicy":           nil,
 	} {
 		var got []string
 		system := karmada.System{}
 		for _, n := range system.LiveNeeds(plantest.Objects(t, system, policyOf(kind, "p", selectors))) {
-			got = append(got, fmt.Sprintf("%s %s %s/%s %s", n.GroupVersion(), n.Kind, n.Namespace, n.Name, n.LabelSelector))
+			got = append(got, fmt.Sprintf("%s%s %s/%s %s", n.GroupKind(), n.Version, n.Namespace, n.Name, n.LabelSelector))
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", kind, got, want)

@@ -41,7 +41,7 @@ func (System) LiveNeeds(objects *manifest.Objects) []fleet.Need {
 			add(need)
 		}
 	}
-	return needs
+	return append(needs, followerNeeds(objects)...)
 }
 
 // boundResources leaves out the bindings of dependencies, which place nothing themselves.

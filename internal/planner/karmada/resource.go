@@ -33,7 +33,7 @@ type savedState struct {
 	claim claim
 	// propagatesDeps says that the objects that the resource refers to follow it.
 	propagatesDeps bool
-	// bound says that the resource has a binding of its own. Otherwise State and demand are empty.
+	// bound says that the resource has a binding that places it.
 	bound bool
 	core.State
 	demand
@@ -77,12 +77,14 @@ func (r *resource) stateIn(s *fleet.Scenario) *savedState {
 		}
 	}
 	saved := &savedState{claim: claimedBy(r.Object)}
-	if b := r.binding; b.placesResource() {
-		saved.bound = true
-		saved.State, saved.demand, saved.propagatesDeps = b.State, b.demand, b.propagatesDeps
-		if b.requirements == nil && b.ref.ResourceVersion == "" && r.workload != nil {
-			saved.requirements = r.workload.requirements // the binding is written by hand
-		}
+	b := r.binding
+	if b == nil {
+		return saved
+	}
+	saved.bound = b.placesResource()
+	saved.State, saved.demand, saved.propagatesDeps = b.State, b.demand, b.propagatesDeps
+	if b.requirements == nil && b.ref.ResourceVersion == "" && r.workload != nil {
+		saved.requirements = r.workload.requirements // the binding is written by hand
 	}
 	return saved
 }
