@@ -98,12 +98,12 @@ func (c *cycle) warnAboutFailover() {
 
 type taintPolicySpec struct {
 	Target   *match.Affinity  `json:"targetClusters"`
-	AddOn    []conditionMatch `json:"addOnConditions"`
-	RemoveOn []conditionMatch `json:"removeOnConditions"`
+	AddOn    []taintCondition `json:"addOnConditions"`
+	RemoveOn []taintCondition `json:"removeOnConditions"`
 	Taints   []corev1.Taint   `json:"taints"`
 }
 
-type conditionMatch struct {
+type taintCondition struct {
 	Type     string   `json:"conditionType"`
 	Operator string   `json:"operator"`
 	Values   []string `json:"statusValues"`
@@ -146,7 +146,7 @@ func (s *taintPolicySpec) changesTaintsOf(c *cluster) bool {
 }
 
 // meets is false for an empty list, and for a condition that the cluster does not report.
-func (c *cluster) meets(matches []conditionMatch) bool {
+func (c *cluster) meets(matches []taintCondition) bool {
 	for _, m := range matches {
 		holds := func(own manifest.Condition) bool {
 			return own.Type == m.Type && slices.Contains(m.Values, own.Status) == (m.Operator == "In")
