@@ -38,7 +38,8 @@ type Result struct {
 	spec jsontree.Draft
 }
 
-// Decode reads the spec as Karmada stores it. The spec of a refused object has the values that could be read.
+// Decode reads the spec as Karmada stores it, without the defaults that no plan reads and those that
+// Placement.WithDefaults sets. The spec of a refused object has the values that could be read.
 // The struct must agree with the CRD: then every value has the type of its field, and decoding cannot fail.
 func (r *Result) Decode(into any) {
 	if err := json.Unmarshal([]byte(r.spec.Root.String()), into); err != nil {
