@@ -7,9 +7,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	kjson "sigs.k8s.io/json"
 
+	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/notes"
@@ -30,41 +33,64 @@ func IsSet(field IgnoredField) bool {
 // matters, as it does to Kubernetes. A missing field leaves the struct unchanged. The result is
 // nil, or an INVALID_FIELD note about the value that has the wrong type.
 func (o *Object) Decode(into any, field ...string) *umpirev1.Note {
-	node := o.Tree.Get(field...)
+	return o.decodeNode(o.Tree.Get(field...), fieldpath.New(field...), into)
+}
+
+func (o *Object) decodeNode(node *jsontree.Node, path fieldpath.Path, into any) *umpirev1.Note {
 	if node == nil || unmarshal(node, into) == nil {
 		return nil
 	}
-	bad := newValue(node, reflect.TypeOf(into), fieldpath.New(field...)).innermostUndecodable()
+	bad := newValue(node, reflect.TypeOf(into), path).innermostUndecodable()
 	return o.Invalidf(bad.path, "%s.", bad.describeError())
+}
+
+// DecodeAPIType is Decode for a struct that holds types of k8s.io/api. The node is the object's value at the path.
+// It first refuses a quantity that Kubernetes' own parser would need minutes to read.
+func (o *Object) DecodeAPIType(node *jsontree.Node, path fieldpath.Path, into any) *umpirev1.Note {
+	var err *umpirev1.Note
+	newValue(node, reflect.TypeOf(into), path).walk(func(v value) {
+		if err == nil && v.goType == reflect.TypeFor[resource.Quantity]() {
+			err = o.decodeNode(v.node, v.path, &capacity.Quantity{})
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return o.decodeNode(node, path, into)
 }
 
 // UnknownFields gives an UNKNOWN_FIELD note for each field under spec that the struct does not
 // declare, and for each field of the top level and of metadata that no object has. Use it on policies.
 func (o *Object) UnknownFields(spec any) []*umpirev1.Note {
-	var found []*umpirev1.Note
-	check := func(node *jsontree.Node, path fieldpath.Path, known []string) {
-		for name := range node.All() {
-			if !slices.Contains(known, name) {
-				hint, suggestion := prose.Suggest(name, known)
-				note := o.Notef(refusal.UnknownField, path.Field(prose.Clip(name)), "unknown field, which is ignored; %s", hint)
-				found = append(found, notes.WithSuggestion(note, suggestion))
-			}
-		}
-	}
-	check(o.Tree, nil, []string{"apiVersion", "kind", "metadata", "spec", "status"})
-	check(o.Tree.Get("metadata"), fieldpath.New("metadata"), metadataFields)
-
-	var walk func(value)
-	walk = func(v value) {
-		if v.isStruct() {
-			check(v.node, v.path, slices.Sorted(maps.Keys(jsonFields(v.goType))))
-		}
-		for _, child := range v.children() {
-			walk(child)
-		}
-	}
-	walk(newValue(o.Tree.Get("spec"), reflect.TypeOf(spec), fieldpath.New("spec")))
+	found := slices.Concat(
+		o.unknownMembers(o.Tree, nil, []string{"apiVersion", "kind", "metadata", "spec", "status"}),
+		o.unknownMembers(o.Tree.Get("metadata"), fieldpath.New("metadata"), metadataFields),
+		o.UnknownFieldsIn(o.Tree.Get("spec"), fieldpath.New("spec"), spec),
+	)
 	slices.SortFunc(found, func(a, b *umpirev1.Note) int { return strings.Compare(a.GetMessage(), b.GetMessage()) })
+	return found
+}
+
+// UnknownFieldsIn is UnknownFields for one part of the object. The node is the object's value at the path.
+func (o *Object) UnknownFieldsIn(node *jsontree.Node, path fieldpath.Path, declared any) []*umpirev1.Note {
+	var found []*umpirev1.Note
+	newValue(node, reflect.TypeOf(declared), path).walk(func(v value) {
+		if v.isStruct() {
+			found = append(found, o.unknownMembers(v.node, v.path, jsonFields(v.goType).names)...)
+		}
+	})
+	return found
+}
+
+func (o *Object) unknownMembers(node *jsontree.Node, path fieldpath.Path, known []string) []*umpirev1.Note {
+	var found []*umpirev1.Note
+	for name := range node.All() {
+		if !slices.Contains(known, name) {
+			hint, suggestion := prose.Suggest(name, known)
+			note := o.Notef(refusal.UnknownField, path.Field(prose.Clip(name)), "unknown field, which is ignored; %s", hint)
+			found = append(found, notes.WithSuggestion(note, suggestion))
+		}
+	}
 	return found
 }
 
@@ -85,10 +111,14 @@ type value struct {
 }
 
 func newValue(node *jsontree.Node, goType reflect.Type, path fieldpath.Path) value {
+	return value{node, withoutPointers(goType), path}
+}
+
+func withoutPointers(goType reflect.Type) reflect.Type {
 	for goType.Kind() == reflect.Pointer {
 		goType = goType.Elem()
 	}
-	return value{node, goType, path}
+	return goType
 }
 
 // kind is reflect.Invalid for a type that decodes itself, since its Go fields say nothing about its JSON.
@@ -116,7 +146,7 @@ func (v value) children() []value {
 			children = append(children, newValue(entry, v.goType.Elem(), v.path.Field(prose.Clip(key))))
 		}
 	case v.isStruct():
-		fields := jsonFields(v.goType)
+		fields := jsonFields(v.goType).types
 		for name, field := range v.node.All() {
 			if fields[name] != nil {
 				children = append(children, newValue(field, fields[name], v.path.Field(name)))
@@ -126,13 +156,43 @@ func (v value) children() []value {
 	return children
 }
 
-func jsonFields(structType reflect.Type) map[string]reflect.Type {
-	fields := map[string]reflect.Type{}
-	for _, field := range reflect.VisibleFields(structType) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
-			fields[name] = field.Type
+// walk visits the value and all that is declared inside it.
+func (v value) walk(visit func(value)) {
+	visit(v)
+	for _, child := range v.children() {
+		child.walk(visit)
+	}
+}
+
+// structFields is the JSON fields of a struct. The names are sorted.
+type structFields struct {
+	names []string
+	types map[string]reflect.Type
+}
+
+// fieldsByType keeps the results of jsonFields, because reflection is slow and every object asks about the same types.
+var fieldsByType sync.Map
+
+func jsonFields(structType reflect.Type) *structFields {
+	cached, _ := fieldsByType.Load(structType)
+	if fields, found := cached.(*structFields); found {
+		return fields
+	}
+	types := map[string]reflect.Type{}
+	for i := range structType.NumField() {
+		field := structType.Field(i)
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "" && field.Anonymous && withoutPointers(field.Type).Kind() == reflect.Struct {
+			// The struct's own fields hide those of an embedded struct.
+			promoted := maps.Clone(jsonFields(withoutPointers(field.Type)).types)
+			maps.Copy(promoted, types)
+			types = promoted
+		} else if name != "" && name != "-" {
+			types[name] = field.Type
 		}
 	}
+	fields := &structFields{names: slices.Sorted(maps.Keys(types)), types: types}
+	fieldsByType.Store(structType, fields)
 	return fields
 }
 

@@ -17,6 +17,14 @@ const (
 	currentUnknown notes.Code = "CURRENT_UNKNOWN"
 	// podStateUnknown means that an Adaptive split depends on the state of the pods, and the status does not show it.
 	podStateUnknown notes.Code = "POD_STATE_UNKNOWN"
+	// incomplete means that a UnitedDeployment has no template or no pod template. Its replicas are split,
+	// but OpenKruise would not run it as it is.
+	incomplete notes.Code = "INCOMPLETE_TEMPLATE"
+	// subsetFails means that OpenKruise accepts a UnitedDeployment, but cannot make the workload or the pods of a subset.
+	subsetFails notes.Code = "SUBSET_FAILS"
+	// workloadsReplaced means that a change gives the template another kind of workload.
+	// OpenKruise deletes the old workloads without waiting for the new ones.
+	workloadsReplaced notes.Code = "WORKLOADS_REPLACED"
 	// strategyChosen means that this step says which strategy the topology selects, and why.
 	strategyChosen notes.Code = "STRATEGY"
 )

@@ -24,7 +24,11 @@ const (
 	unschedulable = `conditions: [{type: Schedulable, status: "False"}]`
 )
 
+// united adds a valid selector and template, unless the spec has a template.
 func united(spec, status string) string {
+	if !strings.Contains(spec, "template:") {
+		spec += ", " + workloadOf("deploymentTemplate", "")
+	}
 	return fmt.Sprintf(`apiVersion: apps.kruise.io/v1beta1
 kind: UnitedDeployment
 metadata: {name: web, uid: u1}
@@ -83,9 +87,10 @@ func TestSplits(t *testing.T) {
 		{"a status with no count", united(threeSubsets, "subsetStatuses: [{name: b}]"), "a=2 b=2 c=3"},
 		{"children before status", threeInB + child("Deployment", "a", "u1", 3), "a=3 b=2 c=2 CHILD_MISSING"},
 		{"another owner", threeInB + child("Deployment", "a", "u2", 3), "a=2 b=3 c=2 CHILD_IGNORED"},
-		{"another kind", united(threeSubsets+", template: {cloneSetTemplate: {}}", "subsetReplicas: {b: 3}") +
+		{"another kind", united(threeSubsets+", "+workloadOf("cloneSetTemplate", ""), "subsetReplicas: {b: 3}") +
 			child("Deployment", "a", "u1", 3), "a=2 b=3 c=2 CHILD_IGNORED"},
-		{"two children", united(threeSubsets, "") + child("StatefulSet", "a", "u1", 3) + child("Deployment", "a", "u1", 0),
+		{"two children", united(threeSubsets, "") + child("Deployment", "a", "u1", 3) +
+			strings.Replace(child("Deployment", "a", "u1", 0), "web-a", "web-a2", 1),
 			"a=3 b=2 c=2 CHILD_IGNORED"},
 		{"a revision is not a child", threeInB + child("ControllerRevision", "x", "u1", 3), "a=2 b=3 c=2"},
 		{"no pod state", united(adaptive, ""), "a=4 b=2 POD_STATE_UNKNOWN"},
@@ -127,20 +132,21 @@ func TestErrorsNameTheManifestField(t *testing.T) {
 		{withSubsets(4, "{name: a, maxReplicas: 9}, {name: gone}"), subsets + "[0].maxReplicas"},
 		{withSubsets(4, "{name: gone}, {name: a, minReplicas: 3, maxReplicas: 2}, {name: b}"), subsets + "[1].minReplicas"},
 		{withSubsets(4, "{name: a, maxReplicas: -1}, {name: b}"), subsets + "[0].maxReplicas"},
+		{withSubsets(4, "{name: a, minReplicas: 1000001}"), subsets + "[0].minReplicas"},
 		{withSubsets(4, "{name: a, replicas: 5}, {name: b}"), "INVALID_FIELD spec.replicas"},
 		{withSubsets(4, "{name: a, replicas: [1]}"), subsets + "[0].replicas"},
 		{withSubsets(4, "{name: a}, {name: a}"), subsets + "[1].name"},
 		{united("topology: {subsets: [{name: a, replicas: 1}], scheduleStrategy: {type: Adaptive}}", ""),
 			subsets + "[0].replicas"},
 		{united("topology: {subsets: [{name: a}], scheduleStrategy: {type: adaptive}}", ""), schedule + ".type Adaptive"},
-		{united("template: {advancedStatefulSetTemplate: {}}, "+reserve, ""),
+		{united(workloadOf("advancedStatefulSetTemplate", "")+", "+reserve, ""),
 			schedule + ".adaptive.reserveUnschedulablePods"},
 		{united("replicas: many", ""), "INVALID_FIELD spec.replicas"},
 		{united(threeSubsets, "subsetReplicas: {a: -1}"), "INVALID_FIELD status.subsetReplicas.a"},
 		{united(threeSubsets, "subsetStatuses: [{name: a}, {name: b, replicas: -1}]"),
 			"INVALID_FIELD status.subsetStatuses[1].replicas"},
-		{united(threeSubsets, "") + child("StatefulSet", "", "u1", 1), "INVALID_FIELD metadata.labels"},
-		{united(threeSubsets, "") + child("StatefulSet", "a", "u1", -1), "INVALID_FIELD spec.replicas"},
+		{united(threeSubsets, "") + child("Deployment", "", "u1", 1), "INVALID_FIELD metadata.labels"},
+		{united(threeSubsets, "") + child("Deployment", "a", "u1", -1), "INVALID_FIELD spec.replicas"},
 	} {
 		err := plan(t, c.manifests, fleet.Scenario{Without: []string{"gone"}}).GetError()
 		got := strings.TrimSpace(err.GetCode() + " " + err.GetField() + " " + err.GetSuggestion())
@@ -186,7 +192,7 @@ func TestLiveNeedsAreTheChildrenThatLoadCounts(t *testing.T) {
 		"advancedStatefulSetTemplate": {Group: "apps.kruise.io", Kind: "StatefulSet"},
 		"cloneSetTemplate":            {Group: "apps.kruise.io", Kind: "CloneSet"},
 	} {
-		manifests := united(threeSubsets+", template: {"+template+": {}}", "")
+		manifests := united(threeSubsets+", "+workloadOf(template, ""), "")
 		want := []fleet.Need{{
 			GroupVersionKind: kind.WithVersion(""),
 			Namespace:        "default",

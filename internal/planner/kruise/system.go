@@ -13,7 +13,10 @@ const (
 	defaultReplicas int32 = 1
 )
 
-var unitedDeployment = fleet.Kind{Group: group, Kind: "UnitedDeployment"}
+var (
+	unitedDeployment = fleet.Kind{Group: group, Kind: "UnitedDeployment"}
+	workloadSpread   = fleet.Kind{Group: group, Kind: "WorkloadSpread", Ignored: true}
+)
 
 // System plans OpenKruise.
 type System struct{}
@@ -22,7 +25,7 @@ type System struct{}
 func (System) Name() string { return systemName }
 
 // Kinds implements fleet.System.
-func (System) Kinds() []fleet.Kind { return []fleet.Kind{unitedDeployment} }
+func (System) Kinds() []fleet.Kind { return []fleet.Kind{unitedDeployment, workloadSpread} }
 
 // IsControllerKey implements fleet.System.
 func (System) IsControllerKey(string) bool { return false }
@@ -32,8 +35,12 @@ func (System) Load(f *fleet.Fleet) {
 	children := childrenByOwner(f.Objects)
 	for _, o := range f.Objects.Of(group, unitedDeployment.Kind) {
 		u := &unit{object: o, spec: spec{Replicas: defaultReplicas}}
-		u.loadErr = u.read(children[o.Key])
+		u.loadErr = u.read(children[o.Key], f.RenderLimits)
 		f.Units = append(f.Units, u)
+	}
+	for _, o := range f.Objects.Of(group, workloadSpread.Kind) {
+		f.Warn(o.Notef(fleet.NotModelled, nil,
+			"a WorkloadSpread is not modelled, so the plan does not show which subsets get its workload's pods."))
 	}
 }
 
@@ -46,7 +53,7 @@ func (System) LiveNeeds(objects *manifest.Objects) []fleet.Need {
 			continue // it is not created yet, so it has no children
 		}
 		var s spec
-		if o.Decode(&s, "spec") != nil {
+		if s.decode(o) != nil {
 			continue // Load reports the error
 		}
 		for _, kind := range s.Template.childKinds() {

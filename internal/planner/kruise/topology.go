@@ -27,9 +27,8 @@ func (u *unit) inScenario(s *fleet.Scenario) *topology {
 	if total, scaled := s.Scale[u.object.Key]; scaled {
 		t.total = total
 	}
-	for i, sub := range u.spec.Topology.Subsets {
+	for _, sub := range u.spec.Topology.Subsets {
 		if !s.Removed(sub.Name) {
-			sub.path = subsetsPath.Index(i)
 			t.subsets = append(t.subsets, sub)
 		}
 	}
@@ -39,12 +38,16 @@ func (u *unit) inScenario(s *fleet.Scenario) *topology {
 			t.previous[target.GetName()] = target.GetReplicas()
 		}
 	}
+	if u.replacesWorkloadsOf(u.storedBefore(s)) {
+		t.previous = map[string]int32{}
+	}
 	return t
 }
 
 // split gives the item its targets and notes, or its error.
 func (t *topology) split(item *fleet.Item, explain bool) error {
 	item.Error = t.validate()
+	item.RemovedOnError = len(t.spec.Topology.Subsets) == 0
 	if item.GetError() != nil {
 		return nil
 	}
@@ -63,7 +66,9 @@ func (t *topology) split(item *fleet.Item, explain bool) error {
 		return nil
 	}
 	for _, target := range reply.GetTargets() {
-		item.Targets = append(item.Targets, &umpirev1.PlanTarget{Name: target.GetName(), Replicas: &target.Replicas})
+		item.Targets = append(item.Targets, &umpirev1.PlanTarget{
+			Name: target.GetName(), Replicas: &target.Replicas, Error: t.subsetErrors[target.GetName()],
+		})
 	}
 	log := &notes.Log{Explaining: explain, Warnings: reply.GetWarnings()}
 	log.Explainf(strategyChosen, "", "%s; the total is %d.", reason, t.total)

@@ -1,75 +1,44 @@
 package kruise
 
 import (
+	"encoding/json"
 	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/manifest"
 )
 
-// spec has the fields of both v1alpha1 and v1beta1.
+// spec has the fields of the CRD. They are the same in v1alpha1 and v1beta1.
 type spec struct {
-	Replicas int32    `json:"replicas"`
-	Template template `json:"template"`
+	Replicas int32                 `json:"replicas"`
+	Selector *metav1.LabelSelector `json:"selector"`
+	Template template              `json:"template"`
 	Topology struct {
 		Subsets          []subset         `json:"subsets"`
 		ScheduleStrategy scheduleStrategy `json:"scheduleStrategy"`
 	} `json:"topology"`
-	Selector             manifest.IgnoredField `json:"selector"`
-	RevisionHistoryLimit manifest.IgnoredField `json:"revisionHistoryLimit"`
+	RevisionHistoryLimit int32 `json:"revisionHistoryLimit"`
 	UpdateStrategy       struct {
-		Type         manifest.IgnoredField `json:"type"`
-		ManualUpdate manifest.IgnoredField `json:"manualUpdate"`
+		Type         string `json:"type"`
+		ManualUpdate struct {
+			Partitions map[string]int32 `json:"partitions"`
+		} `json:"manualUpdate"`
 	} `json:"updateStrategy"`
 }
 
-type template struct {
-	StatefulSet         *workloadTemplate `json:"statefulSetTemplate"`
-	AdvancedStatefulSet *workloadTemplate `json:"advancedStatefulSetTemplate"`
-	CloneSet            *workloadTemplate `json:"cloneSetTemplate"`
-	Deployment          *workloadTemplate `json:"deploymentTemplate"`
-}
-
-type workloadTemplate struct {
-	Metadata manifest.IgnoredField `json:"metadata"`
-	Spec     manifest.IgnoredField `json:"spec"`
-}
-
-var (
-	statefulSet         = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
-	advancedStatefulSet = schema.GroupKind{Group: group, Kind: "StatefulSet"}
-	cloneSet            = schema.GroupKind{Group: group, Kind: "CloneSet"}
-	deployment          = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-
-	workloadKinds = []schema.GroupKind{statefulSet, advancedStatefulSet, cloneSet, deployment}
-)
-
-// childKinds returns the kind of workload that the template makes. With no template, it may be any of them.
-func (t template) childKinds() []schema.GroupKind {
-	switch {
-	case t.StatefulSet != nil:
-		return []schema.GroupKind{statefulSet}
-	case t.AdvancedStatefulSet != nil:
-		return []schema.GroupKind{advancedStatefulSet}
-	case t.CloneSet != nil:
-		return []schema.GroupKind{cloneSet}
-	case t.Deployment != nil:
-		return []schema.GroupKind{deployment}
-	}
-	return workloadKinds
-}
-
 type subset struct {
-	Name             string                `json:"name"`
-	Replicas         *structpb.Value       `json:"replicas"`
-	MinReplicas      *structpb.Value       `json:"minReplicas"`
-	MaxReplicas      *structpb.Value       `json:"maxReplicas"`
-	NodeSelectorTerm manifest.IgnoredField `json:"nodeSelectorTerm"`
-	Tolerations      manifest.IgnoredField `json:"tolerations"`
-	Patch            manifest.IgnoredField `json:"patch"`
+	Name             string                  `json:"name"`
+	Replicas         *structpb.Value         `json:"replicas"`
+	MinReplicas      *structpb.Value         `json:"minReplicas"`
+	MaxReplicas      *structpb.Value         `json:"maxReplicas"`
+	NodeSelectorTerm corev1.NodeSelectorTerm `json:"nodeSelectorTerm"`
+	Tolerations      []corev1.Toleration     `json:"tolerations"`
+	// Patch is a strategic merge patch of the pod template.
+	Patch *json.RawMessage `json:"patch"`
 
 	// path is where the subset is in the manifest.
 	path fieldpath.Path
@@ -84,10 +53,9 @@ func (s subset) hasNoMax() bool { return s.MaxReplicas == nil }
 type scheduleStrategy struct {
 	Type     string `json:"type"`
 	Adaptive struct {
-		ReserveUnschedulablePods  bool                  `json:"reserveUnschedulablePods"`
-		RescheduleCriticalSeconds manifest.IgnoredField `json:"rescheduleCriticalSeconds"`
-		UnschedulableDuration     manifest.IgnoredField `json:"unschedulableDuration"`
-		UnschedulableLastSeconds  manifest.IgnoredField `json:"unschedulableLastSeconds"`
+		ReserveUnschedulablePods  bool  `json:"reserveUnschedulablePods"`
+		RescheduleCriticalSeconds int32 `json:"rescheduleCriticalSeconds"`
+		UnschedulableDuration     int32 `json:"unschedulableDuration"`
 	} `json:"adaptive"`
 }
 

@@ -1,6 +1,7 @@
 package kruise
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -10,12 +11,17 @@ import (
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/placement"
 )
 
 // unit is one UnitedDeployment. It does not change after it is read.
 type unit struct {
 	object *manifest.Object
 	spec   spec
+	// workload is nil if the template has none.
+	workload *workload
+	// subsetErrors has an error for each subset whose workload OpenKruise cannot make, by name.
+	subsetErrors map[string]*umpirev1.Note
 	// statuses is the status of each subset, by name.
 	statuses map[string]subsetStatus
 	// current is the replicas of each subset. It is nil if the manifests do not show them.
@@ -26,7 +32,7 @@ type unit struct {
 	loadErr *umpirev1.Note
 }
 
-func (u *unit) read(children []child) *umpirev1.Note {
+func (u *unit) read(children []child, limits placement.Limits) *umpirev1.Note {
 	o := u.object
 	u.loadLog.Warn(o.UnknownFields(&u.spec)...)
 	if o.APIVersion != group+"/v1alpha1" && o.APIVersion != group+"/v1beta1" {
@@ -37,10 +43,29 @@ func (u *unit) read(children []child) *umpirev1.Note {
 		u.loadLog.Warn(o.Notef(fleet.BeingDeleted, fieldpath.New("metadata", "deletionTimestamp"),
 			"it is being deleted, so OpenKruise will not act on this plan."))
 	}
-	if err := o.Decode(&u.spec, "spec"); err != nil {
+	if err := u.spec.decode(o); err != nil {
 		return err
 	}
-	return u.readState(children)
+	u.workload = u.spec.Template.workload()
+	stateErr := u.readState(children)
+	if err := cmp.Or(u.firstError(u.admit(), &u.loadLog), stateErr); err != nil {
+		return err
+	}
+	return u.checkSubsetWorkloads(limits)
+}
+
+// decode reads the spec, with the defaults that OpenKruise's webhook writes.
+func (s *spec) decode(o *manifest.Object) *umpirev1.Note {
+	if err := o.DecodeAPIType(o.Tree.Get("spec"), fieldpath.New("spec"), s); err != nil {
+		return err
+	}
+	for i := range s.Topology.Subsets {
+		s.Topology.Subsets[i].path = subsetsPath.Index(i)
+	}
+	if s.Template.StatefulSet != nil {
+		setStatefulSetDefaults(&s.Template.StatefulSet.Spec)
+	}
+	return nil
 }
 
 // Plan splits the replicas among the subsets that the scenario does not remove.
@@ -53,10 +78,20 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 	if u.current != nil {
 		item.SetCurrent(u.currentTargets())
 	}
-	if u.loadErr == nil {
+	stored := u.storedBefore(s)
+	if item.GetError() == nil && stored != nil && stored != u {
+		u.checkUpdate(stored, item)
+	}
+	if item.GetError() == nil {
 		if err := u.inScenario(s).split(item, s.Explain); err != nil {
 			return nil, err
 		}
+	}
+	// State is the version that the API server holds after this plan.
+	item.State = stored
+	if item.GetError() == nil {
+		item.State = u
+		item.Render = u.renderer()
 	}
 	return []*fleet.Item{item}, ctx.Err()
 }

@@ -2,7 +2,10 @@ package kruise
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/notes"
@@ -35,7 +38,7 @@ func (t *topology) validate() *umpirev1.Note {
 	isStateful := t.spec.Template.StatefulSet != nil || t.spec.Template.AdvancedStatefulSet != nil
 	switch {
 	case len(t.spec.Topology.Subsets) == 0:
-		return t.object.Invalidf(subsetsPath, "needs at least one subset.")
+		return t.object.Invalidf(subsetsPath, "needs at least one subset; with none, OpenKruise deletes every workload.")
 	case len(t.subsets) == 0:
 		return t.object.Notef(noSubset, subsetsPath,
 			"every subset is removed, so there is nowhere to run %s.", prose.Count(t.total, "replica"))
@@ -52,6 +55,24 @@ func (t *topology) validate() *umpirev1.Note {
 	case t.schedule.reservesPods() && isStateful:
 		return t.object.Invalidf(schedulePath.Field("adaptive", "reserveUnschedulablePods"),
 			"OpenKruise refuses this with a StatefulSet template.")
+	}
+	return t.validateMinimums()
+}
+
+// implicitMax is the maximum that the webhook assumes for a subset that has none.
+const implicitMax = 1_000_000
+
+func (t *topology) validateMinimums() *umpirev1.Note {
+	for _, sub := range t.subsets {
+		minimum := sub.MinReplicas.GetNumberValue()
+		if text, isPercent := strings.CutSuffix(sub.MinReplicas.GetStringValue(), "%"); isPercent {
+			percent, _ := strconv.Atoi(text) // the split reports a bad percentage
+			minimum = math.Round(float64(t.total) * float64(percent) / 100)
+		}
+		if sub.hasNoMax() && minimum > implicitMax {
+			return t.object.Invalidf(sub.path.Field("minReplicas"),
+				"OpenKruise refuses a minimum above %d in a subset with no maxReplicas.", implicitMax)
+		}
 	}
 	return nil
 }
