@@ -92,8 +92,16 @@ func (d differ) setDiff(t *umpirev1.PlanTarget, old, next fleet.Content) {
 	if result.text != "" {
 		t.Diff = result.text
 		t.DiffIsReplicasOnly = new(result.onlyReplicas &&
-			hasReplicas(old.Object, t.GetCurrent()) && hasReplicas(next.Object, t.GetReplicas()))
+			hasReplicas(old.Object, currentEffectiveReplicas(t)) && hasReplicas(next.Object, fleet.EffectiveReplicas(t)))
 	}
+}
+
+// currentEffectiveReplicas is what a target runs now, after overrides.
+func currentEffectiveReplicas(t *umpirev1.PlanTarget) int32 {
+	if t.CurrentEffectiveReplicas != nil {
+		return t.GetCurrentEffectiveReplicas()
+	}
+	return t.GetCurrent()
 }
 
 func hasReplicas(object *jsontree.Node, replicas int32) bool {

@@ -41,6 +41,7 @@ func MaskPlacement(
 		}
 	}
 	maskPlacementReply(reply, templateIsSecret && !movesValues)
+	maskTemplateAnnotations(reply.GetTemplateMetadata().GetAnnotations(), req.GetSpec())
 	return req, reply, true
 }
 
@@ -53,9 +54,13 @@ func maskPlacementReply(reply *umpirev1.MergePlacementResponse, inUsualFields bo
 			maskStructOrJSON(&rendered.Object, &rendered.ObjectJson)
 		}
 	}
-	annotations := reply.GetTemplateMetadata().GetAnnotations()
+}
+
+// maskTemplateAnnotations masks each of a reply's annotations that the masked template does not show.
+func maskTemplateAnnotations(annotations map[string]string, masked *umpirev1.FederatedSpec) {
+	template := readStructOrJSON(masked.GetTemplate(), masked.GetTemplateJson())
 	for key, value := range annotations {
-		if key == LastApplied || Mentioned(value) {
+		if value != textAt(template, "metadata", "annotations", key) {
 			annotations[key] = Mask
 		}
 	}
@@ -101,12 +106,11 @@ func maskStructOrJSON(object **structpb.Struct, text *string) (isSecret, masked 
 		*object, *text = nil, jsontree.String(Mask).String()
 		return false, true
 	}
-	draft := jsontree.Draft{Root: root}
-	masked = maskNested(&draft, root, nil)
+	safe, masked := maskObject(root, nil)
 	if *object == nil {
-		*text = draft.Root.String()
+		*text = safe.String()
 	} else {
-		value, _ := draft.Root.Value() // after an error it is nil, which removes the object
+		value, _ := safe.Value() // after an error it is nil, which removes the object
 		*object = value.GetStructValue()
 	}
 	return IsSecret(root), masked

@@ -10,11 +10,19 @@ import (
 // letterEscapes start the JSON and YAML escapes that can spell a letter of "Secret".
 var letterEscapes = []string{`\u005`, `\u006`, `\u007`, `\x5`, `\x6`, `\x7`}
 
-// Mentioned reports whether text might hold a Secret: it has the kind as a word, or an escape that could spell it.
+// kindInBase64 is "Secret" in base64, at each of the three offsets that it can have.
+var kindInBase64 = []string{"U2VjcmV0", "NlY3Jld", "TZWNyZX"}
+
+// Mentioned reports whether text might hold a Secret: it has the kind as a word or in base64,
+// or an escape that could spell it.
 // When in doubt it says yes. It parses nothing, so it also works for a document that is broken or inside a string.
 func Mentioned(text string) bool {
 	return hasKind(text, "Secret") || hasKind(text, "secret") || hasKind(text, "SECRET") ||
-		slices.ContainsFunc(letterEscapes, func(escape string) bool { return strings.Contains(text, escape) })
+		containsAny(text, letterEscapes) || containsAny(text, kindInBase64)
+}
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // hasKind looks for one spelling of the kind. A regular expression would be too slow to run on every call.

@@ -83,7 +83,8 @@ func TestMaskPlacement(t *testing.T) {
 	const secret = `{kind: Secret, data: {k: <<v|(masked)>>}}`
 	for name, c := range map[string]struct{ request, reply string }{
 		"a Secret": {
-			`{spec: {template: ` + secret + `}, setOverrides: ` + patches(`{path: /type, value: <<v|(masked)>>}`) + `}`,
+			`{spec: {template: {kind: Secret, data: {k: <<v|(masked)>>}, metadata: {annotations: {a: b}}}},
+			  setOverrides: ` + patches(`{path: /type, value: <<v|(masked)>>}`) + `}`,
 			`{templateMetadata: {kind: Secret, annotations: {a: b, ` + secrets.LastApplied + `: <<v|(masked)>>}},
 			  overrides: ` + patches(`{<<valueJson: "1"|value: (masked)>>}, {op: remove}`) + `,
 			  rendered: [{object: ` + secret + `}, {error: {code: FAILED}}]}`,
@@ -98,7 +99,7 @@ func TestMaskPlacement(t *testing.T) {
 		},
 		"nested Secrets": {
 			`{spec: {template: {kind: List, items: [{kind: Secret, name: reference}, ` + secret + `,
-			  {kind: SecretList, items: <<[v]|(masked)>>}, {manifest: <<"kind: Secret"|(masked)>>}]}}}`,
+			  {kind: SecretList, items: <<[v]|(masked)>>}, {manifest: <<"kind: Secret: v"|(masked)>>}]}}}`,
 			`{templateMetadata: {kind: List}, rendered: [{<<objectJson: v|>>}]}`,
 		},
 		"a Secret in a patch": {
