@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/umpire/umpire/internal/jsontree"
 )
 
@@ -183,4 +185,10 @@ func ociRepositoryReferences(object *jsontree.Node) []Reference {
 		return nil
 	}
 	return append(collect(object, ociSecrets), fluxAccount(object)...)
+}
+
+// CanFollow reports whether a Reference can be to such an object.
+func CanFollow(kind schema.GroupKind) bool {
+	followers := []string{configMap, secret, account, claim, "Service", "EndpointSlice.discovery.k8s.io"}
+	return slices.Contains(followers, kind.String())
 }

@@ -14,11 +14,19 @@ import (
 func followerNeeds(objects *manifest.Objects) []fleet.Need {
 	var needs []fleet.Need
 	if len(objectsOf(objects, clusterKind)) > 0 {
-		needs = append(needs, fleet.Need{GroupVersionKind: schema.GroupVersionKind{Version: "v1", Kind: "Namespace"}})
+		needs = append(needs, fleet.Need{GroupVersionKind: schema.GroupVersionKind{Kind: "Namespace"}})
 	}
-	recorded := readRequirements(objects)
-	for _, r := range recorded.all {
-		needs = append(needs, needByName(r.apiVersion, r.resource))
+	required, _ := readRequired(objects) // the plan reports the errors
+	for _, r := range required {
+		if r.resource.Kind != "" && r.resource.Name != "" {
+			needs = append(needs, needByName(r.resource))
+		}
+	}
+	hasFollowers := map[manifest.Key]bool{}
+	for _, o := range objectsOf(objects, bindingKind) {
+		if flag := o.Tree.Get("spec", "propagateDeps"); flag != nil && flag.String() == "true" {
+			hasFollowers[resourceOf(o).key()] = true
+		}
 	}
 
 	var propagating []*policy
@@ -29,17 +37,17 @@ func followerNeeds(objects *manifest.Objects) []fleet.Need {
 	}
 	for _, o := range objects.All() {
 		kind := interpreterOf(o)
-		if !kind.HasReferences() || !isPropagatable(o) {
+		if !kind.HasReferences() || o.Namespace == "" {
 			continue
 		}
 		selects := func(p *policy) bool {
 			return (p.Namespace == "" || p.Namespace == o.Namespace) && p.selectors.Match(selectable(o)) != match.None
 		}
-		if !recorded.propagating[o.Key] && !slices.ContainsFunc(propagating, selects) {
+		if !hasFollowers[o.Key] && !slices.ContainsFunc(propagating, selects) {
 			continue
 		}
 		for _, ref := range kind.References(o.Tree) {
-			need := needByName(ref.APIVersion, manifest.KeyOf(ref.APIVersion, ref.Kind, o.Namespace, ref.Name))
+			need := needByName(manifest.KeyOf(ref.APIVersion, ref.Kind, o.Namespace, ref.Name))
 			if ref.Label != "" {
 				need.Name, need.GetByName, need.LabelSelector = "", false, ref.Label+"="+ref.Name
 			}
@@ -49,9 +57,9 @@ func followerNeeds(objects *manifest.Objects) []fleet.Need {
 	return needs
 }
 
-func needByName(apiVersion string, key manifest.Key) fleet.Need {
+func needByName(key manifest.Key) fleet.Need {
 	return fleet.Need{
-		GroupVersionKind: schema.FromAPIVersionAndKind(apiVersion, key.Kind),
+		GroupVersionKind: key.GroupKind().WithVersion(""),
 		Namespace:        key.Namespace, Name: key.Name, GetByName: true,
 	}
 }

@@ -6,20 +6,10 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// requirements is what the bindings record about dependencies.
-type requirements struct {
-	// all has an entry for each binding that some other binding requires.
-	all []required
-	// propagating has the resources whose binding sets propagateDeps.
-	propagating map[manifest.Key]bool
-	errors      []*umpirev1.Note
-}
-
 // required is a dependency, and what its binding says needs it.
 type required struct {
-	apiVersion string
-	resource   manifest.Key
-	by         []requirer
+	resource manifest.Key
+	by       []requirer
 }
 
 // requirer is one entry of a binding's spec.requiredBy.
@@ -31,16 +21,12 @@ type requirer struct {
 	resource manifest.Key
 }
 
-func readRequirements(objects *manifest.Objects) *requirements {
-	rs := &requirements{propagating: map[manifest.Key]bool{}}
+// readRequired has an entry for each binding that some other binding requires.
+func readRequired(objects *manifest.Objects) (all []required, errors []*umpirev1.Note) {
 	for _, o := range objectsOf(objects, bindingKind) {
-		if flag := o.Tree.Get("spec", "propagateDeps"); flag != nil && flag.String() == "true" {
-			_, key := boundResource(o)
-			rs.propagating[key] = true
-		}
 		var r required
 		if err := o.Decode(&r.by, "spec", "requiredBy"); err != nil {
-			rs.errors = append(rs.errors, err)
+			errors = append(errors, err)
 			continue
 		}
 		if len(r.by) == 0 {
@@ -50,20 +36,11 @@ func readRequirements(objects *manifest.Objects) *requirements {
 			key := o.Key
 			key.Name = r.by[i].Name
 			if other := objects.Get(key); other != nil {
-				_, r.by[i].resource = boundResource(other)
+				r.by[i].resource = resourceOf(other).key()
 			}
 		}
-		r.apiVersion, r.resource = boundResource(o)
-		rs.all = append(rs.all, r)
+		r.resource = resourceOf(o).key()
+		all = append(all, r)
 	}
-	return rs
-}
-
-// boundResource names the resource of a ResourceBinding.
-func boundResource(binding *manifest.Object) (apiVersion string, key manifest.Key) {
-	ref := binding.Tree.Get("spec", "resource")
-	apiVersion, _ = ref.Get("apiVersion").Text()
-	kind, _ := ref.Get("kind").Text()
-	name, _ := ref.Get("name").Text()
-	return apiVersion, manifest.KeyOf(apiVersion, kind, binding.Namespace, name)
+	return all, errors
 }

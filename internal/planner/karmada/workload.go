@@ -17,7 +17,9 @@ import (
 )
 
 // workloadKinds is Karmada's kinds that change how a workload is read.
-var workloadKinds []fleet.Kind
+var workloadKinds = []fleet.Kind{
+	customizationKind, interpreterWebhookKind, federatedHPAKind, cronHPAKind, federatedQuotaKind,
+}
 
 // interpreterOf returns the interpreter that Karmada ships for an object.
 func interpreterOf(o *manifest.Object) interpreter.Kind {
@@ -38,18 +40,34 @@ type workload struct {
 	// request is what one replica takes on a cluster, and requirements is what Karmada schedules it by.
 	request      capacity.Amounts
 	requirements *core.Requirements
+	// autoscaler is nil if no FederatedHPA sets its total.
+	autoscaler *autoscaler
 }
 
 // workloadReader reads resources as a hub's resource interpreters do.
-type workloadReader struct{ fleet *fleet.Fleet }
+type workloadReader struct {
+	fleet       *fleet.Fleet
+	custom      *customInterpreters
+	autoscalers *autoscalers
+}
 
-func newWorkloadReader(f *fleet.Fleet) *workloadReader { return &workloadReader{f} }
+func newWorkloadReader(f *fleet.Fleet) *workloadReader {
+	return &workloadReader{f, loadCustomInterpreters(f), loadAutoscalers(f)}
+}
 
 // read returns nil for a kind that has no replicas. It also returns the warnings for the object's item.
 func (r *workloadReader) read(o *manifest.Object) (w *workload, warnings []*umpirev1.Note, err *umpirev1.Note) {
 	kind := interpreterOf(o)
 	read, bad := kind.Read(o.Tree)
+	customReader := r.custom.warning(o, readsReplicas)
+	if customReader != nil {
+		warnings = append(warnings, customReader)
+	} else if warning := r.custom.warning(o, writesReplicas); warning != nil && read != nil {
+		warnings = append(warnings, warning)
+	}
 	switch {
+	case bad != nil && customReader != nil && !o.IsBuiltIn(): // the script that fails is not the one that runs
+		return nil, warnings, nil
 	case bad != nil && bad.Into != nil:
 		return nil, warnings, o.Decode(bad.Into, bad.Path...)
 	case bad != nil:
@@ -60,7 +78,7 @@ func (r *workloadReader) read(o *manifest.Object) (w *workload, warnings []*umpi
 	if o.IsBuiltIn() {
 		warnAboutTypos(r.fleet, o)
 	}
-	w = &workload{Workload: read, kind: kind, request: read.Request}
+	w = &workload{Workload: read, kind: kind, request: read.Request, autoscaler: r.autoscalers.of(o)}
 	if read.HasRequirements {
 		w.requirements = &core.Requirements{Request: read.Estimate}
 	}
