@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	kjson "sigs.k8s.io/json"
 
+	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/prose"
@@ -64,7 +66,7 @@ func (s *shape) check(field fieldpath.Path, node *jsontree.Node) []Problem {
 		return []Problem{{Field: field}}
 	}
 	if !s.holds(node) {
-		if kjson.UnmarshalCaseSensitivePreserveInts([]byte(node.String()), reflect.New(s.goType).Interface()) != nil {
+		if !s.decodes(node) {
 			return []Problem{{field, s.describe()}}
 		}
 		return nil
@@ -79,6 +81,14 @@ func (s *shape) check(field fieldpath.Path, node *jsontree.Node) []Problem {
 		problems = append(problems, s.child(key).check(s.step(field, key), child)...)
 	}
 	return problems
+}
+
+func (s *shape) decodes(node *jsontree.Node) bool {
+	goType := s.goType
+	if goType == of[resource.Quantity]() {
+		goType = of[capacity.Quantity]() // it is quick even with a huge exponent
+	}
+	return kjson.UnmarshalCaseSensitivePreserveInts([]byte(node.String()), reflect.New(goType).Interface()) == nil
 }
 
 // describe does not use the decoder's error, which may quote a secret.

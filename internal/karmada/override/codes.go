@@ -10,8 +10,13 @@ const (
 	overrideSkipped notes.Code = "OVERRIDE_SKIPPED"
 	// overrideFailed means that an overrider cannot be applied, so a cluster gets no object.
 	overrideFailed notes.Code = "OVERRIDE_FAILED"
-	// overrideNoEffect means that an overrider changes nothing, because of the resource's kind or an invalid image tag.
+	// overrideNoEffect means that an overrider changes nothing: because of the resource's kind or an invalid image tag,
+	// or because Karmada does not send the field that it sets.
 	overrideNoEffect notes.Code = "OVERRIDE_NO_EFFECT"
+	// overrideBreaksType means that an overrider gives a field of a built-in kind a value of the wrong type.
+	overrideBreaksType notes.Code = "OVERRIDE_BREAKS_TYPE"
+	// overrideUnknownField means that an overrider sets a field that the built-in kind does not have.
+	overrideUnknownField notes.Code = "OVERRIDE_UNKNOWN_FIELD"
 	// overwritten means that an override policy changes a value that an earlier one has set.
 	overwritten notes.Code = "OVERWRITTEN"
 	// addErasesKeys means that an overrider's `add` replaces a whole map, so the keys that it had are lost.

@@ -11,15 +11,22 @@ import (
 	"github.com/umpire/umpire/internal/prose"
 )
 
-// editContainers calls edit with the path of each container. Karmada looks only at the kind, and not at its group.
-func (r *rendering) editContainers(edit func(container jsontree.Pointer) error) error {
-	var path jsontree.Pointer
-	switch kind := textAt(r.Root, "kind"); kind {
+// containersPath is nil where Karmada finds no containers. It looks only at the kind, and not at its group.
+func containersPath(kind string) jsontree.Pointer {
+	switch kind {
 	case "Pod":
-		path = jsontree.Pointer{"spec", "containers"}
+		return jsontree.Pointer{"spec", "containers"}
 	case "Deployment", "ReplicaSet", "DaemonSet", "StatefulSet", "Job":
-		path = jsontree.Pointer{"spec", "template", "spec", "containers"}
-	default:
+		return jsontree.Pointer{"spec", "template", "spec", "containers"}
+	}
+	return nil
+}
+
+// editContainers calls edit with the path of each container.
+func (r *rendering) editContainers(edit func(container jsontree.Pointer) error) error {
+	kind := textAt(r.edited.Root, "kind")
+	path := containersPath(kind)
+	if path == nil {
 		r.warnf(overrideNoEffect, "does nothing to a %s, because Karmada finds containers only in a "+
 			"Pod, Deployment, ReplicaSet, DaemonSet, StatefulSet or Job", prose.Clip(kind))
 		return nil
@@ -38,7 +45,7 @@ func (r *rendering) editContainers(edit func(container jsontree.Pointer) error) 
 
 // listAt counts a missing or null list as an empty one.
 func (r *rendering) listAt(path jsontree.Pointer) (*jsontree.Node, error) {
-	node := r.Root.Get(path...)
+	node := r.edited.Root.Get(path...)
 	if node != nil && !node.IsArray() && node.String() != "null" {
 		return nil, fmt.Errorf("%s is not a list", path)
 	}
@@ -67,7 +74,7 @@ func (c *compiler) containerList(field fieldpath.Path, o *commandOverrider, list
 	}
 	return func(r *rendering) error {
 		return r.editContainers(func(container jsontree.Pointer) error {
-			if textAt(r.Root.Get(container...), "name") != o.ContainerName {
+			if textAt(r.edited.Root.Get(container...), "name") != o.ContainerName {
 				return nil
 			}
 			return r.editWords(below(container, listName), o)
@@ -104,5 +111,5 @@ func (r *rendering) editWords(path jsontree.Pointer, o *commandOverrider) error 
 	if err != nil {
 		return err
 	}
-	return r.Add(path, list)
+	return r.set(path, list)
 }

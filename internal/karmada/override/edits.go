@@ -9,8 +9,11 @@ import (
 	"github.com/umpire/umpire/internal/karmada/match"
 )
 
-// selectorEdits is what a policy may change of the fields that resource selectors test.
+// selectorEdits is what a policy may change, above all of the fields that resource selectors test.
 type selectorEdits struct {
+	// byPath says that it names a path, which may lead to a default. size says that it may change replicas or requests.
+	byPath, size bool
+
 	identity  bool // apiVersion, kind, namespace or name
 	allLabels bool
 	labels    []string
@@ -18,6 +21,8 @@ type selectorEdits struct {
 
 // add records that the policy writes at path.
 func (e *selectorEdits) add(path jsontree.Pointer) {
+	e.byPath = true
+	e.size = e.size || mayResize(path)
 	switch {
 	case len(path) == 0, path[0] == "apiVersion", path[0] == "kind":
 		e.identity = true
@@ -34,7 +39,21 @@ func (e *selectorEdits) add(path jsontree.Pointer) {
 	}
 }
 
+// sizeFreeFields hold no replicas and no requests, in any kind of workload.
+var sizeFreeFields = []string{
+	"metadata", "image", "imagePullPolicy", "imagePullSecrets", "command", "args", "env", "envFrom", "ports",
+	"volumes", "volumeMounts", "nodeSelector", "affinity", "tolerations", "securityContext", "strategy",
+}
+
+// mayResize reports whether an edit at path may change a workload's replicas, or what one replica requests.
+func mayResize(path jsontree.Pointer) bool {
+	isSizeFree := func(field string) bool { return slices.Contains(sizeFreeFields, field) }
+	return len(path) == 0 || path[0] == "spec" && !slices.ContainsFunc(path, isSizeFree)
+}
+
 func (e *selectorEdits) include(other selectorEdits) {
+	e.byPath = e.byPath || other.byPath
+	e.size = e.size || other.size
 	e.identity = e.identity || other.identity
 	e.allLabels = e.allLabels || other.allLabels
 	e.labels = append(e.labels, other.labels...)

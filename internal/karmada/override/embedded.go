@@ -93,7 +93,7 @@ func (e *documentEditor) apply(r *rendering) error {
 	where := prose.Clip(e.path.String())
 	if len(e.patches) == 0 {
 		r.warnf(fieldEmptied, "has neither json nor yaml, so Karmada empties %s", where)
-		return r.Replace(e.path, jsontree.String(""))
+		return r.set(e.path, jsontree.String(""))
 	}
 	edited := cached(r.documents, documentKey{e, document}, func() editedDocument {
 		if e.isYAML {
@@ -108,18 +108,18 @@ func (e *documentEditor) apply(r *rendering) error {
 		r.warnf(documentsDropped, "%s holds %d YAML documents, and Karmada keeps only the first", where, edited.yamlDocuments)
 	}
 	for _, made := range edited.changes {
-		if made.erasure != "" && textAt(r.Root, "kind") == "Secret" { // the document's keys are secret too
+		if made.erasure != "" && textAt(r.edited.Root, "kind") == "Secret" { // the document's keys are secret too
 			made.erasure = "replaces the whole map and erases other keys"
 		}
 		r.recordChange(e.path, made)
 	}
-	return r.Replace(e.path, edited.text)
+	return r.set(e.path, edited.text)
 }
 
 func (r *rendering) stringAt(path jsontree.Pointer) (string, error) {
-	node, err := r.Read(path)
+	node, err := r.edited.Read(path)
 	if err != nil {
-		return "", err
+		return "", r.explainMissing(err, path)
 	}
 	s, ok := node.Text()
 	if !ok {

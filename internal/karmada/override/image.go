@@ -38,6 +38,9 @@ func (c *compiler) image(field fieldpath.Path, o *imageOverrider) applyFunc {
 		return func(r *rendering) error { return r.editImage(path, o) }
 	}
 	return func(r *rendering) error {
+		if err := r.checkDecodesForImages(); err != nil {
+			return err
+		}
 		return r.editContainers(func(container jsontree.Pointer) error { return r.editImage(below(container, "image"), o) })
 	}
 }
@@ -76,7 +79,7 @@ func (r *rendering) editImage(path jsontree.Pointer, o *imageOverrider) error {
 	} else {
 		r.recordWrite(path, edited.oldPart, edited.newPart, o.Component)
 	}
-	return r.Replace(path, edited.image)
+	return r.set(path, edited.image)
 }
 
 var tagOrDigest = regexp.MustCompile(fmt.Sprintf("^(?:%s|%s)$", reference.TagRegexp, reference.DigestRegexp))

@@ -61,17 +61,19 @@ func (c *compiler) checkEntry(field fieldpath.Path, mapName, key, value string) 
 
 // editEntry differs from a JSON patch: it creates the map, and it does not fail on a missing key.
 func (r *rendering) editEntry(p patch) error {
-	old := r.Root.Get(p.path...)
+	old := r.edited.Root.Get(p.path...)
 	if old == nil && p.operator != add {
 		return nil
 	}
 	if p.operator == remove {
 		r.recordWrite(p.path, old, nil)
-		_, err := r.Remove(p.path)
+		_, err := r.edited.Remove(p.path)
+		r.show(change{path: p.path})
 		return err
 	}
 	value := r.valueOf(p)
 	r.recordWrite(p.path, old, value)
-	r.Put(p.path, value)
+	r.edited.Put(p.path, value)
+	r.show(change{path: p.path, next: value})
 	return nil
 }

@@ -26,12 +26,17 @@ type plaintextOverrider struct {
 func (c *compiler) plaintext(field fieldpath.Path, o *plaintextOverrider) applyFunc {
 	p := c.patch(field, "path", *o)
 	c.edits.add(p.path)
+	resizes := mayResize(p.path)
 	return func(r *rendering) error {
-		made, err := p.apply(&r.Draft, r.valueOf(p))
+		made, err := p.apply(&r.edited, r.valueOf(p))
 		if err != nil {
-			return err
+			return r.explainMissing(err, p.path)
 		}
-		if textAt(r.Root, "kind") == "" {
+		if made.erasure != "" { // an erased default comes back on the cluster
+			made.erasure = jsontree.Erasure(made.path, r.shown.Root.Get(made.path...), made.next)
+		}
+		r.show(made)
+		if textAt(r.edited.Root, "kind") == "" {
 			return errors.New("leaves the object with no kind")
 		}
 		if !p.isRooted() {
@@ -39,6 +44,11 @@ func (c *compiler) plaintext(field fieldpath.Path, o *plaintextOverrider) applyF
 				prose.Quote(p.path.String()))
 		}
 		r.recordChange(nil, made)
+		r.recordValue(o, made)
+		r.variant = r.variantAfter(r.variant, o)
+		if resizes {
+			r.result.Resized = r.variantAfter(r.result.Resized, o)
+		}
 		return nil
 	}
 }

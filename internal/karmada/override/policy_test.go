@@ -9,7 +9,7 @@ import (
 
 func renderOne(t *testing.T, p *Policy) Result {
 	base := parse(t, web)
-	return NewRenderer().Render(NewSet([]*Policy{p}).For(resourceOf(base)), base, east, false)
+	return NewRenderer().Render(NewSet([]*Policy{p}).For(resourceOf(base)), Template{Object: base}, east, false)
 }
 
 func TestARefusedPolicyIsNotApplied(t *testing.T) {

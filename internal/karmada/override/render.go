@@ -7,6 +7,7 @@ import (
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/karmada/match"
+	"github.com/umpire/umpire/internal/kubeapi"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 )
@@ -22,7 +23,14 @@ type Finding struct {
 
 // Result is what one cluster receives. Exactly one of Object, Failure and Refused is set.
 type Result struct {
+	// Object leaves out the defaults that no overrider has touched.
 	Object *jsontree.Node
+	// Stored is for reading replicas and requests. It is set with Object. It has the defaults if an overrider may use them.
+	Stored *jsontree.Node
+	// Resized is the overriders that may have changed the replicas or the requests.
+	Resized *Variant
+	// BreaksType says that one of Warnings is about a value of the wrong type.
+	BreaksType bool
 	// Failure is about the overrider that cannot be applied.
 	Failure *Finding
 	// Refused is a policy that selects the resource, and that Karmada would refuse.
@@ -38,11 +46,28 @@ type Renderer struct {
 	values    map[string]*jsontree.Node
 	images    map[imageKey]editedImage
 	documents map[documentKey]editedDocument
+	variants  map[Variant]*Variant
+	problems  map[problemKey][]kubeapi.Problem
+	// latest is only the last template, because callers render all the clusters of one resource together.
+	latest *forms
 }
 
 // NewRenderer returns a Renderer that remembers nothing yet.
 func NewRenderer() *Renderer {
-	return &Renderer{map[string]*jsontree.Node{}, map[imageKey]editedImage{}, map[documentKey]editedDocument{}}
+	return &Renderer{
+		values: map[string]*jsontree.Node{}, images: map[imageKey]editedImage{}, documents: map[documentKey]editedDocument{},
+		variants: map[Variant]*Variant{}, problems: map[problemKey][]kubeapi.Problem{},
+	}
+}
+
+// Variant identifies a series of plaintext overriders. One Renderer has one pointer for each series, and nil for none.
+type Variant struct {
+	earlier *Variant
+	last    *plaintextOverrider
+}
+
+func (r *Renderer) variantAfter(earlier *Variant, last *plaintextOverrider) *Variant {
+	return cached(r.variants, Variant{earlier, last}, func() *Variant { return &Variant{earlier, last} })
 }
 
 func cached[K comparable, V any](cache map[K]V, key K, calculate func() V) V {
@@ -54,19 +79,17 @@ func cached[K comparable, V any](cache map[K]V, key K, calculate func() V) V {
 	return value
 }
 
-// Render applies the selected policies to a copy of base, for one cluster.
-func (renderer *Renderer) Render(s *Selection, base *jsontree.Node, cluster *match.Cluster, explain bool) Result {
-	r := &rendering{Renderer: renderer, Draft: jsontree.Draft{Root: base}, cluster: cluster, explain: explain}
-	if !r.applyPolicies(s.ClusterWide) {
+// Render makes one cluster's copy of a template. The selection is nil if no policy selects it.
+func (renderer *Renderer) Render(s *Selection, t Template, cluster *match.Cluster, explain bool) Result {
+	r := &rendering{Renderer: renderer, forms: renderer.formsOf(t), cluster: cluster, explain: explain}
+	r.start(t, s != nil && s.edits.byPath)
+	if s != nil && !r.applySelection(s) {
 		return r.result
 	}
-	namespaced := s.Namespaced
-	if s.selectAgain && r.policy != nil {
-		edited := resourceOf(r.Root)
-		namespaced = selectPolicies(s.set.namespaced(edited), edited)
-	}
-	if r.applyPolicies(namespaced) {
-		r.result.Object = r.Root
+	r.result.Failure = r.checkTypes()
+	if r.result.Failure == nil {
+		r.result.Stored = r.edited.Root
+		r.result.Object = r.prune()
 	}
 	return r.result
 }
@@ -74,14 +97,30 @@ func (renderer *Renderer) Render(s *Selection, base *jsontree.Node, cluster *mat
 // rendering is one cluster's object while it is being overridden.
 type rendering struct {
 	*Renderer
-	jsontree.Draft
+	object
+	forms   *forms
 	cluster *match.Cluster
 	explain bool
 	// policy and field are the current overrider. They are nil before the first one.
 	policy  *Policy
 	field   fieldpath.Path
 	writers writers
+	// variant is of all the plaintext overriders so far, and written is the values that they have set.
+	variant *Variant
+	written []writtenValue
 	result  Result
+}
+
+// applySelection reports whether it succeeds. If not, the result says why.
+func (r *rendering) applySelection(s *Selection) bool {
+	if !r.applyPolicies(s.ClusterWide) {
+		return false
+	}
+	if !s.selectAgain || r.policy == nil {
+		return r.applyPolicies(s.Namespaced)
+	}
+	edited := resourceOf(r.edited.Root)
+	return r.applyPolicies(selectPolicies(s.set.namespaced(edited), edited))
 }
 
 // applyPolicies reports whether it succeeds. If not, the result says why.
@@ -114,9 +153,6 @@ func (r *rendering) applyRule(p *Policy, rule rule) error {
 		r.result.Explanation = append(r.result.Explanation, Finding{overrideApplied, p, rule.field, message})
 	}
 	for _, s := range rule.steps {
-		if r.policy == nil {
-			r.Root = r.Root.Snapshot() // the base may be a draft, which an edit would change
-		}
 		r.policy = p
 		r.field = s.field
 		if err := s.apply(r); err != nil {

@@ -97,7 +97,8 @@ func embedded(format, patches string) specs {
 }
 
 func secret(document string) string {
-	return fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {namespace: default}, stringData: {f: %q}}", document)
+	return fmt.Sprintf("{apiVersion: example.com/v1, kind: Secret, metadata: {namespace: default}, stringData: {f: %q}}",
+		document)
 }
 
 func aliasBomb() string {
@@ -182,10 +183,13 @@ var renderCases = map[string]renderCase{
 		"/metadata/labels", `{"a/b":"c"}`, addErasesKeys, "/metadata/labels/a~1b",
 	},
 	"an edit inside an added value": {
-		web, specs{"a": plaintext("/m", add, "{a: [1]}"), "b": plaintext("/m/a/-", add, "2")}, "/m", `{"a":[1,2]}`, "", "",
+		web, specs{
+			"a": plaintext("/spec/selector", add, "{matchExpressions: []}"),
+			"b": plaintext("/spec/selector/matchExpressions/-", add, "{key: k}"),
+		}, "/spec/selector", `{"matchExpressions":[{"key":"k"}]}`, "", "",
 	},
 	"no leading slash": {
-		web, specs{"a": plaintext("spec/paused", add, "true")}, "/paused", "true", pathNotRooted, "/paused",
+		web, specs{"a": plaintext("x/spec/paused", add, "true")}, "/spec/paused", "true", pathNotRooted, "/spec/paused",
 	},
 	"replace of a missing key": {
 		web, specs{"a": plaintext("/spec/paused", replace, "true")}, "", "", overrideFailed, "/spec/paused does not exist",
@@ -225,6 +229,8 @@ func (c renderCase) check(t *testing.T, result Result) {
 	}
 }
 
+func writeTwo(d *jsontree.Draft) { d.Put(jsontree.Pointer{"spec", "replicas"}, jsontree.Int(2)) }
+
 // Each case runs in several goroutines that share its policies.
 func TestRender(t *testing.T) {
 	for name, c := range renderCases {
@@ -232,16 +238,14 @@ func TestRender(t *testing.T) {
 			selection := c.policies.selectFor(t, parse(t, c.object))
 			var group sync.WaitGroup
 			for range 4 {
-				base := jsontree.Draft{Root: parse(t, c.object)}
-				base.Put(jsontree.Pointer{"spec", "replicas"}, jsontree.Int(2))
-				before := base.Root.String()
+				base := Template{Object: parse(t, c.object), Claimed: true, WriteReplicas: writeTwo}
 				group.Go(func() {
 					renderer := NewRenderer()
 					for range 2 { // the second call uses what the first one remembered
-						c.check(t, renderer.Render(selection, base.Root, east, false))
+						c.check(t, renderer.Render(selection, base, east, false))
 					}
-					if base.Root.String() != before {
-						t.Errorf("the base became %s", base.Root)
+					if !jsontree.Equal(base.Object, parse(t, c.object)) {
+						t.Errorf("the base became %s", base.Object)
 					}
 				})
 			}
@@ -254,7 +258,7 @@ func TestExplanation(t *testing.T) {
 	base := parse(t, web)
 	policies := specs{"a": "overrideRules: [{targetCluster: {clusterNames: [west]}}, {overriders: {" + label("a") + "}}]"}
 	var got []string
-	for _, step := range NewRenderer().Render(policies.selectFor(t, base), base, east, true).Explanation {
+	for _, step := range NewRenderer().Render(policies.selectFor(t, base), Template{Object: base}, east, true).Explanation {
 		got = append(got, fmt.Sprintf("%s %s", step.Code, step.Field))
 	}
 	want := []string{"OVERRIDE_SKIPPED spec.overrideRules[0]", "OVERRIDE_APPLIED spec.overrideRules[1]"}
@@ -268,9 +272,8 @@ func BenchmarkRender(b *testing.B) {
 	selection := specs{"a": oneRule(label("a")), "b": image(registry, replace, "r.io")}.selectFor(b, object)
 	renderer := NewRenderer()
 	for b.Loop() {
-		base := jsontree.Draft{Root: object}
-		base.Put(jsontree.Pointer{"spec", "replicas"}, jsontree.Int(2))
-		if result := renderer.Render(selection, base.Root, east, false); result.Object == nil {
+		base := Template{Object: object, WriteReplicas: writeTwo}
+		if result := renderer.Render(selection, base, east, false); result.Object == nil {
 			b.Fatal(result)
 		}
 	}

@@ -35,7 +35,12 @@ type Selection struct {
 	set Set
 	// selectAgain says that Namespaced may be wrong after ClusterWide is applied.
 	selectAgain bool
+	// edits is of every policy that may apply.
+	edits selectorEdits
 }
+
+// MayResize reports whether the policies may change a workload's replicas, or what one replica requests.
+func (s *Selection) MayResize() bool { return s.edits.size }
 
 // For finds the policies that select a resource. It returns nil if there are none.
 func (s Set) For(r *match.Resource) *Selection {
@@ -55,6 +60,10 @@ func (s Set) For(r *match.Resource) *Selection {
 		}
 	}
 	selection.selectAgain = edits.identity || len(selection.Affected) > 0
+	selection.edits = edits
+	for _, p := range slices.Concat(namespaced, selection.Affected) {
+		selection.edits.include(p.edits)
+	}
 	return selection
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/umpire/umpire/internal/karmada/match"
 	"github.com/umpire/umpire/internal/karmada/override"
+	"github.com/umpire/umpire/internal/kubeapi"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -58,7 +59,14 @@ func loadOverrides(f *fleet.Fleet) *overrides {
 // of finds the policies of a propagated resource, or nil, and marks them as used.
 // It also returns the error of the first one that Karmada would refuse.
 func (ov *overrides) of(o *manifest.Object) (selection *override.Selection, refused *umpirev1.Note) {
-	selection = ov.set.For(selectable(o))
+	if len(ov.all) == 0 {
+		return nil, nil
+	}
+	resource := selectable(o)
+	if labels, fromServer := kubeapi.Labels(o.Tree); fromServer {
+		resource.Labels = labels
+	}
+	selection = ov.set.For(resource)
 	if selection == nil {
 		return nil, nil
 	}
