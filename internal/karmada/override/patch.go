@@ -39,12 +39,13 @@ func (c *compiler) plaintext(field fieldpath.Path, o *plaintextOverrider) applyF
 		if textAt(r.edited.Root, "kind") == "" {
 			return errors.New("leaves the object with no kind")
 		}
-		if !p.isRooted() {
+		if p.isRooted() {
+			r.recordValue(o, made)
+		} else { // one warning is enough for a path that is a mistake
 			r.warnf(pathNotRooted, "the path does not start with /, so Karmada drops its first part and edits %s",
 				prose.Quote(p.path.String()))
 		}
 		r.recordChange(nil, made)
-		r.recordValue(o, made)
 		r.variant = r.variantAfter(r.variant, o)
 		if resizes {
 			r.result.Resized = r.variantAfter(r.result.Resized, o)

@@ -31,8 +31,9 @@ type sizeKey struct {
 // delivery is the part of a target's result that counts depend on.
 type delivery struct {
 	err *umpirev1.Note
-	// size is nil if it is as scheduled, or if it isUnreadable and no other warning says why.
-	size         *size
+	// size is nil if it is as scheduled, or unknown.
+	size *size
+	// isUnreadable says that the size is unknown, and that no other warning says why.
 	isUnreadable bool
 }
 
@@ -155,7 +156,8 @@ func (tm *template) setCurrentSizes(item *fleet.Item, s *fleet.Scenario) {
 		earlier = prior.Current
 	}
 	isResized := func(t *umpirev1.PlanTarget) bool { return t.EffectiveReplicas != nil }
-	if !tm.mayResize() && tm.workload.isScalable() && !slices.ContainsFunc(earlier, isResized) {
+	sendsAll := item.Workload != nil && !tm.workload.isScalable()
+	if !tm.mayResize() && !sendsAll && !slices.ContainsFunc(earlier, isResized) {
 		return
 	}
 	w := tm.ownWorkload(item)
@@ -164,12 +166,16 @@ func (tm *template) setCurrentSizes(item *fleet.Item, s *fleet.Scenario) {
 		r.writeReplicas = func(d *jsontree.Draft, t *umpirev1.PlanTarget) { tm.workload.kind.Write(d, t.GetReplicas()) }
 	}
 	for _, t := range item.Current {
+		runs := r.deliveryTo(t).size
+		if runs != nil && runs.request != nil {
+			setRequest(w, t.GetName(), runs.request)
+		}
 		i, found := slices.BinarySearchFunc(earlier, t.GetName(), func(e *umpirev1.PlanTarget, name string) int {
 			return strings.Compare(e.GetName(), name)
 		})
 		if found && earlier[i].GetReplicas() == t.GetReplicas() {
 			t.EffectiveReplicas = earlier[i].EffectiveReplicas
-		} else if runs := r.deliveryTo(t).size; runs != nil && runs.replicas != t.GetReplicas() {
+		} else if runs != nil && runs.replicas != t.GetReplicas() {
 			t.EffectiveReplicas = new(runs.replicas)
 		}
 		if isResized(t) {
