@@ -30,6 +30,10 @@ type Parsed struct {
 	Warnings []*umpirev1.Note
 	// Skipped is the FILE:LINE of each document that is not a Kubernetes object.
 	Skipped []string
+	// HasTemplate says that one of the errors is an unrendered template.
+	HasTemplate bool
+	// hasEmptyArray says that a document is [], which means no objects, on purpose.
+	hasEmptyArray bool
 }
 
 // Parse reads one file. It fails only if ctx ends.
@@ -51,7 +55,7 @@ func (p *Parsed) Add(ctx context.Context, file *umpirev1.File) error {
 
 // IsEmpty reports whether the files hold no documents at all.
 func (p *Parsed) IsEmpty() bool {
-	return len(p.Objects)+len(p.Errors)+len(p.Warnings)+len(p.Skipped) == 0
+	return len(p.Objects)+len(p.Errors)+len(p.Warnings)+len(p.Skipped) == 0 && !p.hasEmptyArray
 }
 
 func (p *Parsed) addUnreadable(file string, line int, cause string) {
@@ -60,6 +64,7 @@ func (p *Parsed) addUnreadable(file string, line int, cause string) {
 
 func (p *Parsed) addDocument(file string, d *yamldoc.Document) {
 	if d.Err != nil {
+		p.HasTemplate = p.HasTemplate || d.Err.IsTemplate
 		p.addUnreadable(file, d.Err.Line, d.Err.Cause)
 		return
 	}
@@ -92,12 +97,16 @@ func (p *Parsed) addNode(node *jsontree.Node, at origin, defaultVersion, default
 	switch {
 	case node.IsArray() && textAt(node, "0", "kind") != "":
 		p.addList(node, at, "", "")
+	case node.IsArray() && node.Get("0") == nil:
+		p.hasEmptyArray = true
 	case isList && node.Get("items") != nil:
 		at.listPath = at.listPath.Field("items")
 		p.addList(node.Get("items"), at, version, itemKind)
-	case strings.HasPrefix(version, "kustomize.config.k8s.io/"):
+	case isConfiguration(node, KeyOf(version, kind, "", ""), version):
 		p.Skipped = append(p.Skipped, at.position())
 	case version != "" && kind != "":
+		p.HasTemplate = p.HasTemplate || strings.Contains(textAt(node, "metadata", "name"), "{{") ||
+			strings.Contains(textAt(node, "metadata", "namespace"), "{{")
 		p.addObject(&Object{Key: KeyOf(version, kind, "", ""), APIVersion: version, Tree: node, origin: at})
 	case version+kind != "" && node.Get("metadata", "name") != nil:
 		p.addUnreadable(at.file, at.lineOf(nil), "the object needs both apiVersion and kind")

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/umpire/umpire/internal/prose"
 )
@@ -16,36 +19,111 @@ var (
 	// These errors quote a part of the document, which may be a secret.
 	quotesValue  = regexp.MustCompile(`^(cannot decode|invalid map key|unsupported map key)`)
 	quotesAnchor = regexp.MustCompile(`anchor '`)
+	// The parser counts lines from 0, and the scanner from 1. These errors are the parser's.
+	fromParser = regexp.MustCompile(`^did not find expected (key|node content|',' or|'-' indicator|<)|` +
+		`^found (undefined tag handle|duplicate %|incompatible YAML)`)
+	// These errors are found after the line that causes them: one that lacks its colon, or opens a quote or a bracket.
+	lacksColonOrQuote = regexp.MustCompile(`could not find expected ':'|found unexpected end of stream`)
+	lacksBracket      = regexp.MustCompile(`did not find expected (',' or|node content)`)
+	badEscape         = regexp.MustCompile(`escape|hexdecimal`)
 )
 
-// templateAction matches a Go template action that is outside quotes and comments.
-var templateAction = regexp.MustCompile(`(?m)^[^#"'\n]*?(\{\{-?\s*[.$a-zA-Z/(][^\n]*?\}\})`)
+// searchBytes limits how much text is parsed again to find the line of one error.
+const searchBytes = 4 << 20
 
 // describeError gives a parser's error its line in the file, and names its likely cause.
 func (d *Document) describeError(err error) *Error {
-	if match := templateAction.FindSubmatchIndex(d.text); match != nil {
-		action := string(d.text[match[2]:match[3]])
-		// A literal in the action may be a password.
-		if quote := strings.IndexAny(action, "\"'`"); quote >= 0 {
-			action = action[:quote] + "… }}"
-		}
-		cause := prose.Clip(action) + " is an unrendered template; run `helm template` and give its output"
-		return &Error{d.lineAt(match[2]), cause}
-	}
 	prefix := errorPrefix.FindStringSubmatch(err.Error())
-	line := d.Line()
-	if n, err := strconv.Atoi(prefix[1]); err == nil {
-		line = d.line + n - 1
-	}
 	cause := err.Error()[len(prefix[0]):]
+	lines := splitLines(d.text)
+	var index int
+	if reported, _ := strconv.Atoi(prefix[1]); reported == 0 {
+		index = lines.firstWith(err)
+	} else if fromParser.MatchString(cause) {
+		index = lines.causeOf(reported, cause)
+	} else {
+		index = lines.causeOf(reported-1, cause)
+	}
+	if template := d.templateError(lines.at(index)); template != nil {
+		return template
+	}
+	quote := d.quote(lines, index)
 	switch {
 	case quotesValue.MatchString(cause):
 		cause = "a key is not a plain value, or a value does not fit its tag"
 	case quotesAnchor.MatchString(cause):
 		cause = "a value starts with * but names no anchor; put it in quotes"
 	}
-	return &Error{line, "not valid YAML: " + prose.Clip(cause) + d.hints()}
+	return &Error{Line: d.line + index, Cause: "not valid YAML: " + prose.Clip(cause) + quote + d.hints()}
 }
+
+// lines is a document's text, with the offset at which each line ends. Lines are counted from 0.
+type lines struct {
+	text []byte
+	ends []int
+}
+
+func splitLines(text []byte) lines {
+	l := lines{text: text}
+	end := 0
+	for line := range bytes.Lines(bytes.TrimRight(text, " \n")) {
+		end += len(line)
+		l.ends = append(l.ends, end)
+	}
+	return l
+}
+
+// before is the text of the lines before this one.
+func (l lines) before(index int) []byte {
+	if index <= 0 || len(l.ends) == 0 {
+		return nil
+	}
+	return l.text[:l.ends[min(index, len(l.ends))-1]]
+}
+
+func (l lines) at(index int) []byte { return l.before(index + 1)[len(l.before(index)):] }
+
+func (l lines) errorBefore(index int) error {
+	_, err := yaml.YAMLToJSON(l.before(index))
+	return err
+}
+
+// firstWith finds the line of an error that names none: the first at which the text so far has that error.
+func (l lines) firstWith(err error) int {
+	if len(l.text) > searchBytes/16 {
+		return 0
+	}
+	return sort.Search(len(l.ends)-1, func(i int) bool {
+		found := l.errorBefore(i + 1)
+		return found != nil && found.Error() == err.Error()
+	})
+}
+
+// causeOf gives the line to mend for an error at a line. That is an earlier one if it left something open.
+func (l lines) causeOf(index int, cause string) int {
+	isAtEnd := index >= len(l.ends)
+	reported := max(0, min(index, len(l.ends)-1))
+	open := l.errorBefore(index)
+	if open == nil || badEscape.MatchString(cause) {
+		return reported
+	}
+	for start, budget := min(index, len(l.ends))-1, searchBytes; start >= 0 && budget > 0; start-- {
+		budget -= len(l.before(start))
+		if l.errorBefore(start) != nil {
+			continue
+		}
+		// A line that is indented further, or that closes the bracket, is meant to be inside it.
+		line := l.at(reported)
+		isInside := indentOf(line) > indentOf(l.at(start)) || bytes.IndexAny(bytes.TrimSpace(line), "]}") == 0
+		if lacksColonOrQuote.MatchString(open.Error()) || lacksBracket.MatchString(open.Error()) && (isAtEnd || !isInside) {
+			return start
+		}
+		break
+	}
+	return reported
+}
+
+func indentOf(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " \t-")) }
 
 // hints names the characters that often break YAML that was pasted.
 func (d *Document) hints() string {
@@ -64,3 +142,29 @@ func (d *Document) hints() string {
 
 // lineAt is the line in the file of a byte of the document.
 func (d *Document) lineAt(offset int) int { return d.line + bytes.Count(d.text[:offset], []byte("\n")) }
+
+var (
+	// templateAction matches an action of a Go or Jinja template that is outside quotes and comments.
+	templateAction = regexp.MustCompile(`(?m)^[^#"'\n]*?(\{\{-?\s*[.$a-zA-Z_/(][^\n]*?\}\}|\{%[^\n]*?%\})`)
+	anyAction      = regexp.MustCompile(`\{\{[^\n]*?\}\}|\{%[^\n]*?%\}`)
+)
+
+// templateError is nil unless template actions are what breaks the document. A valid one may hold some in its strings.
+func (d *Document) templateError(badLine []byte) *Error {
+	match := templateAction.FindSubmatchIndex(d.text)
+	if match == nil {
+		return nil
+	}
+	if !anyAction.Match(badLine) {
+		if _, err := yaml.YAMLToJSON(anyAction.ReplaceAll(d.text, nil)); err != nil {
+			return nil
+		}
+	}
+	action := string(d.text[match[2]:match[3]])
+	// A literal in the action may be a password.
+	if quote := strings.IndexAny(action, "\"'`"); quote >= 0 {
+		action = action[:quote] + "… }}"
+	}
+	cause := prose.Clip(action) + " is an unrendered template; run `helm template` and give its output"
+	return &Error{Line: d.lineAt(match[2]), Cause: cause, IsTemplate: true}
+}

@@ -75,13 +75,23 @@ func (d *Document) findRepeats(n *yamlnode.Node) {
 	for i, c := range n.Content {
 		if n.Kind == yamlnode.MappingNode && i%2 == 0 && c.Value != "<<" {
 			if seen[c.Value] {
-				cause := fmt.Sprintf("the key %s is given twice", prose.Quote(c.Value))
-				d.Repeats = append(d.Repeats, Error{d.line + c.Line - 1, cause})
+				d.addRepeat(c, n == d.root)
+				if n == d.root && (c.Value == "apiVersion" || c.Value == "kind") {
+					clear(seen) // another object starts here, and one report covers all its keys
+				}
 			}
 			seen[c.Value] = true
 		}
 		d.findRepeats(c)
 	}
+}
+
+func (d *Document) addRepeat(key *yamlnode.Node, isTopLevel bool) {
+	cause := fmt.Sprintf("the key %s is given twice", prose.Quote(key.Value))
+	if isTopLevel {
+		cause += " (is a --- missing between two documents?)"
+	}
+	d.Repeats = append(d.Repeats, Error{Line: d.line + key.Line - 1, Cause: cause})
 }
 
 var anchor = regexp.MustCompile(`(^|[\s\[{,:])&[\w-]`)
@@ -116,7 +126,7 @@ func (d *Document) checkAliases() *Error {
 	d.root = nil // most documents never need the tree again
 	if expanded > limit {
 		cause := fmt.Sprintf("its aliases (*name) expand this document to more than %d times its size", factor)
-		return &Error{d.Line(), cause}
+		return &Error{Line: d.Line(), Cause: cause}
 	}
 	return nil
 }

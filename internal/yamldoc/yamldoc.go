@@ -36,6 +36,8 @@ type Document struct {
 type Error struct {
 	Line  int
 	Cause string
+	// IsTemplate says that the text is a template, which some tool must render first.
+	IsTemplate bool
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
@@ -73,7 +75,7 @@ func Text(file []byte) (string, *Error) {
 	for line := range bytes.Lines(text) {
 		number++
 		if !utf8.Valid(line) {
-			return "", &Error{number, "the text is neither UTF-8 nor UTF-16; save the file as UTF-8"}
+			return "", &Error{Line: number, Cause: "the text is neither UTF-8 nor UTF-16; save the file as UTF-8"}
 		}
 	}
 	return string(text), nil
@@ -83,10 +85,11 @@ func Text(file []byte) (string, *Error) {
 func normalise(file []byte) ([]byte, *Error) {
 	text, err := textfile.Decode(file)
 	if err != nil {
-		return nil, &Error{1, err.Error()}
+		return nil, &Error{Line: 1, Cause: err.Error()}
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, &Error{1, "the file is not text, or is UTF-16 with no byte-order mark; save it as UTF-8"}
+		const cause = "the file is not text, or is UTF-16 with no byte-order mark; save it as UTF-8"
+		return nil, &Error{Line: 1, Cause: cause}
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))

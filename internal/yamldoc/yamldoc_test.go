@@ -39,7 +39,7 @@ func TestRead(t *testing.T) {
 		{"%YAML 1.2\n--- # one\na: 9007199254740993", `{"a":9007199254740993}@3[]`},
 		{`{"a":"\ud83d\ude00"}` + "\n" + `{"c":2}`, `{"a":"\ud83d\ude00"}@1[] | {"c":2}@2[]`},
 		{"x: &x {a: 1}\nc: {<<: *x, a: 2}", `{"c":{"a":2},"x":{"a":1}}@1[]`},
-		{"a: 1\na: 2", `{"a":2}@1[{2 the key "a" is given twice}]`},
+		{"a: 1\na: 2", `{"a":2}@1[{2 the key "a" is given twice (is a --- missing between two documents?) false}]`},
 		{
 			"a: 1\n---\nb: c: d\n---\nc: 3",
 			`{"a":1}@1[] | line 3: not valid YAML: mapping values are not allowed in this context | {"c":3}@5[]`,
