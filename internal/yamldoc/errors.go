@@ -90,13 +90,21 @@ func (l lines) errorBefore(index int) error {
 
 // firstWith finds the line of an error that names none: the first at which the text so far has that error.
 func (l lines) firstWith(err error) int {
-	if len(l.text) > searchBytes/16 {
+	budget := searchBytes
+	index := sort.Search(len(l.ends)-1, func(i int) bool {
+		// Another error means that the text is cut inside a value, so cut it earlier.
+		for ; budget > 0; i-- {
+			budget -= len(l.before(i + 1))
+			if found := l.errorBefore(i + 1); found == nil || found.Error() == err.Error() {
+				return found != nil
+			}
+		}
+		return true
+	})
+	if budget <= 0 {
 		return 0
 	}
-	return sort.Search(len(l.ends)-1, func(i int) bool {
-		found := l.errorBefore(i + 1)
-		return found != nil && found.Error() == err.Error()
-	})
+	return index
 }
 
 // causeOf gives the line to mend for an error at a line. That is an earlier one if it left something open.

@@ -8,10 +8,14 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/umpire/umpire/cmd/umpire/internal/repo"
 )
 
 // stdinPath is the path that stands for standard input.
-const stdinPath = "-"
+const stdinPath = repo.StdinPath
+
+var manifestExtensions = repo.Extensions
 
 var errTooLarge = errors.New("larger than the limit")
 

@@ -28,8 +28,8 @@ func (o *planInput) addInputFlags(cmd *cobra.Command) {
 	f.StringVar(&o.baseRev, "base-rev", "", "compare with the paths of -f as they are at this git `REVISION`")
 	f.StringArrayVar(&o.exclude, "exclude", nil,
 		"leave out the files and folders that match this `GLOB`, such as 'tests/**'; can be repeated")
-	cobra.CheckErr(cmd.MarkFlagFilename("file", repo.Extensions...))
-	cobra.CheckErr(cmd.MarkFlagFilename("base", repo.Extensions...))
+	cobra.CheckErr(cmd.MarkFlagFilename("file", manifestExtensions...))
+	cobra.CheckErr(cmd.MarkFlagFilename("base", manifestExtensions...))
 	f.StringVar(&o.kubeconfig, "kubeconfig", "",
 		"read the control plane of the kubeconfig at this `PATH`; -f is then a change to it")
 	f.StringVar(&o.context, "context", "", "read the control plane of the kubeconfig context with this `NAME`")

@@ -82,5 +82,5 @@ func parse(ctx context.Context, file place, text string) *manifest.Parsed {
 
 // isValuesFile reports whether a file that is no manifest has the name of a Helm release's values.
 func isValuesFile(file place) bool {
-	return strings.Contains(strings.ToLower(file.relative), "values")
+	return strings.Contains(strings.ToLower(filepath.Base(file.resolved)+"/"+file.relative), "values")
 }

@@ -85,7 +85,7 @@ func (w *walker) visit(ctx context.Context, relative string, info fs.FileInfo) e
 		if err != nil {
 			return err
 		}
-		w.addCandidate(place{w.root, filepath.Dir(relative), folder}, at)
+		w.addCandidate(place{w.root, filepath.Join(relative, ".."), folder}, at)
 		return nil
 	}
 	w.found = append(w.found, at)

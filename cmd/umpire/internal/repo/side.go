@@ -127,12 +127,13 @@ func (s *side) collectFile(ctx context.Context, file place, isLeftover leftoverT
 	}
 	name := file.name()
 	text, bad := yamldoc.Text(data)
-	switch content := classify(ctx, file, data, text); {
+	content := classify(ctx, file, data, text)
+	if isValuesFile(file) && (content == otherContent || !looksLikeManifest(text)) {
+		s.unplanned = append(s.unplanned, unplanned{valuesFile, file, digestOf(text)})
+	}
+	switch {
 	case content == otherContent:
 		s.unrelated = append(s.unrelated, name)
-		if isValuesFile(file) {
-			s.unplanned = append(s.unplanned, unplanned{valuesFile, file, digestOf(text)})
-		}
 	case content == templateContent:
 		s.unplanned = append(s.unplanned, unplanned{templateFile, file, digestOf(text)})
 	case isLeftover(ctx, file, text):
