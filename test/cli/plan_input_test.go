@@ -47,7 +47,7 @@ func TestPlanIsTheSameHoweverTheFilesAreSaved(t *testing.T) {
 	}
 	scattered := map[string]string{".git/config.yaml": "a: [", "README.md": "a: ["}
 	for i, document := range documents {
-		scattered[fmt.Sprintf("%d/deep/%d.%s", i%3, 99-i, []string{"yaml", "YML"}[i%2])] = document
+		scattered[fmt.Sprintf("%02d/deep/%d.%s", i/3, i%3, []string{"yaml", "YML"}[i%2])] = document
 	}
 	want := plan(t, 0, "", "-f examples/fleet --render -o json").Out
 	for name, files := range map[string]map[string]string{

@@ -89,7 +89,7 @@ func (c *Cluster) connect(config *rest.Config) error {
 	config.NegotiatedSerializer = serializer.NewCodecFactory(statusOnly).WithoutConversion()
 	config.UserAgent = "umpire/" + version.String()
 	config.WarningHandler = rest.NoWarnings{}
-	config.QPS = -1 // requests are sent one at a time
+	config.QPS = -1 // the reader limits how many requests are open
 	transport, err := rest.TransportFor(config)
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func (r *reader) discoverGroups(ctx context.Context) error {
 
 // findResource returns nil if the kind is not served, or cannot be discovered.
 // For a kind with no version it takes the most preferred version that serves it.
-func (r *reader) findResource(ctx context.Context, kind schema.GroupVersionKind) (*resource, error) {
+func (r *reader) findResource(ctx context.Context, kind schema.GroupVersionKind, isSelected bool) (*resource, error) {
 	for _, version := range r.versions[kind.Group] {
 		if kind.Version != "" && kind.Version != version {
 			continue
@@ -69,7 +69,8 @@ func (r *reader) findResource(ctx context.Context, kind schema.GroupVersionKind)
 		}
 	}
 	// A group that is not installed has no objects, so it needs no warning.
-	if kind.Version != "" && r.versions[kind.Group] != nil {
+	if isSelected && kind.Version != "" && r.versions[kind.Group] != nil && !r.unserved[kind] {
+		r.unserved[kind] = true
 		r.log.Warnf(notServed, prose.Clip(kind.Kind), "A policy selects the kind %s in %s, which the server does not serve.",
 			prose.Quote(kind.Kind), prose.Clip(kind.GroupVersion().String()))
 	}

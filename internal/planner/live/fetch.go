@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -22,6 +24,8 @@ const (
 	pageSize = 500
 	// listAttempts is how often a list is started, if it keeps expiring before its last page.
 	listAttempts = 4
+	// parallelGets is how many objects are asked for at a time.
+	parallelGets = 8
 )
 
 // query is one get or one list. An empty field does not narrow it.
@@ -33,10 +37,11 @@ type query struct {
 // isGet reports whether the query names one object. A name in any namespace needs a list.
 func (q query) isGet() bool { return q.name != "" && (q.namespace != "" || !q.namespaced) }
 
-func (q query) permission() string {
+// permission is what is needed to get the objects with these quoted names, or to list if there are none.
+func (q query) permission(names []string) string {
 	action := "list " + q.String()
-	if q.isGet() {
-		action = "get " + q.String() + " named " + prose.Quote(q.name)
+	if len(names) > 0 {
+		action = "get " + q.String() + " named " + prose.List(names)
 	}
 	switch {
 	case q.namespace != "":
@@ -55,34 +60,67 @@ func (r *reader) request(q query) *rest.Request {
 // objectFilter decides whether to keep an object. It runs on each page, so a long list need not fit in memory.
 type objectFilter func(*manifest.Object) bool
 
-// fetch runs a query. If that is forbidden, it warns and returns nothing.
-func (r *reader) fetch(ctx context.Context, q query, keep objectFilter) (objects []*manifest.Object, err error) {
-	if len(rest.IsValidPathSegmentName(q.namespace))+len(rest.IsValidPathSegmentName(q.name)) > 0 {
-		return nil, nil // no object has such a name
+// fetch runs the queries of one resource. It warns of those that are forbidden.
+func (r *reader) fetch(ctx context.Context, queries []query, keep objectFilter) ([]*manifest.Object, error) {
+	var objects []*manifest.Object
+	var gets []query
+	for _, q := range queries {
+		if len(rest.IsValidPathSegmentName(q.namespace))+len(rest.IsValidPathSegmentName(q.name)) > 0 {
+			continue // no object has such a name
+		}
+		if q.isGet() {
+			gets = append(gets, q)
+			continue
+		}
+		listed, err := r.list(ctx, q, keep)
+		if apierrors.IsForbidden(err) {
+			r.warnForbidden(q.String(), q.permission(nil))
+		} else if err != nil {
+			return nil, err
+		}
+		objects = append(objects, listed...)
 	}
-	if q.isGet() {
-		objects, err = r.getOne(ctx, q, keep)
-	} else {
-		objects, err = r.list(ctx, q, keep)
+	if len(gets) == 0 {
+		return objects, nil
 	}
-	if apierrors.IsForbidden(err) {
-		r.warnForbidden(q.String(), q.permission())
-		return nil, nil
-	}
-	return objects, err
-}
-
-func (r *reader) getOne(ctx context.Context, q query, keep objectFilter) ([]*manifest.Object, error) {
-	r.progress("getting "+q.String(), 0, 0)
-	var item json.RawMessage
-	err := r.get(ctx, r.request(q).Name(q.name), &item)
-	if apierrors.IsNotFound(err) {
-		return nil, nil // the plan says what is missing
-	}
+	items, err := r.getAll(ctx, gets)
 	if err != nil {
 		return nil, err
 	}
-	return r.parse(ctx, q.resource, []json.RawMessage{item}, keep)
+	named, err := r.parse(ctx, gets[0].resource, items, keep)
+	return append(objects, named...), err
+}
+
+// getAll gets several objects at a time, since a hub can need thousands by name. The plan says which are missing.
+func (r *reader) getAll(ctx context.Context, gets []query) ([]json.RawMessage, error) {
+	items, isForbidden := make([]json.RawMessage, len(gets)), make([]bool, len(gets))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelGets)
+	for i, q := range gets {
+		r.progress("getting "+q.String(), i, len(gets))
+		group.Go(func() error {
+			err := r.get(ctx, r.request(q).Name(q.name), &items[i])
+			isForbidden[i] = apierrors.IsForbidden(err)
+			if isForbidden[i] || apierrors.IsNotFound(err) {
+				return nil
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	forbiddenIn := map[string][]string{}
+	for i, q := range gets {
+		if isForbidden[i] {
+			forbiddenIn[q.namespace] = append(forbiddenIn[q.namespace], prose.Quote(q.name))
+		}
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(forbiddenIn)) {
+		q := query{resource: gets[0].resource, namespace: namespace}
+		r.warnForbidden(q.String(), q.permission(forbiddenIn[namespace]))
+	}
+	return slices.DeleteFunc(items, func(item json.RawMessage) bool { return item == nil }), nil
 }
 
 // list starts again if its continue token expires, because pages of two snapshots could miss objects.

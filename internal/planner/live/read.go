@@ -28,6 +28,8 @@ type reader struct {
 	versions map[string][]string
 	// served is the resources of each API version by kind, or nil where discovery failed.
 	served map[schema.GroupVersion]map[string]*resource
+	// unserved is the kinds that already have a warning.
+	unserved map[schema.GroupVersionKind]bool
 
 	// input is the request's files, and what has been found so far.
 	input *planner.Input
@@ -54,7 +56,7 @@ func (c *Cluster) Read(ctx context.Context, req *umpirev1.PlanRequest, progress 
 	}
 	r := &reader{
 		Cluster: c, progress: progress, input: input, served: map[schema.GroupVersion]map[string]*resource{},
-		asked: map[fleet.Need]bool{}, found: map[manifest.Key]liveObject{},
+		asked: map[fleet.Need]bool{}, found: map[manifest.Key]liveObject{}, unserved: map[schema.GroupVersionKind]bool{},
 	}
 	if err := r.discoverGroups(ctx); err != nil {
 		return Gaps{}, err
@@ -103,7 +105,9 @@ func (r *reader) newNeeds() []fleet.Need {
 // read fetches what the needs of one kind ask for.
 func (r *reader) read(ctx context.Context, needs []fleet.Need) error {
 	kind := needs[0].GroupVersionKind
-	res, err := r.findResource(ctx, kind)
+	// A need by name comes from a reference, and the plan says if its object is missing.
+	isSelected := slices.ContainsFunc(needs, func(need fleet.Need) bool { return !need.GetByName })
+	res, err := r.findResource(ctx, kind, isSelected)
 	if res == nil {
 		return err
 	}
@@ -118,16 +122,11 @@ func (r *reader) read(ctx context.Context, needs []fleet.Need) error {
 	// A file may add the labels that make an object needed. The plan must then know its live UID.
 	inFiles := r.input.KeysInFiles(res.GroupKind())
 	keep := func(o *manifest.Object) bool { return needed.matches(o) || inFiles[o.Key] }
-	for _, q := range queriesFor(res, needs) {
-		objects, err := r.fetch(ctx, q, keep)
-		if err != nil {
-			return err
-		}
-		for _, o := range objects {
-			r.add(liveObject{o, res, kind.Version != "" && needed.matches(o)})
-		}
+	objects, err := r.fetch(ctx, queriesFor(res, needs), keep)
+	for _, o := range objects {
+		r.add(liveObject{o, res, kind.Version != "" && needed.matches(o)})
 	}
-	return nil
+	return err
 }
 
 // add keeps one version of each object: the first that a system asked for, or else the first that was read.

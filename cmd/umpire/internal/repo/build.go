@@ -186,24 +186,27 @@ func (s *side) collectBuilds(r *root) {
 	}
 }
 
-// files gives a file for each source. Each object is on the line where it starts there, so that notes point at it.
+// files gives the objects in files that are named after their sources. Each object is on the line where it starts
+// there, so that notes point at it.
 func (b *build) files() []*umpirev1.File {
-	bySource := map[place][]builtObject{}
-	var sources []place
+	// Kustomize's order is the order of applying. To keep it, a file may be repeated, with empty lines each time.
+	const maxEmptyLines = 8 << 20
+	emptyLines := 0
 	for _, o := range b.objects {
-		if bySource[o.source] == nil {
-			sources = append(sources, o.source)
-		}
-		bySource[o.source] = append(bySource[o.source], o)
+		emptyLines += o.line
+	}
+	if emptyLines > maxEmptyLines {
+		slices.SortStableFunc(b.objects, func(a, b builtObject) int {
+			return cmp.Or(strings.Compare(a.source.resolved, b.source.resolved), a.line-b.line)
+		})
 	}
 	var files []*umpirev1.File
-	for _, source := range sources {
+	for rest := b.objects; len(rest) > 0; {
 		var text strings.Builder
-		line := 1
-		slices.SortStableFunc(bySource[source], func(a, b builtObject) int { return a.line - b.line })
-		for _, o := range bySource[source] {
-			text.WriteString(strings.Repeat("\n", o.line-line) + o.json)
-			line = o.line
+		source, line := rest[0].source, 1
+		for len(rest) > 0 && rest[0].source == source && rest[0].line >= line {
+			text.WriteString(strings.Repeat("\n", rest[0].line-line) + rest[0].json)
+			line, rest = rest[0].line, rest[1:]
 		}
 		files = append(files, &umpirev1.File{Name: source.name(), Content: text.String()})
 	}

@@ -44,7 +44,7 @@ func TestTheBaseComesFromGit(t *testing.T) {
 	t.Setenv("TMPDIR", temporary)
 
 	check(t, at("HEAD", "prod"), "base HEAD:base/app.yaml:1 web=9", "base HEAD:base/app.yaml:8 web-api=5",
-		"base/app.yaml:1 web=9", "base/app.yaml:8 web-api=5", "base/app.yaml:15 b=2")
+		"base/app.yaml:15 b=2", "base/app.yaml:1 web=9", "base/app.yaml:8 web-api=5")
 	check(t, at("HEAD", "gone"), "base HEAD:gone/a.yaml:1 a=1")
 	check(t, at("HEAD", "added"), "added/c.yaml:1 c=1")
 	check(t, at("HEAD", "typo"), "failed: cannot read typo: …")

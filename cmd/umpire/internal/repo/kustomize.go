@@ -42,8 +42,9 @@ func kustomize(k *kustomization) (objects resmap.ResMap, err error) {
 		}
 	}()
 	// The default options turn off plugins and Helm.
-	kustomizer := krusty.MakeKustomizer(krusty.MakeDefaultOptions())
-	return kustomizer.Run(disk{filesys.MakeFsOnDisk(), k.file.resolved, text}, k.folder.resolved)
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = krusty.ReorderOptionUnspecified // as in `kustomize build`
+	return krusty.MakeKustomizer(options).Run(disk{filesys.MakeFsOnDisk(), k.file.resolved, text}, k.folder.resolved)
 }
 
 // silence drops the advice about deprecated fields, which kustomize prints for each file and has no option for.

@@ -32,7 +32,7 @@ func TestRenamedAndGeneratedObjectsPointAtTheirSource(t *testing.T) {
 		"eu/Kustomization": "resources: [../prod]\nnamePrefix: eu-\nconfigMapGenerator: [{name: c, files: [a=in/a.yaml]}]\n",
 		"eu/in/a.yaml":     deployment("embedded", 1),
 	}))
-	check(t, paths("."), "base/app.yaml:1 eu-web=9", "base/app.yaml:8 eu-web-api=5", "eu/Kustomization:1 eu-c-…")
+	check(t, paths("."), "eu/Kustomization:1 eu-c-…", "base/app.yaml:1 eu-web=9", "base/app.yaml:8 eu-web-api=5")
 }
 
 func TestLooseManifestsAreReadAndLeftoversAreNamed(t *testing.T) {
