@@ -21,6 +21,9 @@ type attempt struct {
 	// holder is the exclusive owner before the claim, or nil. It is the recorded owner, unless there is a
 	// foreign controller. A foreign controller does not update the annotations, so they may be out of date.
 	holder *ownerRecord
+	// sveltos is the owner that Sveltos's metadata names, unless that is the claimant or the recorded owner.
+	// It is also the holder, unless another foreign controller is.
+	sveltos *ownerRecord
 }
 
 func (a *Adapter) newAttempt(object, owner ctrlclient.Object, claim Claim) (*attempt, error) {
@@ -37,6 +40,10 @@ func (a *Adapter) newAttempt(object, owner ctrlclient.Object, claim Claim) (*att
 	if i := slices.IndexFunc(m.references, m.isForeignController); i >= 0 {
 		c.holder = &ownerRecord{Owner: ownerOf(m.references[i]), SameCluster: true}
 		c.holder.Namespace, err = a.holderNamespace(c)
+	}
+	c.sveltos = c.sveltosOwner()
+	if c.sveltos != nil && (!c.hasForeignController() || c.holder.sameOwner(claimant)) {
+		c.holder = c.sveltos
 	}
 	return c, err
 }
@@ -81,11 +88,11 @@ func (c *attempt) refusalReason(object, owner ctrlclient.Object) notes.Code {
 	return ""
 }
 
-// wouldAdopt reports whether the claim takes a stored object that nobody owns.
+// wouldAdopt reports whether the claim takes a stored object that nobody owns, or one that Sveltos owns.
 func (c *attempt) wouldAdopt(object ctrlclient.Object) bool {
 	isStored := object.GetResourceVersion() != "" || object.GetUID() != ""
 	joinsCoOwners := c.Shared && len(c.coOwners) > 0
-	return isStored && c.holder == nil && !joinsCoOwners
+	return isStored && (c.holder == nil || c.holder == c.sveltos) && !joinsCoOwners
 }
 
 func (a *Adapter) ownershipRequest(object ctrlclient.Object, c *attempt) *umpirev1.ResolveOwnershipRequest {
@@ -135,13 +142,17 @@ func (c *attempt) holderToProto() *umpirev1.Holder {
 		holder.ApiVersion = c.holder.APIVersion
 		holder.Kind = c.holder.Kind
 	}
-	if tier, found := c.annotations[TierAnnotation]; found && !c.hasForeignController() {
+	tierKey := TierAnnotation
+	if c.holder == c.sveltos {
+		tierKey = sveltosOwnerTier
+	}
+	if tier, found := c.annotations[tierKey]; found && !c.hasForeignController() {
 		holder.Tier = structpb.NewStringValue(tier)
 	}
 	return holder
 }
 
-// displaced lists who loses the object to an exclusive claim: a foreign controller, the recorded owner, or both.
+// displaced lists who loses the object to an exclusive claim: the holder, the recorded owner, or both.
 func (c *attempt) displaced() (losers []Owner) {
 	for _, r := range slices.Compact([]*ownerRecord{c.holder, c.owner}) {
 		if r != nil && !r.sameOwner(c.claimant) {
@@ -153,6 +164,9 @@ func (c *attempt) displaced() (losers []Owner) {
 
 // apply records a granted claim in the metadata.
 func (c *attempt) apply(reply *umpirev1.ResolveOwnershipResponse) {
+	if !c.Shared {
+		c.takeFromSveltos(reply.GetOwner().GetTier())
+	}
 	c.references = slices.DeleteFunc(c.references, c.mustRemove)
 
 	// An owner can also be a co-owner. Both records must have its current UID.

@@ -8,7 +8,8 @@ const (
 	ReasonOwnerTerminating = "OWNER_TERMINATING"
 	// ReasonOwnerStale means that the object records an owner of the same name that was created later.
 	ReasonOwnerStale = "OWNER_STALE"
-	// ReasonNotAdopted means that the object is stored, nobody owns it, and the claim does not set Adopt.
+	// ReasonNotAdopted means that the object is stored, nobody or only Sveltos owns it,
+	// and the claim does not set Adopt.
 	ReasonNotAdopted = "NOT_ADOPTED"
 	// ReasonForeignReference means that the claim does not set SameCluster, and the object has an owner reference
 	// that Own did not write. Kubernetes would delete the object together with that other owner.
@@ -22,8 +23,8 @@ const (
 	// ownerStale means that a claim is refused because the object records an owner of the same name that was
 	// created later. The caller has an old copy of the owner.
 	ownerStale notes.Code = ReasonOwnerStale
-	// notAdopted means that a claim is refused because the object is stored, nobody owns it, and the claim does
-	// not set `Adopt`.
+	// notAdopted means that a claim is refused because the object is stored, nobody or only Sveltos owns it,
+	// and the claim does not set `Adopt`.
 	notAdopted notes.Code = ReasonNotAdopted
 	// foreignReference means that a claim without `SameCluster` is refused because the object has an owner
 	// reference that `Own` did not write. Kubernetes would delete the object together with that other owner.

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/umpire/umpire/internal/kubeadmiral"
+	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -26,7 +28,33 @@ func readSpec(object *unstructured.Unstructured, withTemplate bool) (*umpirev1.F
 	if err := convertByJSON(needed, &spec); err != nil {
 		return nil, fmt.Errorf("read the spec of %s: %w", object.GetName(), err)
 	}
+	if withTemplate && usesKubeAdmiralCRD(object) {
+		spec.PrunePatches()
+	}
 	return spec.ToProto(), nil
+}
+
+// usesKubeAdmiralCRD is false only if the object names another API group. Its CRD may keep more fields.
+func usesKubeAdmiralCRD(object *unstructured.Unstructured) bool {
+	group := object.GroupVersionKind().Group
+	return group == "" || strings.HasSuffix(group, ".kubeadmiral.io")
+}
+
+// checkKept returns an error if KubeAdmiral's CRD would drop a part of a patch. The stored patch would
+// then fail, or differ from the given one in every later call.
+func checkKept(overrides kubeadmiral.Overrides) error {
+	for _, cluster := range overrides.Clusters {
+		for i, patch := range cluster.Patches {
+			at := fmt.Sprintf("patches[%s][%d]", prose.Quote(cluster.Cluster), i)
+			if patch.From != nil || patch.Op == "move" || patch.Op == "copy" {
+				return fmt.Errorf("%s.from: KubeAdmiral's CRD drops this field, so move and copy cannot work; use add", at)
+			}
+			if string(patch.Value) == "null" {
+				return fmt.Errorf("%s.value: KubeAdmiral's CRD drops a null value; use remove", at)
+			}
+		}
+	}
+	return nil
 }
 
 // storeEntries sets a list in the spec to the entries of a reply. Only the given controller's entry is

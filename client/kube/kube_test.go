@@ -50,10 +50,37 @@ func TestTheCallersEntryKeepsItsOtherFields(t *testing.T) {
 
 func TestAStoredCopyPatchRenders(t *testing.T) {
 	object := federated(`{"template": {"a": 1}, "placements": [{"controller": "mine", "placement": [{"cluster": "x"}]}]}`)
+	object.SetAPIVersion("example.com/v1")
 	must(adapter().SetOverrides(ctx, object, "mine", map[string][]kube.Patch{"x": {{Op: "copy", From: "/a", Path: "/b"}}}))
 	rendered := must(adapter().Render(ctx, object))[0]
 	testkit.Must(t, rendered.Err)
 	equal(t, rendered.Object.Object, map[string]any{"a": int64(1), "b": int64(1)})
+}
+
+func TestAPatchThatKubeAdmiralWouldPruneIsRefused(t *testing.T) {
+	kept := kube.Patch{Op: "add", Path: "/a", Value: []byte(`{"b": null}`)}
+	for _, c := range []struct {
+		patch kube.Patch
+		field string
+	}{
+		{kube.Patch{Op: "copy", From: "/a", Path: "/b"}, "from"},
+		{kube.Patch{Op: "move", Path: "/b"}, "from"},
+		{kube.Patch{Op: "remove", From: "/a", Path: "/b"}, "from"},
+		{kube.Patch{Path: "/b", Value: []byte(" null")}, "value"},
+	} {
+		object := federated(`{}`)
+		_, err := adapter().SetOverrides(ctx, object, "mine", map[string][]kube.Patch{"x": {kept, c.patch}})
+		testkit.Contains(t, fmt.Sprint(err), `patches["x"][1].`+c.field)
+		equal(t, specOf(object), `{}`)
+	}
+}
+
+func TestAPrunedValueRendersAsNull(t *testing.T) {
+	rendered := must(adapter().Render(ctx, federated(`{"template": {"a": 1},
+		"placements": [{"controller": "c", "placement": [{"cluster": "x"}]}],
+		"overrides": [{"controller": "c", "clusters": [{"cluster": "x", "patches": [{"path": "/a"}]}]}]}`)))[0]
+	testkit.Must(t, rendered.Err)
+	equal(t, rendered.Object.Object, map[string]any{"a": nil})
 }
 
 func TestFederatedObjectGainsNoEmptyField(t *testing.T) {

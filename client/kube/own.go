@@ -26,7 +26,8 @@ type Claim struct {
 	// the object without SameCluster.
 	SameCluster bool
 	// Adopt lets the claim take a stored object that nobody owns, such as one that
-	// was made by hand or released. POLICY_STEAL implies it.
+	// was made by hand or released. It also lets the claim compete for an object
+	// that Sveltos owns, at the tier that Sveltos recorded. POLICY_STEAL implies it.
 	Adopt bool
 }
 
@@ -111,6 +112,7 @@ func (a *Adapter) Release(object, owner ctrlclient.Object) (changed bool, err er
 		}
 	}
 	if m.owner != nil && isCaller(*m.owner) {
+		m.forgetSveltosOwner(m.owner.Owner)
 		m.owner = nil
 		delete(m.annotations, TierAnnotation)
 	}

@@ -114,13 +114,14 @@ func annotationError(object ctrlclient.Object, key, want string) error {
 		path.Join(object.GetNamespace(), object.GetName()), want, prose.Quote(object.GetAnnotations()[key]))
 }
 
-// ownerMetadata is a copy of an object's annotations and owner references. The object changes only in writeTo.
+// ownerMetadata is a copy of an object's annotations, labels and owner references. Only writeTo changes the object.
 type ownerMetadata struct {
 	namespace string
 	// owner and coOwners replace their annotations in writeTo.
 	owner       *ownerRecord
 	coOwners    []ownerRecord
 	annotations map[string]string
+	labels      map[string]string
 	references  []metav1.OwnerReference
 }
 
@@ -133,6 +134,7 @@ func readOwnerMetadata(object ctrlclient.Object, ignoreInvalidOwner bool) (*owne
 		namespace:   object.GetNamespace(),
 		owner:       owner,
 		annotations: map[string]string{},
+		labels:      maps.Clone(object.GetLabels()),
 		references:  slices.Clone(object.GetOwnerReferences()),
 	}
 	maps.Copy(m.annotations, object.GetAnnotations())
@@ -150,7 +152,7 @@ func (m *ownerMetadata) owners() []ownerRecord {
 	return append([]ownerRecord{*m.owner}, m.coOwners...)
 }
 
-// writeTo sets the object's annotations and references, and reports whether they changed.
+// writeTo sets the object's annotations, labels and references, and reports whether they changed.
 func (m *ownerMetadata) writeTo(object ctrlclient.Object) (changed bool) {
 	delete(m.annotations, OwnerAnnotation)
 	delete(m.annotations, CoOwnersAnnotation)
@@ -169,6 +171,10 @@ func (m *ownerMetadata) writeTo(object ctrlclient.Object) (changed bool) {
 	}
 	if !maps.Equal(m.annotations, object.GetAnnotations()) {
 		object.SetAnnotations(m.annotations)
+		changed = true
+	}
+	if !maps.Equal(m.labels, object.GetLabels()) {
+		object.SetLabels(m.labels)
 		changed = true
 	}
 	if !equality.Semantic.DeepEqual(m.references, object.GetOwnerReferences()) {

@@ -45,6 +45,9 @@ func (a *Adapter) SetPlacement(
 
 // SetOverrides sets one controller's patches, by cluster, in spec.overrides of a federated object,
 // and reports whether the object changed. With no patches, it removes the controller's entry.
+//
+// KubeAdmiral's CRDs drop a patch's From, and a null Value. So either is an error, unless
+// the object belongs to another API group.
 func (a *Adapter) SetOverrides(
 	ctx context.Context, object *unstructured.Unstructured, controller string, patches map[string][]Patch,
 ) (changed bool, err error) {
@@ -63,6 +66,11 @@ func (a *Adapter) SetOverrides(
 			return false, err
 		}
 		overrides.Clusters = append(overrides.Clusters, entry)
+	}
+	if usesKubeAdmiralCRD(object) {
+		if err := checkKept(overrides); err != nil {
+			return false, err
+		}
 	}
 	reply, err := a.merge(ctx, object, &umpirev1.MergePlacementRequest{
 		SetOverrides: []*umpirev1.ControllerOverrides{overrides.ToProto()},

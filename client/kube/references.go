@@ -27,6 +27,9 @@ func (c *attempt) otherOwners() []ownerRecord {
 
 // allowsReferences reports whether every owner is in the object's cluster, if the claim is granted.
 func (c *attempt) allowsReferences() bool {
+	if c.Shared && c.sveltos != nil {
+		return false // Sveltos's owner is in another cluster
+	}
 	return c.SameCluster && !slices.ContainsFunc(c.otherOwners(), func(r ownerRecord) bool { return !r.SameCluster })
 }
 

@@ -46,6 +46,22 @@ type Patch struct {
 	Value json.RawMessage `json:"value,omitempty"`
 }
 
+// PrunePatches changes the patches to what KubeAdmiral applies after its CRD has stored them.
+// The CRD drops from. It also drops a null value, but KubeAdmiral reads a missing value as null.
+func (s *Spec) PrunePatches() {
+	for _, overrides := range s.Overrides {
+		for _, cluster := range overrides.Clusters {
+			for i := range cluster.Patches {
+				patch := &cluster.Patches[i]
+				patch.From = nil
+				if len(patch.Value) == 0 {
+					patch.Value = json.RawMessage("null")
+				}
+			}
+		}
+	}
+}
+
 // Leader names an object whose clusters this object follows.
 type Leader struct {
 	Group     string `json:"group,omitempty"`
