@@ -10,8 +10,14 @@ const (
 	// clusterNotJoined means that an object is placed on a cluster that is not given or has not joined.
 	// It is not sent there.
 	clusterNotJoined notes.Code = "CLUSTER_NOT_JOINED"
-	// notRescheduled means that the plan removes a cluster and chooses no other, although KubeAdmiral's scheduler may.
+	// notSent means that an object is placed on a cluster that is not ready or is being deleted.
+	// KubeAdmiral sends nothing there.
+	notSent notes.Code = "NOT_SENT"
+	// notRescheduled means that the clusters or an object's replicas change, and the plan keeps the stored placement.
+	// KubeAdmiral's scheduler may choose another.
 	notRescheduled notes.Code = "NOT_RESCHEDULED"
+	// nullValue means that a patch needs a value and has none. KubeAdmiral applies it with null.
+	nullValue notes.Code = "NULL_VALUE"
 	// orderAssumed means that controllers overwrite each other's patches, and no FederatedTypeConfig gives their order.
 	orderAssumed notes.Code = "ORDER_ASSUMED"
 	// duplicateTypeConfig means that two FederatedTypeConfigs have the same source type. The first by name is used.

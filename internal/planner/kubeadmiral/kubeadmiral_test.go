@@ -44,7 +44,8 @@ func patched(name, patches string) string {
 }
 
 func cluster(name, joined string) string {
-	return object("FederatedCluster", name, `status: {conditions: [{type: Joined, status: "`+joined+`"}]}`)
+	return object("FederatedCluster", name,
+		`status: {conditions: [{type: Ready, status: "True"}, {type: Joined, status: "`+joined+`"}]}`)
 }
 
 // typeConfig puts the scheduler last, which is the reverse of the default order.
@@ -101,7 +102,14 @@ func TestPlans(t *testing.T) {
 		{"bad count", joined + patched("a", "{path: /spec/replicas, value: two}"), "",
 			"a: east=0 west=1 REPLICAS_NOT_A_COUNT"},
 		{"copy", joined + patched("a", "{op: add, path: /k, value: 5}, {op: copy, from: /k, path: /spec/replicas}"), "",
-			"a: east=5 west=1 NOT_MODELLED"},
+			"a: east=0PATCH_FAILED west=1 UNKNOWN_FIELD"},
+		{"a needless from", joined + patched("a", "{from: /k, path: /spec/replicas, value: 5}"), "",
+			"a: east=5 west=1 UNKNOWN_FIELD"},
+		{"a pruned value is null", joined + patched("a", "{path: /spec/replicas, vaule: 5}"), "",
+			"a: east=0 west=1 UNKNOWN_FIELD NULL_VALUE"},
+		{"not ready", strings.Replace(joined, "True", "False", 1) + federated("a", scheduled), "",
+			"a: east=1 west=1 NOT_SENT"},
+		{"a field of no CRD", typeConfig("c", "Job") + "  rolloutPlan: {}", "", "+UNKNOWN_FIELD"},
 		{"chain", joined + chain, "", "a: east=1 b: east=1 c: east=1"},
 		{"cycle", joined + cycle, "", "a: east=1 west=1 FOLLOW_CYCLE b: east=1 west=1 FOLLOW_CYCLE"},
 		{"same template", joined + sameTemplate + federated("c", follows("a")), "",
@@ -132,6 +140,10 @@ func TestErrorsNameTheManifestField(t *testing.T) {
 		"spec.template": object("ClusterFederatedObject", "a", "spec: {}"),
 		"spec.placements[0].placement[0].cluster": federated("a", placed("x", `""`)),
 		"spec.overrides": federated("a", "overrides: 3"),
+		"spec.overrides[0].clusters[0].patches[0].path": patched("a", "{value: {}}"),
+		"spec.overrides[0].clusters":                    federated("a", "overrides: [{controller: x}]"),
+		"spec.placements[0].placement":                  federated("a", "placements: [{controller: x, placement: null}]"),
+		"spec.follows[0].kind":                          federated("a", "follows: [{name: b}]"),
 	} {
 		err := plan(t, manifests)[0].GetError()
 		hasLine := strings.HasPrefix(err.GetMessage(), "fleet.yaml:5: ")

@@ -7,7 +7,6 @@ import (
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
-	"github.com/umpire/umpire/internal/prose"
 )
 
 // Load adds a unit for each FederatedObject and ClusterFederatedObject.
@@ -18,15 +17,15 @@ func (System) Load(f *fleet.Fleet) {
 		f.Warn(o.Notef(fleet.NotModelled, nil, "KubeAdmiral's policies are not modelled; "+
 			"the plan uses only the placements and overrides that federated objects store."))
 	}
-	joined := readClusters(f)
+	members := readClusters(f)
 	orders := readControllerOrders(f)
-	if len(joined) == 0 && len(objects)+len(policies) > 0 {
+	if len(members) == 0 && len(objects)+len(policies) > 0 {
 		f.Warnf(fleet.NoClusters, systemName, "No FederatedCluster is given, so every cluster that is named counts as "+
 			"joined; export them with: kubectl get federatedclusters.core.kubeadmiral.io -o yaml.")
 	}
 	var valid []*unit
 	for _, o := range objects {
-		u := &unit{object: o, joined: joined, limits: f.RenderLimits}
+		u := &unit{object: o, members: members, limits: f.RenderLimits}
 		u.loadErr = u.read(orders)
 		if u.loadErr == nil {
 			valid = append(valid, u)
@@ -45,27 +44,6 @@ func objectsOf(f *fleet.Fleet, kinds ...fleet.Kind) []*manifest.Object {
 		objects = append(objects, f.Objects.Of(kind.Group, kind.Kind)...)
 	}
 	return objects
-}
-
-// readClusters returns, for each FederatedCluster, whether it has joined.
-func readClusters(f *fleet.Fleet) map[string]bool {
-	joined := map[string]bool{}
-	var withoutStatus []string
-	for _, o := range objectsOf(f, clusterKind) {
-		f.PlacementClusters = append(f.PlacementClusters, o.Name)
-		var conditions []manifest.Condition
-		if err := o.Decode(&conditions, "status", "conditions"); err != nil {
-			f.Errors = append(f.Errors, err)
-		}
-		joined[o.Name] = !o.HasStatus() || slices.Contains(conditions, manifest.Condition{Type: "Joined", Status: "True"})
-		if !o.HasStatus() {
-			withoutStatus = append(withoutStatus, o.Name)
-		}
-	}
-	if len(withoutStatus) > 0 {
-		f.Warnf(noStatus, systemName, "A FederatedCluster with no status counts as joined: %s.", prose.List(withoutStatus))
-	}
-	return joined
 }
 
 // controllerOrders is the order of the controllers for each type that has a FederatedTypeConfig.

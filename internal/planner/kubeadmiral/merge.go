@@ -44,26 +44,30 @@ func (u *unit) merge(ctx context.Context, s *fleet.Scenario, item *fleet.Item) e
 // availableClusters returns those of the object's clusters that can receive it, and warns about the others.
 // It leaves out the rest of the fleet, so that a request does not grow with the fleet.
 func (u *unit) availableClusters(s *fleet.Scenario, log *notes.Log) []string {
-	var available, notJoined, removed []string
+	var available, notJoined, unreachable, removed []string
 	for _, cluster := range u.clusters {
+		m := u.members[cluster]
 		switch {
-		case len(u.joined) > 0 && !u.joined[cluster]:
-			notJoined = append(notJoined, prose.Clip(cluster))
 		case s.Removed(cluster):
 			removed = append(removed, prose.Clip(cluster))
+		case len(u.members) > 0 && !m.joined:
+			notJoined = append(notJoined, prose.Clip(cluster))
 		default:
 			available = append(available, cluster)
+			if m.unreachable {
+				unreachable = append(unreachable, prose.Clip(cluster))
+			}
 		}
 	}
 	if len(notJoined) > 0 {
 		log.Warnf(clusterNotJoined, "",
 			"It is not sent to %s: no FederatedCluster with such a name has Joined=True.", prose.List(notJoined))
 	}
-	byScheduler := func(p *umpirev1.ControllerPlacement) bool { return p.GetController() == schedulerController }
-	if len(removed) > 0 && slices.ContainsFunc(u.spec.GetPlacements(), byScheduler) {
-		log.Warnf(notRescheduled, "", "KubeAdmiral's scheduler is not modelled, so no cluster replaces %s in this plan. "+
-			"Its policy may choose one.", prose.List(removed))
+	if len(unreachable) > 0 {
+		log.Warnf(notSent, "", "It is placed on %s, but KubeAdmiral sends nothing to a cluster that lacks Ready=True "+
+			"or is being deleted.", prose.List(unreachable))
 	}
+	u.warnOfScheduler(s, removed, log)
 	return available
 }
 

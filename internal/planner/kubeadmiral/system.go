@@ -20,16 +20,21 @@ const (
 var (
 	clusterKind    = fleet.Kind{Group: group, Kind: "FederatedCluster", ClusterScoped: true}
 	typeConfigKind = fleet.Kind{Group: group, Kind: "FederatedTypeConfig", ClusterScoped: true}
-	profileKind    = fleet.Kind{Group: group, Kind: "SchedulingProfile", ClusterScoped: true, Ignored: true}
 	objectKinds    = []fleet.Kind{
 		{Group: group, Kind: "FederatedObject"},
 		{Group: group, Kind: "ClusterFederatedObject", ClusterScoped: true},
 	}
 	policyKinds = []fleet.Kind{
-		{Group: group, Kind: "PropagationPolicy"},
-		{Group: group, Kind: "ClusterPropagationPolicy", ClusterScoped: true},
-		{Group: group, Kind: "OverridePolicy"},
-		{Group: group, Kind: "ClusterOverridePolicy", ClusterScoped: true},
+		{Group: group, Kind: "PropagationPolicy", Ignored: true},
+		{Group: group, Kind: "ClusterPropagationPolicy", ClusterScoped: true, Ignored: true},
+		{Group: group, Kind: "OverridePolicy", Ignored: true},
+		{Group: group, Kind: "ClusterOverridePolicy", ClusterScoped: true, Ignored: true},
+	}
+	otherKinds = []fleet.Kind{
+		{Group: group, Kind: "SchedulingProfile", ClusterScoped: true, Ignored: true},
+		{Group: group, Kind: "SchedulerPluginWebhookConfiguration", ClusterScoped: true, Ignored: true},
+		{Group: group, Kind: "ClusterCollectedStatus", ClusterScoped: true, Ignored: true},
+		{Group: group, Kind: "ClusterPropagatedVersion", ClusterScoped: true, Ignored: true},
 	}
 )
 
@@ -41,7 +46,7 @@ func (System) Name() string { return systemName }
 
 // Kinds implements fleet.System.
 func (System) Kinds() []fleet.Kind {
-	return slices.Concat([]fleet.Kind{clusterKind, typeConfigKind, profileKind}, objectKinds, policyKinds)
+	return slices.Concat([]fleet.Kind{clusterKind, typeConfigKind}, objectKinds, policyKinds, otherKinds)
 }
 
 // IsControllerKey implements fleet.System.

@@ -1,6 +1,10 @@
 package kubeadmiral
 
-import "github.com/umpire/umpire/internal/manifest"
+import (
+	"slices"
+
+	"github.com/umpire/umpire/internal/manifest"
+)
 
 // templateHeader is the fields that identify a template.
 type templateHeader struct {
@@ -18,7 +22,7 @@ type clusterStatus struct {
 }
 
 func (c clusterStatus) wasCreated() bool {
-	return c.Status != "CreationFailed" && c.Status != "CreationTimedOut" && c.Status != "AlreadyExists"
+	return !slices.Contains([]string{"PendingCreate", "CreationFailed", "CreationTimedOut", "AlreadyExists"}, c.Status)
 }
 
 type sourceType struct {
@@ -34,11 +38,22 @@ type typeConfig struct {
 		PluralName manifest.IgnoredField `json:"pluralName"`
 		Scope      manifest.IgnoredField `json:"scope"`
 	} `json:"sourceType"`
-	Controllers       manifest.IgnoredField `json:"controllers"`
-	PathDefinition    manifest.IgnoredField `json:"pathDefinition"`
-	StatusCollection  manifest.IgnoredField `json:"statusCollection"`
-	StatusAggregation manifest.IgnoredField `json:"statusAggregation"`
-	AutoMigration     manifest.IgnoredField `json:"autoMigration"`
-	RevisionHistory   manifest.IgnoredField `json:"revisionHistory"`
-	RolloutPlan       manifest.IgnoredField `json:"rolloutPlan"`
+	Controllers    manifest.IgnoredField `json:"controllers"`
+	PathDefinition struct {
+		LabelSelector           string `json:"labelSelector"`
+		ReplicasSpec            string `json:"replicasSpec"`
+		ReplicasStatus          string `json:"replicasStatus"`
+		AvailableReplicasStatus string `json:"availableReplicasStatus"`
+		ReadyReplicasStatus     string `json:"readyReplicasStatus"`
+	} `json:"pathDefinition"`
+	StatusCollection struct {
+		feature
+		Fields []string `json:"fields"`
+	} `json:"statusCollection"`
+	StatusAggregation feature `json:"statusAggregation"`
+	AutoMigration     feature `json:"autoMigration"`
+}
+
+type feature struct {
+	Enabled bool `json:"enabled"`
 }

@@ -30,9 +30,9 @@ type unit struct {
 	leaders         []*umpirev1.Leader
 	// clusters is where any controller places the object, joined or not. It is sorted.
 	clusters []string
-	// joined says whether each FederatedCluster has joined. If it is empty, every cluster counts as joined.
-	joined map[string]bool
-	limits placement.Limits
+	// members is the FederatedClusters. If it is empty, every cluster counts as joined and ready.
+	members members
+	limits  placement.Limits
 
 	loadLog notes.Log
 	// loadErr is set if the object cannot be planned in any scenario.
@@ -62,7 +62,10 @@ func (u *unit) read(orders controllerOrders) *umpirev1.Note {
 		u.loadLog.Warn(o.Notef(fleet.BeingDeleted, fieldpath.New("metadata", "deletionTimestamp"),
 			"it is being deleted, so KubeAdmiral will not act on this plan."))
 	}
-	u.warnAboutFrom(spec)
+	if err := u.checkMembers(); err != nil {
+		return err
+	}
+	spec.PrunePatches()
 	u.spec = spec.ToProto()
 	namespace := cmp.Or(header.Metadata.Namespace, o.Namespace)
 	u.templateKey = manifest.KeyOf(header.APIVersion, header.Kind, namespace, header.Metadata.Name)
@@ -70,21 +73,6 @@ func (u *unit) read(orders controllerOrders) *umpirev1.Note {
 	source := sourceType{Group: u.templateKey.Group, Version: path.Base(header.APIVersion), Kind: header.Kind}
 	u.controllerOrder, u.orderIsDefault = orders.forType(source)
 	return nil
-}
-
-// warnAboutFrom warns of each patch with a field that the plan applies and KubeAdmiral may not.
-func (u *unit) warnAboutFrom(spec kubeadmiral.Spec) {
-	for i, overrides := range spec.Overrides {
-		for j, cluster := range overrides.Clusters {
-			for k, patch := range cluster.Patches {
-				if patch.From != nil {
-					field := fieldpath.New("spec", "overrides").Index(i).Field("clusters").Index(j).Field("patches").Index(k)
-					u.loadLog.Warn(u.object.Notef(fleet.NotModelled, field.Field("from"),
-						"the plan applies it, but KubeAdmiral's own CRD has no such field, so an API server may drop it."))
-				}
-			}
-		}
-	}
 }
 
 // Plan merges the object's placements and renders it for each cluster.
@@ -99,6 +87,7 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 		item.SetCurrent(u.currentTargets())
 	}
 	if u.loadErr == nil {
+		item.State = u
 		if err := u.merge(ctx, s, item); err != nil {
 			return nil, err
 		}
