@@ -80,6 +80,7 @@ func TestSplits(t *testing.T) {
 		{"default total", united("topology: {subsets: [{name: a}]}", ""), "a=1"},
 		{"pins", withSubsets(8, "{name: z, replicas: 25%}, {name: b, replicas: 0}, {name: c, replicas: null}"),
 			"z=2 b=0 c=6"},
+		{"a sign", withSubsets(8, "{name: a, replicas: +25%}, {name: b}"), "a=2 b=6"},
 		{"fill", withSubsets(5, "{name: a, maxReplicas: 2}, {name: b}"), "a=2 b=3"},
 		{"no state", united(threeSubsets, ""), "a=2 b=2 c=3 CURRENT_UNKNOWN"},
 		{"subsetReplicas", united(threeSubsets, "subsetReplicas: {a: 3}"), "a=3 b=2 c=2"},

@@ -5,6 +5,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
+
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/manifest"
@@ -60,7 +63,13 @@ func (s *spec) decode(o *manifest.Object) *umpirev1.Note {
 		return err
 	}
 	for i := range s.Topology.Subsets {
-		s.Topology.Subsets[i].path = subsetsPath.Index(i)
+		sub := &s.Topology.Subsets[i]
+		sub.path = subsetsPath.Index(i)
+		for _, amount := range []*structpb.Value{sub.Replicas, sub.MinReplicas, sub.MaxReplicas} {
+			if percent, isPercent := percentOf(amount); isPercent && percent >= 0 {
+				amount.Kind = &structpb.Value_StringValue{StringValue: strconv.Itoa(percent) + "%"} // a split takes no sign
+			}
+		}
 	}
 	if s.Template.StatefulSet != nil {
 		setStatefulSetDefaults(&s.Template.StatefulSet.Spec)

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
@@ -65,8 +67,7 @@ const implicitMax = 1_000_000
 func (t *topology) validateMinimums() *umpirev1.Note {
 	for _, sub := range t.subsets {
 		minimum := sub.MinReplicas.GetNumberValue()
-		if text, isPercent := strings.CutSuffix(sub.MinReplicas.GetStringValue(), "%"); isPercent {
-			percent, _ := strconv.Atoi(text) // the split reports a bad percentage
+		if percent, isPercent := percentOf(sub.MinReplicas); isPercent {
 			minimum = math.Round(float64(t.total) * float64(percent) / 100)
 		}
 		if sub.hasNoMax() && minimum > implicitMax {
@@ -75,6 +76,13 @@ func (t *topology) validateMinimums() *umpirev1.Note {
 		}
 	}
 	return nil
+}
+
+// percentOf reads a percentage as OpenKruise does, which allows a sign.
+func percentOf(amount *structpb.Value) (percent int, ok bool) {
+	text, hasSuffix := strings.CutSuffix(amount.GetStringValue(), "%")
+	percent, err := strconv.Atoi(text)
+	return percent, hasSuffix && err == nil
 }
 
 // toManifestError turns a bad field of the split's request into an error about the manifest.
