@@ -17,17 +17,28 @@ type cluster struct {
 	manifest.Key
 	id     string
 	labels labels.Set
-	// skipReason is why every selector skips the cluster, or "".
-	skipReason string
+	// unusable is "not ready", "being deleted" or "".
+	unusable string
+	paused   bool
 	// claims has an element for each profile that covers the cluster, in the order that they claim.
 	claims []*profileClaims
+}
+
+// clusterStatus has the readiness fields of a SveltosCluster, and of each version of Cluster API's Cluster.
+type clusterStatus struct {
+	Ready             bool `json:"ready"`
+	ControlPlaneReady bool `json:"controlPlaneReady"`
+	Initialization    struct {
+		ControlPlaneInitialized bool `json:"controlPlaneInitialized"`
+	} `json:"initialization"`
+	Conditions []manifest.Condition `json:"conditions"`
 }
 
 // clusterID is how a plan names a cluster.
 func clusterID(namespace, name string) string { return namespace + "/" + name }
 
 func (l *loader) readClusters() {
-	var withoutStatus, paused []string
+	var withoutStatus []string
 	for _, o := range l.objectsOf(sveltosClusterKind, capiClusterKind) {
 		var status clusterStatus
 		var isPaused bool
@@ -35,7 +46,7 @@ func (l *loader) readClusters() {
 			l.addError(err)
 			continue
 		}
-		c := &cluster{Key: o.Key, id: clusterID(o.Namespace, o.Name), labels: o.Meta.Labels}
+		c := &cluster{Key: o.Key, id: clusterID(o.Namespace, o.Name), labels: o.Meta.Labels, paused: isPaused}
 		if l.clustersByID[c.id] != nil {
 			l.Warn(o.Notef(fleet.NotModelled, nil,
 				"a SveltosCluster has the same namespace and name, and only the SveltosCluster is planned."))
@@ -44,27 +55,24 @@ func (l *loader) readClusters() {
 		l.clustersByID[c.id] = c
 		switch {
 		case o.Deleting():
-			c.skipReason = "its selector skips a cluster that is being deleted"
+			c.unusable = "being deleted"
 		case !o.HasStatus():
 			withoutStatus = append(withoutStatus, c.id)
 		case !status.isReady():
-			c.skipReason = "its selector skips a cluster that is not ready"
+			c.unusable = "not ready"
 		}
-		if isPaused {
-			paused = append(paused, c.id)
+		l.Clusters = append(l.Clusters, fleet.Cluster{Name: c.id, Labels: c.labels, NotReady: c.unusable != ""})
+		if len(l.profilesByID) > 0 {
+			l.Inputs[o.Key] = true // Cluster API's kind is not one of Sveltos's own
 		}
 	}
-	if len(l.profiles) == 0 {
-		return
-	}
-	if len(withoutStatus) > 0 {
+	if len(l.profiles) > 0 && len(withoutStatus) > 0 {
 		l.Warnf(assumedReady, systemName, "A cluster with no status counts as ready: %s.", prose.List(withoutStatus))
 	}
-	if len(paused) > 0 {
-		l.Warnf(clusterPaused, systemName, "Sveltos changes nothing on a paused cluster until it is resumed: %s.",
-			prose.List(paused))
-	}
 }
+
+// isOnlyNamed reports whether the manifests have no object for the cluster.
+func (c *cluster) isOnlyNamed() bool { return c.Group == "" }
 
 func (s clusterStatus) isReady() bool {
 	return s.Ready || s.ControlPlaneReady || s.Initialization.ControlPlaneInitialized ||

@@ -3,6 +3,9 @@ package sveltos
 import (
 	"maps"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -53,12 +56,14 @@ func (p *profile) whyNotSelected(c *cluster) string {
 		return "a Profile selects clusters only in its own namespace"
 	case p.selector == nil:
 		return "an empty selector matches no cluster"
-	case c.labels == nil && c.skipReason != "":
-		return c.skipReason
+	case c.isOnlyNamed():
+		return "the cluster's labels are not in the manifests"
 	case !p.selector.Matches(c.labels):
 		return "its selector does not match the cluster's labels"
+	case c.unusable != "":
+		return "its selector skips a cluster that is " + c.unusable
 	}
-	return c.skipReason
+	return ""
 }
 
 // coverClusterRefs covers the clusters that a profile names, ready or not.
@@ -74,23 +79,37 @@ func (l *loader) coverClusterRefs(p *profile) (added []string) {
 			continue
 		case c == nil:
 			key := manifest.Key{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
-			c = &cluster{Key: key, id: id, skipReason: "the cluster's labels are not in the manifests"}
+			c = &cluster{Key: key, id: id}
 			l.clustersByID[id] = c
 			added = append(added, id)
-		case c.Group != "" && ref.Kind != "" && ref.Kind != c.Kind:
+		case !c.isOnlyNamed() && ref.Kind != "" && ref.Kind != c.Kind:
 			l.Warn(p.Notef(fleet.UnknownCluster, clusterRefsPath.Index(i),
 				"%s is a %s, not a %s, so it is not covered.", id, c.Kind, prose.Quote(ref.Kind)))
 			continue
 		}
+		l.checkClusterType(p, i)
 		p.covers[c] = nil
 	}
 	return added
 }
 
+func (l *loader) checkClusterType(p *profile, index int) {
+	ref := p.spec.ClusterRefs[index]
+	kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind()
+	if kind != sveltosClusterKind.GroupKind() && kind.Group != capiClusterKind.Group {
+		l.Warn(p.Notef(fleet.UnknownCluster, clusterRefsPath.Index(index), "Sveltos needs the apiVersion and kind of a "+
+			"SveltosCluster or of Cluster API's Cluster here. The plan assumes that they are right."))
+	}
+}
+
+// siblingID is the id of the profile that has this name, and the kind and namespace of another.
+func siblingID(id, name string) string { return id[:strings.LastIndex(id, "/")+1] + name }
+
 func (l *loader) readDependencies(p *profile) {
 	for i, name := range p.spec.DependsOn {
-		key := manifest.Key{Kind: p.Kind, Namespace: p.Namespace, Name: name}
-		if dependency := l.profilesByID[key.String()]; dependency != nil && dependency.err == nil {
+		id := siblingID(p.id, name)
+		p.prerequisiteIDs = append(p.prerequisiteIDs, id)
+		if dependency := l.profilesByID[id]; dependency != nil && dependency.err == nil {
 			p.dependencies = append(p.dependencies, dependency)
 			continue
 		}
@@ -100,7 +119,11 @@ func (l *loader) readDependencies(p *profile) {
 }
 
 // coverDependencies makes every direct and indirect dependency of a profile cover the cluster too.
+// Sveltos does not do that for a paused profile.
 func (p *profile) coverDependencies(c *cluster) {
+	if p.isPaused() {
+		return
+	}
 	for _, dependency := range p.dependencies {
 		if _, covered := dependency.covers[c]; !covered {
 			dependency.covers[c] = p

@@ -15,13 +15,13 @@ type holder struct {
 	profileKey           manifest.Key
 	id                   string
 	tier                 int32
-	stopMatchingBehavior string
+	stopMatchingBehavior stopBehavior
 	// apiVersion and content describe the item. They are empty if the holder comes from a ClusterSummary.
 	apiVersion string
 	content    fleet.Content
 }
 
-// holders is one item's holders, by cluster id. It is the State that an item passes to a second plan.
+// holders is one item's holders, by cluster id.
 type holders map[string]*holder
 
 func (c *claim) asHolder() *holder {
@@ -35,7 +35,40 @@ func (c *claim) asHolder() *holder {
 	}
 }
 
-// readSummaries learns from the ClusterSummaries which profile holds each release.
+// summarySpec is the spec of a ClusterSummary, which Sveltos makes for each profile on each cluster.
+type summarySpec struct {
+	ClusterNamespace   string                             `json:"clusterNamespace"`
+	ClusterName        string                             `json:"clusterName"`
+	ClusterProfileSpec profileSpec[manifest.IgnoredField] `json:"clusterProfileSpec"`
+}
+
+type summaryStatus struct {
+	FeatureSummaries []struct {
+		Status string `json:"status"`
+	} `json:"featureSummaries"`
+	HelmReleaseSummaries []struct {
+		ReleaseNamespace string `json:"releaseNamespace"`
+		ReleaseName      string `json:"releaseName"`
+		Status           string `json:"status"`
+	} `json:"helmReleaseSummaries"`
+}
+
+// isComplete reports whether the summary shows that something is deployed, and that nothing is not.
+func (s summaryStatus) isComplete() bool {
+	for _, feature := range s.FeatureSummaries {
+		if feature.Status != "Provisioned" {
+			return false
+		}
+	}
+	for _, release := range s.HelmReleaseSummaries {
+		if release.Status != "Managing" {
+			return false
+		}
+	}
+	return len(s.FeatureSummaries)+len(s.HelmReleaseSummaries) > 0
+}
+
+// readSummaries learns from the ClusterSummaries which profiles are deployed, and which one holds each release.
 func (l *loader) readSummaries() {
 	var unknownClusters []string
 	for _, o := range l.objectsOf(summaryKind) {
@@ -54,6 +87,11 @@ func (l *loader) readSummaries() {
 			unknownClusters = append(unknownClusters, prose.Clip(id))
 		default:
 			l.addSummaryHolder(o, status, id, h)
+			if l.summaryDeployments[id] == nil {
+				l.summaryDeployments[id] = deployments{}
+			}
+			deployed := specField(member(o.Tree.Get("spec"), "clusterProfileSpec")).normalized()
+			l.summaryDeployments[id][h.id] = deployment{spec: deployed, complete: status.isComplete()}
 		}
 	}
 	if len(unknownClusters) > 0 {

@@ -6,26 +6,27 @@ import (
 )
 
 // LiveNeeds implements fleet.System. If there is a profile, it needs Cluster API's clusters,
-// and the ConfigMaps and Secrets that the profiles deploy.
+// and the ConfigMaps and Secrets that have the profiles' objects, values and patches.
 func (System) LiveNeeds(objects *manifest.Objects) []fleet.Need {
-	l := newLoader(&fleet.Fleet{Objects: objects}) // the plan gives the warnings later
+	l := newLoader(fleet.New(objects)) // the plan gives the warnings later
 	if len(l.objectsOf(clusterProfileKind, profileKind)) == 0 {
 		return nil
 	}
 	l.readProfiles()
 	l.readClusters()
 	for _, c := range l.clustersByID {
-		c.skipReason = "" // so that the objects and permissions needed do not depend on a cluster's status
+		c.unusable = "" // so that the objects and permissions needed do not depend on a cluster's status
 	}
 	l.findCoverage()
 
 	needs := []fleet.Need{{GroupVersionKind: capiClusterKind.GroupKind().WithVersion("")}}
 	seen := map[manifest.Key]bool{}
 	for _, p := range l.profiles {
+		refs := p.references()
 		for _, c := range l.clustersCoveredBy(p) {
-			for _, ref := range p.spec.PolicyRefs {
-				key := ref.sourceKey(c)
-				if ref.isLocal() || ref.isExternal() || !isResolved(key) || seen[key] {
+			for _, ref := range refs {
+				key := ref.keyOn(c)
+				if !isResolved(key) || seen[key] {
 					continue
 				}
 				seen[key] = true

@@ -40,6 +40,12 @@ func TestLiveNeeds(t *testing.T) {
 		{"dependency", clusterX + profile("a", prod+"dependsOn: [b]") + profile("b", configMap), "ConfigMap/f/m"},
 		{"Profile", clusterX + namespacedProfile("f", prod+perCluster) + namespacedProfile("g", prod+configMap),
 			"Secret/f/SveltosCluster-x"},
+		{"values and patches", clusterX + profile("a", prod+valuesFrom("Secret")+"patchesFrom: [{kind: ConfigMap, name: p}]"),
+			"Secret/f/v ConfigMap/f/p"},
+		{"labels in a name", clusterX + profile("a", prod+policyRefs(
+			`kind: Secret, name: '{{ index .Cluster.metadata.labels "env" }}-{{ .Cluster.metadata.labels.env }}'`,
+			"kind: Secret, name: '{{ .ClusterName }}'", "kind: Secret, name: '{{ .Cluster.metadata.labels.zone }}'")),
+			"Secret/f/prod-prod Secret/f/x"},
 		{"refused profile", clusterX + profile("a", prod+configMap+"tier: 0"), ""},
 		{"sources that are not planned", clusterX + profile("a", prod+policyRefs(
 			"kind: Secret, name: s, deploymentType: Local",

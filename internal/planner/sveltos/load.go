@@ -14,7 +14,7 @@ import (
 type unit struct {
 	// profiles is the valid profiles, in the order that they claim.
 	profiles []*profile
-	// refused is the profiles that can be decoded, but that Sveltos would refuse.
+	// refused is the profiles that Sveltos would refuse.
 	refused []*profile
 	// profilesByID has every profile that is not being deleted, valid or not.
 	profilesByID map[string]*profile
@@ -22,6 +22,10 @@ type unit struct {
 	clusters []*cluster
 	// summaryHolders is the holders that ClusterSummaries show. It is nil if no summary is used.
 	summaryHolders map[manifest.Key]holders
+	// summaryDeployments is what the ClusterSummaries show to be deployed, by cluster id.
+	summaryDeployments map[string]deployments
+	// scope has a key for each custom kind whose scope is known.
+	scope manifest.Scope
 }
 
 // loader builds a unit, and adds its warnings and errors to the fleet.
@@ -34,7 +38,7 @@ type loader struct {
 
 func newLoader(f *fleet.Fleet) *loader {
 	return &loader{
-		unit:         &unit{profilesByID: map[string]*profile{}},
+		unit:         &unit{profilesByID: map[string]*profile{}, summaryDeployments: map[string]deployments{}},
 		Fleet:        f,
 		clustersByID: map[string]*cluster{},
 		sources:      map[manifest.Key]*source{},
@@ -59,8 +63,13 @@ func (System) Load(f *fleet.Fleet) {
 		if givenClusters > 0 && len(p.covers) == 0 && len(p.spec.SetRefs) == 0 {
 			f.Warn(p.Notef(coversNoCluster, nil, "it covers no cluster (%d given), so it deploys nothing.", givenClusters))
 		}
+		l.readSources(p)
+	}
+	l.readScope()
+	for _, p := range l.profiles {
 		l.addClaims(p)
 	}
+	l.warnOtherKinds()
 	l.readSummaries()
 	if len(l.profilesByID) > 0 || len(l.clusters) > 0 {
 		f.Units = append(f.Units, l.unit)

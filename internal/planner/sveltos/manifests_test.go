@@ -7,17 +7,19 @@ import (
 
 // Parts of objects, in YAML's flow style. Those that end with a comma can be joined.
 const (
-	v1beta1    = "config.projectsveltos.io/v1beta1"
-	v1alpha1   = "config.projectsveltos.io/v1alpha1"
-	prod       = "clusterSelector: {matchLabels: {env: prod}}, "
-	mesh       = "helmCharts: [{releaseNamespace: infra, releaseName: mesh}], "
-	meshAndWeb = "helmCharts: [{releaseNamespace: infra, releaseName: mesh}, " +
-		"{releaseNamespace: infra, releaseName: web}], "
-	ready      = "status: {ready: true}, "
-	notReady   = "status: {ready: false}, "
-	secretType = "type: addons.projectsveltos.io/cluster-profile, "
-	role       = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: view}}"
-	roleData   = "data: {k: '" + role + "'}"
+	v1beta1      = "config.projectsveltos.io/v1beta1"
+	v1alpha1     = "config.projectsveltos.io/v1alpha1"
+	prod         = "clusterSelector: {matchLabels: {env: prod}}, "
+	mesh         = "helmCharts: [{" + chart + "releaseName: mesh}], "
+	web          = "helmCharts: [{" + chart + "releaseName: web}], "
+	meshAndWeb   = "helmCharts: [{" + chart + "releaseName: mesh}, {" + chart + "releaseName: web}], "
+	chart        = "repositoryURL: 'gitrepository://flux/charts', releaseNamespace: infra, "
+	namesCluster = "apiVersion: lib.projectsveltos.io/v1beta1, kind: SveltosCluster, "
+	ready        = "status: {ready: true}, "
+	notReady     = "status: {ready: false}, "
+	secretType   = "type: addons.projectsveltos.io/cluster-profile, "
+	role         = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: view}}"
+	roleData     = "data: {k: '" + role + "'}"
 )
 
 var (
@@ -64,4 +66,27 @@ func policyRefs(refs ...string) string {
 func deploying(kind, metadata, rest string) string {
 	return clusterX + profile("a", prod+policyRefs("name: s, kind: "+kind)) +
 		object("v1", kind, "s, namespace: f, "+metadata, rest)
+}
+
+// meshWith is helmCharts, with more fields for the release.
+func meshWith(fields string) string {
+	return "helmCharts: [{" + chart + "releaseName: mesh, " + fields + "}], "
+}
+
+// valuesFrom takes the values of mesh from f/v.
+func valuesFrom(kind string) string { return meshWith("valuesFrom: [{name: v, kind: " + kind + "}]") }
+
+// holding is a ConfigMap in f with these documents under one key.
+func holding(name string, documents ...string) string {
+	return object("v1", "ConfigMap", name+", namespace: f", fmt.Sprintf("data: {k: %q}", strings.Join(documents, "\n---\n")))
+}
+
+// fromConfigMaps is policyRefs. A name may be followed by more fields.
+func fromConfigMaps(names ...string) string {
+	return "policyRefs: [{kind: ConfigMap, name: " + strings.Join(names, "}, {kind: ConfigMap, name: ") + "}], "
+}
+
+// namespace is a document for holding.
+func namespace(name, version string) string {
+	return "{apiVersion: v1, kind: Namespace, metadata: {name: " + name + ", labels: {version: " + version + "}}}"
 }

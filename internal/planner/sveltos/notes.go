@@ -21,14 +21,21 @@ type noteText struct {
 
 // addf takes a message that can follow "On CLUSTER, ".
 func (n *clusterNotes) addf(cluster string, code notes.Code, format string, args ...any) {
+	n.add(cluster, noteText{code, fmt.Sprintf(format, args...)})
+}
+
+// add needs all the notes about one cluster before those about the next.
+func (n *clusterNotes) add(cluster string, text noteText) {
 	if n.clusters == nil {
 		n.clusters = map[noteText][]string{}
 	}
-	text := noteText{code, fmt.Sprintf(format, args...)}
-	if n.clusters[text] == nil {
+	clusters := n.clusters[text]
+	if clusters == nil {
 		n.order = append(n.order, text)
+	} else if clusters[len(clusters)-1] == cluster {
+		return
 	}
-	n.clusters[text] = append(n.clusters[text], cluster)
+	n.clusters[text] = append(clusters, cluster)
 }
 
 // merged returns one note for each text. A note has a target only if it is about a single cluster.

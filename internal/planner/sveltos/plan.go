@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -19,6 +20,14 @@ type planner struct {
 	items    map[manifest.Key]*draftItem
 	// resolutions is the answers of the ownership service, by cacheKey.
 	resolutions map[string]*resolution
+	// earlier is the outcome of the first plan. It is nil if there is none, or if it had no item.
+	earlier, outcome *outcome
+}
+
+// itemState is the State that an item passes to a second plan.
+type itemState struct {
+	owners  holders
+	outcome *outcome
 }
 
 // draftItem is an item that is filled in cluster by cluster.
@@ -31,8 +40,9 @@ type draftItem struct {
 // Plan gives an item for each release and object that is claimed or held, and for each profile that would be refused.
 func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, error) {
 	p := &planner{unit: u, scenario: s, items: map[manifest.Key]*draftItem{}, resolutions: map[string]*resolution{}}
+	p.outcome = &outcome{unit: u, deployments: map[string]deployments{}}
 	held := p.holdersByCluster()
-	for _, c := range u.clusters {
+	for _, c := range p.clustersToPlan() {
 		if s.Removed(c.id) {
 			continue
 		}
@@ -43,6 +53,7 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 	for key := range u.summaryHolders {
 		p.addItem(key, "") // it is still listed if the scenario removes all its clusters
 	}
+	p.reportEdits()
 	if s.Explain {
 		if err := p.explainCoverage(ctx); err != nil {
 			return nil, err
@@ -56,19 +67,44 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 	for _, refused := range u.refused {
 		item := fleet.NewItem(systemName, ownersAnswer, refused.APIVersion, refused.Key)
 		item.Error = refused.err
+		item.State = itemState{outcome: p.outcome}
 		items = append(items, item)
 	}
 	return items, nil
 }
 
-// holdersByCluster gives the holder of each item on each cluster.
+// clustersToPlan adds the clusters that only the first plan's clusterRefs name, since they still exist.
+func (p *planner) clustersToPlan() []*cluster {
+	if p.earlier == nil {
+		return p.clusters
+	}
+	clusters := slices.Clone(p.clusters)
+	for _, c := range p.earlier.unit.clusters {
+		if c.isOnlyNamed() {
+			clusters = append(clusters, &cluster{Key: c.Key, id: c.id})
+		}
+	}
+	slices.SortStableFunc(clusters, func(a, b *cluster) int { return strings.Compare(a.id, b.id) })
+	return slices.CompactFunc(clusters, func(a, b *cluster) bool { return a.id == b.id })
+}
+
+// pastOn is what Sveltos had deployed on a cluster: the first plan's result, or else what the summaries show.
+func (p *planner) pastOn(cluster string) deployments {
+	if p.earlier != nil && p.earlier.deployments[cluster] != nil {
+		return p.earlier.deployments[cluster]
+	}
+	return p.summaryDeployments[cluster]
+}
+
+// holdersByCluster gives the holder of each item on each cluster, and sets p.earlier.
 // An item's holders are its owners in the first plan if it is in one, and otherwise come from the summaries.
 func (p *planner) holdersByCluster() map[string]map[manifest.Key]*holder {
 	byItem := map[manifest.Key]holders{}
 	maps.Copy(byItem, p.summaryHolders)
-	for key := range p.scenario.Prior {
-		if before := p.scenario.Before(systemName, key.Key); before != nil {
-			byItem[key.Key], _ = before.State.(holders)
+	for key, before := range p.scenario.Prior {
+		if state, isOurs := before.State.(itemState); isOurs {
+			byItem[key.Key] = state.owners
+			p.earlier = state.outcome
 		}
 	}
 	byCluster := map[string]map[manifest.Key]*holder{}
@@ -95,9 +131,9 @@ func (p *planner) addItem(key manifest.Key, apiVersion string) *draftItem {
 
 func (p *planner) finishItem(key manifest.Key) *fleet.Item {
 	item := p.items[key]
-	item.Warnings = item.warnings.merged()
+	item.Warnings = append(item.warnings.merged(), item.Warnings...)
 	item.Explanation = append(item.explanation.merged(), item.Explanation...)
-	item.State = item.owners
+	item.State = itemState{item.owners, p.outcome}
 	item.Render = func(target *umpirev1.PlanTarget) fleet.Content {
 		if owner := item.owners[target.GetName()]; owner != nil {
 			return owner.content

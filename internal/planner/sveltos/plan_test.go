@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -69,7 +70,7 @@ func runCases(t *testing.T, cases []planCase) {
 func TestOwners(t *testing.T) {
 	lowerB := profile("b", prod+mesh+"tier: 5")
 	olderB := profile("b, creationTimestamp: '2024-01-01T00:00:00Z'", prod+mesh)
-	templatedName := "helmCharts: [{releaseNamespace: infra, releaseName: '{{ .N }}'}]"
+	templatedName := "helmCharts: [{" + chart + "releaseName: '{{ .N }}'}]"
 	runCases(t, []planCase{
 		{"lower tier", clusterX + profileA + lowerB, "mesh: f/x=b-a"},
 		{"one tie warning", clusterX + cluster("w", ready) + profileA + profileB, "mesh: f/w=a-b f/x=a-b TIE"},
@@ -84,7 +85,7 @@ func TestOwners(t *testing.T) {
 		{"no successor", clusterX + summary("b", ""), "mesh:"},
 		{"left in place", clusterX + summary("b", "stopMatchingBehavior: LeavePolicies"), "mesh: ~f/x"},
 		{"holder's claim is unreadable", clusterX + summary("a", "") + profile("a", prod+templatedName),
-			"mesh: f/x=a HOLDER_ASSUMED +TEMPLATED"},
+			"a: f/x=a mesh: f/x=a HOLDER_ASSUMED +TEMPLATED"},
 		{"holder uses a set", clusterX + summary("a", "") + profile("a", mesh+"setRefs: [s]"),
 			"mesh: f/x=a HOLDER_ASSUMED +NOT_MODELLED"},
 		{"holder is a dry run", clusterX + summary("a", "") + profile("a", prod+mesh+"syncMode: DryRun"), "mesh: f/x=a"},
@@ -108,23 +109,27 @@ func TestCoverage(t *testing.T) {
 	runCases(t, []planCase{
 		{"empty selector", clusterX + profile("a", mesh+"clusterSelector: {}"), "+COVERS_NO_CLUSTER"},
 		{"not ready", cluster("x", notReady) + profileA, "+COVERS_NO_CLUSTER"},
-		{"not ready but named", cluster("x", notReady) + naming("namespace: f, name: x"), "mesh: f/x=a"},
-		{"only named", clusterX + naming("namespace: f, name: w") + profileB, "mesh: f/w=a f/x=b +UNKNOWN_CLUSTER"},
+		{"not ready but named", cluster("x", notReady) + naming(namesCluster+"namespace: f, name: x"),
+			"mesh: f/x=a CLUSTER_UNUSABLE"},
+		{"named with no type", clusterX + naming("namespace: f, name: x"), "mesh: f/x=a +UNKNOWN_CLUSTER"},
+		{"only named", clusterX + naming(namesCluster+"namespace: f, name: w") + profileB,
+			"mesh: f/w=a f/x=b +UNKNOWN_CLUSTER"},
 		{"named with the wrong kind", clusterX + naming("namespace: f, name: x, kind: Cluster"),
 			"+UNKNOWN_CLUSTER +COVERS_NO_CLUSTER"},
 		{"no status", cluster("x", "") + cluster("w", "") + profileA, "mesh: f/w=a f/x=a +ASSUMED_READY"},
-		{"paused", cluster("x", ready+"spec: {paused: true}") + profileA, "mesh: f/x=a +CLUSTER_PAUSED"},
+		{"paused", cluster("x", ready+"spec: {paused: true}") + profileA, "mesh: CLUSTER_PAUSED"},
 		{"Cluster API", capiCluster("x", "status: {controlPlaneReady: true}") + profileA, "mesh: f/x=a"},
 		{"two kinds with one name", clusterX + capiCluster("x", notReady) + profileA, "mesh: f/x=a +NOT_MODELLED"},
 		{"no clusters", profileA, "+NO_CLUSTERS"},
 		{"own namespace", clusterX + namespacedProfile("f", prod+mesh) + namespacedProfile("g", prod+mesh),
 			"mesh: f/x=Profile/f/a +COVERS_NO_CLUSTER"},
-		{"other namespace", clusterX + namespacedProfile("f", mesh+"clusterRefs: [{namespace: g, name: x}]"),
+		{"other namespace", clusterX + namespacedProfile("f", mesh+"clusterRefs: [{"+namesCluster+"namespace: g, name: x}]"),
 			"mesh: f/x=Profile/f/a +OTHER_NAMESPACE"},
 		{"v1alpha1", clusterX + object(v1alpha1, "ClusterProfile", "a", "spec: {"+mesh+"clusterSelector: env=prod}"),
-			"mesh: f/x=a"},
-		{"dependencies in a cycle", clusterX + cycle, "mesh: f/x=c +DEPENDENCY_CYCLE"},
-		{"missing dependency", clusterX + profile("a", prod+mesh+"dependsOn: [b]"), "mesh: f/x=a +MISSING_DEPENDENCY"},
+			"mesh: f/x=a +NOT_MODELLED"},
+		{"dependencies in a cycle", clusterX + cycle, "mesh: WAITS_FOR_PREREQUISITE +DEPENDENCY_CYCLE"},
+		{"missing dependency", clusterX + profile("a", prod+mesh+"dependsOn: [b]"),
+			"mesh: WAITS_FOR_PREREQUISITE +MISSING_DEPENDENCY"},
 	})
 }
 
@@ -140,13 +145,13 @@ func TestSources(t *testing.T) {
 		{"Secret", deploying("Secret", "", secretType+encoded), deployed},
 		{"stringData", deploying("Secret", "", secretType+"stringData: {k: '"+role+"'}"), deployed},
 		{"opaque Secret", deploying("Secret", "", encoded), "+WRONG_SECRET_TYPE"},
-		{"broken Secret", deploying("Secret", "", secretType+"stringData: {k: 'a: ['}"), "+!UNREADABLE"},
-		{"bad base64", deploying("Secret", "", secretType+"data: {k.yaml: '%'}"), "+!INVALID_FIELD"},
+		{"broken Secret", deploying("Secret", "", secretType+"stringData: {k: 'a: ['}"), "a: f/x=a +!UNREADABLE"},
+		{"bad base64", deploying("Secret", "", secretType+"data: {k.yaml: '%'}"), "a: f/x=a +!INVALID_FIELD"},
 		{"not an object", deploying("ConfigMap", "", "data: {k: 'a: b'}"), "+IGNORED_CONTENT"},
-		{"script", deploying("ConfigMap", "annotations: {projectsveltos.io/lua: ok}", roleData), "+TEMPLATED"},
-		{"missing source", referring("kind: ConfigMap, name: m"), "+MISSING_REFERENCE"},
-		{"unresolved name", referring("kind: ConfigMap, name: '{{ .Cluster.spec.x }}'"), "+TEMPLATED"},
-		{"Flux", referring("kind: GitRepository, name: m"), "+NOT_MODELLED"},
+		{"script", deploying("ConfigMap", "annotations: {projectsveltos.io/lua: ok}", roleData), "a: f/x=a +TEMPLATED"},
+		{"missing source", referring("kind: ConfigMap, name: m"), "a: f/x=a +MISSING_REFERENCE"},
+		{"unresolved name", referring("kind: ConfigMap, name: '{{ .Cluster.spec.x }}'"), "a: f/x=a +TEMPLATED"},
+		{"Flux", referring("kind: GitRepository, name: m"), "a: f/x=a +NOT_MODELLED"},
 	})
 }
 
@@ -154,59 +159,72 @@ func TestBadProfiles(t *testing.T) {
 	runCases(t, []planCase{
 		{"typo", clusterX + profile("a", prod+mesh+"teir: 5"), "mesh: f/x=a +UNKNOWN_FIELD"},
 		{"refused", clusterX + profile("a", prod+mesh+"tier: 0"), "a: !INVALID_FIELD"},
-		{"undecodable", clusterX + profile("a", prod+mesh+"tier: low"), "+!INVALID_FIELD"},
+		{"undecodable", clusterX + profile("a", prod+mesh+"tier: low"), "a: !INVALID_FIELD"},
+		{"a release with no chart", clusterX + profile("a", prod+"helmCharts: [{releaseNamespace: infra, releaseName: mesh}]"),
+			"mesh: f/x=a +NO_CHART"},
 	})
 }
 
-func TestARefusedProfileNamesTheField(t *testing.T) {
-	for _, c := range []struct{ spec, field, suggestion string }{
-		{"tier: 0, syncMode: Dryrun", "spec.tier", ""},
-		{"syncMode: Dryrun", "spec.syncMode", "DryRun"},
-		{"clusterSelector: env=prod", "spec.clusterSelector", ""},
-		{"clusterSelector: {matchExpressions: [{key: a, operator: In}]}", "spec.clusterSelector", ""},
-		{"helmCharts: [{releaseName: mesh}]", "spec.helmCharts[0].releaseNamespace", ""},
-		{policyRefs("kind: Secret, name: s", "kind: Configmap, name: m"), "spec.policyRefs[1].kind", "ConfigMap"},
-	} {
-		err := plantest.Plan(t, load(t, profile("a", c.spec)), fleet.Scenario{})[0].GetError()
-		if err.GetField() != c.field || err.GetSuggestion() != c.suggestion {
-			t.Errorf("%s: got %v, want the field %s and the suggestion %q", c.spec, err, c.field, c.suggestion)
-		}
+type changeCase struct{ name, base, next, want string }
+
+// secondScenario starts from the plan of the base.
+func secondScenario(t *testing.T, base string) fleet.Scenario {
+	t.Helper()
+	s := fleet.Scenario{Prior: map[fleet.ItemKey]*fleet.Item{}}
+	for _, item := range plantest.Plan(t, load(t, base), fleet.Scenario{}) {
+		s.Prior[item.Key()] = item
 	}
+	return s
 }
 
-func TestSecondPlan(t *testing.T) {
-	for _, c := range []struct{ name, base, next, without, want string }{
-		{"the first owner keeps a tie", profileB, profileA + profileB, "", "mesh: f/x=b-a"},
-		{"a successor", profile("b", prod+mesh+"tier: 1") + profileA, profileA, "", "mesh: f/x=a"},
-		{"left in place", profile("b", prod+mesh+"stopMatchingBehavior: LeavePolicies"), "", "", "mesh: ~f/x"},
-		{"a refused edit moves nothing", profileB, profile("b", prod+mesh+"tier: 0"), "",
-			"mesh: f/x=b HOLDER_ASSUMED b: !INVALID_FIELD"},
-		{"without", profileA, profileA, "f/x", ""},
-	} {
+// runChanges adds clusterX to both sides.
+func runChanges(t *testing.T, cases []changeCase) {
+	t.Helper()
+	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			s := fleet.Scenario{Prior: map[fleet.ItemKey]*fleet.Item{}, Without: strings.Fields(c.without)}
-			for _, item := range plantest.Plan(t, load(t, clusterX+c.base), fleet.Scenario{}) {
-				s.Prior[item.Key()] = item
-			}
-			if got := describe(t, load(t, clusterX+c.next), s); got != c.want {
+			if got := describe(t, load(t, clusterX+c.next), secondScenario(t, clusterX+c.base)); got != c.want {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})
 	}
 }
 
+func TestSecondPlan(t *testing.T) {
+	const leave = "stopMatchingBehavior: LeavePolicies, "
+	onlyNamed := profile("b", mesh+leave+"clusterRefs: [{"+namesCluster+"namespace: f, name: w}]")
+	runChanges(t, []changeCase{
+		{"the first owner keeps a tie", profileB, profileA + profileB, "mesh: f/x=b-a"},
+		{"a successor", profile("b", prod+mesh+"tier: 1") + profileA, profileA, "mesh: f/x=a"},
+		{"left in place", profile("b", prod+mesh+leave), "", "mesh: ~f/x"},
+		{"left on a cluster that is only named", onlyNamed, "", "mesh: ~f/w"},
+		{"not left if only the chart goes", profile("b", prod+meshAndWeb+leave), profile("b", prod+web+leave),
+			"mesh: web: f/x=b"},
+		{"a refused edit moves nothing", profileB, profile("b", prod+mesh+"tier: 0"),
+			"mesh: f/x=b HOLDER_ASSUMED b: !INVALID_FIELD"},
+	})
+}
+
+func TestARemovedClusterGetsNothing(t *testing.T) {
+	s := secondScenario(t, clusterX+profileA)
+	s.Without = []string{"f/x"}
+	if got := describe(t, load(t, clusterX+profileA), s); got != "" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestClustersAreDescribed(t *testing.T) {
+	prod := map[string]string{"env": "prod"}
+	want := []fleet.Cluster{{Name: "f/x", Labels: prod}, {Name: "f/w", Labels: prod, NotReady: true}}
+	if got := load(t, clusterX+capiCluster("w", notReady)).Clusters; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
 // takeover has a profile a that takes mesh from b on f/x. Neither covers f/w.
 var takeover = clusterX + cluster("w", notReady) + summary("b", "") + profileB + profile("a", prod+
 	"tier: 5, helmCharts: [{releaseNamespace: infra, releaseName: mesh, chartVersion: 1.2.3, "+
-	"repositoryURL: 'https://u:hush@charts.example', values: 'key: hush'}]")
-
-func TestAReleaseIsRenderedWithoutSecrets(t *testing.T) {
-	item := plantest.Plan(t, load(t, takeover), fleet.Scenario{})[0]
-	got := item.Render(item.GetTargets()[0]).Object.String()
-	if !strings.Contains(got, "1.2.3") || !strings.Contains(got, "sha256:") || strings.Contains(got, "hush") {
-		t.Errorf("rendered %s", got)
-	}
-}
+	"repositoryName: r, chartName: r/mesh, "+
+	"repositoryURL: 'https://charts.example'}]")
 
 func TestCurrentOwnerAndExplanation(t *testing.T) {
 	item := plantest.Plan(t, load(t, takeover), fleet.Scenario{Explain: true})[0]

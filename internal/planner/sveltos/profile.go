@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
@@ -21,26 +22,40 @@ type profile struct {
 	// id is how a plan names it as an owner, such as ClusterProfile/base.
 	id   string
 	spec profileSpec[manifest.IgnoredField]
+	// normalSpec is the spec without unknown fields and defaults. It is nil if err is set, or if nothing is left.
+	normalSpec *jsontree.Node
+	// partlyFollowed is the fields of the spec that have something that the plan cannot show.
+	partlyFollowed map[string]bool
 	// selector is nil if the profile's selector is empty.
 	selector labels.Selector
-	// err is why the profile cannot be decoded, or why Sveltos would refuse it.
+	// err is why Sveltos would refuse the profile.
 	err *umpirev1.Note
 	// covers has a key for each cluster that the profile applies to. The value is nil, unless the
 	// profile applies there only because another profile depends on it. Then it is that other profile.
 	covers map[*cluster]*profile
 	// dependencies is the valid profiles that it names in dependsOn.
 	dependencies []*profile
+	// prerequisiteIDs is all the profiles that it names in dependsOn.
+	prerequisiteIDs []string
 	// claimed is everything that it claims on any cluster.
 	claimed map[manifest.Key]bool
 }
 
 func (p *profile) isDryRun() bool { return p.spec.SyncMode == syncDryRun }
 
+const pausedAnnotation = "profile.projectsveltos.io/paused"
+
+// isPaused reports whether Sveltos ignores the profile. What it has already given to clusters goes on.
+func (p *profile) isPaused() bool { return hasAnnotation(p.Object, pausedAnnotation) }
+
+// isSuspended reports whether the profile has Cluster API's annotation for a pause, which stops it on every cluster.
+func (p *profile) isSuspended() bool { return hasAnnotation(p.Object, "cluster.x-k8s.io/paused") }
+
 func (p *profile) isV1alpha1() bool { return strings.HasSuffix(p.APIVersion, "/v1alpha1") }
 
 func (l *loader) readProfiles() {
 	for _, o := range l.objectsOf(clusterProfileKind, profileKind) {
-		if o.Deleting() {
+		if o.Deleting() && !hasAnnotation(o, pausedAnnotation) {
 			l.Warn(o.Notef(fleet.BeingDeleted, nil, "it is being deleted, so it claims nothing."))
 		} else {
 			l.readProfile(o)
@@ -51,10 +66,11 @@ func (l *loader) readProfiles() {
 
 func (l *loader) readProfile(o *manifest.Object) {
 	p := &profile{
-		Object:  o,
-		id:      o.String(),
-		covers:  map[*cluster]*profile{},
-		claimed: map[manifest.Key]bool{},
+		Object:         o,
+		id:             o.String(),
+		covers:         map[*cluster]*profile{},
+		claimed:        map[manifest.Key]bool{},
+		partlyFollowed: map[string]bool{},
 	}
 	l.profilesByID[p.id] = p
 	if p.isV1alpha1() {
@@ -64,17 +80,17 @@ func (l *loader) readProfile(o *manifest.Object) {
 	}
 	p.spec.Tier = defaultTier
 	p.err = o.Decode(&p.spec, "spec")
-	if p.err != nil {
-		l.addError(p.err)
-		return
+	if p.err == nil {
+		p.err = cmp.Or(p.readSelector(), p.validate())
 	}
-	p.err = cmp.Or(p.readSelector(), p.validate())
 	if p.err != nil {
 		l.refused = append(l.refused, p)
 		return
 	}
 	l.profiles = append(l.profiles, p)
+	p.normalSpec = specField(member(o.Tree, "spec")).normalized()
 	l.warnNotModelled(p)
+	l.warnChartTemplates(p)
 	if p.Namespace != "" {
 		l.limitToOwnNamespace(p)
 	}

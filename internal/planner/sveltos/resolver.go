@@ -26,8 +26,11 @@ type resolution struct {
 }
 
 // resolve asks the ownership service once for each combination of a holder and claims.
-// It needs a holder or at least one claim.
+// The resolution is nil if there is no holder and no claim.
 func (p *planner) resolve(h *holder, claims []*claim) (*resolution, error) {
+	if h == nil && len(claims) == 0 {
+		return nil, nil
+	}
 	key := cacheKey(h, claims)
 	if p.resolutions[key] == nil {
 		reply, err := ownership.Resolve(ownershipRequest(h, claims, p.scenario.Explain))

@@ -1,8 +1,10 @@
 package sveltos
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/manifest"
 )
 
 // The values of a profile's fields that affect a plan.
@@ -20,105 +22,178 @@ var (
 	clusterRefsPath = specPath.Field("clusterRefs")
 	dependsOnPath   = specPath.Field("dependsOn")
 	helmChartsPath  = specPath.Field("helmCharts")
+	patchesPath     = specPath.Field("patches")
+	patchesFromPath = specPath.Field("patchesFrom")
 	policyRefsPath  = specPath.Field("policyRefs")
 )
 
 // profileSpec is the spec of a ClusterProfile or Profile. The type of its selector depends on the API version.
+// It has every field of the CRD. See constraints for the tags.
 type profileSpec[Selector any] struct {
-	ClusterSelector      Selector     `json:"clusterSelector"`
-	ClusterRefs          []clusterRef `json:"clusterRefs"`
-	SetRefs              []string     `json:"setRefs"`
-	DependsOn            []string     `json:"dependsOn"`
-	SyncMode             string       `json:"syncMode"`
-	Tier                 int32        `json:"tier"`
-	ContinueOnConflict   bool         `json:"continueOnConflict"`
-	StopMatchingBehavior string       `json:"stopMatchingBehavior"`
-	HelmCharts           []helmChart  `json:"helmCharts"`
-	PolicyRefs           []policyRef  `json:"policyRefs"`
+	ClusterSelector      Selector           `json:"clusterSelector"`
+	ClusterRefs          []objectRef        `json:"clusterRefs"`
+	SetRefs              []string           `json:"setRefs"`
+	DependsOn            []string           `json:"dependsOn"`
+	Tier                 int32              `json:"tier" crd:"positive default=100"`
+	SyncMode             syncMode           `json:"syncMode" crd:"default=Continuous"`
+	StopMatchingBehavior stopBehavior       `json:"stopMatchingBehavior" crd:"default=WithdrawPolicies"`
+	ContinueOnConflict   bool               `json:"continueOnConflict"`
+	ContinueOnError      bool               `json:"continueOnError"`
+	HelmCharts           []helmChart        `json:"helmCharts"`
+	PolicyRefs           []policyRef        `json:"policyRefs"`
+	KustomizationRefs    []kustomizationRef `json:"kustomizationRefs"`
+	Patches              []patchSpec        `json:"patches"`
+	PatchesFrom          []sourceRef        `json:"patchesFrom"`
+	ExtraLabels          map[string]string  `json:"extraLabels"`
+	ExtraAnnotations     map[string]string  `json:"extraAnnotations"`
 
-	KustomizationRefs      manifest.IgnoredField `json:"kustomizationRefs"`
-	Patches                manifest.IgnoredField `json:"patches"`
-	PatchesFrom            manifest.IgnoredField `json:"patchesFrom"`
-	ExtraLabels            manifest.IgnoredField `json:"extraLabels"`
-	ExtraAnnotations       manifest.IgnoredField `json:"extraAnnotations"`
-	ContinueOnError        manifest.IgnoredField `json:"continueOnError"`
-	MaxUpdate              manifest.IgnoredField `json:"maxUpdate"`
-	MaxConsecutiveFailures manifest.IgnoredField `json:"maxConsecutiveFailures"`
-	Reloader               manifest.IgnoredField `json:"reloader"`
-	TemplateResourceRefs   manifest.IgnoredField `json:"templateResourceRefs"`
-	DriftExclusions        manifest.IgnoredField `json:"driftExclusions"`
-	ValidateHealths        manifest.IgnoredField `json:"validateHealths"`
-	PreDeployChecks        manifest.IgnoredField `json:"preDeployChecks"`
-	PreDeleteChecks        manifest.IgnoredField `json:"preDeleteChecks"`
-	PostDeleteChecks       manifest.IgnoredField `json:"postDeleteChecks"`
+	MaxUpdate              maxUpdate            `json:"maxUpdate"`
+	MaxConsecutiveFailures int64                `json:"maxConsecutiveFailures" crd:"default=none"`
+	Reloader               bool                 `json:"reloader"`
+	TemplateResourceRefs   templateResourceRefs `json:"templateResourceRefs"`
+	DriftExclusions        []driftExclusion     `json:"driftExclusions"`
+	ValidateHealths        []healthCheck        `json:"validateHealths"`
+	PreDeployChecks        []healthCheck        `json:"preDeployChecks"`
+	PreDeleteChecks        []healthCheck        `json:"preDeleteChecks"`
+	PostDeleteChecks       []healthCheck        `json:"postDeleteChecks"`
 }
 
-type clusterRef struct {
-	Kind      string `json:"kind"`
+type (
+	syncMode             string
+	stopBehavior         string
+	maxUpdate            struct{ intstr.IntOrString }
+	templateResourceRefs []templateResourceRef
+)
+
+// duration is a pointer, so that null decodes.
+type duration = *metav1.Duration
+
+type objectRef struct {
+	APIVersion      string `json:"apiVersion"`
+	Kind            string `json:"kind"`
+	Namespace       string `json:"namespace"`
+	Name            string `json:"name"`
+	UID             string `json:"uid"`
+	ResourceVersion string `json:"resourceVersion"`
+	FieldPath       string `json:"fieldPath"`
+}
+
+type secretRef struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-
-	APIVersion      manifest.IgnoredField `json:"apiVersion"`
-	UID             manifest.IgnoredField `json:"uid"`
-	ResourceVersion manifest.IgnoredField `json:"resourceVersion"`
-	FieldPath       manifest.IgnoredField `json:"fieldPath"`
 }
 
-type helmChart struct {
-	ReleaseNamespace string `json:"releaseNamespace"`
-	ReleaseName      string `json:"releaseName"`
-	RepositoryURL    string `json:"repositoryURL"`
-	ChartName        string `json:"chartName"`
-	ChartVersion     string `json:"chartVersion"`
-	Values           string `json:"values"`
-	HelmChartAction  string `json:"helmChartAction"`
+// sourceRef is an element of valuesFrom or patchesFrom.
+type sourceRef struct {
+	Kind      string `json:"kind" crd:"required enum=ConfigMap,Secret"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name" crd:"required nonEmpty"`
+	Optional  bool   `json:"optional"`
+}
 
-	RepositoryName            manifest.IgnoredField `json:"repositoryName"`
-	ValuesFrom                manifest.IgnoredField `json:"valuesFrom"`
-	Options                   manifest.IgnoredField `json:"options"`
-	RegistryCredentialsConfig manifest.IgnoredField `json:"registryCredentialsConfig"`
-	SignatureVerification     manifest.IgnoredField `json:"signatureVerification"`
-	ProvenanceVerification    manifest.IgnoredField `json:"provenanceVerification"`
+// contentRef is what the elements of policyRefs and kustomizationRefs have in common.
+type contentRef struct {
+	Kind                  string `json:"kind" crd:"enum=ConfigMap,Secret,GitRepository,OCIRepository,Bucket"`
+	Namespace             string `json:"namespace"`
+	Name                  string `json:"name"`
+	Path                  string `json:"path"`
+	DeploymentType        string `json:"deploymentType" crd:"enum=Local,Remote default=Remote"`
+	Tier                  int32  `json:"tier" crd:"positive default=100"`
+	Optional              bool   `json:"optional"`
+	Force                 bool   `json:"force"`
+	SkipNamespaceCreation bool   `json:"skipNamespaceCreation"`
 }
 
 type policyRef struct {
-	Kind           string `json:"kind"`
-	Namespace      string `json:"namespace"`
-	Name           string `json:"name"`
-	DeploymentType string `json:"deploymentType"`
-	Optional       bool   `json:"optional"`
-
-	Tier                  manifest.IgnoredField `json:"tier"`
-	RemoteURL             manifest.IgnoredField `json:"remoteURL"`
-	Path                  manifest.IgnoredField `json:"path"`
-	SkipNamespaceCreation manifest.IgnoredField `json:"skipNamespaceCreation"`
-	Force                 manifest.IgnoredField `json:"force"`
+	contentRef
+	RemoteURL struct {
+		remoteURL
+		Template bool `json:"template"`
+	} `json:"remoteURL"`
 }
 
-// summarySpec is the spec of a ClusterSummary, which Sveltos makes for each profile on each cluster.
-type summarySpec struct {
-	ClusterNamespace   string `json:"clusterNamespace"`
-	ClusterName        string `json:"clusterName"`
-	ClusterProfileSpec struct {
-		Tier                 int32  `json:"tier"`
-		StopMatchingBehavior string `json:"stopMatchingBehavior"`
-	} `json:"clusterProfileSpec"`
+type kustomizationRef struct {
+	contentRef
+	RemoteURL       remoteURL         `json:"remoteURL"`
+	Components      []string          `json:"components"`
+	TargetNamespace namespaceName     `json:"targetNamespace" crd:"nonEmpty"`
+	Values          map[string]string `json:"values"`
+	ValuesFrom      []sourceRef       `json:"valuesFrom"`
 }
 
-type summaryStatus struct {
-	HelmReleaseSummaries []struct {
-		ReleaseNamespace string `json:"releaseNamespace"`
-		ReleaseName      string `json:"releaseName"`
-		Status           string `json:"status"`
-	} `json:"helmReleaseSummaries"`
+type (
+	namespaceName string
+	sourceURL     string
+)
+
+type remoteURL struct {
+	URL                   sourceURL `json:"url" crd:"required"`
+	Interval              duration  `json:"interval"`
+	SecretRef             secretRef `json:"secretRef"`
+	InsecureSkipTLSVerify bool      `json:"insecureSkipTLSVerify"`
+	PlainHTTP             bool      `json:"plainHTTP"`
 }
 
-// clusterStatus has the readiness fields of a SveltosCluster, and of each version of Cluster API's Cluster.
-type clusterStatus struct {
-	Ready             bool `json:"ready"`
-	ControlPlaneReady bool `json:"controlPlaneReady"`
-	Initialization    struct {
-		ControlPlaneInitialized bool `json:"controlPlaneInitialized"`
-	} `json:"initialization"`
-	Conditions []manifest.Condition `json:"conditions"`
+type patchSpec struct {
+	Patch  string       `json:"patch" crd:"required"`
+	Target *patchTarget `json:"target" crd:"default=none"`
+}
+
+type patchTarget struct {
+	Group              string `json:"group"`
+	Version            string `json:"version"`
+	Kind               string `json:"kind"`
+	Namespace          string `json:"namespace"`
+	Name               string `json:"name"`
+	LabelSelector      string `json:"labelSelector"`
+	AnnotationSelector string `json:"annotationSelector"`
+}
+
+type driftExclusion struct {
+	Paths  []string    `json:"paths" crd:"required"`
+	Target patchTarget `json:"target"`
+}
+
+type templateResourceRef struct {
+	Identifier          string    `json:"identifier" crd:"required"`
+	Resource            objectRef `json:"resource" crd:"required"`
+	Optional            bool      `json:"optional"`
+	IgnoreStatusChanges bool      `json:"ignoreStatusChanges"`
+	WatchFields         []string  `json:"watchFields"`
+}
+
+type healthCheck struct {
+	Name         string `json:"name" crd:"required"`
+	FeatureID    string `json:"featureID" crd:"required enum=Resources,Helm,Kustomize"`
+	Group        string `json:"group"`
+	Version      string `json:"version"`
+	Kind         string `json:"kind"`
+	Namespace    string `json:"namespace"`
+	Script       string `json:"script"`
+	LabelFilters []struct {
+		Key       string `json:"key" crd:"required"`
+		Operation string `json:"operation" crd:"required enum=Equal,Different,Has,DoesNotHave"`
+		Value     string `json:"value"`
+	} `json:"labelFilters"`
+	EvaluateCEL []struct {
+		Name string `json:"name" crd:"required"`
+		Rule string `json:"rule" crd:"required"`
+	} `json:"evaluateCEL"`
+	JobCheck struct {
+		JobRef struct {
+			Kind      string `json:"kind" crd:"required enum=ConfigMap,Secret"`
+			Namespace string `json:"namespace" crd:"required"`
+			Name      string `json:"name" crd:"required nonEmpty"`
+		} `json:"jobRef" crd:"required"`
+		Timeout duration `json:"timeout"`
+	} `json:"jobCheck"`
+	MetricQueries []struct {
+		Name  string `json:"name" crd:"required nonEmpty"`
+		Query string `json:"query" crd:"required nonEmpty"`
+	} `json:"metricQueries"`
+	MetricSource struct {
+		URL       string    `json:"url" crd:"required nonEmpty"`
+		Path      string    `json:"path"`
+		SecretRef secretRef `json:"secretRef"`
+	} `json:"metricSource"`
 }

@@ -2,93 +2,108 @@ package sveltos
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
-	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// validate returns the first reason for Sveltos to refuse the profile, or nil.
+// validate returns the first reason for Sveltos to refuse the profile, or nil. The spec must have been decoded.
 func (p *profile) validate() *umpirev1.Note {
-	if p.spec.Tier < 1 {
-		return p.Invalidf(specPath.Field("tier"), "must be at least 1, not %d.", p.spec.Tier)
+	if p.APIVersion != profileAPIVersion && !p.isV1alpha1() {
+		err := p.Invalidf(fieldpath.New("apiVersion"), "Sveltos does not serve this version; use %s.", profileAPIVersion)
+		return notes.WithSuggestion(err, profileAPIVersion)
 	}
-	err := cmp.Or(
-		p.checkOneOf(specPath.Field("syncMode"), p.spec.SyncMode,
-			syncOneTime, "Continuous", "ContinuousWithDriftDetection", syncDryRun),
-		p.checkOneOf(specPath.Field("stopMatchingBehavior"), p.spec.StopMatchingBehavior,
-			"WithdrawPolicies", leavePolicies),
-	)
-	for i, chart := range p.spec.HelmCharts {
-		path := helmChartsPath.Index(i)
-		err = cmp.Or(err,
-			p.require(path.Field("releaseName"), chart.ReleaseName),
-			p.require(path.Field("releaseNamespace"), chart.ReleaseNamespace),
-			p.checkOneOf(path.Field("helmChartAction"), chart.HelmChartAction, "Install", actionUninstall),
-		)
+	if len(validation.IsDNS1123Subdomain(p.Name)) > 0 {
+		return p.Invalidf(fieldpath.New("metadata", "name"), "must be at most 253 lowercase letters, digits, "+
+			"dashes and dots, and each part must start and end with a letter or digit.")
 	}
-	for i, ref := range p.spec.PolicyRefs {
-		path := policyRefsPath.Index(i)
-		if !manifest.IsSet(ref.RemoteURL) {
-			err = cmp.Or(err, p.require(path.Field("kind"), ref.Kind), p.require(path.Field("name"), ref.Name))
-		}
-		err = cmp.Or(err,
-			p.checkOneOf(path.Field("kind"), ref.Kind, configMapKind, secretKind, "GitRepository", "OCIRepository", "Bucket"),
-			p.checkOneOf(path.Field("deploymentType"), ref.DeploymentType, deployLocal, "Remote"),
-		)
+	if v := specField(member(p.Tree, "spec")).check(); v != nil {
+		return notes.WithSuggestion(p.Invalidf(v.path, "%s", v.cause), v.suggestion)
 	}
-	return err
+	return nil
 }
 
-func (p *profile) require(path fieldpath.Path, value string) *umpirev1.Note {
-	if value != "" {
+func (syncMode) checkRule(f field) *violation {
+	return f.checkOneOf(syncOneTime, "Continuous", "ContinuousWithDriftDetection", syncDryRun)
+}
+
+func (stopBehavior) checkRule(f field) *violation {
+	return f.checkOneOf("WithdrawPolicies", leavePolicies)
+}
+
+var countOrPercent = regexp.MustCompile(`^(\d+|\d\d?%|100%)$`)
+
+func (maxUpdate) checkRule(f field) *violation {
+	if text, isText := f.node.Text(); isText && !countOrPercent.MatchString(text) {
+		return f.violates("must be a whole number, or a percentage from 0% to 100%.")
+	}
+	return nil
+}
+
+func (templateResourceRefs) checkRule(f field) *violation {
+	seen := map[string]bool{}
+	for _, ref := range f.children() {
+		identifier := textAt(ref.node, "identifier")
+		if seen[identifier] {
+			return &violation{path: ref.path.Field("identifier"), cause: prose.Quote(identifier) + " is used twice."}
+		}
+		seen[identifier] = true
+	}
+	return nil
+}
+
+func (namespaceName) checkRule(f field) *violation {
+	if len([]rune(textAt(f.node))) > validation.DNS1123LabelMaxLength {
+		return f.violates("must be at most 63 characters.")
+	}
+	return nil
+}
+
+func (sourceURL) checkRule(f field) *violation {
+	scheme, _, found := strings.Cut(textAt(f.node), "://")
+	if !found || !slices.Contains([]string{"http", "https", "oci"}, scheme) {
+		return f.violates("must start with http://, https:// or oci://.")
+	}
+	return nil
+}
+
+func (contentRef) checkRule(f field) *violation {
+	switch hasKind, hasURL := member(f.node, "kind") != nil, member(f.node, "remoteURL") != nil; {
+	case hasKind && hasURL:
+		return &violation{path: f.path.Field("remoteURL"), cause: "cannot be set together with kind."}
+	case !hasKind && !hasURL:
+		return &violation{path: f.path.Field("kind"), cause: "is required, unless remoteURL is set."}
+	}
+	return nil
+}
+
+func (healthCheck) checkRule(f field) *violation {
+	if member(f.node, "jobCheck") != nil && cmp.Or(member(f.node, "script"), member(f.node, "evaluateCEL")) != nil {
+		return &violation{path: f.path.Field("jobCheck"), cause: "cannot be set together with script or evaluateCEL."}
+	}
+	return nil
+}
+
+// checkRule lets an entry pass that names a release and no chart. That is a sketch, and gets a warning instead.
+func (helmChart) checkRule(f field) *violation {
+	url := textAt(f.node, "repositoryURL")
+	if url == "" && textAt(f.node, "chartName")+textAt(f.node, "repositoryName") != "" {
+		return &violation{path: f.path.Field("repositoryURL"), cause: "is required."}
+	}
+	if !strings.HasPrefix(url, "http") && !strings.HasPrefix(url, "oci") {
 		return nil
 	}
-	return p.Invalidf(path, "is required.")
-}
-
-// checkOneOf returns an error unless the value is empty or allowed.
-func (p *profile) checkOneOf(path fieldpath.Path, value string, allowed ...string) *umpirev1.Note {
-	if value == "" || slices.Contains(allowed, value) {
-		return nil
-	}
-	hint, suggestion := prose.Suggest(value, allowed)
-	err := p.Invalidf(path, "%s is not allowed; %s", prose.Quote(value), hint)
-	return notes.WithSuggestion(err, suggestion)
-}
-
-// warnNotModelled warns about each field that can make Sveltos do something that the plan does not show.
-func (l *loader) warnNotModelled(p *profile) {
-	warnIf := func(isSet bool, path fieldpath.Path, effect string) {
-		if isSet {
-			l.Warn(p.Notef(fleet.NotModelled, path, "%s.", effect))
+	for _, name := range []string{"repositoryName", "chartName", "chartVersion"} {
+		if textAt(f.node, name) == "" {
+			return &violation{path: f.path.Field(name), cause: "is required for an HTTP or OCI repository."}
 		}
 	}
-	warnIf(len(p.spec.SetRefs) > 0, specPath.Field("setRefs"),
-		"sets are not modelled, so the profile may cover more clusters")
-	warnIf(manifest.IsSet(p.spec.KustomizationRefs), specPath.Field("kustomizationRefs"),
-		"Kustomize is not run, so the profile may claim more objects")
-	const notApplied = "is not applied to the objects that the plan shows"
-	warnIf(manifest.IsSet(p.spec.Patches), specPath.Field("patches"), notApplied)
-	warnIf(manifest.IsSet(p.spec.PatchesFrom), specPath.Field("patchesFrom"), notApplied)
-	warnIf(manifest.IsSet(p.spec.ExtraLabels), specPath.Field("extraLabels"), notApplied)
-	warnIf(manifest.IsSet(p.spec.ExtraAnnotations), specPath.Field("extraAnnotations"), notApplied)
-	warnIf(p.spec.SyncMode == syncOneTime, specPath.Field("syncMode"),
-		"OneTime is planned as Continuous, but Sveltos does not update a cluster after the first deployment")
-	for i, chart := range p.spec.HelmCharts {
-		warnIf(chart.HelmChartAction == actionUninstall, helmChartsPath.Index(i).Field("helmChartAction"),
-			"Uninstall is planned as a normal claim, but Sveltos removes the release where this claim wins")
-	}
-	for i, ref := range p.spec.PolicyRefs {
-		path := policyRefsPath.Index(i)
-		warnIf(manifest.IsSet(ref.Tier), path.Field("tier"),
-			"is not modelled, so the objects are claimed at the profile's tier")
-		warnIf(ref.isLocal(), path.Field("deploymentType"),
-			"Local objects go to the management cluster, and are not planned")
-		warnIf(ref.isExternal(), path, "Flux and URL sources are not fetched, so the profile may claim more objects")
-	}
+	return nil
 }
