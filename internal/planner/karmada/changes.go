@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/karmada/override"
 	"github.com/umpire/umpire/internal/manifest"
@@ -13,6 +14,7 @@ import (
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/secrets"
 	"github.com/umpire/umpire/internal/sets"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // Karmada acts on events. This file finds the events of a change, by comparing the manifests of its two plans.
@@ -20,7 +22,8 @@ import (
 // earlierHub returns the manifests that the first plan read. It returns nil if that plan placed nothing.
 func earlierHub(s *fleet.Scenario) *hub {
 	for _, item := range s.Prior {
-		if saved, ok := item.State.(*savedState); ok && saved.source != nil {
+		saved := savedIn(item)
+		if saved != nil && saved.source != nil {
 			return saved.source.hub
 		}
 	}
@@ -47,6 +50,20 @@ func (h *hub) clustersChangedSince(earlier *hub) []string {
 func sameField(a, b *manifest.Object, name string) bool {
 	x, y := a.Tree.Get(name), b.Tree.Get(name)
 	return x == y || x != nil && y != nil && jsontree.Equal(x, y)
+}
+
+// refusedUpdate returns an error if the change gives a policy another scheduler, and otherwise nil.
+func (c *cycle) refusedUpdate(p *policy) *umpirev1.Note {
+	if c.before.source == nil {
+		return nil
+	}
+	was := c.before.source.hub.policies.byKey[p.Key]
+	if was == nil || was.refused != nil || was.Meta.UID != p.Meta.UID || was.options.SchedulerName == p.options.SchedulerName {
+		return nil
+	}
+	return p.Notef(policyRefused, fieldpath.New("spec", "schedulerName"),
+		"Karmada would refuse this: it cannot be changed from %s. Make a new policy instead.",
+		prose.Quote(was.options.SchedulerName))
 }
 
 func (c *cycle) changesAnyCluster() bool {

@@ -56,7 +56,7 @@ func (c *cycle) updateBinding() {
 		c.item.Policy = chosen.Name
 		c.log.Warn(chosen.warnings...)
 		c.warnAboutReplicas(chosen.isDivided(), &c.log)
-		c.item.Error = cmp.Or(c.decodeErr, chosen.refused, c.overrideErr)
+		c.item.Error = cmp.Or(c.decodeErr, chosen.refused, c.refusedUpdate(chosen), c.overrideErr)
 	}
 	if c.item.Error != nil {
 		c.next.claim = c.before.claim

@@ -101,23 +101,28 @@ func (c *cycle) waitsForEdit(p *policy) bool {
 // waitsForFirstEdit decides for a resource with no binding. One that was there before the policy is not sent.
 func (c *cycle) waitsForFirstEdit(p *policy) bool {
 	earlier := earlierHub(c.scenario)
-	arrives := arrivalOf(c.Object, earlier)
-	if !arrivalOf(p.Object, earlier).isAfter(arrives) {
-		return false
-	}
-	if arrives.stage == newObject || c.before.claim.Name != "" {
-		c.log.Warn(p.Notef(policyWaiting, activationPath, "the policy is lazy, and the resource comes before it. "+
-			"The plan shows the result after the resource's next edit. Until then Karmada may not send it."))
-		return false
-	}
 	if earlier != nil {
-		if was := earlier.Objects.Get(c.Key); was != nil && isEdited(was, c.Object) {
+		was := earlier.Objects.Get(c.Key)
+		if was != nil && isEdited(was, c.Object) {
 			return false
 		}
 	}
-	c.log.Warn(p.Notef(policyWaiting, activationPath,
-		"the policy is lazy and newer than the resource. Karmada sends the resource only when that is next edited."))
-	return true
+	arrives := arrivalOf(c.Object, earlier)
+	comesFirst := arrivalOf(p.Object, earlier).isAfter(arrives)
+	// A claimed resource may lack a binding only because no binding is given.
+	isSure := arrives.stage != newObject && (c.before.claim.Name == "" || len(c.hub.bindings) > 0)
+	// A first plan that placed nothing does not show whether it had the resource.
+	mayComeFirst := arrives.stage == newObject && earlier == nil && c.scenario.Prior != nil
+	switch {
+	case comesFirst && isSure:
+		c.log.Warn(p.Notef(policyWaiting, activationPath,
+			"the policy is lazy and newer than the resource. Karmada sends the resource only when that is next edited."))
+		return true
+	case comesFirst || mayComeFirst:
+		c.log.Warn(p.Notef(policyWaiting, activationPath, "the policy is lazy. If the resource is on the hub before it, "+
+			"Karmada sends the resource only when that is next edited. The plan shows the result after that."))
+	}
+	return false
 }
 
 func (c *cycle) hasDemandOf(p *policy) bool {
@@ -150,14 +155,18 @@ func (c *cycle) wantsOtherReplicas() bool {
 
 // describeHold says what becomes of a resource whose binding no policy updates.
 func (c *cycle) describeHold() string {
-	switch {
-	case !c.before.bound:
+	if !c.before.bound {
 		return "With no binding, it is placed nowhere."
-	case c.wantsOtherReplicas():
-		return fmt.Sprintf("It keeps its binding's placement and gets no more edits, so it has %s and not %d.",
+	}
+	text := "It keeps its binding's placement, and an edit is sent only with a new override or a reschedule."
+	if c.wantsOtherReplicas() {
+		text += fmt.Sprintf(" It keeps %s, and not %d.",
 			prose.Count(c.before.replicas, "replica"), c.workload.replicasIn(c.scenario, c.Key))
 	}
-	return "It keeps its binding's placement and gets no more edits."
+	if c.before.source == nil && !c.isSyncedVersion() {
+		text += " The clusters may have an older version than the manifests."
+	}
+	return text
 }
 
 // warnAboutIgnoredScale fails a what-if that asks for more replicas than a binding with no policy keeps.

@@ -223,6 +223,9 @@ func TestPoliciesThatWait(t *testing.T) {
 		"lazy, with no edit":   {manifests: bound + claimed("1", 2) + namedPolicy("p", toEast, lazy), want: "east=2"},
 		"lazy, and the older":  {manifests: two + namedPolicy("p, "+january, toWest, lazy) + webWith(february, 1), want: "west=1"},
 		"lazy, and the newer":  {manifests: two + namedPolicy("p, "+february, toWest, lazy) + webWith(january, 1), want: waitsForEdit},
+		"a lazy policy for a resource that may be older": {
+			manifests: two + namedPolicy("p", toWest, lazy) + web(2), scenario: after(t, two+web(2)), want: "west=2 " + waitsForEdit,
+		},
 		"a lazy change": {
 			manifests: two + namedPolicy("p", toWest, lazy) + web(2), scenario: wasEast, want: "east=2 " + waitsForEdit,
 		},
@@ -270,6 +273,10 @@ func TestSuspension(t *testing.T) {
 		"dispatching, somewhere else": {manifests: notToWest, want: "east=4"},
 		"dispatching, with a loss": {
 			manifests: notToWest, scenario: without("east"), want: "west=4 DISPATCHING_SUSPENDED UNPLACED",
+		},
+		"a change of the scheduler": {
+			manifests: two + namedPolicy("p", toEast, ", schedulerName: x") + web(1),
+			scenario:  after(t, two+policy(toEast)+web(1)), want: "POLICY_REFUSED@spec.schedulerName",
 		},
 		"another scheduler": {
 			manifests: two + namedPolicy("p", toWest, ", schedulerName: x") + web(3) + settled(toEast, 2, on("east", 2)),

@@ -71,10 +71,9 @@ func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, 
 
 // stateIn returns the result of the first plan if there is one, and otherwise what the manifests record.
 func (r *resource) stateIn(s *fleet.Scenario) *savedState {
-	if prior := s.Prior[fleet.ItemKey{Key: r.Key, System: systemName}]; prior != nil {
-		if saved, ok := prior.State.(*savedState); ok && saved.source != nil {
-			return saved
-		}
+	prior := savedIn(s.Prior[itemKey(r.Key)])
+	if prior != nil && prior.source != nil {
+		return prior
 	}
 	saved := &savedState{claim: claimedBy(r.Object)}
 	b := r.binding
