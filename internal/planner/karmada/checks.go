@@ -78,7 +78,9 @@ func (r *checkedResource) explainNeeds(log *notes.Log) {
 
 // checkComponents warns only where the feature gate changes the answer: in a split, or in a choice among clusters.
 func (r *checkedResource) checkComponents(placement *core.Placement, log *notes.Log) {
-	if !interpreterOf(r.Object).HasComponents && r.around.custom.find(r.Object, readsComponents) == nil {
+	custom := r.around.custom
+	hasComponents := interpreterOf(r.Object).HasComponents || custom.find(r.Object, readsComponents) != nil
+	if !hasComponents || custom.find(r.Object, readsReplicas) != nil { // a user's reader has its own warning
 		return
 	}
 	if placement == nil || placement.Strategy() == core.Duplicated && len(placement.Spread) == 0 {

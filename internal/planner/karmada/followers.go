@@ -87,7 +87,7 @@ func (f *follower) sendTo(item *fleet.Item, clusters []string, s *fleet.Scenario
 		return
 	}
 	extra := fleet.NewItem(systemName, item.GetAnswer(), f.APIVersion, f.Key)
-	extra.Targets = namedTargets(added)
+	extra.Policy, extra.Targets = item.GetPolicy(), namedTargets(added)
 	renderLog := notes.Log{Explaining: log.Explaining}
 	tm.setRender(extra, nil, s, &renderLog)
 	for _, warning := range renderLog.Warnings {
