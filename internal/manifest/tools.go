@@ -20,13 +20,21 @@ func ConfiguresTool(apiVersion string) bool {
 	return slices.Contains(toolGroups, group) || strings.HasSuffix(group, ".config.k8s.io")
 }
 
-// isConfiguration also recognises a kubeconfig, and the file of a tool that is not listed: it has no metadata,
-// and its group is not one of Kubernetes' own.
+// isConfiguration also recognises a kubeconfig, and the file of a tool that is not listed: it has fields of its own
+// in place of metadata and spec, and its group is not one of Kubernetes' own.
 func isConfiguration(node *jsontree.Node, key Key, apiVersion string) bool {
 	if ConfiguresTool(apiVersion) || key.Group == "" && key.Kind == "Config" {
 		return true
 	}
-	return node.Get("metadata") == nil && node.Get("spec") == nil && !key.IsBuiltIn()
+	if key.IsBuiltIn() || node.Get("metadata") != nil || node.Get("spec") != nil {
+		return false
+	}
+	for field := range node.All() {
+		if field != "apiVersion" && field != "kind" {
+			return true
+		}
+	}
+	return false // a manifest that is cut short
 }
 
 // Line is the line of its file on which the object starts.

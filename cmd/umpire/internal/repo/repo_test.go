@@ -158,6 +158,7 @@ func TestABrokenManifestIsAnError(t *testing.T) {
 		"d.yaml": "kind: Pod\nmetadata: {name: a}\n",
 		"e.yaml": deployment("\xe9", 1),
 		"f.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: |\n    {{ .Cluster }}\n  b: [}\n",
+		"h.yaml": "apiVersion: policy.karmada.io/v1alpha1\nkind: PropagationPolicy\n",
 		"g.yaml": "apiVersion: apps/v1\nkind: Deployment\n",
 	} {
 		enter(t, tree{name: content})
