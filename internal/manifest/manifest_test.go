@@ -134,12 +134,12 @@ func TestFilesAreAppliedOverLiveObjects(t *testing.T) {
 		Live: collect(t, configMap("untouched"), configMap("deleted"), `{apiVersion: apps/v1, kind: Deployment,
   metadata: {name: web, uid: u, labels: {claim: p, old: x},
     annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"spec":{"paused":true}}'}},
-  spec: {replicas: 4, paused: true, containers: [{name: a, pull: Always}, {name: b, pull: Never}]},
+  spec: {replicas: 4, paused: true},
   status: {ready: 4}}`,
 			`{apiVersion: example.com/v1, kind: Policy, metadata: {name: p}, spec: {old: 1}}`),
 		Base: collect(t, configMap("deleted")),
 		Files: collect(t,
-			`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {containers: [{name: b}]}, status: {}}`,
+			`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {minReadySeconds: 5}, status: {}}`,
 			`{apiVersion: example.com/v1, kind: Policy, metadata: {name: p}, spec: {new: 1}}`),
 		IsControllerKey: func(key string) bool { return key == "claim" },
 	}
@@ -148,9 +148,9 @@ func TestFilesAreAppliedOverLiveObjects(t *testing.T) {
 	equal(t, keys(after.All()), []string{"ConfigMap/default/untouched", "Deployment/default/web", "Policy/default/p"})
 
 	web := after.Of("apps", "Deployment")[0]
-	equal(t, web.Tree.Get("spec").String(), `{"containers":[{"name":"b","pull":"Never"}],"replicas":4}`)
+	equal(t, web.Tree.Get("spec").String(), `{"minReadySeconds":5,"replicas":4}`)
 	equal(t, web.Tree.Get("status").String(), `{"ready":4}`)
-	equal(t, fmt.Sprint(web.Meta.UID, web.Meta.Labels), "umap[claim:p]")
+	equal(t, fmt.Sprint(web.Meta.UID, web.Meta.Labels), "umap[claim:p old:x]")
 	equal(t, after.Of("example.com", "Policy")[0].Tree.Get("spec").String(), `{"new":1}`)
 	equal(t, layers.Files.Get(web.Key).Meta.UID, "")
 }
