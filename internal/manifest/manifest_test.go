@@ -148,7 +148,7 @@ func TestFilesAreAppliedOverLiveObjects(t *testing.T) {
 	equal(t, keys(after.All()), []string{"ConfigMap/default/untouched", "Deployment/default/web", "Policy/default/p"})
 
 	web := after.Of("apps", "Deployment")[0]
-	equal(t, web.Tree.Get("spec").String(), `{"minReadySeconds":5,"replicas":4}`)
+	equal(t, web.Tree.Get("spec").String(), `{"replicas":4,"minReadySeconds":5}`)
 	equal(t, web.Tree.Get("status").String(), `{"ready":4}`)
 	equal(t, fmt.Sprint(web.Meta.UID, web.Meta.Labels), "umap[claim:p old:x]")
 	equal(t, after.Of("example.com", "Policy")[0].Tree.Get("spec").String(), `{"new":1}`)
