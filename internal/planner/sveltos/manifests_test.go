@@ -78,7 +78,8 @@ func valuesFrom(kind string) string { return meshWith("valuesFrom: [{name: v, ki
 
 // holding is a ConfigMap in f with these documents under one key.
 func holding(name string, documents ...string) string {
-	return object("v1", "ConfigMap", name+", namespace: f", fmt.Sprintf("data: {k: %q}", strings.Join(documents, "\n---\n")))
+	data := fmt.Sprintf("data: {k: %q}", strings.Join(documents, "\n---\n"))
+	return object("v1", "ConfigMap", name+", namespace: f", data)
 }
 
 // fromConfigMaps is policyRefs. A name may be followed by more fields.

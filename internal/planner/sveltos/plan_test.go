@@ -160,7 +160,7 @@ func TestBadProfiles(t *testing.T) {
 		{"typo", clusterX + profile("a", prod+mesh+"teir: 5"), "mesh: f/x=a +UNKNOWN_FIELD"},
 		{"refused", clusterX + profile("a", prod+mesh+"tier: 0"), "a: !INVALID_FIELD"},
 		{"undecodable", clusterX + profile("a", prod+mesh+"tier: low"), "a: !INVALID_FIELD"},
-		{"a release with no chart", clusterX + profile("a", prod+"helmCharts: [{releaseNamespace: infra, releaseName: mesh}]"),
+		{"no chart", clusterX + profile("a", prod+"helmCharts: [{releaseNamespace: infra, releaseName: mesh}]"),
 			"mesh: f/x=a +NO_CHART"},
 	})
 }

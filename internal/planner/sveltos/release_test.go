@@ -40,7 +40,7 @@ func TestAReleaseIsDiffed(t *testing.T) {
 		{"values in a Secret", profile("a", prod+valuesFrom("Secret")) + secret("@"), "hush1", "hush2", secrets.MaskChanged},
 		{"the version, beside a Secret", with("chartVersion: @, valuesFrom: [{kind: Secret, name: v}]") + secret("hush"),
 			"v1", "v2", "+  chartVersion: v2"},
-		{"a password in the URL", strings.Replace(profileA, "//flux", "//u:@@flux", 1), "hush1", "hush2", secrets.MaskChanged},
+		{"a URL's password", strings.Replace(profileA, "//flux", "//u:@@flux", 1), "hush1", "hush2", secrets.MaskChanged},
 		{"patches", profile("a", prod+mesh+"patches: [{patch: @}]"), "one", "two", "patch: two"},
 		{"patches in a Secret", profile("a", prod+mesh+"patchesFrom: [{kind: Secret, name: v}]") + secret("@"),
 			"hush1", "hush2", secrets.MaskChanged},

@@ -35,7 +35,8 @@ func TestARefusedProfileNamesTheField(t *testing.T) {
 			"kustomizationRefs[0].targetNamespace", ""},
 		{"templateResourceRefs: [{identifier: a, resource: {}}, {identifier: a, resource: {}}]",
 			"templateResourceRefs[1].identifier", ""},
-		{check + "script: s, jobCheck: {jobRef: {kind: Secret, namespace: ns, name: s}}}]", "validateHealths[0].jobCheck", ""},
+		{check + "script: s, jobCheck: {jobRef: {kind: Secret, namespace: ns, name: s}}}]",
+			"validateHealths[0].jobCheck", ""},
 	} {
 		err := plantest.Plan(t, load(t, profile("a", c.spec)), fleet.Scenario{})[0].GetError()
 		if err.GetField() != "spec."+c.field || err.GetSuggestion() != c.suggestion {
