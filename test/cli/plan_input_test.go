@@ -89,3 +89,37 @@ func TestPlanRefusesTooMuchInput(t *testing.T) {
 	}
 	testkit.Contains(t, plan(t, 2, "", "-f "+dir).Err, "b.json", "256 MiB")
 }
+
+func TestPlanOfARepositoryPassesStrictAndSaysWhatItSkips(t *testing.T) {
+	const workload = `apiVersion: apps.kruise.io/v1alpha1
+kind: UnitedDeployment
+metadata: {name: web}
+spec:
+  replicas: 4
+  topology: {subsets: [{name: a}, {name: b}]}
+`
+	dir := writeFiles(t, map[string]string{
+		"base/web.yaml":           workload,
+		"base/kustomization.yaml": "resources: [web.yaml]\ncommonAnnotations: {a: b}",
+		"prod/kustomization.yaml": "resources: [../base]\ncommonLabels: {a: b}\nnamePrefix: prod-",
+		"dev/kustomization.yaml":  "resources: [missing]",
+		"tsconfig.json":           "{ // a\n}",
+	})
+	result := plan(t, 0, "", "--strict --exclude dev -f "+dir)
+	testkit.Contains(t, result.Out, "prod-web")
+	testkit.Contains(t, result.Err, "tsconfig.json")
+	if strings.Contains(result.Err, "deprecated") {
+		t.Error(result.Err)
+	}
+}
+
+func TestPlanRefusesAnUnclearBaseRev(t *testing.T) {
+	for args, want := range map[string]string{
+		"-f a --base-rev=":              "it is empty",
+		"-f - --base-rev main":          "standard input",
+		"-f a --base b --base-rev main": "give --base or --base-rev",
+		"-f a --base a --base-rev main": "nothing to read",
+	} {
+		testkit.Contains(t, plan(t, 2, "", args).Err, want)
+	}
+}
