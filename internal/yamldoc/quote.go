@@ -25,5 +25,8 @@ func (d *Document) quote(l lines, index int) string {
 		credential.Match(line) || credential.Match(l.at(index-1)) {
 		return ""
 	}
+	if bytes.ContainsRune(line, '`') {
+		return ", in " + prose.Quote(string(line))
+	}
 	return ", in `" + prose.Clip(string(line)) + "`"
 }
