@@ -15,7 +15,8 @@ type rayGroup struct {
 	} `json:"template"`
 }
 
-// readRayService counts the head and the workers. One replica is the head, with the largest CPU and memory of any group.
+// readRayService counts the head and the workers.
+// One replica is the head, with the largest CPU and memory of any group.
 func readRayService(r *reader) *Workload {
 	var config struct {
 		Head    rayGroup   `json:"headGroupSpec"`

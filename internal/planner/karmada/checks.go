@@ -40,7 +40,7 @@ func (r *checkedResource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet
 		saved := savedIn(item)
 		// A binding that no policy updates has the needs of an older version of the resource.
 		if item.Workload != nil && r.workload != nil && saved.requirements == r.workload.requirements {
-			item.Workload.Request = r.workload.request
+			r.countRealRequest(item.Workload)
 		}
 		if s.CountsOnly {
 			continue
@@ -61,6 +61,22 @@ func (r *checkedResource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet
 		item.AddNotes(log)
 	}
 	return items, err
+}
+
+// countRealRequest makes the item's room follow what a pod takes, where that is more than Karmada's estimate.
+func (r *checkedResource) countRealRequest(w *fleet.Workload) {
+	if maps.Equal(r.workload.request, r.workload.Estimate) {
+		return
+	}
+	w.Request = r.workload.request
+	asScheduled := w.Available
+	w.Available = func(cluster string) (int64, bool) {
+		available, known := asScheduled(cluster)
+		if known && available > 0 {
+			available = max(0, w.RequestAt(cluster).Needs().Fit(w.Free(cluster), available))
+		}
+		return available, known
+	}
 }
 
 func (r *checkedResource) explainNeeds(log *notes.Log) {

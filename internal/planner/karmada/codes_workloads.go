@@ -18,6 +18,6 @@ const (
 	autoscaled notes.Code = "AUTOSCALED"
 	// replicasNotWritten means that Karmada divides the replicas of a resource, but sends each cluster all of them.
 	replicasNotWritten notes.Code = "REPLICAS_NOT_WRITTEN"
-	// needsUnderestimated means that a pod takes more than Karmada schedules it by, because of sidecars or its own resources.
+	// needsUnderestimated means that a pod takes more than Karmada schedules it by, as it does with a sidecar.
 	needsUnderestimated notes.Code = "NEEDS_UNDERESTIMATED"
 )

@@ -22,31 +22,8 @@ func followerNeeds(objects *manifest.Objects) []fleet.Need {
 			needs = append(needs, needByName(r.resource))
 		}
 	}
-	hasFollowers := map[manifest.Key]bool{}
-	for _, o := range objectsOf(objects, bindingKind) {
-		if flag := o.Tree.Get("spec", "propagateDeps"); flag != nil && flag.String() == "true" {
-			hasFollowers[resourceOf(o).key()] = true
-		}
-	}
-
-	var propagating []*policy
-	for _, o := range objectsOf(objects, policyKind, clusterPolicyKind) {
-		if p := readPolicy(o); p.spec.PropagateDeps {
-			propagating = append(propagating, p)
-		}
-	}
-	for _, o := range objects.All() {
-		kind := interpreterOf(o)
-		if !kind.HasReferences() || o.Namespace == "" {
-			continue
-		}
-		selects := func(p *policy) bool {
-			return (p.Namespace == "" || p.Namespace == o.Namespace) && p.selectors.Match(selectable(o)) != match.None
-		}
-		if !hasFollowers[o.Key] && !slices.ContainsFunc(propagating, selects) {
-			continue
-		}
-		for _, ref := range kind.References(o.Tree) {
+	for _, o := range followedResources(objects) {
+		for _, ref := range interpreterOf(o).References(o.Tree) {
 			need := needByName(manifest.KeyOf(ref.APIVersion, ref.Kind, o.Namespace, ref.Name))
 			if ref.Label != "" {
 				need.Name, need.GetByName, need.LabelSelector = "", false, ref.Label+"="+ref.Name
@@ -55,6 +32,33 @@ func followerNeeds(objects *manifest.Objects) []fleet.Need {
 		}
 	}
 	return needs
+}
+
+// followedResources finds the objects whose binding, or some policy that selects them, sets propagateDeps.
+func followedResources(objects *manifest.Objects) []*manifest.Object {
+	byBinding := map[manifest.Key]bool{}
+	for _, o := range objectsOf(objects, bindingKind) {
+		if flag := o.Tree.Get("spec", "propagateDeps"); flag != nil && flag.String() == "true" {
+			byBinding[resourceOf(o).key()] = true
+		}
+	}
+	var propagating []*policy
+	for _, o := range objectsOf(objects, policyKind, clusterPolicyKind) {
+		if p := readPolicy(o); p.spec.PropagateDeps {
+			propagating = append(propagating, p)
+		}
+	}
+	var followed []*manifest.Object
+	for _, o := range objects.All() {
+		selects := func(p *policy) bool {
+			return (p.Namespace == "" || p.Namespace == o.Namespace) && p.selectors.Match(selectable(o)) != match.None
+		}
+		hasReferences := o.Namespace != "" && interpreterOf(o).HasReferences()
+		if hasReferences && (byBinding[o.Key] || slices.ContainsFunc(propagating, selects)) {
+			followed = append(followed, o)
+		}
+	}
+	return followed
 }
 
 func needByName(key manifest.Key) fleet.Need {

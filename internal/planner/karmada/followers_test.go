@@ -214,7 +214,8 @@ func TestNamespaces(t *testing.T) {
 		},
 	})
 	for _, name := range []string{"default", "kube-apps", "karmada-system", "karmada-es-a"} {
-		checkStories(t, "Namespace/"+name, map[string]story{name: {files: object("v1", "Namespace", name, ""), want: "no item"}})
+		exempt := story{files: object("v1", "Namespace", name, ""), want: "no item"}
+		checkStories(t, "Namespace/"+name, map[string]story{name: exempt})
 	}
 	if f := plantest.Load(t, karmada.System{}, shop); len(f.Units) > 0 {
 		t.Error("a Namespace is planned with no object of Karmada")

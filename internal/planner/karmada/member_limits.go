@@ -209,7 +209,8 @@ func (a *autoscaler) checkMembers(item *fleet.Item, s *fleet.Scenario, log *note
 		return hasAutoscaler(t) && a.bound(fleet.EffectiveReplicas(t)) != fleet.EffectiveReplicas(t)
 	})
 	if len(clusters) > 0 {
-		log.Warnf(autoscaled, item.Key().String(), "%s allows %d to %d replicas on each cluster, so it changes what runs on %s.",
+		log.Warnf(autoscaled, item.Key().String(),
+			"%s allows %d to %d replicas on each cluster, so it changes what runs on %s.",
 			a.Key, a.spec.Min, a.spec.Max, prose.List(clusters))
 	}
 }

@@ -21,7 +21,9 @@ func TestCustomResources(t *testing.T) {
 	}
 	const cloneSet, flink = "apps.kruise.io/v1alpha1 CloneSet", "flink.apache.org/v1beta1 FlinkDeployment"
 	checkStories(t, "CloneSet/x", map[string]story{
-		"its share is written": {files: over(cloneSet, "replicas: 6, template: {}", equal), want: "a=3 b=3", says: "replicas:3"},
+		"its share is written": {
+			files: over(cloneSet, "replicas: 6, template: {}", equal), want: "a=3 b=3", says: "replicas:3",
+		},
 		"it can be scaled": {
 			files: over(cloneSet, "replicas: 6, template: {}", equal), scale: []string{"cloneset/x=8"}, want: "a=4 b=4",
 		},
@@ -59,11 +61,13 @@ func TestUsersInterpreters(t *testing.T) {
 	const plain, warned = "a=1 b=1", "a=1 b=1 NOT_MODELLED"
 	lua := func(operation string) string { return luaFor("apps/v1", "Deployment", operation) }
 	checkStories(t, "Deployment/web", map[string]story{
-		"a reader":              {files: webOverAB(2) + lua("replicaResource"), want: warned},
-		"a writer":              {files: webOverAB(2) + lua("replicaRevision"), want: warned},
-		"a health check":        {files: webOverAB(2) + lua("healthInterpretation"), want: plain},
-		"unused dependencies":   {files: webOverAB(2) + lua("dependencyInterpretation"), want: plain},
-		"followed dependencies": {files: needer("web", 2) + withDeps("web", "a, b") + lua("dependencyInterpretation"), want: warned},
+		"a reader":            {files: webOverAB(2) + lua("replicaResource"), want: warned},
+		"a writer":            {files: webOverAB(2) + lua("replicaRevision"), want: warned},
+		"a health check":      {files: webOverAB(2) + lua("healthInterpretation"), want: plain},
+		"unused dependencies": {files: webOverAB(2) + lua("dependencyInterpretation"), want: plain},
+		"followed dependencies": {
+			files: needer("web", 2) + withDeps("web", "a, b") + lua("dependencyInterpretation"), want: warned,
+		},
 		"a webhook":             {files: webOverAB(2) + webhook("*", "Deployment"), want: warned},
 		"for another kind":      {files: webOverAB(2) + webhook("*", "Widget"), want: plain},
 		"for another operation": {files: webOverAB(2) + webhook("Retain", "Deployment"), want: plain},
@@ -84,14 +88,20 @@ func TestAutoscalers(t *testing.T) {
 			placing("autoscaling/v2 HorizontalPodAutoscaler m", "b", "", "")
 	}
 	checkStories(t, "Deployment/web", map[string]story{
-		"the minimum":     {files: webOverAB(2) + fourToEight, want: "a=2 b=2 AUTOSCALED", says: "FederatedHPA/default/h"},
+		"the minimum": {
+			files: webOverAB(2) + fourToEight, want: "a=2 b=2 AUTOSCALED", says: "FederatedHPA/default/h",
+		},
 		"the maximum":     {files: webOverAB(12) + fourToEight, want: "a=4 b=4 AUTOSCALED"},
 		"between them":    {files: webOverAB(6) + fourToEight, want: "a=3 b=3", says: "4 to 8"},
 		"zero stays zero": {files: webOverAB(0) + fourToEight, want: "", says: "0 replicas"},
 		"a scale wins":    {files: webOverAB(6) + fourToEight, scale: []string{"deployment/web=2"}, want: "a=1 b=1"},
-		"too many":        {files: webOverAB(2) + hpa("minReplicas: 40, maxReplicas: 80"), want: "UNSCHEDULABLE AUTOSCALED"},
-		"a refused one":   {files: webOverAB(2) + hpa("minReplicas: 4, maxReplicas: 3"), want: "a=1 b=1"},
-		"another version": {files: webOverAB(2) + strings.Replace(fourToEight, "apps/v1", "apps/v2", 1), want: "a=1 b=1 NOT_MODELLED"},
+		"too many": {
+			files: webOverAB(2) + hpa("minReplicas: 40, maxReplicas: 80"), want: "UNSCHEDULABLE AUTOSCALED",
+		},
+		"a refused one": {files: webOverAB(2) + hpa("minReplicas: 4, maxReplicas: 3"), want: "a=1 b=1"},
+		"another version": {
+			files: webOverAB(2) + strings.Replace(fourToEight, "apps/v1", "apps/v2", 1), want: "a=1 b=1 NOT_MODELLED",
+		},
 		"a schedule":      {files: webOverAB(2) + cron(target, ""), want: "a=1 b=1 AUTOSCALED"},
 		"a suspended one": {files: webOverAB(2) + cron(target, "suspend: true"), want: "a=1 b=1"},
 		"one on the limits": {
@@ -99,7 +109,9 @@ func TestAutoscalers(t *testing.T) {
 				cron("scaleTargetRef: {apiVersion: autoscaling.karmada.io/v1alpha1, kind: FederatedHPA, name: h}", ""),
 			want: "a=3 b=3 AUTOSCALED", says: "CronFederatedHPA/default/c",
 		},
-		"a member's own": {files: webOverAB(2) + inMembers("minReplicas: 2, maxReplicas: 5"), want: "a=1 b=1 AUTOSCALED", says: "runs on b."},
+		"a member's own": {
+			files: webOverAB(2) + inMembers("minReplicas: 2, maxReplicas: 5"), want: "a=1 b=1 AUTOSCALED", says: "runs on b.",
+		},
 		"that allows it": {files: webOverAB(2) + inMembers("maxReplicas: 5"), want: "a=1 b=1"},
 	})
 	checkStories(t, "FederatedHPA/h", map[string]story{
@@ -119,12 +131,20 @@ func TestQuotasAndLimitRanges(t *testing.T) {
 		"an assignment": {
 			files: federated("staticAssignments: [{clusterName: b, hard: {pods: 1}}]"), want: warned, says: "namespace on b.",
 		},
-		"to another cluster":    {files: federated("staticAssignments: [{clusterName: c, hard: {pods: 1}}]"), want: plain},
-		"a quota that is sent":  {files: sent("ResourceQuota", "hard: {limits.memory: 1Gi}", "a"), want: warned},
-		"elsewhere":             {files: sent("ResourceQuota", "hard: {cpu: 1}", "c"), want: plain},
-		"on other things":       {files: sent("ResourceQuota", "hard: {secrets: 1, requests.a.io/gpu: 1}", "a"), want: plain},
-		"a default request":     {files: sent("LimitRange", "limits: [{type: Container, default: {memory: 1Gi}}]", "a"), want: warned},
-		"that it does not need": {files: sent("LimitRange", "limits: [{type: Container, default: {cpu: 1}}]", "a"), want: plain},
+		"to another cluster": {
+			files: federated("staticAssignments: [{clusterName: c, hard: {pods: 1}}]"), want: plain,
+		},
+		"a quota that is sent": {files: sent("ResourceQuota", "hard: {limits.memory: 1Gi}", "a"), want: warned},
+		"elsewhere":            {files: sent("ResourceQuota", "hard: {cpu: 1}", "c"), want: plain},
+		"on other things": {
+			files: sent("ResourceQuota", "hard: {secrets: 1, requests.a.io/gpu: 1}", "a"), want: plain,
+		},
+		"a default request": {
+			files: sent("LimitRange", "limits: [{type: Container, default: {memory: 1Gi}}]", "a"), want: warned,
+		},
+		"that it does not need": {
+			files: sent("LimitRange", "limits: [{type: Container, default: {cpu: 1}}]", "a"), want: plain,
+		},
 	})
 }
 
@@ -132,7 +152,8 @@ func TestASidecarTakesRoomThatKarmadaDoesNotCount(t *testing.T) {
 	withSidecar := strings.Replace(webOverAB(20), "{containers:",
 		"{initContainers: [{restartPolicy: Always, resources: {requests: {cpu: 500m}}}], containers:", 1)
 	item := plantest.Plan(t, plantest.Load(t, karmada.System{}, threeClusters+withSidecar), fleet.Scenario{})[0]
-	if item.GetError() != nil || item.Workload.Request["cpu"] != 1500 {
-		t.Errorf("got %v and a request of %v", item.GetError(), item.Workload.Request)
+	room, _ := item.Workload.Available("a")
+	if item.GetError() != nil || item.Workload.Request["cpu"] != 1500 || room != 6 {
+		t.Errorf("got %v, a request of %v and room for %d", item.GetError(), item.Workload.Request, room)
 	}
 }
