@@ -30,7 +30,8 @@ func workloadOf(template, more string) string {
 
 // complete has the subsets a and b. Subset is added to the first.
 func complete(template, more, subset string) string {
-	return united("replicas: 4, "+workloadOf(template, more)+", topology: {subsets: [{name: a, "+subset+"}, {name: b}]}", "")
+	topology := "topology: {subsets: [{name: a, " + subset + "}, {name: b}]}"
+	return united("replicas: 4, "+workloadOf(template, more)+", "+topology, "")
 }
 
 func edit(t *testing.T, manifests, old, next string) string {
@@ -213,7 +214,8 @@ func TestABadPatchFailsOnlyItsSubset(t *testing.T) {
 }
 
 func TestASelectorWithoutLabelsFailsEverySubset(t *testing.T) {
-	manifests := edit(t, complete(deployments, "", ""), selector, "selector: {matchExpressions: [{key: app, operator: Exists}]}")
+	manifests := edit(t, complete(deployments, "", ""), selector,
+		"selector: {matchExpressions: [{key: app, operator: Exists}]}")
 	if got := plan(t, manifests, fleet.Scenario{}).GetTargets()[1].GetError(); got.GetField() != "spec.selector" {
 		t.Errorf("got %v", got)
 	}
@@ -229,7 +231,8 @@ func TestRenderingIsLimited(t *testing.T) {
 }
 
 func TestAWorkloadSpreadIsNamed(t *testing.T) {
-	f := plantest.Load(t, kruise.System{}, "{apiVersion: apps.kruise.io/v1alpha1, kind: WorkloadSpread, metadata: {name: s}}")
+	f := plantest.Load(t, kruise.System{},
+		"{apiVersion: apps.kruise.io/v1alpha1, kind: WorkloadSpread, metadata: {name: s}}")
 	if len(f.Warnings) != 1 || !fleet.NotModelled.Is(f.Warnings[0]) {
 		t.Errorf("got %v", f.Warnings)
 	}

@@ -43,7 +43,8 @@ type member struct {
 // schedulesLike reports whether the scheduler sees no difference between two states of a cluster, apart from its room.
 func (m member) schedulesLike(other member) bool {
 	sameTaint := func(a, b corev1.Taint) bool { return a.MatchTaint(&b) && a.Value == b.Value }
-	return m.joined == other.joined && maps.Equal(m.labels, other.labels) && slices.EqualFunc(m.taints, other.taints, sameTaint)
+	return m.joined == other.joined && maps.Equal(m.labels, other.labels) &&
+		slices.EqualFunc(m.taints, other.taints, sameTaint)
 }
 
 // readClusters adds each FederatedCluster to the fleet.

@@ -14,7 +14,8 @@ import (
 
 func TestClustersAreDescribed(t *testing.T) {
 	east := strings.NewReplacer("name: east", "name: east, labels: {region: eu}",
-		"status: {", "status: {resources: {allocatable: {cpu: 4}, available: {cpu: 1500m}}, ").Replace(cluster("east", "True"))
+		"status: {", "status: {resources: {allocatable: {cpu: 4}, available: {cpu: 1500m}}, ",
+	).Replace(cluster("east", "True"))
 	f := plantest.Load(t, kubeadmiral.System{}, east+object("FederatedCluster", "north", "")+
 		cluster("south", "False")+strings.Replace(cluster("west", "True"), "True", "Unknown", 1))
 	want := []fleet.Cluster{

@@ -37,7 +37,7 @@ func (p part) has(field string) bool {
 	return node != nil && (node.IsArray() || node.IsObject() || node.String() != "null")
 }
 
-// checkMembers refuses a missing field that the CRD requires, and warns of patches that do not work as they are written.
+// checkMembers refuses a missing field that the CRD requires, and warns of patches that do not work as written.
 // The merge itself refuses a controller or a cluster with no name.
 func (u *unit) checkMembers() *umpirev1.Note {
 	spec := part{u.object.Tree.Get("spec"), fieldpath.New("spec")}
