@@ -40,6 +40,8 @@ const (
 	overridesDelayed notes.Code = "OVERRIDES_DELAYED"
 	// rebalanced means that a WorkloadRebalancer asks for a fresh schedule of a resource.
 	rebalanced notes.Code = "REBALANCED"
+	// scheduledTwice means that Karmada may handle one request for a fresh schedule twice, with another result.
+	scheduledTwice notes.Code = "SCHEDULED_TWICE"
 	// rebalancerUnused means that a workload of a WorkloadRebalancer is not in the manifests, so it is not planned.
 	rebalancerUnused notes.Code = "REBALANCER_UNUSED"
 	// bindingUnused means that the resource of a binding is not in the manifests, so it is not planned.
@@ -57,7 +59,7 @@ const (
 	noUID notes.Code = "NO_UID"
 	// rescheduled means that Karmada schedules a placed resource again. The message says why.
 	rescheduled notes.Code = "RESCHEDULED"
-	// leftAlone means that Karmada does not reschedule a workload, because its placement and total are unchanged.
+	// leftAlone means that Karmada does not reschedule a resource. The message says why.
 	leftAlone notes.Code = "LEFT_ALONE"
 	// wouldDiffer means that Karmada does not reschedule a workload, but a reschedule would move it or would fail.
 	wouldDiffer notes.Code = "WOULD_DIFFER"

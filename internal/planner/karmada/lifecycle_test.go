@@ -249,10 +249,15 @@ func TestRebalancers(t *testing.T) {
 	const done = `, observedWorkloads: [{result: Successful,
   workload: {apiVersion: apps/v1, kind: Deployment, namespace: default, name: web}}]`
 	check(t, map[string]example{
-		"unfinished":                {manifests: base + rebalancer("r", ""), want: "east=2 west=2", steps: "REBALANCED:r"},
-		"finished":                  {manifests: base + rebalancer("r, "+february, finished+done), want: "east=4"},
-		"a workload added later":    {manifests: base + rebalancer("r, "+february, finished), want: "east=2 west=2"},
-		"but scheduled since":       {manifests: base + rebalancer("r, "+january, finished), want: "east=4"},
+		"unfinished":             {manifests: base + rebalancer("r", ""), want: "east=2 west=2", steps: "REBALANCED:r"},
+		"finished":               {manifests: base + rebalancer("r, "+february, finished+done), want: "east=4"},
+		"a workload added later": {manifests: base + rebalancer("r, "+february, finished), want: "east=2 west=2"},
+		"but scheduled since":    {manifests: base + rebalancer("r, "+january, finished), want: "east=4"},
+		"a second pass would differ": {
+			manifests: cluster("east", "") + strings.Replace(cluster("west", ""), "pods: 6", "pods: 30", 1) + policy(dynamic) +
+				web(6) + settled(dynamic, 6, on("east", 6)) + rebalancer("r", ""),
+			want: "east=2 west=4 SCHEDULED_TWICE",
+		},
 		"its workload is not given": {manifests: rebalancer("r", ""), want: "REBALANCER_UNUSED@spec.workloads[0]"},
 		"new in the change":         {manifests: base + rebalancer("r", ""), scenario: after(t, base), want: "east=2 west=2"},
 		"applied by the first plan": {

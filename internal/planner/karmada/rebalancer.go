@@ -7,7 +7,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/umpire/umpire/internal/fieldpath"
+	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/manifest"
+	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
 )
 
@@ -76,4 +78,19 @@ func (c *cycle) requestFreshSchedule() {
 		}
 	}
 	c.request.Fresh, c.next.Fresh = fresh, fresh
+}
+
+// warnAboutSecondPass warns of a race in Karmada's scheduler. It can see its own result before it sees that
+// the request is handled, and then makes another fresh schedule, in which the moved replicas count as room.
+func (c *cycle) warnAboutSecondPass(first *core.Result) {
+	if !c.request.Fresh || !c.before.bound || c.scenario.CountsOnly {
+		return
+	}
+	again := *c.request
+	again.Clusters, again.Running = first.Clusters, nil
+	second, err := c.scheduler.Schedule(&again, &notes.Log{})
+	if err == nil && !sameTargets(first.Clusters, second.Clusters) {
+		c.log.Warnf(scheduledTwice, c.String(), "Karmada sometimes makes a fresh schedule twice. That would give %s.",
+			formatTargets(second.Clusters))
+	}
 }

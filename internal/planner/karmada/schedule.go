@@ -123,6 +123,7 @@ func (c *cycle) reschedule(trigger *core.Trigger) bool {
 	}
 	c.warnAboutTie(result)
 	c.warnAboutOverfull(result)
+	c.warnAboutSecondPass(result)
 	c.next.State = core.State{
 		Clusters: result.Clusters, AppliedPlacement: c.next.placement, ObservedTerm: result.Term, EvictedFrom: b.EvictedFrom,
 	}
