@@ -140,8 +140,9 @@ func (r bindingReader) read(o *manifest.Object) (*binding, *umpirev1.Note) {
 
 	mayBeUnhealthy := func(c clusterHealth) bool { return c.Health != "Healthy" }
 	b := &binding{
-		State: core.NewState(spec.BindingSpec, status.BindingStatus, applied), demand: spec.demand(cmp.Or(placement, applied)),
-		ref: spec.Resource, claim: claimedBy(o).Key, propagatesDeps: spec.PropagateDeps,
+		State:  core.NewState(spec.BindingSpec, status.BindingStatus, applied),
+		demand: spec.demand(cmp.Or(placement, applied)),
+		ref:    spec.Resource, claim: claimedBy(o).Key, propagatesDeps: spec.PropagateDeps,
 		hasPriority: spec.Priority != nil, scheduledAt: status.ScheduledAt,
 		healthy: len(status.ByCluster) > 0 && !slices.ContainsFunc(status.ByCluster, mayBeUnhealthy),
 	}

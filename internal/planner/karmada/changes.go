@@ -58,7 +58,8 @@ func (c *cycle) refusedUpdate(p *policy) *umpirev1.Note {
 		return nil
 	}
 	was := c.before.source.hub.policies.byKey[p.Key]
-	if was == nil || was.refused != nil || was.Meta.UID != p.Meta.UID || was.options.SchedulerName == p.options.SchedulerName {
+	if was == nil || was.refused != nil || was.Meta.UID != p.Meta.UID ||
+		was.options.SchedulerName == p.options.SchedulerName {
 		return nil
 	}
 	return p.Notef(policyRefused, fieldpath.New("spec", "schedulerName"),

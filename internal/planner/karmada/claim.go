@@ -107,7 +107,8 @@ func (c *cycle) choosePolicy() *policy {
 	chosen := c.policies[max(0, held)]
 	c.next.claim = chosen.claim()
 	if held > 0 {
-		c.log.Warnf(claimKept, c.String(), "It stays with %s, which has claimed it, although %s would win for a new resource.",
+		c.log.Warnf(claimKept, c.String(),
+			"It stays with %s, which has claimed it, although %s would win for a new resource.",
 			chosen.Key, c.policies[0].Key)
 		c.warnAboutPreemption(holder)
 	}

@@ -29,6 +29,7 @@ type cycle struct {
 func (c *cycle) run() {
 	c.next = new(*c.before)
 	c.next.source = c.resource
+	c.next.counted = cmp.Or(c.binding, c.before.counted)
 	c.item.State = c.next
 	c.log.Warn(c.warnings...)
 	c.updateBinding()
@@ -89,9 +90,9 @@ func (c *cycle) newRequest() *core.Binding {
 		Replicas: c.next.replicas, Requirements: c.next.requirements,
 		State: c.next.State, Running: map[string]int32{}, Removed: slices.Concat(s.Without, s.Deleted),
 	}
-	if c.binding != nil {
+	if c.next.counted != nil {
 		// The clusters' summaries count the replicas of the real binding, and not those of a first plan.
-		b.Running = core.ReplicasByCluster(c.binding.Clusters)
+		b.Running = core.ReplicasByCluster(c.next.counted.Clusters)
 	}
 	if c.next.placement != nil {
 		b.AppliedPlacement = withoutOldTolerations(b.AppliedPlacement, c.next.placement)

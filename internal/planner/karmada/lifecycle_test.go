@@ -162,7 +162,9 @@ func TestClaims(t *testing.T) {
 		"a changed resource is frozen": {
 			manifests: rest + gold(toEast, "") + silver + bound, want: "east=2" + unused + " CLAIM_FROZEN",
 		},
-		"another placement shows an edited policy": {manifests: rest + gold("", "") + silver + bound, want: "west=5" + unused},
+		"another placement shows an edited policy": {
+			manifests: rest + gold("", "") + silver + bound, want: "west=5" + unused,
+		},
 		"so does an unchanged resource": {
 			manifests: rest + gold(toEast, "") + webWith(claimOf("p")+`, resourceVersion: "1"`, 2) + bound,
 			want:      "west=2" + unused,
@@ -211,20 +213,33 @@ func TestPoliciesThatWait(t *testing.T) {
 		"an override that is given": {
 			manifests: two + namedPolicy("p", toWest, ", dependentOverrides: [o]") + overridePolicy("") + web(1), want: "west=1",
 		},
-		"a missing class":                       {manifests: two + namedPolicy("p", toWest, needsClass) + web(1), want: waitsForClass},
-		"a class that is given":                 {manifests: two + namedPolicy("p", toWest, needsClass) + web(1) + class("high"), want: "west=1"},
-		"a binding shows that the class exists": {manifests: prioritized + namedPolicy("p", toEast, needsClass), want: "east=3"},
+		"a missing class": {
+			manifests: two + namedPolicy("p", toWest, needsClass) + web(1), want: waitsForClass,
+		},
+		"a class that is given": {
+			manifests: two + namedPolicy("p", toWest, needsClass) + web(1) + class("high"), want: "west=1",
+		},
+		"a binding shows that the class exists": {
+			manifests: prioritized + namedPolicy("p", toEast, needsClass), want: "east=3",
+		},
 		"unless the classes are given": {
 			manifests: prioritized + namedPolicy("p", toEast, needsClass) + class("low"), want: "east=2 " + waitsForClass,
 		},
-		"a lazy edit":          {manifests: bound + claimed("1", 2) + namedPolicy("p", toWest, lazy), want: "east=2 " + waitsForEdit},
+		"a lazy edit": {
+			manifests: bound + claimed("1", 2) + namedPolicy("p", toWest, lazy), want: "east=2 " + waitsForEdit,
+		},
 		"and then a new total": {manifests: bound + claimed("1", 3) + namedPolicy("p", toWest, lazy), want: "west=3"},
 		"or any other edit":    {manifests: bound + claimed("2", 2) + namedPolicy("p", toWest, lazy), want: "west=2"},
 		"lazy, with no edit":   {manifests: bound + claimed("1", 2) + namedPolicy("p", toEast, lazy), want: "east=2"},
-		"lazy, and the older":  {manifests: two + namedPolicy("p, "+january, toWest, lazy) + webWith(february, 1), want: "west=1"},
-		"lazy, and the newer":  {manifests: two + namedPolicy("p, "+february, toWest, lazy) + webWith(january, 1), want: waitsForEdit},
+		"lazy, and the older": {
+			manifests: two + namedPolicy("p, "+january, toWest, lazy) + webWith(february, 1), want: "west=1",
+		},
+		"lazy, and the newer": {
+			manifests: two + namedPolicy("p, "+february, toWest, lazy) + webWith(january, 1), want: waitsForEdit,
+		},
 		"a lazy policy for a resource that may be older": {
-			manifests: two + namedPolicy("p", toWest, lazy) + web(2), scenario: after(t, two+web(2)), want: "west=2 " + waitsForEdit,
+			manifests: two + namedPolicy("p", toWest, lazy) + web(2), scenario: after(t, two+web(2)),
+			want: "west=2 " + waitsForEdit,
 		},
 		"a lazy change": {
 			manifests: two + namedPolicy("p", toWest, lazy) + web(2), scenario: wasEast, want: "east=2 " + waitsForEdit,
@@ -272,9 +287,11 @@ func TestSuspension(t *testing.T) {
 	notToWest := two + namedPolicy("p", dynamic, ", suspension: {dispatchingOnClusters: {clusterNames: [west]}}") +
 		web(4) + settled(dynamic, 4, on("east", 4))
 	check(t, map[string]example{
-		"scheduling, with no change":  {manifests: suspended + web(4), want: "east=4"},
-		"scheduling, with a change":   {manifests: suspended + web(6), want: "east=4 NOT_SCHEDULED"},
-		"scheduling, with a loss":     {manifests: suspended + web(4), scenario: without("east"), want: "NOT_SCHEDULED UNPLACED"},
+		"scheduling, with no change": {manifests: suspended + web(4), want: "east=4"},
+		"scheduling, with a change":  {manifests: suspended + web(6), want: "east=4 NOT_SCHEDULED"},
+		"scheduling, with a loss": {
+			manifests: suspended + web(4), scenario: without("east"), want: "NOT_SCHEDULED UNPLACED",
+		},
 		"dispatching, somewhere else": {manifests: notToWest, want: "east=4"},
 		"dispatching, with a loss": {
 			manifests: notToWest, scenario: without("east"), want: "west=4 DISPATCHING_SUSPENDED UNPLACED",
@@ -308,16 +325,21 @@ func TestFeatureGates(t *testing.T) {
 	}
 	down := bareCluster("east", `status: {conditions: [{type: Ready, status: "False"}]}`)
 	check(t, map[string]example{
-		"preemption":                   {manifests: held + challenger("PropagationPolicy", 2), want: "east=1 CLAIM_KEPT NOT_MODELLED@spec.preemption"},
+		"preemption": {
+			manifests: held + challenger("PropagationPolicy", 2), want: "east=1 CLAIM_KEPT NOT_MODELLED@spec.preemption",
+		},
 		"not at the same priority":     {manifests: held + challenger("PropagationPolicy", 1), want: "east=1 CLAIM_KEPT"},
 		"not by a cluster-wide policy": {manifests: held + challenger("ClusterPropagationPolicy", 2), want: "east=1"},
 		"workload affinity": {
 			manifests: two + policy(apart) + webWith("labels: {g: x}", 1) + api("x"), want: "east=1 east=1" + inGroup + inGroup,
 		},
-		"alone in its group": {manifests: two + policy(apart) + webWith("labels: {g: x}", 1) + api("z"), want: "east=1 east=1"},
+		"alone in its group": {
+			manifests: two + policy(apart) + webWith("labels: {g: x}", 1) + api("z"), want: "east=1 east=1",
+		},
 		"a taint that is tolerated for a time": {
-			manifests: tainted + policy("clusterTolerations: [{key: k, operator: Exists, effect: NoExecute, tolerationSeconds: 5}]"),
-			want:      "east=1 NOT_MODELLED",
+			manifests: tainted +
+				policy("clusterTolerations: [{key: k, operator: Exists, effect: NoExecute, tolerationSeconds: 5}]"),
+			want: "east=1 NOT_MODELLED",
 		},
 		"or for ever": {manifests: tainted + policy("clusterTolerations: [{key: k, operator: Exists}]"), want: "east=1"},
 		"application failover": {
@@ -337,15 +359,26 @@ func TestChangesOfClusters(t *testing.T) {
 		"overriders: {labelsOverrider: [{operator: add, value: {a: b}}]}")
 	relabelled := cluster("east, labels: {env: prod}", "") + cluster("west", "")
 	check(t, map[string]example{
-		"a status reschedules nothing": {manifests: two + placed, scenario: after(t, noAPI+placed), want: "east=1 WOULD_DIFFER"},
-		"a label does":                 {manifests: relabelled + placed, scenario: after(t, noAPI+placed), want: "east=1 west=1"},
+		"a status reschedules nothing": {
+			manifests: two + placed, scenario: after(t, noAPI+placed), want: "east=1 WOULD_DIFFER",
+		},
+		"a label does": {
+			manifests: relabelled + placed, scenario: after(t, noAPI+placed), want: "east=1 west=1",
+		},
 		"and so does an edit": {
 			manifests: two + policy("") + webWith("labels: {a: b}", 1), scenario: after(t, noAPI+placed), want: "east=1 west=1",
 		},
 		"a label renders nothing again": {
-			manifests: relabelled + placed + onProd, scenario: after(t, two+placed+onProd), want: "east=1 west=1 OVERRIDES_DELAYED",
+			manifests: relabelled + placed + onProd, scenario: after(t, two+placed+onProd),
+			want: "east=1 west=1 OVERRIDES_DELAYED",
 		},
-		"a new override does": {manifests: relabelled + placed + onProd, scenario: after(t, two+placed), want: "east=1 west=1"},
+		"a new override does": {
+			manifests: relabelled + placed + onProd, scenario: after(t, two+placed), want: "east=1 west=1",
+		},
+		"the replicas of the base's binding add to the room": {
+			manifests: cluster("east", "") + policy(dynamic) + web(10), want: "east=10",
+			scenario: after(t, cluster("east", "")+policy(dynamic)+web(8)+settled(dynamic, 8, on("east", 8))),
+		},
 		"a single zone": {
 			manifests: cluster("east", "zone: a") + cluster("west", "zone: a, zones: [b]") + web(1) +
 				policy("clusterAffinity: {fieldSelector: {matchExpressions: [{key: zone, operator: In, values: [a]}]}}"),
@@ -386,7 +419,9 @@ func TestWhatIsNeverPropagated(t *testing.T) {
 	autoscaler := object("autoscaling/v1", "HorizontalPodAutoscaler", "x", "")
 	const assumed, unused = "CLUSTER_WITHOUT_STATUS", " POLICY_UNUSED@spec.resourceSelectors"
 	check(t, map[string]example{
-		"a Lease":              {manifests: selected("coordination.k8s.io/v1", "Lease", "a"), want: assumed + " NEVER_PROPAGATED"},
+		"a Lease": {
+			manifests: selected("coordination.k8s.io/v1", "Lease", "a"), want: assumed + " NEVER_PROPAGATED",
+		},
 		"an Event":             {manifests: selected("v1", "Event", "a"), want: assumed + " NEVER_PROPAGATED"},
 		"a reserved namespace": {manifests: selected("v1", "Secret", "karmada-es-a"), want: assumed + " RESERVED_NAMESPACE"},
 		"a skipped namespace":  {manifests: selected("v1", "Secret", "kube-apps"), want: assumed + " RESERVED_NAMESPACE"},
@@ -396,10 +431,16 @@ func TestWhatIsNeverPropagated(t *testing.T) {
 				"b, namespace: kube-apps", "spec: {resource: {apiVersion: v1, kind: Secret, name: x}, placement: {}}"),
 			want: "east=0 " + assumed,
 		},
-		"an old version":        {manifests: selecting("autoscaling/v1", "HorizontalPodAutoscaler") + autoscaler, want: assumed + unused},
-		"the preferred version": {manifests: selecting("autoscaling/v2", "HorizontalPodAutoscaler") + autoscaler, want: "east=0 " + assumed},
-		"a CRD's old version":   {manifests: widgets + selected("example.com/v1beta1", "Widget", "a"), want: assumed + unused},
-		"its highest served":    {manifests: widgets + selected("example.com/v1", "Widget", "a"), want: "east=0 " + assumed},
+		"an old version": {
+			manifests: selecting("autoscaling/v1", "HorizontalPodAutoscaler") + autoscaler, want: assumed + unused,
+		},
+		"the preferred version": {
+			manifests: selecting("autoscaling/v2", "HorizontalPodAutoscaler") + autoscaler, want: "east=0 " + assumed,
+		},
+		"a CRD's old version": {
+			manifests: widgets + selected("example.com/v1beta1", "Widget", "a"), want: assumed + unused,
+		},
+		"its highest served": {manifests: widgets + selected("example.com/v1", "Widget", "a"), want: "east=0 " + assumed},
 	})
 }
 

@@ -39,6 +39,8 @@ type savedState struct {
 	demand
 	// schedulingSuspended is the binding's suspension.scheduling.
 	schedulingSuspended bool
+	// counted is the latest binding of the manifests, whose replicas the clusters' summaries count. It may be nil.
+	counted *binding
 	// rebalancers is those that have already asked for a fresh schedule.
 	rebalancers []*manifest.Object
 

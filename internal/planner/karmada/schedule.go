@@ -147,7 +147,8 @@ func (c *cycle) warnIfRescheduleDiffers() {
 		if !b.IsWorkload() || !c.dividesReplicas() {
 			why = "its binding is unchanged, and so are the labels and the spec of each cluster"
 		}
-		c.log.Explainf(leftAlone, "", "Karmada does not reschedule it: %s. The next steps show what a reschedule would do.", why)
+		c.log.Explainf(leftAlone, "",
+			"Karmada does not reschedule it: %s. The next steps show what a reschedule would do.", why)
 	}
 	if c.policy == nil && c.clusters.fromPolicyNames {
 		return // the clusters that it would choose from are unknown

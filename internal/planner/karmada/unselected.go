@@ -187,7 +187,8 @@ func (m miss) describeNamespace() string {
 	case policyNamespace != "" && policyNamespace != own:
 		return fmt.Sprintf("it sees only its own namespace %s, and not %s", prose.Quote(policyNamespace), prose.Quote(own))
 	case own == "":
-		return fmt.Sprintf("it asks for the namespace %s, and the resource is cluster-scoped", prose.Quote(m.selector.Namespace))
+		return fmt.Sprintf("it asks for the namespace %s, and the resource is cluster-scoped",
+			prose.Quote(m.selector.Namespace))
 	}
 	return describeOther("the namespace", m.selector.Namespace, own)
 }
@@ -199,7 +200,8 @@ func (m miss) describeLabels() string {
 		if value, found := m.object.Meta.Labels[r.Key()]; found {
 			has = r.Key() + "=" + value
 		}
-		causes = append(causes, fmt.Sprintf("it asks for %s, and the resource has %s", prose.Clip(r.String()), prose.Clip(has)))
+		causes = append(causes,
+			fmt.Sprintf("it asks for %s, and the resource has %s", prose.Clip(r.String()), prose.Clip(has)))
 	}
 	return cmp.Or(strings.Join(causes, "; "), "its label selector is not valid")
 }

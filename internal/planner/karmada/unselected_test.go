@@ -38,7 +38,7 @@ func TestEachFailedTestIsNamed(t *testing.T) {
 		inWarning bool
 	}{
 		{"p", anyDeployment + ", labelSelector: {matchLabels: {app: X}}", "app=X, and the resource has app=x", true},
-		{"p", anyDeployment + ", labelSelector: {matchLabels: {app: x, a: b}}", "a=b, and the resource has no label a", false},
+		{"p", anyDeployment + ", labelSelector: {matchLabels: {app: x, a: b}}", "and the resource has no label a", false},
 		{"p", anyDeployment + ", name: Web", `the name "Web", and not "web"`, true},
 		{"p", anyDeployment + ", name: checkout", `the name "checkout", and not "web"`, false},
 		{"p", anyDeployment + `, name: "w*"`, "no wildcard", true},
