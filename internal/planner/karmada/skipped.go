@@ -18,11 +18,6 @@ var ownGroups = []string{
 	"autoscaling.karmada.io", "config.karmada.io", "networking.karmada.io",
 }
 
-// isPropagatable reports false for an object that Karmada sends nowhere, whatever selects it or refers to it.
-func isPropagatable(o *manifest.Object) bool {
-	return !isSkippedKind(o) && !isReservedNamespace(o.Namespace) && !isSkippedByDefault(o.Namespace)
-}
-
 func isSkippedKind(o *manifest.Object) bool {
 	return slices.Contains(ownGroups, o.Group) || o.Group == "events.k8s.io" ||
 		o.APIVersion == "coordination.k8s.io/v1" || o.Group == "" && o.Kind == "Event"
