@@ -18,6 +18,9 @@ const maxMergedElements = 500
 
 // mergeClientSide is kubectl's three-way merge. Applied is the file of the last apply, or nil.
 func mergeClientSide(file, applied, live *jsontree.Node, o owners) *jsontree.Node {
+	if jsontree.Equal(file, applied) && o.onlyMine(file) && covers(live, file) {
+		return live // most files end here, and a merge is slow
+	}
 	kind := kubeapi.KindOf(file)
 	file = mutations{custom: !kind.IsBuiltIn()}.repeat(file, applied, live, o).Snapshot()
 	if applied == nil {

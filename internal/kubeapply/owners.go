@@ -33,6 +33,13 @@ func (o owners) field(key string) owners {
 	return inner
 }
 
+// onlyMine reports whether it is known that no other manager has written any field of a file.
+func (o owners) onlyMine(file *jsontree.Node) bool {
+	return o.mine != nil && !slices.ContainsFunc(o.others, func(set *jsontree.Node) bool {
+		return countOwned(set, file) > 0
+	})
+}
+
 // ownsWhole reports whether a set has a value as one piece, and not its parts.
 func ownsWhole(set *jsontree.Node) bool { return set != nil && set.Size() == len("{}") }
 
@@ -129,14 +136,24 @@ func readRecord(file *jsontree.Node, live Live) record {
 func readManagers(file *jsontree.Node, live Live) []*manager {
 	var managers []*manager
 	for _, entry := range parse(live.ManagedFields).All() {
-		managers = append(managers, &manager{
+		m := &manager{
 			name: textAt(entry, "manager"), time: textAt(entry, "time"), fields: entry.Get("fieldsV1"),
 			applies: textAt(entry, "operation") == "Apply" && textAt(entry, "subresource") == "",
 			share:   countOwned(entry.Get("fieldsV1"), file),
-		})
+		}
+		managers = append(managers, m)
+		if m.name == "helm" {
+			// Helm 3 sends updates, but it too removes what a chart drops.
+			m.applies = true
+			managers = append(managers, &manager{fields: parse(helmMarks)})
+		}
 	}
 	return managers
 }
+
+// helmMarks is what Helm adds to each object of a chart. They stay, as if another manager owned them.
+const helmMarks = `{"f:metadata":{"f:labels":{"f:app.kubernetes.io/managed-by":{}},
+	"f:annotations":{"f:meta.helm.sh/release-name":{},"f:meta.helm.sh/release-namespace":{}}}}`
 
 // countOwned counts the fields of a file that a set has. A list counts as one.
 func countOwned(set, file *jsontree.Node) int {

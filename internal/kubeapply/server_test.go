@@ -51,13 +51,16 @@ const (
 )
 
 func TestManagedFieldsDecideWhetherDroppedReplicasGo(t *testing.T) {
+	kubectl := entry("kubectl", "Apply", "2020", ownsBoth)
 	for name, c := range map[string]struct{ managedFields, want string }{
 		"applied":           {managed(entry("any", "Apply", "2020", ownsBoth)), "1"},
 		"only created":      {managed(entry("kubectl-create", "Update", "2020", ownsBoth)), "120"},
-		"also another's":    {managed(entry("kubectl", "Apply", "2020", ownsBoth), entry("b", "Update", "2021", ownsReplicas)), "120"},
-		"a controller's":    {managed(entry("helm", "Update", "2020", ownsPaused), entry("b", "Apply", "2021", ownsReplicas)), "120"},
-		"client-side since": {managed(entry("kubectl", "Apply", "2020", ownsBoth), entry("c", "Update", "2021", ownsAnnotation)), "120"},
-		"server-side since": {managed(entry("kubectl", "Apply", "2021", ownsBoth), entry("c", "Update", "2020", ownsAnnotation)), "1"},
+		"also another's":    {managed(kubectl, entry("b", "Update", "2021", ownsReplicas)), "120"},
+		"client-side since": {managed(kubectl, entry("c", "Update", "2021", ownsAnnotation)), "120"},
+		"client-side until": {managed(kubectl, entry("c", "Update", "2019", ownsAnnotation)), "1"},
+		"a controller's": {
+			managed(entry("a", "Update", "2020", ownsPaused), entry("b", "Apply", "2021", ownsReplicas)), "120",
+		},
 	} {
 		live := Live{deployment("uid: u", "paused: true, replicas: 120"), c.managedFields}
 		if got := server.Apply(deployment("", "paused: true"), live).Get("spec", "replicas").String(); got != c.want {
@@ -81,9 +84,19 @@ func TestWhatAWebhookDidToAnUnchangedListStays(t *testing.T) {
 }
 
 func TestTheEarlierFileSaysWhatGoesFromAnObjectThatWasNeverApplied(t *testing.T) {
-	live := Live{policy("a: 1, b: 2, c: 3"), managed(entry("helm", "Update", "2020", `"f:spec": {"f:a": {}}`))}
+	live := Live{policy("a: 1, b: 2, c: 3"), managed(entry("a", "Update", "2020", `"f:spec": {"f:a": {}}`))}
 	got := server.ApplyAfter(policy("a: 1"), policy("a: 1, b: 2"), live.Object, live)
 	if !jsontree.Equal(got, policy("a: 1, c: 3")) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestHelmRemovesWhatAChartDropsAndKeepsItsMarks(t *testing.T) {
+	const marks = "labels: {app.kubernetes.io/managed-by: Helm}"
+	const owned = `"f:metadata": {"f:labels": {".": {}, "f:app.kubernetes.io/managed-by": {}}}, ` + ownsBoth
+	live := Live{deployment(marks, "paused: true, replicas: 120"), managed(entry("helm", "Update", "2020", owned))}
+	got := server.Apply(deployment("", "paused: true"), live)
+	if !jsontree.Equal(got, deployment(marks, "paused: true, replicas: 1")) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -131,10 +144,12 @@ func TestAnyFileGivesAnObjectAndLeavesTheLiveOneAlone(t *testing.T) {
 }
 
 func BenchmarkApplyAnUnchangedFile(b *testing.B) {
-	file := deployment("labels: {a: b}", `replicas: 3, selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}},
+	file := deployment("labels: {a: b}", `replicas: 3, selector: {matchLabels: {a: b}},
+		template: {metadata: {labels: {a: b}},
 		spec: {containers: [{name: c, image: i, ports: [{containerPort: 80}], resources: {requests: {cpu: 100m}}}]}}`)
 	live := appliedAs(file, server.normalize(file)).String()
+	managedFields := managed(entry("kubectl-client-side-apply", "Update", "2020", ownsAnnotation+", "+ownsReplicas))
 	for b.Loop() {
-		server.Apply(parse(file.String()), Live{Object: parse(live)})
+		server.Apply(parse(file.String()), Live{parse(live), managedFields})
 	}
 }

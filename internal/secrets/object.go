@@ -88,7 +88,7 @@ func (m *masker) visit(path jsontree.Pointer, node, earlier *jsontree.Node, isSe
 		return
 	}
 	m.found = m.found || isSecret
-	rules := rulesFor(node, earlier, isSecret)
+	ruleOf := rulesFor(node, earlier, isSecret)
 	earlierChild := counterparts(earlier)
 	index := 0
 	for key, child := range node.All() {
@@ -97,7 +97,7 @@ func (m *masker) visit(path jsontree.Pointer, node, earlier *jsontree.Node, isSe
 			index++
 		}
 		old := earlierChild(key, child)
-		switch rules[key] {
+		switch ruleOf(key) {
 		case maskEachValue:
 			m.maskValues(append(path, key), child, old)
 		case maskWhole:
@@ -122,22 +122,42 @@ const (
 	maskCopies
 )
 
-var (
-	secretRules = map[string]rule{"data": maskEachValue, "stringData": maskEachValue, "metadata": maskCopies}
-	listRules   = map[string]rule{"items": maskWhole}
-	patchRules  = map[string]rule{"patch": maskWhole}
-)
-
-func rulesFor(node, earlier *jsontree.Node, isSecret bool) map[string]rule {
+// rulesFor gives the rule for each field of a node.
+func rulesFor(node, earlier *jsontree.Node, isSecret bool) func(key string) rule {
 	switch {
 	case isSecret:
-		return secretRules
+		return func(key string) rule { return secretRule(node, key) }
 	case kindIs(node, "SecretList"):
-		return listRules
+		return maskOnly("items")
 	case kindIs(node.Get("target"), "Secret") || kindIs(earlier.Get("target"), "Secret"):
-		return patchRules // as kustomize, Flux and Sveltos write a patch
+		return maskOnly("patch") // as kustomize, Flux and Sveltos write a patch
 	}
-	return nil
+	return func(string) rule { return search }
+}
+
+func maskOnly(field string) func(key string) rule {
+	return func(key string) rule {
+		if key == field {
+			return maskWhole
+		}
+		return search
+	}
+}
+
+func secretRule(secret *jsontree.Node, key string) rule {
+	switch key {
+	case "data", "stringData":
+		return maskEachValue
+	case "metadata":
+		return maskCopies
+	case "apiVersion", "kind", "type", "immutable":
+		return search
+	}
+	// A Secret has no other field, so this one is mistyped and has values. Other API groups have a Secret kind too.
+	if kindIs(secret, "Secret") && textAt(secret, "apiVersion") == "v1" && secret.Get("metadata") != nil {
+		return maskEachValue
+	}
+	return search
 }
 
 func (m *masker) maskValues(path jsontree.Pointer, values, earlier *jsontree.Node) {

@@ -43,6 +43,7 @@ func secretWith(field, value string, annotations object) object {
 // secretForms are the ways in which a Secret holds a value.
 var secretForms = []func(value string) any{
 	func(v string) any { return secretWith("stringData", v, nil) },
+	func(v string) any { return secretWith("stringdata", v, nil) },
 	func(v string) any { return secretWith("data", inBase64(v), nil) },
 	func(v string) any { return secretWith("data", inBase64(v), object{"url": "db://me:" + v + "@host"}) },
 	func(v string) any { return secretWith("stringData", v, object{"copy": inBase64(v)}) },
