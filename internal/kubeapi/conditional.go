@@ -137,7 +137,8 @@ func serviceSpec(v *value) {
 }
 
 func namespace(v *value) {
-	v.Put(jsontree.Pointer{"metadata", "labels", "kubernetes.io/metadata.name"}, jsontree.String(v.text("metadata", "name")))
+	name := jsontree.String(v.text("metadata", "name"))
+	v.Put(jsontree.Pointer{"metadata", "labels", "kubernetes.io/metadata.name"}, name)
 	v.fill(`{"finalizers":["kubernetes"]}`, "spec")
 }
 

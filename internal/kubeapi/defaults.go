@@ -26,6 +26,7 @@ func fixed(fields string) func(*value) { return func(v *value) { v.fill(fields) 
 
 const (
 	tcp       = `{"protocol":"TCP"}`
+	probe     = `{"timeoutSeconds":1,"periodSeconds":10,"successThreshold":1,"failureThreshold":3}`
 	fileMode  = `{"defaultMode":420}`
 	httpsPort = `{"port":443}`
 	rbd       = `{"pool":"rbd","user":"admin","keyring":"/etc/ceph/keyring"}`
@@ -42,9 +43,8 @@ var defaults = map[reflect.Type]func(*value){
 	of[core.Pod]():                 pod,
 	of[core.PodSpec]():             podSpec,
 	of[core.Container]():           container,
-	of[core.EphemeralContainer]():  container,
 	of[core.ContainerPort]():       fixed(tcp),
-	of[core.Probe]():               fixed(`{"timeoutSeconds":1,"periodSeconds":10,"successThreshold":1,"failureThreshold":3}`),
+	of[core.Probe]():               fixed(probe),
 	of[core.HTTPGetAction]():       fixed(`{"path":"/","scheme":"HTTP"}`),
 	of[core.GRPCAction]():          fixed(`{"service":""}`),
 	of[core.ObjectFieldSelector](): fixed(`{"apiVersion":"v1"}`),

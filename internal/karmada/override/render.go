@@ -25,7 +25,7 @@ type Finding struct {
 type Result struct {
 	// Object leaves out the defaults that no overrider has touched.
 	Object *jsontree.Node
-	// Stored is for reading replicas and requests. It is set with Object. It has the defaults if an overrider may use them.
+	// Stored is set with Object, for reading replicas and requests. It has the defaults if an overrider may use them.
 	Stored *jsontree.Node
 	// Resized is the overriders that may have changed the replicas or the requests.
 	Resized *Variant
@@ -66,7 +66,7 @@ type Variant struct {
 	last    *plaintextOverrider
 }
 
-func (r *Renderer) variantAfter(earlier *Variant, last *plaintextOverrider) *Variant {
+func (r *rendering) variantAfter(earlier *Variant, last *plaintextOverrider) *Variant {
 	return cached(r.variants, Variant{earlier, last}, func() *Variant { return &Variant{earlier, last} })
 }
 

@@ -258,7 +258,8 @@ func TestExplanation(t *testing.T) {
 	base := parse(t, web)
 	policies := specs{"a": "overrideRules: [{targetCluster: {clusterNames: [west]}}, {overriders: {" + label("a") + "}}]"}
 	var got []string
-	for _, step := range NewRenderer().Render(policies.selectFor(t, base), Template{Object: base}, east, true).Explanation {
+	result := NewRenderer().Render(policies.selectFor(t, base), Template{Object: base}, east, true)
+	for _, step := range result.Explanation {
 		got = append(got, fmt.Sprintf("%s %s", step.Code, step.Field))
 	}
 	want := []string{"OVERRIDE_SKIPPED spec.overrideRules[0]", "OVERRIDE_APPLIED spec.overrideRules[1]"}

@@ -39,7 +39,8 @@ var storedCases = map[string]renderCase{
 		"/spec/strategy", `{"rollingUpdate":{"maxSurge":1}}`, "", "",
 	},
 	"an empty struct exists": {
-		web, patching(container+"/resources/limits", add, "{cpu: 1}"), container + "/resources", `{"limits":{"cpu":1}}`, "", "",
+		web, patching(container+"/resources/limits", add, "{cpu: 1}"),
+		container + "/resources", `{"limits":{"cpu":1}}`, "", "",
 	},
 	"the claim makes the annotations": {
 		web, patching("/metadata/annotations/a", add, "b"), "/metadata/annotations", `{"a":"b"}`, "", "",
@@ -86,8 +87,10 @@ var storedCases = map[string]renderCase{
 		web, patching(podSpecPath+"/overhead", add, `{cpu: "1e-999999999"}`), podSpecPath + "/overhead/cpu",
 		`"1e-999999999"`, overrideBreaksType, "Quantity",
 	},
-	"a misspelt field": {web, patching("/spec/replica", add, "3"), "/spec/replica", "3", overrideUnknownField, "spec.replica,"},
-	"a broken Job":     {job, patching("/spec/suspend", replace, "x"), "", "", overrideFailed, "cannot decode the Job"},
+	"a misspelt field": {
+		web, patching("/spec/replica", add, "3"), "/spec/replica", "3", overrideUnknownField, "spec.replica,",
+	},
+	"a broken Job": {job, patching("/spec/suspend", replace, "x"), "", "", overrideFailed, "cannot decode the Job"},
 	"an image after a broken type": {
 		web, specs{"a": plaintext("/spec/paused", add, "x"), "b": image(tag, remove, "")}, "", "", overrideFailed,
 		"OverridePolicy/default/a spec.overrideRules[0].overriders.plaintext[0] has given spec.paused",
@@ -131,7 +134,8 @@ func TestPruning(t *testing.T) {
 			"", "spec: {selector: {matchLabels: {}}, template: {metadata: {labels: {a: b}}}}"},
 		{"Job", "", "spec: {ttlSecondsAfterFinished: 1, manualSelector: true, " + generated + "}",
 			"", "spec: {manualSelector: true, " + generated + "}"},
-		{"Secret", "annotations: {kubernetes.io/service-account.uid: u}", token + ", data: {a: YQ==}", "annotations: {}", token},
+		{"Secret", "annotations: {kubernetes.io/service-account.uid: u}", token + ", data: {a: YQ==}",
+			"annotations: {}", token},
 		{"ServiceAccount", "", "secrets: [{name: web-token-a}, {name: b}, {name: web-token-c}]", "", "secrets: [{name: b}]"},
 		{"PersistentVolumeClaim", "annotations: {volume.kubernetes.io/selected-node: a}", "", "annotations: {}", ""},
 	} {

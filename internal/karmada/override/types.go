@@ -35,7 +35,8 @@ func (r *rendering) recordValue(o *plaintextOverrider, made change) {
 		return
 	}
 	kind := kubeapi.KindOf(r.edited.Root)
-	problems := cached(r.problems, problemKey{o, kind}, func() []kubeapi.Problem { return kind.Check(made.path, made.next) })
+	check := func() []kubeapi.Problem { return kind.Check(made.path, made.next) }
+	problems := cached(r.problems, problemKey{o, kind}, check)
 	r.written = append(r.written, writtenValue{r.policy, r.field, made.path, problems})
 }
 

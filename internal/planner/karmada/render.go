@@ -78,7 +78,9 @@ func (tm *template) setRender(item *fleet.Item, writer replicaWriter, s *fleet.S
 }
 
 // report logs each warning once, however many clusters have it.
-func (r *targetRenderer) report(result override.Result, cluster string, warned map[*umpirev1.Note]bool, log *notes.Log) {
+func (r *targetRenderer) report(
+	result override.Result, cluster string, warned map[*umpirev1.Note]bool, log *notes.Log,
+) {
 	for _, finding := range result.Warnings {
 		if note := r.overrides.noteOf(finding); !warned[note] {
 			warned[note] = true

@@ -11,7 +11,8 @@ import (
 )
 
 func patchingWest(patch string) string {
-	return overridePolicy("overrideRules: [{targetCluster: {clusterNames: [west]}, overriders: {plaintext: [" + patch + "]}}]")
+	return overridePolicy("overrideRules: [{targetCluster: {clusterNames: [west]}, " +
+		"overriders: {plaintext: [" + patch + "]}}]")
 }
 
 func replicasOnWest(value string) string {
@@ -93,7 +94,8 @@ func TestWhatRunsNowIsAfterTheOverridesOfTheFirstPlan(t *testing.T) {
 		"a changed override":   plantest.Plan(t, plantest.Load(t, karmada.System{}, running+replicasOnWest("5")), second)[0],
 		"no override any more": plantest.Plan(t, plantest.Load(t, karmada.System{}, running), second)[0],
 	} {
-		if current, counted := fleet.EffectiveReplicas(item.Current[0]), item.Workload.Running["west"]; current != 2 || counted != 2 {
+		current, counted := fleet.EffectiveReplicas(item.Current[0]), item.Workload.Running["west"]
+		if current != 2 || counted != 2 {
 			t.Errorf("%s: %d run now and %d are counted, want 2", name, current, counted)
 		}
 	}

@@ -102,7 +102,8 @@ func TestTheServerAgrees(t *testing.T) {
 				t.Errorf("the server's answer is %v", err)
 			}
 			problems := kubeapi.KindOf(object).Check(nil, object)
-			if len(problems) != 1 || problems[0].IsUnknownField() || problems[0].Field.String() != sent.GetAnnotations()["field"] {
+			field := sent.GetAnnotations()["field"]
+			if len(problems) != 1 || problems[0].IsUnknownField() || problems[0].Field.String() != field {
 				t.Errorf("Check finds %v", problems)
 			}
 		})

@@ -408,4 +408,16 @@ spec:
     devices:
       requests:
       - {name: a, exactly: {deviceClassName: c}}
-      - {name: b, firstAvailable: [{name: c, deviceClassName: c, allocationMode: All}]}
+      - {name: b, firstAvailable: [{name: c, deviceClassName: c, allocationMode: All}, {name: d, deviceClassName: c}]}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: gadgets.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Gadget, plural: gadgets}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+  conversion:
+    strategy: Webhook
+    webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: default, name: s}}}
