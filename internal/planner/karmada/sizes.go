@@ -161,10 +161,7 @@ func (tm *template) setCurrentSizes(item *fleet.Item, s *fleet.Scenario) {
 		return
 	}
 	w := tm.ownWorkload(item)
-	r := tm.newRenderer(item, nil)
-	if tm.workload.isScalable() {
-		r.writeReplicas = func(d *jsontree.Draft, t *umpirev1.PlanTarget) { tm.workload.kind.Write(d, t.GetReplicas()) }
-	}
+	r := tm.newRenderer(item, tm.currentWriter())
 	for _, t := range item.Current {
 		runs := r.deliveryTo(t).size
 		if runs != nil && runs.request != nil {
@@ -182,6 +179,14 @@ func (tm *template) setCurrentSizes(item *fleet.Item, s *fleet.Scenario) {
 			w.Running[t.GetName()] = t.GetEffectiveReplicas()
 		}
 	}
+}
+
+// currentWriter writes the replicas that a binding has now. It is nil if Karmada writes none into the kind.
+func (tm *template) currentWriter() replicaWriter {
+	if !tm.workload.isScalable() {
+		return nil
+	}
+	return func(d *jsontree.Draft, t *umpirev1.PlanTarget) { tm.workload.kind.Write(d, t.GetReplicas()) }
 }
 
 // ownWorkload gives the item a Workload whose Running may be changed, and whose room follows RequestOn and Running.
