@@ -157,16 +157,16 @@ var (
 	anyAction      = regexp.MustCompile(`\{\{[^\n]*?\}\}|\{%[^\n]*?%\}`)
 )
 
+func isValid(text []byte) bool {
+	_, err := yaml.YAMLToJSON(text)
+	return err == nil
+}
+
 // templateError is nil unless template actions are what breaks the document. A valid one may hold some in its strings.
 func (d *Document) templateError(badLine []byte) *Error {
 	match := templateAction.FindSubmatchIndex(d.text)
-	if match == nil {
+	if match == nil || !anyAction.Match(badLine) && !isValid(anyAction.ReplaceAll(d.text, nil)) {
 		return nil
-	}
-	if !anyAction.Match(badLine) {
-		if _, err := yaml.YAMLToJSON(anyAction.ReplaceAll(d.text, nil)); err != nil {
-			return nil
-		}
 	}
 	action := string(d.text[match[2]:match[3]])
 	// A literal in the action may be a password.

@@ -78,7 +78,7 @@ func (o *planOptions) checkBaseRev(cmd *cobra.Command) error {
 		return errors.New("--base-rev cannot find standard input in git; give the old manifests with --base")
 	case slices.ContainsFunc(o.base, func(path string) bool { return !slices.Contains(o.files, path) }):
 		return errors.New("give --base or --base-rev; with --base-rev, --base only names a path of -f that git lacks")
-	case len(o.base) > 0 && !slices.ContainsFunc(o.files, func(path string) bool { return !slices.Contains(o.base, path) }):
+	case !slices.ContainsFunc(o.files, func(path string) bool { return !slices.Contains(o.base, path) }):
 		return errors.New("every path of -f is in --base too, so --base-rev has nothing to read")
 	}
 	return nil

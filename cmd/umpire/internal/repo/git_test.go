@@ -36,7 +36,7 @@ func TestTheBaseComesFromGit(t *testing.T) {
 	enter(t, nil)
 	commit(t, overlay.with(tree{"gone/a.yaml": deployment("a", 1)}))
 	must(t, os.RemoveAll("gone"))
-	write(t, tree{"base/app.yaml": deployment("web", 1) + "---\n" + deployment("web-api", 1) + "---\n" + deployment("b", 2)})
+	write(t, tree{"base/app.yaml": overlay["base/app.yaml"] + "---\n" + deployment("b", 2)})
 	git(t, "add base")
 	write(t, tree{"added/c.yaml": deployment("c", 1)})
 	status := git(t, "status --porcelain")

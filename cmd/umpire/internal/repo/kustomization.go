@@ -117,6 +117,8 @@ func (k *kustomization) lineOf(text string) int {
 }
 
 // filesOf lists the entries that name a file and never a folder.
+//
+//nolint:staticcheck // repositories still use the deprecated fields
 func filesOf(k *types.Kustomization) []string {
 	files := slices.Concat(k.Crds, k.Configurations, []string{k.OpenAPI["path"]})
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {

@@ -78,7 +78,9 @@ func TestTwoOverlaysOfOneObjectAreAnError(t *testing.T) {
 	write(t, tree{"dev/kustomization.yaml": "resources: [../base]\nnamespace: dev\n"})
 	check(t, paths("dev", "prod"),
 		"base/app.yaml:1 web=1", "base/app.yaml:8 web-api=1", "base/app.yaml:1 web=9", "base/app.yaml:8 web-api=5")
-	write(t, tree{"dev/kustomization.yaml": overlay["prod/kustomization.yaml"], "dev/patches/web.yaml": deployment("web", 9)})
+	write(t, tree{
+		"dev/kustomization.yaml": overlay["prod/kustomization.yaml"], "dev/patches/web.yaml": deployment("web", 9),
+	})
 	check(t, paths("dev", "prod"), "base/app.yaml:1 web=9", "base/app.yaml:8 web-api=5")
 }
 
@@ -90,6 +92,9 @@ func TestABrokenBuildDeletesNothing(t *testing.T) {
 	check(t, change, "base old/a.yaml:1 a=1", "new/a.yaml:1 a=1",
 		`error KUSTOMIZE_FAILED new/prod/kustomization.yaml:3: …"gone.yaml", which does not exist.`,
 		"warning NOT_IN_KUSTOMIZATION …")
+
+	write(t, tree{"new/prod/kustomization.yaml": "resources: [}"})
+	check(t, paths("new/prod"), "failed: new/prod/kustomization.yaml:1: not valid YAML…node content.")
 }
 
 func TestAFailedBuildNamesItsCause(t *testing.T) {

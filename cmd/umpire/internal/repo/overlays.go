@@ -75,6 +75,13 @@ func (s *side) isDropped(p place) bool {
 		slices.ContainsFunc(s.candidates, func(k *kustomization) bool { return k.folder.key() == includer })
 }
 
+// isBelowUnreadKustomization reports whether a kustomization above the file could not be parsed.
+func (s *side) isBelowUnreadKustomization(file place) bool {
+	return slices.ContainsFunc(s.candidates, func(k *kustomization) bool {
+		return k.Kind == "" && isWithin(k.folder.resolved, file.resolved) // parsing sets the kind
+	})
+}
+
 // leftoverTest reports whether a manifest that no kustomization uses belongs with one all the same.
 type leftoverTest func(ctx context.Context, file place, text string) bool
 

@@ -11,7 +11,7 @@ import (
 	"github.com/umpire/umpire/internal/yamldoc"
 )
 
-// pluginConfig is a generator's or a transformer's configuration, with the fields in which the built-in ones name files.
+// pluginConfig configures a generator or a transformer. It has the fields in which the built-in ones name files.
 type pluginConfig struct {
 	types.TypeMeta
 	types.KvPairSources
@@ -49,6 +49,7 @@ func (s *side) includePlugins(k *kustomization, entry string) {
 
 // editsFields reports whether the kustomization can set any field of its resources.
 func (k *kustomization) editsFields() bool {
+	//nolint:staticcheck // repositories still use the deprecated fields
 	return len(k.Patches)+len(k.PatchesJson6902)+len(k.PatchesStrategicMerge)+len(k.Replacements)+
 		len(k.Transformers)+len(k.Configurations) > 0
 }

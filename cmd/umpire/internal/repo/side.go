@@ -136,6 +136,8 @@ func (s *side) collectFile(ctx context.Context, file place, isLeftover leftoverT
 		s.unrelated = append(s.unrelated, name)
 	case content == templateContent:
 		s.unplanned = append(s.unplanned, unplanned{templateFile, file, digestOf(text)})
+	case !file.isNamed() && s.isBelowUnreadKustomization(file):
+		// The kustomization has an error, and may list this file.
 	case isLeftover(ctx, file, text):
 		s.leftovers = append(s.leftovers, name)
 	default:
