@@ -151,7 +151,9 @@ func TestTheRestOfATextStaysReadable(t *testing.T) {
 		},
 		"JSON":              {"", `{"kind": "Secret", "data": {"k": "v"}}`, `{"kind":"Secret","data":{"k":"(masked)"}}`},
 		"a broken document": {"", "kind: Secret\n{{ v }}\n---\na: b", "(masked)\n---\na: b"},
-		"a comment":         {secret("a", "v"), "# v\n" + secret("a", "v"), "# (masked, changed)\n" + secret("a", "(masked)")},
+		"a comment": {
+			secret("a", "v"), "# v\n" + secret("a", "v"), "# (masked, changed)\n" + secret("a", "(masked)"),
+		},
 	} {
 		got, _ := secrets.MaskObject(tree(object{"text": c.text}), tree(object{"text": c.earlier})).Get("text").Text()
 		if got != c.want {

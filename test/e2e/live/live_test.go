@@ -69,7 +69,9 @@ func (h *hub) testPlansWhatIsLiveAndSkipsAbsentGroups(t *testing.T) {
 			t.Errorf("%s is not placed: %v", name, reply)
 		}
 	}
-	testkit.Contains(t, items["Widget//knob"].GetApiVersion(), "v1beta1")
+	if version := items["Widget//knob"].GetApiVersion(); version != "example.com/v1" {
+		t.Errorf("the Widget is read as %s, which is not the preferred version", version)
+	}
 	testkit.Contains(t, counts(items["UnitedDeployment/shop/cache"]), "a=3>2 b=0>2")
 	for _, warning := range reply.GetWarnings() {
 		if strings.Contains(warning.GetMessage(), "incomplete") {

@@ -24,7 +24,7 @@ apiVersion: policy.karmada.io/v1alpha1
 kind: ClusterPropagationPolicy
 metadata: {name: widgets}
 spec:
-  resourceSelectors: [{apiVersion: example.com/v1beta1, kind: Widget}]
+  resourceSelectors: [{apiVersion: example.com/v1, kind: Widget}]
 ---
 {apiVersion: example.com/v1, kind: Widget, metadata: {name: knob}}
 ---
