@@ -96,6 +96,15 @@ kind: UnitedDeployment
 metadata: {name: web}
 spec:
   replicas: 4
+  selector: {matchLabels: {app: web}}
+  template:
+    deploymentTemplate:
+      metadata: {labels: {app: web}}
+      spec:
+        selector: {matchLabels: {app: web}}
+        template:
+          metadata: {labels: {app: web}}
+          spec: {containers: [{name: web, image: web}]}
   topology: {subsets: [{name: a}, {name: b}]}
 `
 	dir := writeFiles(t, map[string]string{
