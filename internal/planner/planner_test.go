@@ -251,7 +251,7 @@ func TestSecrets(t *testing.T) {
 		},
 		"values are shown on request": {
 			req:  &request{Render: true, ShowSecrets: true, Files: files(two, onEast, secret("hunter2"))},
-			says: []string{"k:hunter2"},
+			says: []string{"k:aHVudGVyMg=="},
 		},
 		"an object that is stored in a Secret is masked whole": {
 			req:  &request{Render: true, Files: files("password: *hunter", sveltosDeploys("Secret", "hunter"))},
