@@ -69,9 +69,6 @@ func (c *compiler) args(field fieldpath.Path, o *commandOverrider) applyFunc {
 
 func (c *compiler) containerList(field fieldpath.Path, o *commandOverrider, listName string) applyFunc {
 	c.bad.CheckOneOf(field.Field("operator"), o.Operator, add, remove)
-	if o.ContainerName == "" {
-		c.bad.Missing(field.Field("containerName"), "")
-	}
 	return func(r *rendering) error {
 		return r.editContainers(func(container jsontree.Pointer) error {
 			if textAt(r.edited.Root.Get(container...), "name") != o.ContainerName {

@@ -52,9 +52,6 @@ type editedDocument struct {
 
 func (c *compiler) embedded(field fieldpath.Path, o *fieldOverrider) applyFunc {
 	e := &documentEditor{path: c.editedPath(field.Field("fieldPath"), o.FieldPath), isYAML: len(o.YAML) > 0}
-	if c.webhookValidated && len(o.JSON) > 0 && e.isYAML {
-		c.bad.Addf(field, "cannot have both json and yaml")
-	}
 	e.patches = c.subPatches(field.Field("json"), o.JSON)
 	if e.isYAML {
 		e.patches = c.subPatches(field.Field("yaml"), o.YAML)
@@ -66,23 +63,8 @@ func (c *compiler) subPatches(list fieldpath.Path, specs []subPatch) []patch {
 	patches := make([]patch, len(specs))
 	for i, spec := range specs {
 		patches[i] = c.patch(list.Index(i), "subPath", plaintextOverrider(spec))
-		if c.webhookValidated {
-			c.checkSubPatch(list.Index(i), patches[i])
-		}
 	}
 	return patches
-}
-
-func (c *compiler) checkSubPatch(field fieldpath.Path, p patch) {
-	if !p.isRooted() {
-		c.bad.Addf(field.Field("subPath"), "must start with /")
-	}
-	switch hasValue := p.value != "null"; {
-	case hasValue && p.operator == remove:
-		c.bad.Addf(field.Field("value"), "must be left out of a remove")
-	case !hasValue && (p.operator == add || p.operator == replace):
-		c.bad.Missing(field.Field("value"), "")
-	}
 }
 
 func (e *documentEditor) apply(r *rendering) error {

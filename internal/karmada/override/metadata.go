@@ -3,13 +3,9 @@ package override
 import (
 	"maps"
 	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
-	"github.com/umpire/umpire/internal/prose"
 )
 
 // metadataOverrider edits labels or annotations.
@@ -30,9 +26,6 @@ func (c *compiler) metadata(field fieldpath.Path, o *metadataOverrider, mapName 
 	c.bad.CheckOneOf(field.Field("operator"), o.Operator, add, remove, replace)
 	var patches []patch
 	for _, key := range slices.Sorted(maps.Keys(o.Value)) {
-		if c.webhookValidated {
-			c.checkEntry(field.Field("value"), mapName, key, o.Value[key])
-		}
 		path := jsontree.Pointer{"metadata", mapName, key}
 		c.edits.add(path)
 		patches = append(patches, patch{operator: o.Operator, path: path, value: jsontree.String(o.Value[key]).String()})
@@ -44,18 +37,6 @@ func (c *compiler) metadata(field fieldpath.Path, o *metadataOverrider, mapName 
 			}
 		}
 		return nil
-	}
-}
-
-func (c *compiler) checkEntry(field fieldpath.Path, mapName, key, value string) {
-	checkedKey := key
-	if mapName == "annotations" {
-		checkedKey = strings.ToLower(key)
-	} else if len(validation.IsValidLabelValue(value)) > 0 {
-		c.bad.Addf(field, "the value of %s is not a valid label value", prose.Quote(key))
-	}
-	if len(validation.IsQualifiedName(checkedKey)) > 0 {
-		c.bad.Addf(field, "%s is not a valid key for %s", prose.Quote(key), mapName)
 	}
 }
 

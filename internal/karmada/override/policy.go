@@ -100,8 +100,6 @@ type compiler struct {
 	// bad has the faults of the current overrider.
 	bad   *refusal.Fields
 	edits *selectorEdits
-	// webhookValidated says that Karmada's webhook checks the overriders. In the older form only the schema does.
-	webhookValidated bool
 }
 
 func (c *compiler) rule(field fieldpath.Path, s RuleSpec, unusable *refusal.Fields) rule {

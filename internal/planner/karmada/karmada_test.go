@@ -302,7 +302,7 @@ func TestOverrides(t *testing.T) {
 		},
 		"unreadable selectors": {
 			manifests: base + overridePolicy("resourceSelectors: {}"),
-			want:      "east=1 west=1 INVALID_FIELD@spec.resourceSelectors",
+			want:      "POLICY_REFUSED@spec.resourceSelectors",
 		},
 	})
 }

@@ -40,15 +40,7 @@ func loadOverrides(f *fleet.Fleet) *overrides {
 	ov := &overrides{renderer: override.NewRenderer(), sources: map[*override.Policy]*overrideSource{}}
 	for _, o := range objectsOf(f.Objects, clusterOverrideKind, overrideKind) {
 		f.Warn(o.UnknownFields(override.Spec{})...)
-		// A policy whose selectors can be read gives its error to the resources that it selects.
-		var spec struct {
-			Selectors []match.ResourceSelector `json:"resourceSelectors"`
-		}
-		if err := o.Decode(&spec, "spec"); err != nil {
-			f.Errors = append(f.Errors, err)
-			continue
-		}
-		policy, refused := compileOverride(o, spec.Selectors)
+		policy, refused := compileOverride(f, o)
 		ov.all = append(ov.all, policy)
 		ov.sources[policy] = &overrideSource{Object: o, refused: refused, notes: map[noteKey]*umpirev1.Note{}}
 	}

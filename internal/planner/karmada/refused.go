@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/umpire/umpire/internal/karmada/match"
 	"github.com/umpire/umpire/internal/karmada/override"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
@@ -62,7 +61,7 @@ func (r refusedObject) Plan(context.Context, *fleet.Scenario) ([]*fleet.Item, er
 }
 
 // compileOverride also returns why Karmada would refuse the policy, or nil.
-func compileOverride(o *manifest.Object, _ []match.ResourceSelector) (*override.Policy, *umpirev1.Note) {
+func compileOverride(f *fleet.Fleet, o *manifest.Object) (*override.Policy, *umpirev1.Note) {
 	admitted := admit.Override(o)
 	var spec override.Spec
 	admitted.Decode(&spec)
@@ -70,6 +69,8 @@ func compileOverride(o *manifest.Object, _ []match.ResourceSelector) (*override.
 	refused := refusalNote(o, admitted.Refused.List())
 	if refused != nil {
 		policy.Refuse()
+	} else {
+		f.Warn(unusableNotes(o, admitted.Unusable.List())...)
 	}
 	return policy, refused
 }

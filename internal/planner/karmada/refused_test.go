@@ -12,6 +12,7 @@ func TestARefusedPolicyGivesItsErrorToTheResource(t *testing.T) {
 	for refused, want := range map[string]string{
 		policyOf("PropagationPolicy", "p", deployments+", priority: high"):    "spec.priority",
 		policyOf("PropagationPolicy", "Web", deployments):                     "metadata.name",
+		policy("") + overridePolicy("resourceSelectors: {}"):                  "spec.resourceSelectors",
 		policy("clusterAffinity: {}, clusterAffinities: [{affinityName: a}]"): "spec.placement.clusterAffinities",
 		policy("clusterAffinity: {}, clusterAffinities: []"):                  "",
 	} {
@@ -39,6 +40,10 @@ func TestFieldsThatKarmadaAcceptsButCannotUse(t *testing.T) {
 		"weights that do not count give no warning": {
 			manifests: base + policy("replicaScheduling: {replicaSchedulingType: Duplicated, "+weights+"}"),
 			want:      "east=2 west=2",
+		},
+		"an override rule with an invalid selector": {
+			manifests: base + policy("") + overridePolicy("targetCluster: {"+invalid+"}"),
+			want:      "east=2 west=2 " + unusable + "targetCluster.labelSelector",
 		},
 		"a toleration": {
 			manifests: tainted + policy("clusterTolerations: [{key: a, operator: exists}]"),
