@@ -8,6 +8,9 @@ CHECKS ?= 500
 # More flags for go test. CI passes -race, which needs a C compiler.
 TESTFLAGS ?=
 
+# umpire runs no kustomize plugin. With cgo, the code to load one makes the binary a quarter larger.
+TAGS := kustomize_disable_go_plugin_support
+
 FUZZTIME ?= 15s
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
@@ -21,7 +24,7 @@ PUBLIC := ./client/... ./proto/... ./server ./service/...
 .PHONY: build run test controller-demo e2e soak bench fuzz dist image compat baseline generate lint verify clean
 
 build: ## Build bin/umpire
-	go build -o bin/umpire ./cmd/umpire
+	go build -tags $(TAGS) -o bin/umpire ./cmd/umpire
 
 run: build ## Serve on 127.0.0.1:7600 (gRPC) and :7601 (HTTP)
 	bin/umpire serve

@@ -46,8 +46,12 @@ func (t *lossTrial) move(ctx context.Context, w *placedWorkload) (outcome, error
 	for _, target := range moved.GetTargets() {
 		cluster := target.GetName()
 		started := fleet.EffectiveReplicas(target) - max(w.replicas[cluster], w.Workload.Running[cluster])
+		gains := fleet.EffectiveReplicas(target) > w.replicas[cluster]
 		switch {
-		case t.notReady[cluster] && fleet.EffectiveReplicas(target) > w.replicas[cluster]:
+		case gains && target.GetError() != nil:
+			return outcome{cause: notes.Newf(wouldNotFit, "", "Its replicas would move to %s, which gets no object: %s",
+				cluster, target.GetError().GetMessage())}, nil
+		case gains && t.notReady[cluster]:
 			notReady = append(notReady, cluster)
 		case started > 0:
 			t.start(w.name, moved, cluster, started)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/umpire/umpire/internal/prose"
+
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -44,6 +46,10 @@ func (j *job) run(ctx context.Context) error {
 	first, final, err := j.planChange(ctx, whatIf)
 	if err != nil {
 		return err
+	}
+	if first == nil && len(final.entries)+len(j.reply.GetErrors()) == 0 {
+		j.warn(notes.Newf(nothingToPlan, "", "There is nothing to plan in %s: %s places none of them on a known cluster.",
+			prose.Count(len(final.fleet.Objects.All()), "object"), prose.Choices(SystemNames())))
 	}
 	j.warn(slices.Concat(roomWarnings(final), foreignWarnings(final))...)
 	j.reply.ClusterUse = clusterUse(j.reply.GetPlacementClusters(), first, final)

@@ -27,9 +27,6 @@ func (j *job) load(ctx context.Context) (before, after *fleet.Fleet, err error) 
 
 	if len(j.req.GetBase()) > 0 || len(j.req.GetLive()) > 0 && len(j.req.GetFiles()) > 0 {
 		before = j.loadFleet(objectsBefore)
-	} else if len(after.Units) == 0 && len(j.reply.GetErrors()) == 0 {
-		j.warn(notes.Newf(nothingToPlan, "", "There is nothing to plan in %s: none of them is placed by %s.",
-			prose.Count(len(objectsAfter.All()), "object"), prose.Choices(SystemNames())))
 	}
 	return before, after, ctx.Err()
 }

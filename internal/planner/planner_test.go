@@ -198,6 +198,20 @@ func TestInput(t *testing.T) {
 	check(t, map[string]example{
 		"no input":        {req: &request{Files: files("")}, says: []string{"NO_INPUT"}},
 		"nothing to plan": {req: &request{Files: files(web(""))}, says: []string{"NOTHING_TO_PLAN", "Karmada"}},
+		"clusters and workloads, but no policy": {
+			req: &request{Strict: true, Files: files(two, web(""))}, says: []string{"NOTHING_TO_PLAN", "failed=true"},
+		},
+		"a Job with no labels has those of its pods": {
+			req: &request{Files: files(two, `{apiVersion: batch/v1, kind: Job, metadata: {name: j},
+  spec: {template: {metadata: {labels: {a: b}}}}}`, `{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy,
+  metadata: {name: p}, spec: {resourceSelectors: [
+    {apiVersion: batch/v1, kind: Job, labelSelector: {matchLabels: {a: b}}}]}}`)},
+			says: []string{"j by p"},
+		},
+		"a template in a Secret is not quoted": {
+			req:  &request{Files: files("kind: Secret\nstringData:\n  p: {{ hunter }}")},
+			says: []string{"unrendered template"}, neverShows: "hunter",
+		},
 		"typos outside a policy's spec": {
 			req: &request{Files: files(two, dynamic, strings.Replace(onEast, "Propagation", "Propagatoin", 1),
 				web(`replica: 6, template: {spec: {containers: [{image: "{{ .Values.i }}", resources: {request: {}}}]}}`))},

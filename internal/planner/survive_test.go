@@ -48,6 +48,13 @@ func TestSurvive(t *testing.T) {
 			req:  survive(two, notReady(cluster("north", 6)), equal, deployment("web", 6)),
 			says: []string{"would move to north, which is not ready", "ON_CLUSTER_NOT_READY north"},
 		},
+		"replicas would move to a cluster whose override fails": {
+			req: survive(two, cluster("north", 6), deployment("web", 2), policy("p", `placement: {clusterAffinities: [
+  {affinityName: a, clusterNames: [east]}, {affinityName: b, clusterNames: [north]}]}`),
+				`{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: o}, spec: {overrideRules: [
+  {targetCluster: {clusterNames: [north]}, overriders: {plaintext: [{operator: remove, path: /spec/absent}]}}]}}`),
+			says: []string{"would move to north, which gets no object"},
+		},
 		"workloads that fit alone but not together": {
 			req:  survive(two, dynamic, deployment("a", 4), deployment("b", 4)),
 			says: []string{"losing east: 2 workloads, 2 casualties", "8 pods where 6 are free", "failed=true"},

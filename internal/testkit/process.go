@@ -34,7 +34,8 @@ var build = sync.OnceValues(func() (string, error) {
 		}
 	}
 	binary := filepath.Join(Root(), "bin", "test", filepath.Base(dir), "umpire")
-	out, err := exec.Command("go", "build", "-C", Root(), "-o", binary, "./cmd/umpire").CombinedOutput()
+	const tags = "kustomize_disable_go_plugin_support" // as in the Makefile
+	out, err := exec.Command("go", "build", "-C", Root(), "-tags", tags, "-o", binary, "./cmd/umpire").CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}

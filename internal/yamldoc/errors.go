@@ -173,6 +173,9 @@ func (d *Document) templateError(badLine []byte) *Error {
 	if quote := strings.IndexAny(action, "\"'`"); quote >= 0 {
 		action = action[:quote] + "… }}"
 	}
+	if MentionsSecret(d.text) {
+		action = "{{ … }}"
+	}
 	cause := prose.Clip(action) + " is an unrendered template; run `helm template` and give its output"
 	return &Error{Line: d.lineAt(match[2]), Cause: cause, IsTemplate: true}
 }

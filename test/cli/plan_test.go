@@ -118,7 +118,7 @@ func TestPlanExitStatus(t *testing.T) {
 		{"a: b\nc: caf\xe9\n", "-f examples/fleet -f -", 2, "<stdin>:2: "},
 		{"", "", 2, "give the manifests with -f"},
 		{"", "-f absent", 2, "cannot read absent: no such file"},
-		{"", "-f test/cli", 2, "holds no .yaml"},
+		{"", "-f test/source", 2, "holds no .yaml"},
 		{"", "-f - --base -", 2, "only once"},
 		{"", "-f examples/fleet --scale web", 2, "--scale web: "},
 		{"", "-f examples/fleet --without esat", 2, "--without esat: "},

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/umpire/umpire/internal/kubeapi"
+
 	"github.com/umpire/umpire/internal/karmada/match"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -23,9 +25,11 @@ type matchedPolicy struct {
 }
 
 func selectable(o *manifest.Object) *match.Resource {
-	return &match.Resource{
-		APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Labels: o.Meta.Labels,
+	labels, fromServer := kubeapi.Labels(o.Tree)
+	if !fromServer {
+		labels = o.Meta.Labels
 	}
+	return &match.Resource{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Labels: labels}
 }
 
 // matching returns the policies that select an object, best first, and marks them as used.

@@ -107,7 +107,12 @@ func clustersNamedBy(f *fleet.Fleet, policies []*policy) []*cluster {
 		names = append(names, p.clusterNames...)
 	}
 	names = sets.Of(names)
-	if len(policies) > 0 || len(objectsOf(f.Objects, remedyKind)) > 0 {
+	switch {
+	case len(policies)+len(objectsOf(f.Objects, remedyKind)) == 0:
+	case len(names) == 0:
+		f.Warnf(fleet.NoClusters, "", "No Karmada Cluster is given, and no policy names one. Export them with `%s`.",
+			exportClusters)
+	default:
 		f.Warnf(fleet.NoClusters, "", "No Karmada Cluster is given. The plan assumes that the clusters that policies "+
 			"name (%s) are ready, serve every API, and have no labels and unlimited room. Export the real ones with `%s`.",
 			prose.List(names), exportClusters)

@@ -55,8 +55,8 @@ func (c *cycle) warnAboutRace() {
 	for _, rival := range c.policies[1:] {
 		if rival.refused == nil && arrives.isAfter(arrivalOf(rival.Object, earlier)) &&
 			!best.spec.Placement.Equal(&rival.spec.Placement) {
-			c.log.Warnf(policyRace, c.String(), "The plan gives it to %s, but it and %s come before that policy. "+
-				"It stays with the first policy that claims it, so apply %s first.", best.Key, rival.Key, best.Name)
+			c.log.Warnf(policyRace, c.String(), "The plan gives it to %s, but %s is applied earlier and may claim it. "+
+				"A resource stays with the first policy that claims it, so apply %s first.", best.Key, rival.Key, best.Name)
 			return
 		}
 	}

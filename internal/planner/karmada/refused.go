@@ -28,7 +28,7 @@ func refusalNote(o *manifest.Object, bad []refusal.Field) *umpirev1.Note {
 	if len(others) > 0 {
 		message += fmt.Sprintf(" It has %s (%s).", prose.Count(len(others), "other error"), prose.List(others))
 	}
-	note := o.Notef(policyRefused, first.Path, "Karmada would refuse this: %s", message)
+	note := o.Notef(policyRefused, first.Path, "%s Karmada would refuse the %s.", message, o.Kind)
 	return notes.WithSuggestion(note, first.Suggestion)
 }
 

@@ -67,6 +67,9 @@ func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, 
 	}
 	c := &cycle{resource: r, scenario: s, item: item, before: saved, log: notes.Log{Explaining: s.Explain}}
 	c.run()
+	if item.Render == nil { // otherwise rendering has done this
+		r.setCurrentSizes(item, s)
+	}
 	item.AddNotes(&c.log)
 	return []*fleet.Item{item}, ctx.Err()
 }

@@ -146,7 +146,7 @@ func (r *reader) files() []*umpirev1.File {
 	documents := map[string][]string{}
 	for _, key := range slices.SortedFunc(maps.Keys(r.found), manifest.Key.Compare) {
 		o := r.found[key]
-		documents[fileName(o.resource)] = append(documents[fileName(o.resource)], o.Tree.String())
+		documents[fileName(o.resource)] = append(documents[fileName(o.resource)], o.JSON())
 	}
 	files := []*umpirev1.File{{Name: "live", Content: `{"apiVersion":"v1","kind":"List","items":[]}`}}
 	for _, name := range slices.Sorted(maps.Keys(documents)) {

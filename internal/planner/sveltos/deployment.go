@@ -192,7 +192,8 @@ func (p *clusterPlan) deployments() deployments {
 		}
 	}
 	for _, r := range p.runs {
-		if id := r.profile.id; r.started || r.stop.code == waitsForPrerequisite {
+		id := r.profile.id
+		if r.started || r.stop.code == waitsForPrerequisite {
 			after[id] = deployment{r.profile.normalSpec, r.started && p.isDeployed(prerequisiteRun{id, r})}
 		}
 	}

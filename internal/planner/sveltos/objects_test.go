@@ -131,7 +131,8 @@ func TestOnlySourcesThatAreUsedAreInputs(t *testing.T) {
 	for key := range f.Inputs {
 		got = append(got, key.Name)
 	}
-	if slices.Sort(got); !slices.Equal(got, []string{"s", "v", "x"}) {
+	slices.Sort(got)
+	if !slices.Equal(got, []string{"s", "v", "x"}) {
 		t.Errorf("got %v", got)
 	}
 }

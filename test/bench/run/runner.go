@@ -54,7 +54,8 @@ func output(ctx context.Context, name string, args ...string) (string, error) {
 func (run *runner) build(ctx context.Context) (err error) {
 	if run.binary == "" {
 		run.binary = filepath.Join(run.dir, "umpire")
-		_, err = output(ctx, "go", "build", "-o", run.binary, "./cmd/umpire")
+		_, err = output(ctx, "go", "build", "-tags", "kustomize_disable_go_plugin_support", "-o", run.binary,
+			"./cmd/umpire")
 	}
 	return err
 }

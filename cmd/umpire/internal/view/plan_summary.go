@@ -52,6 +52,9 @@ func (r *report) summary() []string {
 		first = "Nothing changes in the input that could be read"
 	case len(r.GetItems()) == 0:
 		first = "Nothing to plan: no " + prose.Choices(planner.SystemNames()) + " object here places anything"
+		if len(r.GetClusters()) == 0 {
+			first += ", and no cluster is given"
+		}
 	case r.GetCompared():
 		first = sum.comparison()
 	case sum.items == 0:
