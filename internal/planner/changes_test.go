@@ -64,6 +64,7 @@ func TestOtherSystemsAreNamed(t *testing.T) {
 
 func TestDeletedEverywhere(t *testing.T) {
 	base := files(two, onEast, deployment("web", 4), secret("s"))
+	onWest := strings.Replace(onEast, "east", "west", 1)
 	check(t, map[string]example{
 		"its manifest is deleted": {
 			req:  &request{Base: base, Files: files(two, onEast, secret("s"))},
@@ -73,7 +74,7 @@ func TestDeletedEverywhere(t *testing.T) {
 			req: &request{Base: base, Files: files(two, onEast, deployment("web", 4))}, neverShows: "DELETED_EVERYWHERE",
 		},
 		"a move is no deletion": {
-			req:        &request{Base: base, Files: files(two, strings.Replace(onEast, "east", "west", 1), deployment("web", 4))},
+			req:        &request{Base: base, Files: files(two, onWest, deployment("web", 4))},
 			neverShows: "DELETED_EVERYWHERE",
 		},
 		"nor is a simulated loss": {
@@ -113,7 +114,8 @@ func TestClusterUse(t *testing.T) {
 			&request{Base: files(busy, onEast, deployment("web", 4)), Files: files(busy, onEast, deployment("web", 6))}, 13, 15,
 		},
 		"what cannot be placed stays": {
-			&request{Base: files(busy, dynamic, deployment("web", 4)), Files: files(busy, dynamic, deployment("web", 60))}, 13, 13,
+			&request{Base: files(busy, dynamic, deployment("web", 4)), Files: files(busy, dynamic, deployment("web", 60))},
+			13, 13,
 		},
 	} {
 		reply, err := planner.Plan(t.Context(), c.req, options())

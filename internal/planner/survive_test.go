@@ -147,6 +147,20 @@ func TestWithoutGivesTheVerdictOfSurvive(t *testing.T) {
 	})
 }
 
+// freePods is what each cluster has left once every item is placed.
+func freePods(reply *umpirev1.PlanResponse) map[string]int64 {
+	pods := map[string]int64{}
+	for _, use := range reply.GetClusterUse() {
+		pods[use.GetCluster()] = use.GetResources()[0].GetAllocatable()
+	}
+	for _, item := range reply.GetItems() {
+		for _, target := range item.GetTargets() {
+			pods[target.GetName()] -= int64(target.GetReplicas())
+		}
+	}
+	return pods
+}
+
 // This checks the verdict against the plan that it is about, with no code of the verdict's own.
 func TestALossThatPassesLeavesEveryWorkloadRunning(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -154,15 +168,7 @@ func TestALossThatPassesLeavesEveryWorkloadRunning(t *testing.T) {
 		if reply.GetFailed() {
 			return
 		}
-		pods := map[string]int64{}
-		for _, use := range reply.GetClusterUse() {
-			pods[use.GetCluster()] = use.GetResources()[0].GetAllocatable()
-		}
-		for _, item := range reply.GetItems() {
-			for _, target := range item.GetTargets() {
-				pods[target.GetName()] -= int64(target.GetReplicas())
-			}
-		}
+		pods := freePods(reply)
 		for _, item := range reply.GetItems() {
 			for _, target := range item.GetTargets() {
 				gains := target.GetReplicas() > target.GetCurrent()

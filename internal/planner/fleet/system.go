@@ -65,7 +65,7 @@ type Fleet struct {
 
 	// Units are planned in this order.
 	Units []Unit
-	// Unselected has a unit for each object that nothing places, to say why. It is planned only if the object is asked for.
+	// Unselected has a unit for each object that nothing places, to say why. It is planned only on request.
 	Unselected map[manifest.Key]Unit
 	// Inputs is the objects that the plan reads, besides items and the systems' own kinds.
 	// A change to any other object is reported as not planned.

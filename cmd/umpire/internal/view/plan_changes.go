@@ -46,7 +46,8 @@ func (r *report) unplannedChanges() section {
 	return section{yellow, "Changed, and not planned", lines}
 }
 
-// changesWithNoEffect lists the changed objects that the plan reads, if no item changes. Otherwise they may be the cause.
+// changesWithNoEffect lists the changed objects that the plan reads, if no item changes.
+// If one does, they may be its cause.
 func (r *report) changesWithNoEffect() section {
 	s := section{style: bold, heading: "Changed, with no effect on any item"}
 	if sum := r.totals(); sum.changed+sum.failing > 0 {

@@ -52,7 +52,7 @@ func (r *report) lossSummary() string {
 		return fmt.Sprintf("Some workloads would not survive losing %s (%d of %d tried).",
 			prose.List(failed), len(failed), tried)
 	case hasWarnings:
-		return fmt.Sprintf("Every workload is placed again after each single loss (%d tried), but the room is unknown.", tried)
+		return fmt.Sprintf("Every workload survives each single loss (%d tried), if there is room.", tried)
 	case slices.ContainsFunc(r.GetItems(), func(item *umpirev1.PlanItem) bool { return item.GetError() != nil }):
 		return fmt.Sprintf("Every workload that can be placed survives each single loss (%d tried).", tried)
 	}
