@@ -51,5 +51,14 @@ func (s *Objects) Of(group, kind string) []*Object {
 	return slices.Clip(s.byKind[schema.GroupKind{Group: group, Kind: kind}])
 }
 
+// OfKinds returns the objects of several kinds, one kind after another.
+func OfKinds[Kind interface{ GroupKind() schema.GroupKind }](s *Objects, kinds ...Kind) []*Object {
+	var objects []*Object
+	for _, kind := range kinds {
+		objects = append(objects, s.byKind[kind.GroupKind()]...)
+	}
+	return objects
+}
+
 // Get returns an object, or nil.
 func (s *Objects) Get(key Key) *Object { return s.byKey[key] }

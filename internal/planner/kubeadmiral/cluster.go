@@ -51,7 +51,7 @@ func (m member) schedulesLike(other member) bool {
 func readClusters(f *fleet.Fleet) members {
 	all := members{}
 	var withoutStatus []string
-	for _, o := range objectsOf(f, clusterKind) {
+	for _, o := range manifest.OfKinds(f.Objects, clusterKind) {
 		var spec clusterSpec
 		var status memberStatus
 		if err := cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status")); err != nil {

@@ -11,8 +11,8 @@ import (
 
 // Load adds a unit for each FederatedObject and ClusterFederatedObject.
 func (System) Load(f *fleet.Fleet) {
-	objects := objectsOf(f, objectKinds...)
-	policies := objectsOf(f, policyKinds...)
+	objects := manifest.OfKinds(f.Objects, objectKinds...)
+	policies := manifest.OfKinds(f.Objects, policyKinds...)
 	for _, o := range policies {
 		f.Warn(o.Notef(fleet.NotModelled, nil, "KubeAdmiral's policies are not modelled; "+
 			"the plan uses only the placements and overrides that federated objects store."))
@@ -38,20 +38,12 @@ func (System) Load(f *fleet.Fleet) {
 	}
 }
 
-func objectsOf(f *fleet.Fleet, kinds ...fleet.Kind) []*manifest.Object {
-	var objects []*manifest.Object
-	for _, kind := range kinds {
-		objects = append(objects, f.Objects.Of(kind.Group, kind.Kind)...)
-	}
-	return objects
-}
-
 // controllerOrders is the order of the controllers for each type that has a FederatedTypeConfig.
 type controllerOrders map[sourceType][]string
 
 func readControllerOrders(f *fleet.Fleet) controllerOrders {
 	orders := controllerOrders{}
-	for _, o := range objectsOf(f, typeConfigKind) {
+	for _, o := range manifest.OfKinds(f.Objects, typeConfigKind) {
 		var source sourceType
 		var stages [][]string
 		err := cmp.Or(o.Decode(&source, "spec", "sourceType"), o.Decode(&stages, "spec", "controllers"))

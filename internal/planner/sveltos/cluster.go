@@ -39,7 +39,7 @@ func clusterID(namespace, name string) string { return namespace + "/" + name }
 
 func (l *loader) readClusters() {
 	var withoutStatus []string
-	for _, o := range l.objectsOf(sveltosClusterKind, capiClusterKind) {
+	for _, o := range manifest.OfKinds(l.Objects, sveltosClusterKind, capiClusterKind) {
 		var status clusterStatus
 		var isPaused bool
 		if err := cmp.Or(o.Decode(&status, "status"), o.Decode(&isPaused, "spec", "paused")); err != nil {

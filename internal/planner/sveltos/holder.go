@@ -71,7 +71,7 @@ func (s summaryStatus) isComplete() bool {
 // readSummaries learns from the ClusterSummaries which profiles are deployed, and which one holds each release.
 func (l *loader) readSummaries() {
 	var unknownClusters []string
-	for _, o := range l.objectsOf(summaryKind) {
+	for _, o := range manifest.OfKinds(l.Objects, summaryKind) {
 		var spec summarySpec
 		var status summaryStatus
 		if err := cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status")); err != nil {

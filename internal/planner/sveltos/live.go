@@ -9,7 +9,7 @@ import (
 // and the ConfigMaps and Secrets that have the profiles' objects, values and patches.
 func (System) LiveNeeds(objects *manifest.Objects) []fleet.Need {
 	l := newLoader(fleet.New(objects)) // the plan gives the warnings later
-	if len(l.objectsOf(clusterProfileKind, profileKind)) == 0 {
+	if len(manifest.OfKinds(l.Objects, clusterProfileKind, profileKind)) == 0 {
 		return nil
 	}
 	l.readProfiles()

@@ -76,15 +76,6 @@ func (System) Load(f *fleet.Fleet) {
 	}
 }
 
-// objectsOf returns the objects of these kinds, one kind after another.
-func (l *loader) objectsOf(kinds ...fleet.Kind) []*manifest.Object {
-	var objects []*manifest.Object
-	for _, kind := range kinds {
-		objects = append(objects, l.Objects.Of(kind.Group, kind.Kind)...)
-	}
-	return objects
-}
-
 func (l *loader) addError(errs ...*umpirev1.Note) {
 	l.Errors = append(l.Errors, errs...)
 }

@@ -54,7 +54,7 @@ func (p *profile) isSuspended() bool { return hasAnnotation(p.Object, "cluster.x
 func (p *profile) isV1alpha1() bool { return strings.HasSuffix(p.APIVersion, "/v1alpha1") }
 
 func (l *loader) readProfiles() {
-	for _, o := range l.objectsOf(clusterProfileKind, profileKind) {
+	for _, o := range manifest.OfKinds(l.Objects, clusterProfileKind, profileKind) {
 		if o.Deleting() && !hasAnnotation(o, pausedAnnotation) {
 			l.Warn(o.Notef(fleet.BeingDeleted, nil, "it is being deleted, so it claims nothing."))
 		} else {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/prose"
 )
@@ -42,11 +43,11 @@ func (l *loader) warnNotModelled(p *profile) {
 
 // warnOtherKinds names the objects of Sveltos that deploy something, or change what a profile deploys.
 func (l *loader) warnOtherKinds() {
-	for _, o := range l.objectsOf(promotionKind, eventTriggerKind) {
+	for _, o := range manifest.OfKinds(l.Objects, promotionKind, eventTriggerKind) {
 		l.Warn(o.Notef(fleet.NotModelled, nil,
 			"the profiles that it makes are not planned. They may deploy more, and take items from other profiles."))
 	}
-	for _, o := range l.objectsOf(roleRequestKind) {
+	for _, o := range manifest.OfKinds(l.Objects, roleRequestKind) {
 		l.Warn(o.Notef(fleet.NotModelled, nil, "the roles that it deploys are not planned."))
 	}
 	selectedBy := map[string]*profile{}
@@ -55,7 +56,7 @@ func (l *loader) warnOtherKinds() {
 			selectedBy[key] = p
 		}
 	}
-	for _, o := range l.objectsOf(classifierKind, managementClassifierKind) {
+	for _, o := range manifest.OfKinds(l.Objects, classifierKind, managementClassifierKind) {
 		for _, label := range o.Tree.Get("spec", "classifierLabels").All() {
 			key := textAt(label, "key")
 			if p := selectedBy[key]; p != nil {
