@@ -6,11 +6,11 @@ import (
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/api/resource"
-	kjson "sigs.k8s.io/json"
 
 	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/jsontype"
 	"github.com/umpire/umpire/internal/prose"
 )
 
@@ -37,66 +37,56 @@ func (k Kind) Check(path jsontree.Pointer, node *jsontree.Node) []Problem {
 	if !k.IsBuiltIn() {
 		return nil
 	}
-	s := shapeOf(k.goType)
+	t := jsontype.Of(k.goType)
 	var field fieldpath.Path
 	for _, token := range path {
-		if s.kind == reflect.Invalid {
+		if !t.IsContainer() {
 			return nil // whatever made an object or a list of this value has the problem
 		}
-		field = s.step(field, token)
-		s = s.child(token)
-		if s == nil {
+		field = step(t, field, token)
+		t = t.Child(token)
+		if t == nil {
 			return []Problem{{Field: field}}
 		}
 	}
-	return s.check(field, node)
+	return check(jsontype.Value{Type: t, Node: node, Path: field})
 }
 
-func (s *shape) step(field fieldpath.Path, token string) fieldpath.Path {
-	if s.kind == reflect.Slice {
+func step(t *jsontype.Type, field fieldpath.Path, token string) fieldpath.Path {
+	if t.Kind == reflect.Slice {
 		index, _ := strconv.Atoi(token) // any other token names no element
 		return field.Index(index)
 	}
 	return field.Field(prose.Clip(token))
 }
 
-// check takes a nil shape for an unknown field.
-func (s *shape) check(field fieldpath.Path, node *jsontree.Node) []Problem {
-	if s == nil {
-		return []Problem{{Field: field}}
+func check(v jsontype.Value) []Problem {
+	if v.Type == nil {
+		return []Problem{{Field: v.Path}}
 	}
-	if !s.holds(node) {
-		if !s.decodes(node) {
-			return []Problem{{field, s.describe()}}
-		}
-		return nil
+	if !v.Type.Holds(v.Node) && !decodes(v.Type, v.Node) {
+		return []Problem{{v.Path, describe(v.Type)}}
 	}
 	var problems []Problem
-	index := 0
-	for key, child := range node.All() {
-		if s.kind == reflect.Slice {
-			key = strconv.Itoa(index)
-			index++
-		}
-		problems = append(problems, s.child(key).check(s.step(field, key), child)...)
+	for _, child := range v.Children() {
+		problems = append(problems, check(child)...)
 	}
 	return problems
 }
 
-func (s *shape) decodes(node *jsontree.Node) bool {
-	goType := s.goType
-	if goType == of[resource.Quantity]() {
-		goType = of[capacity.Quantity]() // it is quick even with a huge exponent
+func decodes(t *jsontype.Type, node *jsontree.Node) bool {
+	if t.Go == of[resource.Quantity]() {
+		t = jsontype.Of(of[capacity.Quantity]()) // it is quick even with a huge exponent
 	}
-	return kjson.UnmarshalCaseSensitivePreserveInts([]byte(node.String()), reflect.New(goType).Interface()) == nil
+	return t.DecodeErr(node) == nil
 }
 
 // describe does not use the decoder's error, which may quote a secret.
-func (s *shape) describe() string {
-	switch kind := s.goType.Kind(); {
-	case s.kind == reflect.Slice:
+func describe(t *jsontype.Type) string {
+	switch kind := t.Go.Kind(); {
+	case t.Kind == reflect.Slice:
 		return "a list"
-	case s.kind != reflect.Invalid:
+	case t.IsContainer():
 		return "an object"
 	case kind == reflect.Slice:
 		return "a string in base64"
@@ -107,5 +97,5 @@ func (s *shape) describe() string {
 	case kind == reflect.Int32, kind == reflect.Int64:
 		return "a whole number that is in range"
 	}
-	return "a valid " + s.goType.Name()
+	return "a valid " + t.Go.Name()
 }

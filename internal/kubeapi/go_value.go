@@ -3,9 +3,8 @@ package kubeapi
 import (
 	"reflect"
 
-	kjson "sigs.k8s.io/json"
-
 	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/jsontype"
 )
 
 // GoValue decodes an object as this kind's Go type. It reports false if the kind is not built in,
@@ -15,5 +14,5 @@ func (k Kind) GoValue(object *jsontree.Node) (any, bool) {
 		return nil, false
 	}
 	typed := reflect.New(k.goType).Interface()
-	return typed, kjson.UnmarshalCaseSensitivePreserveInts([]byte(object.String()), typed) == nil
+	return typed, jsontype.Unmarshal(object, typed) == nil
 }

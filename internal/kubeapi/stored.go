@@ -9,6 +9,7 @@ import (
 	core "k8s.io/api/core/v1"
 
 	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/jsontype"
 )
 
 // Assigned stands for a string that only the server can choose, such as a uid or a cluster IP.
@@ -20,7 +21,7 @@ const Assigned = "assigned-by-the-server"
 func Stored(object *jsontree.Node) *jsontree.Node {
 	object = FoldStringData(object)
 	if kind := KindOf(object); kind.IsBuiltIn() {
-		object = shapeOf(kind.goType).store(object)
+		object = store(jsontype.Of(kind.goType), object)
 	}
 	v := edit(object)
 	v.dropIfEmpty("metadata", "labels")
@@ -66,30 +67,30 @@ func FoldStringData(object *jsontree.Node) *jsontree.Node {
 }
 
 // store leaves a value of the wrong type as it is.
-func (s *shape) store(node *jsontree.Node) *jsontree.Node {
-	if !s.holds(node) {
+func store(t *jsontype.Type, node *jsontree.Node) *jsontree.Node {
+	if !t.Holds(node) {
 		return node
 	}
 	v := edit(node)
-	if s.kind == reflect.Struct {
+	if t.Kind == reflect.Struct {
 		for name, field := range node.All() {
-			if isUnset(field, s.fields[name]) {
+			if isUnset(field, t.Declared(name)) {
 				v.drop(name)
 			}
 		}
-		if setDefaults := defaults[s.goType]; setDefaults != nil {
+		if setDefaults := defaults[t.Go]; setDefaults != nil {
 			setDefaults(v)
 		}
-		v.fill(s.zero)
+		v.fill(zeroOf(t.Go))
 	}
 	index := 0
 	for key, child := range v.Root.All() {
-		if s.kind == reflect.Slice {
+		if t.Kind == reflect.Slice {
 			key = strconv.Itoa(index)
 			index++
 		}
-		if childShape := s.child(key); childShape != nil && childShape.holds(child) {
-			_ = v.Replace(jsontree.Pointer{key}, childShape.store(child)) // the child exists
+		if childType := t.Child(key); childType != nil && childType.Holds(child) {
+			_ = v.Replace(jsontree.Pointer{key}, store(childType, child)) // the child exists
 		}
 	}
 	return v.Root

@@ -5,7 +5,6 @@ package kubeapi
 import (
 	"encoding/json"
 	"reflect"
-	"strings"
 	"sync"
 
 	admission "k8s.io/api/admissionregistration/v1"
@@ -59,77 +58,18 @@ func KindOf(object *jsontree.Node) Kind {
 // IsBuiltIn reports whether this package knows the kind's fields and defaults.
 func (k Kind) IsBuiltIn() bool { return k.goType != nil }
 
-// shape is the JSON form of a Go type.
-type shape struct {
-	// goType is never a pointer.
-	goType reflect.Type
-	// kind is Struct, Map or Slice, or else Invalid for a type that is decoded as one value.
-	kind   reflect.Kind
-	fields map[string]reflect.Type
-	// zero is a JSON object of the fields that a struct has even when they are not set.
-	zero string
-}
+// zeros keeps the results of zeroOf, by reflect.Type.
+var zeros sync.Map
 
-// shapes is a cache, from reflect.Type to *shape.
-var shapes sync.Map
-
-func shapeOf(goType reflect.Type) *shape {
-	cached, _ := shapes.Load(goType)
-	s, found := cached.(*shape)
+// zeroOf returns a JSON object of the fields that a struct has even when they are not set.
+func zeroOf(structType reflect.Type) string {
+	cached, _ := zeros.Load(structType)
+	zero, found := cached.(string)
 	if !found {
-		s = newShape(goType)
-		shapes.Store(goType, s)
+		zero = toJSON(reflect.New(structType).Interface())
+		zeros.Store(structType, zero)
 	}
-	return s
-}
-
-func newShape(goType reflect.Type) *shape {
-	if goType.Kind() == reflect.Pointer {
-		return shapeOf(goType.Elem())
-	}
-	s := &shape{goType: goType}
-	decodesItself := reflect.PointerTo(goType).Implements(reflect.TypeFor[json.Unmarshaler]())
-	switch kind := goType.Kind(); {
-	case decodesItself, goType == reflect.TypeFor[[]byte]():
-	case kind == reflect.Map, kind == reflect.Slice:
-		s.kind = kind
-	case kind == reflect.Struct:
-		s.kind = kind
-		s.fields = map[string]reflect.Type{}
-		s.addFields(goType)
-		s.zero = toJSON(reflect.New(goType).Interface())
-	}
-	return s
-}
-
-func (s *shape) addFields(structType reflect.Type) {
-	for field := range structType.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name != "" {
-			s.fields[name] = field.Type
-		} else if field.Anonymous {
-			s.addFields(field.Type)
-		}
-	}
-}
-
-// child returns the shape of a field or an element, or nil if there is none.
-func (s *shape) child(key string) *shape {
-	switch {
-	case s.kind == reflect.Map, s.kind == reflect.Slice:
-		return shapeOf(s.goType.Elem())
-	case s.fields[key] != nil:
-		return shapeOf(s.fields[key])
-	}
-	return nil
-}
-
-// holds reports whether the node is the object or the list that the shape needs.
-func (s *shape) holds(node *jsontree.Node) bool {
-	if s.kind == reflect.Slice {
-		return node.IsArray()
-	}
-	return s.kind != reflect.Invalid && node.IsObject()
+	return zero
 }
 
 func textAt(node *jsontree.Node, path ...string) string {

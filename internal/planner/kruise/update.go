@@ -3,13 +3,13 @@ package kruise
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/umpire/umpire/internal/jsontype"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
 )
@@ -96,7 +96,7 @@ func changedFields[Spec any](a, b Spec, mayChange ...string) []string {
 	var changed []string
 	first, second := reflect.ValueOf(a), reflect.ValueOf(b)
 	for i := range first.NumField() {
-		name, _, _ := strings.Cut(first.Type().Field(i).Tag.Get("json"), ",")
+		name := jsontype.NameOf(first.Type().Field(i))
 		if slices.Contains(mayChange, name) {
 			continue
 		}

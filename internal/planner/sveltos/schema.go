@@ -10,6 +10,7 @@ import (
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/jsontree"
+	"github.com/umpire/umpire/internal/jsontype"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/prose"
 )
@@ -46,10 +47,10 @@ func parseConstraints(tag string) (c constraints) {
 type field struct {
 	constraints
 	// node is nil if the field is absent or null. An API server treats both alike.
-	node   *jsontree.Node
-	name   string
-	path   fieldpath.Path
-	goType reflect.Type
+	node     *jsontree.Node
+	name     string
+	path     fieldpath.Path
+	jsonType *jsontype.Type
 }
 
 // ruled is a type of field with a rule that a tag cannot express.
@@ -62,7 +63,7 @@ type violation struct {
 }
 
 func specField(node *jsontree.Node) field {
-	return field{node: node, path: specPath, goType: reflect.TypeFor[profileSpec[manifest.IgnoredField]]()}
+	return field{node: node, path: specPath, jsonType: jsontype.Of(reflect.TypeFor[profileSpec[manifest.IgnoredField]]())}
 }
 
 // member returns nil if the member is absent or null.
@@ -82,32 +83,29 @@ func textAt(node *jsontree.Node, path ...string) string {
 // children returns a list's elements, a map's entries in order, or every field that a struct declares.
 func (f field) children() []field {
 	var children []field
-	switch kind := f.goType.Kind(); {
-	case f.goType == reflect.TypeFor[manifest.IgnoredField]():
+	switch kind := f.jsonType.Kind; {
 	case kind == reflect.Slice:
+		elementType := f.jsonType.Child("")
 		for _, element := range f.node.All() {
-			children = append(children, field{node: element, path: f.path.Index(len(children)), goType: f.goType.Elem()})
+			children = append(children, field{node: element, path: f.path.Index(len(children)), jsonType: elementType})
 		}
 	case kind == reflect.Map:
 		for name := range f.node.All() {
-			children = append(children, f.child(name, f.goType.Elem(), constraints{defaultValue: "none"}))
+			children = append(children, f.child(name, constraints{defaultValue: "none"}))
 		}
 		slices.SortFunc(children, func(a, b field) int { return strings.Compare(a.name, b.name) })
 	case kind == reflect.Struct && f.node.IsObject():
-		for _, declared := range reflect.VisibleFields(f.goType) {
-			if name := declared.Tag.Get("json"); name != "" {
-				children = append(children, f.child(name, declared.Type, parseConstraints(declared.Tag.Get("crd"))))
-			}
+		for _, declared := range f.jsonType.Fields {
+			children = append(children, f.child(declared.Name, parseConstraints(declared.Tag.Get("crd"))))
 		}
 	}
 	return children
 }
 
-func (f field) child(name string, goType reflect.Type, c constraints) field {
-	if goType.Kind() == reflect.Pointer {
-		goType = goType.Elem()
+func (f field) child(name string, c constraints) field {
+	return field{
+		constraints: c, node: member(f.node, name), name: name, path: f.path.Field(name), jsonType: f.jsonType.Child(name),
 	}
-	return field{constraints: c, node: member(f.node, name), name: name, path: f.path.Field(name), goType: goType}
 }
 
 // check returns the first violation at or below the field. The field must decode as its type.
@@ -123,7 +121,7 @@ func (f field) check() *violation {
 			return v
 		}
 	}
-	if r, hasRule := reflect.TypeAssert[ruled](reflect.Zero(f.goType)); hasRule {
+	if r, hasRule := reflect.TypeAssert[ruled](reflect.Zero(f.jsonType.Go)); hasRule {
 		return r.checkRule(f)
 	}
 	return nil
@@ -177,8 +175,8 @@ func (f field) normalized() *jsontree.Node {
 
 func (f field) withNormalizedChildren() *jsontree.Node {
 	switch {
-	case f.goType == reflect.TypeFor[manifest.IgnoredField]():
-	case f.goType == reflect.TypeFor[metav1.Duration]():
+	case f.jsonType.Go == reflect.TypeFor[manifest.IgnoredField]():
+	case f.jsonType.Go == reflect.TypeFor[metav1.Duration]():
 		parsed, _ := time.ParseDuration(textAt(f.node)) // decoding has checked it
 		return jsontree.String(parsed.String())
 	case f.node.IsArray():
