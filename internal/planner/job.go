@@ -48,7 +48,7 @@ func (j *job) run(ctx context.Context) error {
 		return err
 	}
 	if first == nil && len(final.entries)+len(j.reply.GetErrors()) == 0 {
-		j.warn(notes.Newf(nothingToPlan, "", "There is nothing to plan in %s: %s places none of them on a known cluster.",
+		j.warn(notes.Newf(nothingToPlan, "", "There is nothing to plan in %s: none is placed on a known cluster by %s.",
 			prose.Count(len(final.fleet.Objects.All()), "object"), prose.Choices(SystemNames())))
 	}
 	j.warn(slices.Concat(roomWarnings(final), foreignWarnings(final))...)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"unicode/utf16"
 
@@ -88,10 +89,30 @@ func TestPlanWithoutACluster(t *testing.T) {
 	run(b, chromedp.Focus(chromedp.CSS(`[aria-label="Plan without east"]`)))
 	run(b, chromedp.KeyEvent("\r"))
 	b.sees(".matrix tr", "weighted−66+36+36 lost")
+	b.sees("#plan", "Losing the removed clusters")
 	b.until("document.activeElement.ariaPressed === 'true'")
 	b.looksRight("plan-page")
 	b.click(`[aria-label="Plan without east"]`)
 	b.counts("#plan .callout", 0)
+}
+
+func TestPlanShowsWhatRunsAndWhatIsDeleted(t *testing.T) {
+	url := testkit.Serve(t).URL
+	b := newBrowser(t, url)
+	const fleet = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 2}}
+---
+{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: p}, spec: {
+  resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], placement: {clusterAffinity: {clusterNames: [east]}}}}
+---
+{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: o}, spec: {
+  overrideRules: [{overriders: {plaintext: [{operator: replace, path: /spec/replicas, value: 7}]}}]}}`
+	files := `[{"content": ` + quoted(fleet) + `}]`
+	b.open(decide(t, url, "/v1/plan", `{"files": `+files+`}`))
+	b.sees(".matrix .count", "7")
+
+	_, withoutWeb, _ := strings.Cut(fleet, "---")
+	b.open(decide(t, url, "/v1/plan", `{"base": `+files+`, "files": [{"content": `+quoted(withoutWeb)+`}]}`))
+	b.sees(".callout", "Deleted from every cluster: Deployment default/web")
 }
 
 func TestPlanReadsFilesAsTheCommandLineDoes(t *testing.T) {
