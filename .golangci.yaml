@@ -64,7 +64,8 @@ linters:
             - {pkg: github.com/umpire/umpire/internal/planner, desc: a controller imports the core without the planner}
             - {pkg: github.com/umpire/umpire/internal/manifest, desc: the core takes values and not YAML objects}
         shared-planning:
-          files: ["**/internal/manifest/**", "**/internal/planner/fleet/**", "**/internal/planner/live/**", "!$test"]
+          files: ["**/internal/manifest/**", "**/internal/jsontype/**", "**/internal/kubeap*/**",
+            "**/internal/planner/fleet/**", "**/internal/planner/live/**", "!$test"]
           deny:
             - {pkg: github.com/umpire/umpire/internal/karmada, desc: shared code knows no system}
         server:

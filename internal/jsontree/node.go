@@ -54,6 +54,9 @@ func (n *Node) isShared() bool { return n.text != "" }
 // IsObject reports whether the node is a JSON object.
 func (n *Node) IsObject() bool { return n != nil && n.firstByte == '{' }
 
+// IsNull reports whether the node is JSON's null, or is absent.
+func (n *Node) IsNull() bool { return n == nil || n.firstByte == 'n' }
+
 // IsArray reports whether the node is a JSON array.
 func (n *Node) IsArray() bool { return n != nil && n.firstByte == '[' }
 
@@ -90,6 +93,21 @@ func (n *Node) All() iter.Seq2[string, *Node] {
 			}
 		}
 	}
+}
+
+// TextAt returns the string at a path, or "" if there is none.
+func (n *Node) TextAt(path ...string) string {
+	text, _ := n.Get(path...).Text()
+	return text
+}
+
+// Children lists the values that All yields.
+func (n *Node) Children() []*Node {
+	var children []*Node
+	for _, child := range n.All() {
+		children = append(children, child)
+	}
+	return children
 }
 
 // findChild returns the position in n.children of a key or an array index, or -1.

@@ -59,7 +59,7 @@ func pod(v *value) {
 
 func toleratesEviction(tolerations *jsontree.Node, taint string) bool {
 	for _, t := range tolerations.All() {
-		key, effect := textAt(t, "key"), textAt(t, "effect")
+		key, effect := t.TextAt("key"), t.TextAt("effect")
 		if (key == "" || key == taint) && (effect == "" || effect == "NoExecute") {
 			return true
 		}

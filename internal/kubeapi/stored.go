@@ -43,7 +43,7 @@ func Labels(object *jsontree.Node) (map[string]string, bool) {
 	}
 	labels := map[string]string{}
 	for key, label := range Stored(object).Get("metadata", "labels").All() {
-		labels[key] = textAt(label)
+		labels[key] = label.TextAt()
 	}
 	return labels, true
 }
@@ -57,7 +57,7 @@ func FoldStringData(object *jsontree.Node) *jsontree.Node {
 	v := edit(object)
 	for key, entry := range stringData.All() {
 		text, isText := entry.Text()
-		if !isText && !isNull(entry) {
+		if !isText && !entry.IsNull() {
 			return object // the server refuses it
 		}
 		v.Put(jsontree.Pointer{"data", key}, parse(toJSON(append([]byte{}, text...))))
@@ -102,12 +102,10 @@ func isUnset(field *jsontree.Node, goType reflect.Type) bool {
 	case goType == nil:
 		return false
 	case goType.Kind() == reflect.Pointer, goType.Kind() == reflect.Struct && field.IsObject():
-		return isNull(field)
+		return field.IsNull()
 	}
 	return isEmpty(field)
 }
-
-func isNull(node *jsontree.Node) bool { return node.String() == "null" }
 
 func isEmpty(node *jsontree.Node) bool {
 	return node == nil || slices.Contains([]string{"null", "false", "0", `""`, "{}", "[]"}, node.String())
@@ -120,7 +118,7 @@ func edit(node *jsontree.Node) *value { return &value{jsontree.Draft{Root: node.
 
 func (v *value) has(path ...string) bool { return !isEmpty(v.Root.Get(path...)) }
 
-func (v *value) text(path ...string) string { return textAt(v.Root, path...) }
+func (v *value) text(path ...string) string { return v.Root.TextAt(path...) }
 
 func (v *value) drop(path ...string) {
 	if v.Root.Get(path...) != nil {
@@ -152,7 +150,7 @@ func (v *value) fillIf(condition bool, fields string, path ...string) {
 // setIfAbsent does nothing with a nil field.
 func (v *value) setIfAbsent(field *jsontree.Node, path ...string) {
 	old := v.Root.Get(path...)
-	if field != nil && (old == nil || isNull(old)) {
+	if field != nil && (old == nil || old.IsNull()) {
 		v.Put(path, field.Snapshot())
 	}
 }

@@ -52,7 +52,7 @@ type Kind struct{ goType reflect.Type }
 
 // KindOf reads an object's apiVersion and kind.
 func KindOf(object *jsontree.Node) Kind {
-	return Kind{knownTypes()[schema.FromAPIVersionAndKind(textAt(object, "apiVersion"), textAt(object, "kind"))]}
+	return Kind{knownTypes()[schema.FromAPIVersionAndKind(object.TextAt("apiVersion"), object.TextAt("kind"))]}
 }
 
 // IsBuiltIn reports whether this package knows the kind's fields and defaults.
@@ -70,11 +70,6 @@ func zeroOf(structType reflect.Type) string {
 		zeros.Store(structType, zero)
 	}
 	return zero
-}
-
-func textAt(node *jsontree.Node, path ...string) string {
-	text, _ := node.Get(path...).Text()
-	return text
 }
 
 // toJSON takes only values that can be encoded.

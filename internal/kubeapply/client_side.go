@@ -80,7 +80,7 @@ func isPlain(node *jsontree.Node) bool {
 	length := 0
 	for key, child := range node.All() {
 		length++
-		if node.IsArray() && (isNull(child) || length > maxMergedElements) || strings.HasPrefix(key, "$") || !isPlain(child) {
+		if node.IsArray() && (child.IsNull() || length > maxMergedElements) || strings.HasPrefix(key, "$") || !isPlain(child) {
 			return false
 		}
 	}
@@ -102,7 +102,7 @@ func (m mutations) repeat(file, applied, live *jsontree.Node, o owners) *jsontre
 		return file
 	case file.IsObject():
 		return m.repeatInObject(file, applied, live, o)
-	case ownsWhole(o.mine) && !isNull(file) && jsontree.Equal(file, applied):
+	case ownsWhole(o.mine) && !file.IsNull() && jsontree.Equal(file, applied):
 		return live // nobody else has changed it since
 	case file.IsArray() && !slices.ContainsFunc(o.others, ownsWhole):
 		return m.repeatInList(file, applied, live, o.list())
@@ -134,7 +134,7 @@ func (m mutations) repeatInList(file, applied, live *jsontree.Node, list listOwn
 			continue
 		}
 		old, current := appliedElements[position], live.Get(strconv.Itoa(position))
-		if textAt(element, "name") != "" {
+		if element.TextAt("name") != "" {
 			position, found = inLive.take(nameOrValue(element))
 			current = live.Get(strconv.Itoa(position))
 		} else {
@@ -148,7 +148,7 @@ func (m mutations) repeatInList(file, applied, live *jsontree.Node, list listOwn
 }
 
 func nameOrValue(element *jsontree.Node) string {
-	if textAt(element, "name") != "" {
+	if element.TextAt("name") != "" {
 		return identify(element, []string{"name"})
 	}
 	return element.String()

@@ -115,7 +115,7 @@ type manager struct {
 // readRecord finds the manager that applies the file, since a plan is not told its name.
 func readRecord(file *jsontree.Node, live Live) record {
 	var r record
-	if applied := parse(textAt(live.Object, lastAppliedPath...)); applied.IsObject() {
+	if applied := parse(live.Object.TextAt(lastAppliedPath...)); applied.IsObject() {
 		r.lastApplied = applied
 	}
 	managers := readManagers(file, live)
@@ -137,8 +137,8 @@ func readManagers(file *jsontree.Node, live Live) []*manager {
 	var managers []*manager
 	for _, entry := range parse(live.ManagedFields).All() {
 		m := &manager{
-			name: textAt(entry, "manager"), time: textAt(entry, "time"), fields: entry.Get("fieldsV1"),
-			applies: textAt(entry, "operation") == "Apply" && textAt(entry, "subresource") == "",
+			name: entry.TextAt("manager"), time: entry.TextAt("time"), fields: entry.Get("fieldsV1"),
+			applies: entry.TextAt("operation") == "Apply" && entry.TextAt("subresource") == "",
 			share:   countOwned(entry.Get("fieldsV1"), file),
 		}
 		managers = append(managers, m)

@@ -26,7 +26,7 @@ func (l Live) HasRecord() bool {
 
 // IsExport reports whether the object was read from a server.
 func (l Live) IsExport() bool {
-	return l.HasRecord() || textAt(l.Object, "metadata", "uid")+textAt(l.Object, "metadata", "resourceVersion") != ""
+	return l.HasRecord() || l.Object.TextAt("metadata", "uid")+l.Object.TextAt("metadata", "resourceVersion") != ""
 }
 
 var (
@@ -55,9 +55,9 @@ func NewServer(isControllerKey func(key string) bool, definitions []*jsontree.No
 	s := &Server{isControllerKey: isControllerKey, schemas: map[schema.GroupVersionKind]*jsontree.Node{}}
 	for _, definition := range definitions {
 		spec := definition.Get("spec")
-		kind := schema.GroupKind{Group: textAt(spec, "group"), Kind: textAt(spec, "names", "kind")}
+		kind := schema.GroupKind{Group: spec.TextAt("group"), Kind: spec.TextAt("names", "kind")}
 		for _, version := range spec.Get("versions").All() {
-			s.schemas[kind.WithVersion(textAt(version, "name"))] = version.Get("schema", "openAPIV3Schema")
+			s.schemas[kind.WithVersion(version.TextAt("name"))] = version.Get("schema", "openAPIV3Schema")
 		}
 	}
 	return s
@@ -81,7 +81,7 @@ func (s *Server) ApplyAfter(file, earlierFile, current *jsontree.Node, live Live
 func (s *Server) apply(file *jsontree.Node, live Live, r record) *jsontree.Node {
 	// Without its conversion, another version cannot be merged. And without any record, a merge would keep
 	// every field that the file drops from a policy.
-	otherVersion := textAt(file, "apiVersion") != textAt(live.Object, "apiVersion")
+	otherVersion := file.TextAt("apiVersion") != live.Object.TextAt("apiVersion")
 	unknowable := !live.HasRecord() && r.lastApplied == nil && !kubeapi.KindOf(file).IsBuiltIn()
 	if otherVersion || unknowable {
 		return s.Replace(file, live)
@@ -115,7 +115,7 @@ func (s *Server) Replace(file *jsontree.Node, earlier Live) *jsontree.Node {
 			d.Put(path, value)
 		}
 	}
-	if overExport && textAt(file, "apiVersion") == textAt(earlier.Object, "apiVersion") {
+	if overExport && file.TextAt("apiVersion") == earlier.Object.TextAt("apiVersion") {
 		return s.store(d.Root.Snapshot(), earlier.Object)
 	}
 	return d.Root.Snapshot()

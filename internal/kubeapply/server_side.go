@@ -11,7 +11,7 @@ import (
 // which values are atomic and which fields identify the elements of a list. Live may be nil.
 func (o owners) merge(file, live *jsontree.Node) *jsontree.Node {
 	switch {
-	case isNull(file):
+	case file.IsNull():
 		return o.prune(live)
 	case o.isAtomic():
 		return file

@@ -137,7 +137,7 @@ func TestAnyFileGivesAnObjectAndLeavesTheLiveOneAlone(t *testing.T) {
 		live := Live{object, rapid.SampledFrom(records).Draw(t, "managedFields")}
 		before := object.String()
 		got := server.Apply(drawDeployment(t, "file"), live)
-		if textAt(got, "metadata", "name") != "a" || parse(got.String()) == nil || object.String() != before {
+		if got.TextAt("metadata", "name") != "a" || parse(got.String()) == nil || object.String() != before {
 			t.Fatalf("got %s over %s", got, object)
 		}
 	})

@@ -27,7 +27,7 @@ func (s *Server) normalize(object *jsontree.Node) *jsontree.Node {
 		text, _ := json.Marshal(typed) // after an error there is no other spelling
 		object = respell(object, parse(string(text)))
 	}
-	kind := schema.FromAPIVersionAndKind(textAt(object, "apiVersion"), textAt(object, "kind"))
+	kind := schema.FromAPIVersionAndKind(object.TextAt("apiVersion"), object.TextAt("kind"))
 	return kubeapi.Stored(new(defaulter).fill(object, s.schemas[kind]).Snapshot())
 }
 
@@ -43,7 +43,7 @@ func respell(node, encoded *jsontree.Node) *jsontree.Node {
 			elements[i] = respell(element, encoded.Get(strconv.Itoa(i)))
 		}
 		return listOf(elements)
-	case textAt(encoded) != "":
+	case encoded.TextAt() != "":
 		return encoded
 	}
 	return node
@@ -61,7 +61,7 @@ func (d *defaulter) fill(node, openAPI *jsontree.Node) *jsontree.Node {
 	if openAPI == nil || d.work > maxDefaultingWork {
 		return node
 	}
-	if isNull(node) && openAPI.Get("default") != nil {
+	if node.IsNull() && openAPI.Get("default") != nil {
 		node = openAPI.Get("default")
 		d.work += node.Size()
 	}
@@ -110,5 +110,5 @@ func (v versions) settle(key string) *jsontree.Node {
 // isAssigned reports whether a value stands for one that the server chooses once, such as a cluster IP.
 func isAssigned(key string, value *jsontree.Node) bool {
 	isNodePort := strings.HasSuffix(strings.ToLower(key), "nodeport")
-	return textAt(value) == kubeapi.Assigned || isNodePort && scalarText(value) == kubeapi.AssignedPort
+	return value.TextAt() == kubeapi.Assigned || isNodePort && scalarText(value) == kubeapi.AssignedPort
 }

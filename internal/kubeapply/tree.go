@@ -16,28 +16,15 @@ func parse(text string) *jsontree.Node {
 	return node
 }
 
-func textAt(node *jsontree.Node, path ...string) string {
-	text, _ := node.Get(path...).Text()
-	return text
-}
-
-func isNull(node *jsontree.Node) bool {
-	return node == nil || node.Size() == len("null") && node.String() == "null"
-}
-
 func isEmpty(node *jsontree.Node) bool {
-	return isNull(node) || slices.Contains([]string{"false", "0", `""`, "{}", "[]"}, node.String())
+	return node.IsNull() || slices.Contains([]string{"false", "0", `""`, "{}", "[]"}, node.String())
 }
 
 func elementsOf(list *jsontree.Node) []*jsontree.Node {
 	if !list.IsArray() {
 		return nil
 	}
-	var elements []*jsontree.Node
-	for _, element := range list.All() {
-		elements = append(elements, element)
-	}
-	return elements
+	return list.Children()
 }
 
 // listOf leaves out nil elements.

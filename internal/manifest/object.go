@@ -118,7 +118,7 @@ func (o *Object) withManagedFieldsAside() *Object {
 	}
 	var entries []string
 	for _, entry := range list.All() {
-		if entry.Get("fieldsV1").IsObject() && textAt(entry, "subresource") != "status" {
+		if entry.Get("fieldsV1").IsObject() && entry.TextAt("subresource") != "status" {
 			entries = append(entries, entry.String())
 		}
 	}

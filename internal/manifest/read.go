@@ -84,18 +84,13 @@ func (p *Parsed) addDocument(file string, d *yamldoc.Document) {
 	}
 }
 
-func textAt(node *jsontree.Node, path ...string) string {
-	text, _ := node.Get(path...).Text()
-	return text
-}
-
 // addNode reads an object or a list of them. An item of a typed list, such as a PodList, may leave out its type.
 func (p *Parsed) addNode(node *jsontree.Node, at origin, defaultVersion, defaultKind string) {
-	version := cmp.Or(textAt(node, "apiVersion"), defaultVersion)
-	kind := cmp.Or(textAt(node, "kind"), defaultKind)
+	version := cmp.Or(node.TextAt("apiVersion"), defaultVersion)
+	kind := cmp.Or(node.TextAt("kind"), defaultKind)
 	itemKind, isList := strings.CutSuffix(kind, "List")
 	switch {
-	case node.IsArray() && textAt(node, "0", "kind") != "":
+	case node.IsArray() && node.TextAt("0", "kind") != "":
 		p.addList(node, at, "", "")
 	case node.IsArray() && node.Get("0") == nil:
 		p.hasEmptyArray = true
@@ -105,8 +100,8 @@ func (p *Parsed) addNode(node *jsontree.Node, at origin, defaultVersion, default
 	case isConfiguration(node, KeyOf(version, kind, "", ""), version):
 		p.Skipped = append(p.Skipped, at.position())
 	case version != "" && kind != "":
-		p.HasTemplate = p.HasTemplate || strings.Contains(textAt(node, "metadata", "name"), "{{") ||
-			strings.Contains(textAt(node, "metadata", "namespace"), "{{")
+		p.HasTemplate = p.HasTemplate || strings.Contains(node.TextAt("metadata", "name"), "{{") ||
+			strings.Contains(node.TextAt("metadata", "namespace"), "{{")
 		p.addObject(&Object{Key: KeyOf(version, kind, "", ""), APIVersion: version, Tree: node, origin: at})
 	case version+kind != "" && node.Get("metadata", "name") != nil:
 		p.addUnreadable(at.file, at.lineOf(nil), "the object needs both apiVersion and kind")
@@ -116,19 +111,11 @@ func (p *Parsed) addNode(node *jsontree.Node, at origin, defaultVersion, default
 }
 
 func (p *Parsed) addList(items *jsontree.Node, list origin, version, kind string) {
-	for i, item := range elementsOf(items) {
+	for i, item := range items.Children() {
 		at := list
 		at.listPath = list.listPath.Index(i)
 		p.addNode(item, at, version, kind)
 	}
-}
-
-func elementsOf(list *jsontree.Node) []*jsontree.Node {
-	var elements []*jsontree.Node
-	for _, element := range list.All() {
-		elements = append(elements, element)
-	}
-	return elements
 }
 
 func (p *Parsed) addObject(o *Object) {

@@ -20,9 +20,9 @@ func (s Scope) WithDefinitions(objects []*Object) Scope {
 	maps.Copy(wider, s)
 	for _, o := range objects {
 		isDefinition := o.Group == "apiextensions.k8s.io" && o.Kind == "CustomResourceDefinition"
-		if isDefinition && textAt(o.Tree, "spec", "scope") == "Cluster" {
+		if isDefinition && o.Tree.TextAt("spec", "scope") == "Cluster" {
 			spec := o.Tree.Get("spec")
-			wider[schema.GroupKind{Group: textAt(spec, "group"), Kind: textAt(spec, "names", "kind")}] = true
+			wider[schema.GroupKind{Group: spec.TextAt("group"), Kind: spec.TextAt("names", "kind")}] = true
 		}
 	}
 	return wider

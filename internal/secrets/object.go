@@ -22,7 +22,7 @@ var valueFields = []string{"data", "stringData"}
 
 // IsSecret reports whether an object is a Secret, or may be one: a typed Go object is often encoded with no kind.
 func IsSecret(object *jsontree.Node) bool {
-	return kindIs(object, "Secret") || textAt(object, "kind") == "" && hasData(object)
+	return kindIs(object, "Secret") || object.TextAt("kind") == "" && hasData(object)
 }
 
 // isNestedSecret is false for a reference, which has only a kind and a name, and for a map that only has a key "data".
@@ -35,12 +35,7 @@ func hasData(object *jsontree.Node) bool {
 }
 
 func kindIs(object *jsontree.Node, kind string) bool {
-	return strings.EqualFold(textAt(object, "kind"), kind)
-}
-
-func textAt(node *jsontree.Node, path ...string) string {
-	text, _ := node.Get(path...).Text()
-	return text
+	return strings.EqualFold(object.TextAt("kind"), kind)
 }
 
 // MaskObject returns the object with the values of every Secret in it masked: the object itself, those at any depth
@@ -154,7 +149,7 @@ func secretRule(secret *jsontree.Node, key string) rule {
 		return search
 	}
 	// A Secret has no other field, so this one is mistyped and has values. Other API groups have a Secret kind too.
-	if kindIs(secret, "Secret") && textAt(secret, "apiVersion") == "v1" && secret.Get("metadata") != nil {
+	if kindIs(secret, "Secret") && secret.TextAt("apiVersion") == "v1" && secret.Get("metadata") != nil {
 		return maskEachValue
 	}
 	return search
@@ -205,7 +200,7 @@ func counterparts(earlier *jsontree.Node) func(key string, child *jsontree.Node)
 type objectName struct{ kind, namespace, name string }
 
 func nameOf(node *jsontree.Node) objectName {
-	return objectName{textAt(node, "kind"), textAt(node, "metadata", "namespace"), textAt(node, "metadata", "name")}
+	return objectName{node.TextAt("kind"), node.TextAt("metadata", "namespace"), node.TextAt("metadata", "name")}
 }
 
 func takeFirst[T any](queues map[objectName][]*T, name objectName) *T {

@@ -60,7 +60,7 @@ func maskPlacementReply(reply *umpirev1.MergePlacementResponse, inUsualFields bo
 func maskTemplateAnnotations(annotations map[string]string, masked *umpirev1.FederatedSpec) {
 	template := readStructOrJSON(masked.GetTemplate(), masked.GetTemplateJson())
 	for key, value := range annotations {
-		if value != textAt(template, "metadata", "annotations", key) {
+		if value != template.TextAt("metadata", "annotations", key) {
 			annotations[key] = Mask
 		}
 	}

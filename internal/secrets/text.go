@@ -110,7 +110,7 @@ func countKinds(node *jsontree.Node) int {
 	}
 	count := 0
 	for key, child := range node.All() {
-		if strings.HasSuffix(strings.ToLower(key), "kind") && strings.HasPrefix(strings.ToLower(textAt(child)), "secret") {
+		if strings.HasSuffix(strings.ToLower(key), "kind") && strings.HasPrefix(strings.ToLower(child.TextAt()), "secret") {
 			count++
 		}
 		count += countKinds(child)

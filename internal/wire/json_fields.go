@@ -28,7 +28,7 @@ func (d *fieldDecoder) decodeMessage(node *jsontree.Node, m protoreflect.Message
 			continue
 		}
 		path := parent.Field(field.JSONName())
-		if oneof := field.ContainingOneof(); oneof != nil && m.WhichOneof(oneof) != nil && !isNull(value) {
+		if oneof := field.ContainingOneof(); oneof != nil && m.WhichOneof(oneof) != nil && !value.IsNull() {
 			d.bad.Addf(path, "cannot be given together with %s", m.WhichOneof(oneof).JSONName())
 			continue
 		}
@@ -40,7 +40,7 @@ func (d *fieldDecoder) decodeField(
 	node *jsontree.Node, m protoreflect.Message, field protoreflect.FieldDescriptor, path fieldpath.Path,
 ) {
 	switch {
-	case isNull(node):
+	case node.IsNull():
 		mergeField(m, field, "null") // any field may be null
 	case field.IsMap():
 		d.decodeMap(node, m, field, path)
@@ -61,7 +61,7 @@ func (d *fieldDecoder) decodeList(
 		return
 	}
 	list := m.Mutable(field).List()
-	for i, element := range elements(node) {
+	for i, element := range node.Children() {
 		if nestedMessage(field) != nil {
 			d.decodeMessage(element, list.AppendMutable().Message(), path.Index(i))
 		} else if !mergeField(m, field, "["+element.String()+"]") {
@@ -136,7 +136,7 @@ func badValueCause(node *jsontree.Node, field protoreflect.FieldDescriptor) stri
 		typeName = string(field.Message().Name())
 	}
 	switch {
-	case typeName == "string" && !node.IsObject() && !node.IsArray() && !isNull(node):
+	case typeName == "string" && !node.IsObject() && !node.IsArray() && !node.IsNull():
 		return "must be a string, not " + describe(node) + "; put it in quotes"
 	case expectedValues[typeName] != "":
 		return "must be " + expectedValues[typeName] + ", not " + describe(node)
@@ -166,16 +166,6 @@ func fieldNames(fields protoreflect.FieldDescriptors) []string {
 
 func objectText(key, value string) string {
 	return "{" + jsontree.String(key).String() + ":" + value + "}"
-}
-
-func isNull(node *jsontree.Node) bool { return node.String() == "null" }
-
-func elements(array *jsontree.Node) []*jsontree.Node {
-	var all []*jsontree.Node
-	for _, element := range array.All() {
-		all = append(all, element)
-	}
-	return all
 }
 
 func describe(node *jsontree.Node) string {

@@ -59,7 +59,7 @@ func findNullOneofs(
 				findNullOneofs(bad, entry, nested, path.Key(prose.Clip(key)))
 			}
 		case field.IsList():
-			for i, element := range elements(value) {
+			for i, element := range value.Children() {
 				findNullOneofs(bad, element, nested, path.Index(i))
 			}
 		default:
@@ -70,7 +70,7 @@ func findNullOneofs(
 
 func setsOneof(object *jsontree.Node, message protoreflect.MessageDescriptor, oneof protoreflect.OneofDescriptor) bool {
 	for name, value := range object.All() {
-		if findField(message, name).ContainingOneof() == oneof && !isNull(value) {
+		if findField(message, name).ContainingOneof() == oneof && !value.IsNull() {
 			return true
 		}
 	}

@@ -24,7 +24,7 @@ func containersPath(kind string) jsontree.Pointer {
 
 // editContainers calls edit with the path of each container.
 func (r *rendering) editContainers(edit func(container jsontree.Pointer) error) error {
-	kind := textAt(r.edited.Root, "kind")
+	kind := r.edited.Root.TextAt("kind")
 	path := containersPath(kind)
 	if path == nil {
 		r.warnf(overrideNoEffect, "does nothing to a %s, because Karmada finds containers only in a "+
@@ -71,7 +71,7 @@ func (c *compiler) containerList(field fieldpath.Path, o *commandOverrider, list
 	c.bad.CheckOneOf(field.Field("operator"), o.Operator, add, remove)
 	return func(r *rendering) error {
 		return r.editContainers(func(container jsontree.Pointer) error {
-			if textAt(r.edited.Root.Get(container...), "name") != o.ContainerName {
+			if r.edited.Root.Get(container...).TextAt("name") != o.ContainerName {
 				return nil
 			}
 			return r.editWords(below(container, listName), o)

@@ -75,18 +75,12 @@ func (e *selectorEdits) editsLabelOf(selector labels.Selector) bool {
 // resourceOf reads the fields that selectors test from an object that may have been edited.
 func resourceOf(object *jsontree.Node) *match.Resource {
 	r := &match.Resource{
-		APIVersion: textAt(object, "apiVersion"), Kind: textAt(object, "kind"),
-		Namespace: textAt(object, "metadata", "namespace"), Name: textAt(object, "metadata", "name"),
+		APIVersion: object.TextAt("apiVersion"), Kind: object.TextAt("kind"),
+		Namespace: object.TextAt("metadata", "namespace"), Name: object.TextAt("metadata", "name"),
 		Labels: map[string]string{},
 	}
 	for key, value := range object.Get("metadata", "labels").All() {
-		r.Labels[key] = textAt(value)
+		r.Labels[key] = value.TextAt()
 	}
 	return r
-}
-
-// textAt returns the string at path, or "".
-func textAt(node *jsontree.Node, path ...string) string {
-	s, _ := node.Get(path...).Text()
-	return s
 }

@@ -90,7 +90,7 @@ func (e *documentEditor) apply(r *rendering) error {
 		r.warnf(documentsDropped, "%s holds %d YAML documents, and Karmada keeps only the first", where, edited.yamlDocuments)
 	}
 	for _, made := range edited.changes {
-		if made.erasure != "" && textAt(r.edited.Root, "kind") == "Secret" { // the document's keys are secret too
+		if made.erasure != "" && r.edited.Root.TextAt("kind") == "Secret" { // the document's keys are secret too
 			made.erasure = "replaces the whole map and erases other keys"
 		}
 		r.recordChange(e.path, made)

@@ -36,7 +36,7 @@ func (c *compiler) plaintext(field fieldpath.Path, o *plaintextOverrider) applyF
 			made.erasure = jsontree.Erasure(made.path, r.shown.Root.Get(made.path...), made.next)
 		}
 		r.show(made)
-		if textAt(r.edited.Root, "kind") == "" {
+		if r.edited.Root.TextAt("kind") == "" {
 			return errors.New("leaves the object with no kind")
 		}
 		if p.isRooted() {

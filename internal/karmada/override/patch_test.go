@@ -40,7 +40,7 @@ func compareWithLibrary(t *testing.T, operator, path, value string) {
 	c := &compiler{bad: &refusal.Fields{}}
 	ours := c.patch(nil, "path", plaintextOverrider{&path, operator, json.RawMessage(value)})
 	got := NewRenderer().editJSON(document, []patch{ours})
-	if (got.err == nil) != (wantErr == nil) || textAt(got.text) != string(want) {
-		t.Errorf("%s %q %s: got %s, %v; want %s, %v", operator, path, value, textAt(got.text), got.err, want, wantErr)
+	if (got.err == nil) != (wantErr == nil) || got.text.TextAt() != string(want) {
+		t.Errorf("%s %q %s: got %s, %v; want %s, %v", operator, path, value, got.text.TextAt(), got.err, want, wantErr)
 	}
 }

@@ -36,7 +36,7 @@ var (
 
 // notSentOfKind lists the fields that Karmada removes besides neverSent. It looks at the kind, and not at its group.
 func notSentOfKind(object *jsontree.Node) []jsontree.Pointer {
-	switch textAt(object, "kind") {
+	switch object.TextAt("kind") {
 	case "Deployment":
 		return revisions
 	case "Job":
@@ -49,11 +49,11 @@ func notSentOfKind(object *jsontree.Node) []jsontree.Pointer {
 			return clusterIPs
 		}
 	case "Secret":
-		if textAt(object, "type") == "kubernetes.io/service-account-token" {
+		if object.TextAt("type") == "kubernetes.io/service-account-token" {
 			return accountToken
 		}
 	case "PersistentVolumeClaim":
-		if textAt(object, selectedNode[0]...) != "" {
+		if object.TextAt(selectedNode[0]...) != "" {
 			return selectedNode
 		}
 	case "ServiceAccount":
@@ -64,9 +64,9 @@ func notSentOfKind(object *jsontree.Node) []jsontree.Pointer {
 
 // generatedTokens lists the last one first, so that a removal does not move the others.
 func generatedTokens(account *jsontree.Node) (paths []jsontree.Pointer) {
-	prefix := textAt(account, "metadata", "name") + "-token-"
+	prefix := account.TextAt("metadata", "name") + "-token-"
 	for i := length(account.Get("secrets")) - 1; i >= 0; i-- {
-		if index := strconv.Itoa(i); strings.HasPrefix(textAt(account, "secrets", index, "name"), prefix) {
+		if index := strconv.Itoa(i); strings.HasPrefix(account.TextAt("secrets", index, "name"), prefix) {
 			paths = append(paths, jsontree.Pointer{"secrets", index})
 		}
 	}

@@ -73,7 +73,7 @@ func (f *forms) problemsOf(variant *Variant, object *jsontree.Node) []kubeapi.Pr
 // checkTypes warns of what a cluster would refuse or drop. It returns a failure if Karmada would send nothing.
 func (r *rendering) checkTypes() *Finding {
 	for _, d := range r.damages() {
-		kind := prose.Clip(textAt(r.edited.Root, "kind"))
+		kind := prose.Clip(r.edited.Root.TextAt("kind"))
 		switch {
 		case d.IsUnknownField():
 			r.result.Warnings = append(r.result.Warnings, d.by.finding(overrideUnknownField,
@@ -93,7 +93,7 @@ func (r *rendering) checkTypes() *Finding {
 // checkDecodesForImages fails as Karmada does when it decodes a broken object to find the containers.
 func (r *rendering) checkDecodesForImages() error {
 	for _, d := range r.damages() {
-		if !d.IsUnknownField() && containersPath(textAt(r.edited.Root, "kind")) != nil {
+		if !d.IsUnknownField() && containersPath(r.edited.Root.TextAt("kind")) != nil {
 			return fmt.Errorf("cannot decode the object, because %s %s has given %s a value that is not %s",
 				d.by.policy, d.by.field, d.Field, d.Want)
 		}

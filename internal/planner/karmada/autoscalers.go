@@ -76,7 +76,7 @@ type autoscalers struct {
 func loadAutoscalers(f *fleet.Fleet) *autoscalers {
 	as := &autoscalers{map[manifest.Key][]*autoscaler{}, map[manifest.Key][]*autoscaler{}}
 	targetOf := map[manifest.Key]manifest.Key{}
-	for _, o := range objectsOf(f.Objects, federatedHPAKind) {
+	for _, o := range manifest.OfKinds(f.Objects, federatedHPAKind) {
 		a, err := readAutoscaler(o)
 		err = cmp.Or(err, a.refusal())
 		switch {
@@ -87,7 +87,7 @@ func loadAutoscalers(f *fleet.Fleet) *autoscalers {
 			as.federated[a.target()] = append(as.federated[a.target()], a)
 		}
 	}
-	for _, o := range objectsOf(f.Objects, cronHPAKind) {
+	for _, o := range manifest.OfKinds(f.Objects, cronHPAKind) {
 		a, err := readAutoscaler(o)
 		switch {
 		case err != nil:

@@ -93,7 +93,7 @@ func boundKind(o *manifest.Object) schema.GroupKind { return resourceOf(o).key()
 func loadBindings(f *fleet.Fleet) map[manifest.Key]*binding {
 	bindings := map[manifest.Key]*binding{}
 	reader := bindingReader{fleet: f, placements: map[string]*core.Placement{}}
-	for _, o := range objectsOf(f.Objects, bindingKind, clusterBindingKind) {
+	for _, o := range manifest.OfKinds(f.Objects, bindingKind, clusterBindingKind) {
 		b, err := reader.read(o)
 		if err != nil {
 			f.Errors = append(f.Errors, err)

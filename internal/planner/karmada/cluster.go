@@ -76,7 +76,7 @@ type clusters struct {
 }
 
 func loadClusters(f *fleet.Fleet, policies []*policy) *clusters {
-	objects := objectsOf(f.Objects, clusterKind)
+	objects := manifest.OfKinds(f.Objects, clusterKind)
 	cs := &clusters{fromPolicyNames: len(objects) == 0}
 	if cs.fromPolicyNames {
 		cs.all = clustersNamedBy(f, policies)
@@ -108,7 +108,7 @@ func clustersNamedBy(f *fleet.Fleet, policies []*policy) []*cluster {
 	}
 	names = sets.Of(names)
 	switch {
-	case len(policies)+len(objectsOf(f.Objects, remedyKind)) == 0:
+	case len(policies)+len(manifest.OfKinds(f.Objects, remedyKind)) == 0:
 	case len(names) == 0:
 		f.Warnf(fleet.NoClusters, "", "No Karmada Cluster is given, and no policy names one. Export them with `%s`.",
 			exportClusters)

@@ -46,7 +46,7 @@ type webhookRule struct {
 
 func loadCustomInterpreters(f *fleet.Fleet) *customInterpreters {
 	ci := &customInterpreters{scripts: map[schema.GroupVersionKind][]*manifest.Object{}}
-	for _, o := range objectsOf(f.Objects, customizationKind) {
+	for _, o := range manifest.OfKinds(f.Objects, customizationKind) {
 		var target objectReference
 		if err := o.Decode(&target, "spec", "target"); err != nil {
 			f.Errors = append(f.Errors, err)
@@ -55,7 +55,7 @@ func loadCustomInterpreters(f *fleet.Fleet) *customInterpreters {
 		gvk := schema.FromAPIVersionAndKind(target.APIVersion, target.Kind)
 		ci.scripts[gvk] = append(ci.scripts[gvk], o)
 	}
-	for _, o := range objectsOf(f.Objects, interpreterWebhookKind) {
+	for _, o := range manifest.OfKinds(f.Objects, interpreterWebhookKind) {
 		var webhooks []struct {
 			Rules []webhookRule `json:"rules"`
 		}

@@ -13,7 +13,7 @@ import (
 // followerNeeds asks for the objects that go to clusters with no policy of their own: dependencies and Namespaces.
 func followerNeeds(objects *manifest.Objects) []fleet.Need {
 	var needs []fleet.Need
-	if len(objectsOf(objects, clusterKind)) > 0 {
+	if len(manifest.OfKinds(objects, clusterKind)) > 0 {
 		needs = append(needs, fleet.Need{GroupVersionKind: schema.GroupVersionKind{Kind: "Namespace"}})
 	}
 	required, _ := readRequired(objects) // the plan reports the errors
@@ -37,13 +37,13 @@ func followerNeeds(objects *manifest.Objects) []fleet.Need {
 // followedResources finds the objects whose binding, or some policy that selects them, sets propagateDeps.
 func followedResources(objects *manifest.Objects) []*manifest.Object {
 	byBinding := map[manifest.Key]bool{}
-	for _, o := range objectsOf(objects, bindingKind) {
+	for _, o := range manifest.OfKinds(objects, bindingKind) {
 		if flag := o.Tree.Get("spec", "propagateDeps"); flag != nil && flag.String() == "true" {
 			byBinding[resourceOf(o).key()] = true
 		}
 	}
 	var propagating []*policy
-	for _, o := range objectsOf(objects, policyKind, clusterPolicyKind) {
+	for _, o := range manifest.OfKinds(objects, policyKind, clusterPolicyKind) {
 		if p := readPolicy(o); p.spec.PropagateDeps {
 			propagating = append(propagating, p)
 		}

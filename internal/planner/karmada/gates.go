@@ -111,7 +111,7 @@ type taintCondition struct {
 
 // warnAboutTaintPolicies warns of each ClusterTaintPolicy that would change the taints of a cluster as it is now.
 func warnAboutTaintPolicies(f *fleet.Fleet, cs *clusters) {
-	for _, o := range objectsOf(f.Objects, taintPolicyKind) {
+	for _, o := range manifest.OfKinds(f.Objects, taintPolicyKind) {
 		var spec taintPolicySpec
 		if err := o.Decode(&spec, "spec"); err != nil {
 			f.Errors = append(f.Errors, err)

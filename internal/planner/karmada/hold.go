@@ -68,7 +68,7 @@ func (c *cycle) lacksPriorityClass(p *policy) bool {
 	if p.missingClass == "" || c.Namespace == "" { // a ClusterResourceBinding has no priority
 		return false
 	}
-	if c.binding == nil || !c.binding.hasPriority || len(objectsOf(c.hub.Objects, priorityClassKind)) > 0 {
+	if c.binding == nil || !c.binding.hasPriority || len(manifest.OfKinds(c.hub.Objects, priorityClassKind)) > 0 {
 		return true
 	}
 	if c.before.source == nil {

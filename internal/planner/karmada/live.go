@@ -22,7 +22,7 @@ func (System) LiveNeeds(objects *manifest.Objects) []fleet.Need {
 			needs = append(needs, need)
 		}
 	}
-	for _, o := range objectsOf(objects, policyKind, clusterPolicyKind) {
+	for _, o := range manifest.OfKinds(objects, policyKind, clusterPolicyKind) {
 		for _, selector := range readPolicy(o).selectors {
 			if need, ok := needOf(selector, o.Namespace); ok {
 				add(need)
@@ -47,7 +47,7 @@ func (System) LiveNeeds(objects *manifest.Objects) []fleet.Need {
 // boundResources leaves out the bindings of dependencies, which place nothing themselves.
 func boundResources(objects *manifest.Objects) []manifest.Key {
 	var keys []manifest.Key
-	for _, o := range objectsOf(objects, bindingKind, clusterBindingKind) {
+	for _, o := range manifest.OfKinds(objects, bindingKind, clusterBindingKind) {
 		if o.Tree.Get("spec", "placement") != nil || o.Tree.Get("spec", "clusters") != nil {
 			keys = append(keys, resourceOf(o).key())
 		}

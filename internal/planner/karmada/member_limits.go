@@ -43,7 +43,7 @@ func loadMemberLimits(f *fleet.Fleet) *memberLimits {
 		}
 		ml.byNamespace[o.Namespace] = append(ml.byNamespace[o.Namespace], l)
 	}
-	for _, o := range objectsOf(f.Objects, federatedQuotaKind) {
+	for _, o := range manifest.OfKinds(f.Objects, federatedQuotaKind) {
 		q := &federatedQuota{Object: o}
 		add(o, q, o.Decode(&q.spec, "spec"))
 	}

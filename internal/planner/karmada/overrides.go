@@ -38,7 +38,7 @@ type noteKey struct {
 
 func loadOverrides(f *fleet.Fleet) *overrides {
 	ov := &overrides{renderer: override.NewRenderer(), sources: map[*override.Policy]*overrideSource{}}
-	for _, o := range objectsOf(f.Objects, clusterOverrideKind, overrideKind) {
+	for _, o := range manifest.OfKinds(f.Objects, clusterOverrideKind, overrideKind) {
 		f.Warn(o.UnknownFields(override.Spec{})...)
 		policy, refused := compileOverride(f, o)
 		ov.all = append(ov.all, policy)

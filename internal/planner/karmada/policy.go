@@ -42,7 +42,7 @@ type policies struct {
 
 func loadPolicies(f *fleet.Fleet) *policies {
 	ps := &policies{byNamespace: map[string][]*policy{}, byKey: map[manifest.Key]*policy{}}
-	for _, o := range objectsOf(f.Objects, policyKind, clusterPolicyKind) {
+	for _, o := range manifest.OfKinds(f.Objects, policyKind, clusterPolicyKind) {
 		if o.Deleting() {
 			f.Warn(o.Notef(policyDeleting, nil, "it is being deleted, so it does not count."))
 			ps.deleting = append(ps.deleting, readPolicy(o))

@@ -34,7 +34,7 @@ type rebalancerStatus struct {
 // loadRebalancers returns, for each resource, the WorkloadRebalancers that have still to ask for its reschedule.
 func loadRebalancers(f *fleet.Fleet, bindings map[manifest.Key]*binding) map[manifest.Key][]*manifest.Object {
 	pending := map[manifest.Key][]*manifest.Object{}
-	for _, o := range objectsOf(f.Objects, rebalancerKind) {
+	for _, o := range manifest.OfKinds(f.Objects, rebalancerKind) {
 		var spec rebalancerSpec
 		var status rebalancerStatus
 		if err := cmp.Or(o.Decode(&spec, "spec"), o.Decode(&status, "status")); err != nil {

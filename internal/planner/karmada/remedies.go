@@ -38,7 +38,7 @@ type clusterRemedies struct {
 }
 
 func loadRemedies(f *fleet.Fleet, cs *clusters) {
-	objects := objectsOf(f.Objects, remedyKind)
+	objects := manifest.OfKinds(f.Objects, remedyKind)
 	var remedies []*umpirev1.Remedy
 	for _, o := range objects {
 		f.Warn(o.UnknownFields(remedySpec{})...)

@@ -23,7 +23,7 @@ type requirer struct {
 
 // readRequired has an entry for each binding that some other binding requires.
 func readRequired(objects *manifest.Objects) (all []required, errors []*umpirev1.Note) {
-	for _, o := range objectsOf(objects, bindingKind) {
+	for _, o := range manifest.OfKinds(objects, bindingKind) {
 		var r required
 		if err := o.Decode(&r.by, "spec", "requiredBy"); err != nil {
 			errors = append(errors, err)

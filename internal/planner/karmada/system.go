@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
 )
 
@@ -34,14 +33,6 @@ var (
 		Group: workGroup, Kind: "ClusterResourceBinding", ClusterScoped: true, ShowsClusterScope: boundKind,
 	}
 )
-
-func objectsOf(objects *manifest.Objects, kinds ...fleet.Kind) []*manifest.Object {
-	var found []*manifest.Object
-	for _, k := range kinds {
-		found = append(found, objects.Of(k.Group, k.Kind)...)
-	}
-	return found
-}
 
 // System plans Karmada.
 type System struct{}

@@ -257,7 +257,7 @@ func (p *clusterPlan) findNeeded() {
 
 func (p *clusterPlan) pastPrerequisites(id string) (ids []string) {
 	for _, name := range p.past[id].spec.Get("dependsOn").All() {
-		ids = append(ids, siblingID(id, textAt(name)))
+		ids = append(ids, siblingID(id, name.TextAt()))
 	}
 	return ids
 }

@@ -118,9 +118,9 @@ func (t *patchTarget) compile(anchored bool) (s *patchSelector, valid bool) {
 }
 
 func (s *patchSelector) matchesName(object *jsontree.Node) bool {
-	kind := schema.FromAPIVersionAndKind(textAt(object, "apiVersion"), textAt(object, "kind"))
+	kind := schema.FromAPIVersionAndKind(object.TextAt("apiVersion"), object.TextAt("kind"))
 	metadata := object.Get("metadata")
-	values := []string{kind.Group, kind.Version, kind.Kind, textAt(metadata, "namespace"), textAt(metadata, "name")}
+	values := []string{kind.Group, kind.Version, kind.Kind, metadata.TextAt("namespace"), metadata.TextAt("name")}
 	return slices.EqualFunc(s.patterns, values, (*regexp.Regexp).MatchString)
 }
 
@@ -128,7 +128,7 @@ func (s *patchSelector) matchesLabels(object *jsontree.Node) bool {
 	setAt := func(name string) labels.Set {
 		set := labels.Set{}
 		for key, value := range object.Get("metadata", name).All() {
-			set[key] = textAt(value)
+			set[key] = value.TextAt()
 		}
 		return set
 	}

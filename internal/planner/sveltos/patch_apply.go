@@ -14,11 +14,11 @@ func (p patch) canApply() bool {
 		return false
 	}
 	if !p.body.IsArray() {
-		return textAt(p.body, "kind") != "" && isPlainMerge(p.body) && !hasNullLabel(p.body)
+		return p.body.TextAt("kind") != "" && isPlainMerge(p.body) && !hasNullLabel(p.body)
 	}
 	for _, op := range p.body.All() {
-		path := textAt(op, "path")
-		isPlain := slices.Contains([]string{"add", "replace", "remove"}, textAt(op, "op"))
+		path := op.TextAt("path")
+		isPlain := slices.Contains([]string{"add", "replace", "remove"}, op.TextAt("op"))
 		if !isPlain || path == "" || negativeIndex.MatchString(path) {
 			return false
 		}
@@ -56,7 +56,7 @@ func hasNullLabel(body *jsontree.Node) bool {
 
 // lacksName reports whether it is a strategic merge patch with no name, which Sveltos refuses.
 func (p patch) lacksName() bool {
-	return textAt(p.body, "kind") != "" && textAt(p.body, "metadata", "name") == ""
+	return p.body.TextAt("kind") != "" && p.body.TextAt("metadata", "name") == ""
 }
 
 // apply patches an object. The original is the object before any patch.
@@ -80,11 +80,11 @@ func (p patch) apply(original, object *jsontree.Node) (patched *jsontree.Node, f
 }
 
 func applyOperation(draft *jsontree.Draft, op, original *jsontree.Node) (fits bool) {
-	path, err := jsontree.ParsePointer(textAt(op, "path"))
+	path, err := jsontree.ParsePointer(op.TextAt("path"))
 	if err != nil {
 		return false
 	}
-	switch name, value := textAt(op, "op"), op.Get("value"); {
+	switch name, value := op.TextAt("op"), op.Get("value"); {
 	case name == "remove" && original.Get(path...) == nil: // Sveltos drops this operation
 	case name == "remove":
 		_, err = draft.Remove(path)

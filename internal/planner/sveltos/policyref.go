@@ -80,14 +80,14 @@ func (c *claim) addExtraMetadata() {
 // identify sets a claim's key from its patched object, and gives the object the namespace that Sveltos gives it.
 func (l *loader) identify(c *claim) {
 	object := c.content.Object
-	c.apiVersion = textAt(object, "apiVersion")
-	c.key = manifest.KeyOf(c.apiVersion, textAt(object, "kind"), "", textAt(object, "metadata", "name"))
+	c.apiVersion = object.TextAt("apiVersion")
+	c.key = manifest.KeyOf(c.apiVersion, object.TextAt("kind"), "", object.TextAt("metadata", "name"))
 	draft := jsontree.Draft{Root: object}
 	path := jsontree.Pointer{"metadata", "namespace"}
 	if l.scope.IsClusterScoped(c.key.GroupKind()) {
 		_, _ = draft.Remove(path) // it need not be there
 	} else {
-		c.key.Namespace = cmp.Or(textAt(object, path...), "default")
+		c.key.Namespace = cmp.Or(object.TextAt(path...), "default")
 		draft.Put(path, jsontree.String(c.key.Namespace))
 	}
 	c.content.Object = draft.Root.Snapshot()

@@ -75,11 +75,6 @@ func member(object *jsontree.Node, name string) *jsontree.Node {
 	return node
 }
 
-func textAt(node *jsontree.Node, path ...string) string {
-	text, _ := node.Get(path...).Text()
-	return text
-}
-
 // children returns a list's elements, a map's entries in order, or every field that a struct declares.
 func (f field) children() []field {
 	var children []field
@@ -145,7 +140,7 @@ func (f field) checkValue() *violation {
 }
 
 func (f field) checkOneOf(allowed ...string) *violation {
-	value := textAt(f.node)
+	value := f.node.TextAt()
 	if slices.Contains(allowed, value) {
 		return nil
 	}
@@ -177,7 +172,7 @@ func (f field) withNormalizedChildren() *jsontree.Node {
 	switch {
 	case f.jsonType.Go == reflect.TypeFor[manifest.IgnoredField]():
 	case f.jsonType.Go == reflect.TypeFor[metav1.Duration]():
-		parsed, _ := time.ParseDuration(textAt(f.node)) // decoding has checked it
+		parsed, _ := time.ParseDuration(f.node.TextAt()) // decoding has checked it
 		return jsontree.String(parsed.String())
 	case f.node.IsArray():
 		var elements []*jsontree.Node

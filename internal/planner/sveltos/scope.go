@@ -22,7 +22,7 @@ func (l *loader) readScope() {
 	}
 	l.scope = l.Objects.Scope.WithDefinitions(definitions)
 	for _, o := range definitions {
-		kind := schema.GroupKind{Group: textAt(o.Tree, "spec", "group"), Kind: textAt(o.Tree, "spec", "names", "kind")}
+		kind := schema.GroupKind{Group: o.Tree.TextAt("spec", "group"), Kind: o.Tree.TextAt("spec", "names", "kind")}
 		l.scope[kind] = l.scope.IsClusterScoped(kind) // so that the map also has the namespaced kinds
 	}
 }

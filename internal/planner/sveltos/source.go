@@ -63,7 +63,7 @@ func (l *loader) findSource(key manifest.Key) *source {
 // readSource adds a source that it can read to the fleet's inputs. Code that cannot use the content removes it again.
 func (l *loader) readSource(o *manifest.Object) *source {
 	s := &source{Object: o}
-	if o.Kind == secretKind && textAt(o.Tree, "type") != profileSecretType {
+	if o.Kind == secretKind && o.Tree.TextAt("type") != profileSecretType {
 		l.Warn(o.Notef(wrongSecretType, fieldpath.New("type"),
 			"Sveltos reads only Secrets of type %s, so a profile that refers to this one stops there.", profileSecretType))
 		s.failure = o.String() + " has the wrong type"

@@ -58,7 +58,7 @@ func (l *loader) warnOtherKinds() {
 	}
 	for _, o := range manifest.OfKinds(l.Objects, classifierKind, managementClassifierKind) {
 		for _, label := range o.Tree.Get("spec", "classifierLabels").All() {
-			key := textAt(label, "key")
+			key := label.TextAt("key")
 			if p := selectedBy[key]; p != nil {
 				l.Warn(o.Notef(fleet.NotModelled, nil, "it sets the label %s on clusters, and %s selects by that label. "+
 					"The plan uses only the labels that the clusters have now.", prose.Quote(key), p.id))

@@ -50,7 +50,7 @@ func (maxUpdate) checkRule(f field) *violation {
 func (templateResourceRefs) checkRule(f field) *violation {
 	seen := map[string]bool{}
 	for _, ref := range f.children() {
-		identifier := textAt(ref.node, "identifier")
+		identifier := ref.node.TextAt("identifier")
 		if seen[identifier] {
 			return &violation{path: ref.path.Field("identifier"), cause: prose.Quote(identifier) + " is used twice."}
 		}
@@ -60,14 +60,14 @@ func (templateResourceRefs) checkRule(f field) *violation {
 }
 
 func (namespaceName) checkRule(f field) *violation {
-	if len([]rune(textAt(f.node))) > validation.DNS1123LabelMaxLength {
+	if len([]rune(f.node.TextAt())) > validation.DNS1123LabelMaxLength {
 		return f.violates("must be at most 63 characters.")
 	}
 	return nil
 }
 
 func (sourceURL) checkRule(f field) *violation {
-	scheme, _, found := strings.Cut(textAt(f.node), "://")
+	scheme, _, found := strings.Cut(f.node.TextAt(), "://")
 	if !found || !slices.Contains([]string{"http", "https", "oci"}, scheme) {
 		return f.violates("must start with http://, https:// or oci://.")
 	}
@@ -93,15 +93,15 @@ func (healthCheck) checkRule(f field) *violation {
 
 // checkRule lets an entry pass that names a release and no chart. That is a sketch, and gets a warning instead.
 func (helmChart) checkRule(f field) *violation {
-	url := textAt(f.node, "repositoryURL")
-	if url == "" && textAt(f.node, "chartName")+textAt(f.node, "repositoryName") != "" {
+	url := f.node.TextAt("repositoryURL")
+	if url == "" && f.node.TextAt("chartName")+f.node.TextAt("repositoryName") != "" {
 		return &violation{path: f.path.Field("repositoryURL"), cause: "is required."}
 	}
 	if !strings.HasPrefix(url, "http") && !strings.HasPrefix(url, "oci") {
 		return nil
 	}
 	for _, name := range []string{"repositoryName", "chartName", "chartVersion"} {
-		if textAt(f.node, name) == "" {
+		if f.node.TextAt(name) == "" {
 			return &violation{path: f.path.Field(name), cause: "is required for an HTTP or OCI repository."}
 		}
 	}

@@ -108,7 +108,7 @@ func (r *Result) admitNamespaces(namespace string) {
 		return
 	}
 	const list = "resourceSelectors"
-	for i, selector := range elements(r.spec.Root.Get(list)) {
+	for i, selector := range r.spec.Root.Get(list).Children() {
 		given, _ := selector.Get("namespace").Text()
 		path := specPath.Field(list).Index(i).Field("namespace")
 		if given != "" && given != namespace {
@@ -121,12 +121,4 @@ func (r *Result) admitNamespaces(namespace string) {
 			r.Refused.Addf(path, "%v", err)
 		}
 	}
-}
-
-func elements(list *jsontree.Node) []*jsontree.Node {
-	var found []*jsontree.Node
-	for _, element := range list.All() {
-		found = append(found, element)
-	}
-	return found
 }

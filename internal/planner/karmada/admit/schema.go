@@ -45,22 +45,18 @@ type reader struct {
 	hasMutatingWebhook bool
 }
 
-func isNull(node *jsontree.Node) bool {
-	return node == nil || node.Size() == len("null") && node.String() == "null"
-}
-
 // member returns the JSON to store for a field, or "" for none. The API server removes a field that is null.
 func (r reader) member(m member, node *jsontree.Node, path fieldpath.Path) string {
 	switch {
-	case isNull(node) && m.isRequired:
+	case node.IsNull() && m.isRequired:
 		text, ok := r.zeroOf(m.schema)
 		if !ok {
 			r.refused.Missing(path, "")
 		}
 		return text
-	case isNull(node) && m.byDefault != "":
+	case node.IsNull() && m.byDefault != "":
 		return jsontree.String(m.byDefault).String()
-	case isNull(node):
+	case node.IsNull():
 		return ""
 	}
 	mayBeRemoved := r.hasMutatingWebhook && !m.isRequired
@@ -122,7 +118,7 @@ func listOf(element *schema) *schema {
 			return ""
 		}
 		var parts []string
-		for i, e := range elements(node) {
+		for i, e := range node.Children() {
 			parts = append(parts, r.element(element, e, path.Index(i)))
 		}
 		return "[" + strings.Join(parts, ",") + "]"
@@ -135,7 +131,7 @@ func (r reader) element(s *schema, node *jsontree.Node, path fieldpath.Path) str
 		text, _ := r.zeroOf(s)
 		return text
 	}
-	if isNull(node) {
+	if node.IsNull() {
 		if _, ok := r.zeroOf(s); !ok {
 			r.refused.Addf(path, "must not be empty")
 		}
@@ -241,7 +237,7 @@ var (
 		}
 		var parts []string
 		for key, value := range node.All() {
-			if !isNull(value) {
+			if !value.IsNull() {
 				parts = appendEntry(parts, key, text.read(r, value, path.Field(prose.Clip(key))))
 			}
 		}
