@@ -779,7 +779,7 @@ type PlanItem struct {
 	Lost int32 `protobuf:"varint,16,opt,name=lost,proto3" json:"lost,omitempty"`
 	// What is decided for it.
 	Answer PlanAnswer `protobuf:"varint,17,opt,name=answer,proto3,enum=umpire.v1.PlanAnswer" json:"answer,omitempty"`
-	// Whether it runs now, and would be removed from every cluster that it is on.
+	// Whether it runs pods now, or is a Namespace, and would be removed from every cluster that it is on.
 	DeletedEverywhere bool `protobuf:"varint,18,opt,name=deleted_everywhere,json=deletedEverywhere,proto3" json:"deleted_everywhere,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
@@ -970,7 +970,7 @@ type PlanTarget struct {
 	DiffIsReplicasOnly *bool `protobuf:"varint,12,opt,name=diff_is_replicas_only,json=diffIsReplicasOnly,proto3,oneof" json:"diff_is_replicas_only,omitempty"`
 	// The replicas that it runs, after overrides. Absent for what has none.
 	EffectiveReplicas *int32 `protobuf:"varint,13,opt,name=effective_replicas,json=effectiveReplicas,proto3,oneof" json:"effective_replicas,omitempty"`
-	// The replicas that it runs now, after overrides. Absent if there are none or they are unknown.
+	// The replicas that it runs now, after overrides. It may be 0 where current is present.
 	CurrentEffectiveReplicas *int32 `protobuf:"varint,14,opt,name=current_effective_replicas,json=currentEffectiveReplicas,proto3,oneof" json:"current_effective_replicas,omitempty"`
 	unknownFields            protoimpl.UnknownFields
 	sizeCache                protoimpl.SizeCache
