@@ -34,6 +34,20 @@ func (a Amounts) Add(other Amounts) {
 	}
 }
 
+// Above returns by how much each resource is above its amount in other. It is nil if none is.
+func (a Amounts) Above(other Amounts) Amounts {
+	var extra Amounts
+	for resource, amount := range a {
+		if amount > other[resource] {
+			if extra == nil {
+				extra = Amounts{}
+			}
+			extra[resource] = amount - other[resource]
+		}
+	}
+	return extra
+}
+
 // AddReplicas adds what replicas take: their requests, and a pod each.
 func (a Amounts) AddReplicas(request Amounts, replicas int64) {
 	a.addTimes(Pods, replicas, 1)

@@ -25,6 +25,19 @@ func (l *Ledger) Branch() *Ledger { return &Ledger{parent: l} }
 // Take records that a workload starts replicas on a cluster. Each one takes its request, and a pod.
 // Free is what the cluster had before any workload of this ledger.
 func (l *Ledger) Take(cluster string, free Amounts, workload string, request Amounts, replicas int64) {
+	l.entry(cluster, free, workload).AddReplicas(request, replicas)
+}
+
+// Grow records that each of a workload's running replicas takes more than it does now.
+func (l *Ledger) Grow(cluster string, free Amounts, workload string, extra Amounts, replicas int64) {
+	taken := l.entry(cluster, free, workload)
+	for resource, amount := range extra {
+		taken.addTimes(resource, replicas, amount)
+	}
+}
+
+// entry returns what is taken on a cluster, and lists the workload there.
+func (l *Ledger) entry(cluster string, free Amounts, workload string) Amounts {
 	if l.clusters == nil {
 		l.clusters = map[string]*usage{}
 	}
@@ -34,8 +47,10 @@ func (l *Ledger) Take(cluster string, free Amounts, workload string, request Amo
 		maps.Copy(u.taken, l.inherited(cluster).taken)
 		l.clusters[cluster] = u
 	}
-	u.taken.AddReplicas(request, replicas)
-	u.workloads = append(u.workloads, workload)
+	if n := len(u.workloads); n == 0 || u.workloads[n-1] != workload {
+		u.workloads = append(u.workloads, workload)
+	}
+	return u.taken
 }
 
 func (l *Ledger) inherited(cluster string) usage {

@@ -24,7 +24,10 @@ func (q *Quantity) UnmarshalJSON(text []byte) error {
 	if len(text) > maxQuantityBytes || hugeExponent.Match(text) {
 		return errors.New("it is out of range")
 	}
-	return q.Quantity.UnmarshalJSON(text)
+	if q.Quantity.UnmarshalJSON(text) != nil {
+		return errors.New("write it like 2, 500m, 1G or 1Gi")
+	}
+	return nil
 }
 
 // Amount converts a quantity of the named resource to the units of Amounts. It rounds up, and stops at MaxAmount.

@@ -1,6 +1,7 @@
 package jsontree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -171,7 +172,7 @@ func (d *Draft) editParent(path Pointer) (*Node, error) {
 
 // notFound says why the parent has no value at path. It shows no value, because one may be secret.
 func notFound(parent *Node, path Pointer) error {
-	parentPath := prose.Clip(path.Parent().String())
+	parentPath := cmp.Or(prose.Clip(path.Parent().String()), "the document")
 	switch {
 	case parent.IsObject():
 		return fmt.Errorf("%s does not exist", prose.Clip(path.String()))

@@ -128,19 +128,28 @@ func (p *Placement) IgnoresSpread() bool {
 // ClusterNames returns the sorted names in the clusterNames of all its affinities and weights.
 func (p *Placement) ClusterNames() []string {
 	var names []string
+	for _, affinity := range p.Affinities() {
+		names = append(names, affinity.ClusterNames...)
+	}
+	return sets.Of(names)
+}
+
+// Affinities lists every affinity of the placement, with those of its weights.
+func (p *Placement) Affinities() []*match.Affinity {
+	var all []*match.Affinity
 	if p.Affinity != nil {
-		names = append(names, p.Affinity.ClusterNames...)
+		all = append(all, p.Affinity)
 	}
 	for _, term := range p.Terms {
-		names = append(names, term.ClusterNames...)
+		all = append(all, &term.Affinity)
 		for _, overflow := range term.Overflow {
-			names = append(names, overflow.ClusterNames...)
+			all = append(all, &overflow.Affinity)
 		}
 	}
 	for _, rule := range p.weights().Static {
-		names = append(names, rule.Target.ClusterNames...)
+		all = append(all, &rule.Target)
 	}
-	return sets.Of(names)
+	return all
 }
 
 func (p *Placement) termIndex(name string) int {

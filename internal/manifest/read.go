@@ -103,11 +103,21 @@ func (p *Parsed) addNode(node *jsontree.Node, at origin, defaultVersion, default
 		p.HasTemplate = p.HasTemplate || strings.Contains(node.TextAt("metadata", "name"), "{{") ||
 			strings.Contains(node.TextAt("metadata", "namespace"), "{{")
 		p.addObject(&Object{Key: KeyOf(version, kind, "", ""), APIVersion: version, Tree: node, origin: at})
-	case version+kind != "" && node.Get("metadata", "name") != nil:
+	case (version+kind != "" || hasTypeInWrongCase(node)) && node.Get("metadata", "name") != nil:
 		p.addUnreadable(at.file, at.lineOf(nil), "the object needs both apiVersion and kind")
 	default:
 		p.Skipped = append(p.Skipped, at.position())
 	}
+}
+
+// hasTypeInWrongCase reports whether the node has a key such as "Kind" or "apiversion".
+func hasTypeInWrongCase(node *jsontree.Node) bool {
+	for key := range node.All() {
+		if key != "kind" && key != "apiVersion" && (strings.EqualFold(key, "kind") || strings.EqualFold(key, "apiVersion")) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *Parsed) addList(items *jsontree.Node, list origin, version, kind string) {

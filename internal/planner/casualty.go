@@ -58,7 +58,7 @@ func (t *lossTrial) move(ctx context.Context, w *placedWorkload) (outcome, error
 		}
 	}
 	if len(notReady) > 0 {
-		cause := notes.Newf(wouldNotFit, "", "Its replicas would move to %s, which is not ready.", prose.List(notReady))
+		cause := notes.Newf(wouldNotFit, "", "Its replicas would move to %s.", describeNotReady(notReady))
 		return outcome{cause: cause}, nil
 	}
 	return outcome{cause: describeOverfull(overfullTargets(moved)), item: moved}, nil
@@ -75,7 +75,7 @@ func (t *lossTrial) start(name string, item *fleet.Item, cluster string, replica
 
 // whyItIsNotPlaced returns nil if the item's system places all its replicas.
 func whyItIsNotPlaced(item *fleet.Item) *umpirev1.Note {
-	if item.GetError() != nil {
+	if item != nil && item.GetError() != nil {
 		return item.GetError()
 	}
 	if item == nil || item.Workload == nil {
@@ -120,13 +120,9 @@ func (t *lossTrial) remainingOvercommits() []overcommit {
 // judge returns why a workload would not survive, or nil.
 func (t *lossTrial) judge(w *placedWorkload, after outcome, overcommits []overcommit) *umpirev1.Note {
 	if after.cause != nil {
-		note := &umpirev1.Note{Code: string(wouldNotFit), Target: w.name, Message: after.cause.GetMessage()}
-		if after.cause.GetTarget() == w.name { // the cause is a place in the workload's own manifest
-			note.Source, note.Field = after.cause.GetSource(), after.cause.Field
-		}
-		return note
+		return doesNotFit(w.name, after.cause)
 	}
-	if !slices.ContainsFunc(w.ready, func(cluster string) bool { return !t.lost.has(cluster) }) && len(w.replicas) > 0 {
+	if !slices.ContainsFunc(w.ready, func(cluster string) bool { return !t.lost.has(cluster) }) {
 		return notes.Newf(losesEveryReplica, w.name, "%s", t.describeOutage(w))
 	}
 	if len(overcommits) == 0 {
@@ -138,11 +134,47 @@ func (t *lossTrial) judge(w *placedWorkload, after outcome, overcommits []overco
 	}
 	for _, over := range overcommits {
 		starts := replicas[over.Cluster] > w.Workload.Running[over.Cluster]
-		if starts && over.Affects(after.item.Workload.RequestAt(over.Cluster)) {
+		grows := replicas[over.Cluster] > 0 && growth(w.Workload, w.prior, over.Cluster) != nil
+		if (starts || grows) && over.Affects(after.item.Workload.RequestAt(over.Cluster)) {
 			return &umpirev1.Note{Code: string(wouldNotFit), Target: w.name, Message: over.message}
 		}
 	}
 	return nil
+}
+
+func doesNotFit(name string, cause *umpirev1.Note) *umpirev1.Note {
+	note := &umpirev1.Note{Code: string(wouldNotFit), Target: name, Message: cause.GetMessage()}
+	if cause.GetTarget() == name { // the cause is a place in the item's own manifest
+		note.Source, note.Field = cause.GetSource(), cause.Field
+	}
+	return note
+}
+
+// judgeUncounted finds the casualties among the items that have no replicas, such as a CronJob or a ConfigMap.
+func (t *lossTrial) judgeUncounted(ctx context.Context) ([]*umpirev1.Note, error) {
+	var casualties []*umpirev1.Note
+	judged := map[*fleet.Item]bool{}
+	remains := func(target *umpirev1.PlanTarget) bool { return !t.lost.has(target.GetName()) }
+	for _, cluster := range t.lost.members {
+		for _, e := range t.uncounted[cluster] {
+			losesAll := !slices.ContainsFunc(e.GetTargets(), remains)
+			if judged[e.Item] || !losesAll && !e.NeedsSeveralTargets {
+				continue
+			}
+			judged[e.Item] = true
+			moved, err := e.replan(ctx, &t.scenario)
+			switch name := e.Key().String(); {
+			case err != nil:
+				return nil, err
+			case moved != nil && moved.GetError() != nil:
+				casualties = append(casualties, doesNotFit(name, moved.GetError()))
+			case losesAll && !e.Scalable && slices.Contains(kindsThatRunPods, e.GetKind()):
+				casualties = append(casualties, notes.Newf(losesEveryReplica, name,
+					"It runs on no other cluster, so it would be down until it is placed again."))
+			}
+		}
+	}
+	return casualties, nil
 }
 
 // describeOutage says why a workload has no replica that runs outside the lost clusters.
@@ -151,7 +183,7 @@ func (t *lossTrial) describeOutage(w *placedWorkload) string {
 	for _, cluster := range w.ready {
 		replicas += int64(w.replicas[cluster])
 	}
-	message := "It runs on no cluster that is ready."
+	message := "None of its replicas runs, even before the loss."
 	if replicas > 0 {
 		message = fmt.Sprintf("It runs only on %s (%s), so it would be down until it is placed again.",
 			prose.List(w.ready), prose.Count(replicas, "replica"))
@@ -166,10 +198,17 @@ func (t *lossTrial) describeOutage(w *placedWorkload) string {
 		}
 	}
 	if len(notReady) > 0 {
-		message += " It is also placed on " + prose.List(notReady) + ", which is not ready."
+		message += " It is also placed on " + describeNotReady(notReady) + "."
 	}
 	if len(overridden) > 0 {
 		message += " An override runs it with 0 replicas on " + prose.List(overridden) + "."
 	}
 	return message
+}
+
+func describeNotReady(clusters []string) string {
+	if len(clusters) == 1 {
+		return clusters[0] + ", which is not ready"
+	}
+	return prose.List(clusters) + ", which are not ready"
 }

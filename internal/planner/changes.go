@@ -66,7 +66,7 @@ func (j *job) addOtherChanges(first, final *pass, isShown func(entry) bool) {
 		}
 		key := e.Key().Key
 		hasItem[key] = true
-		isReported[key] = isReported[key] || e.GetChanged() || !isShown(e)
+		isReported[key] = isReported[key] || e.GetChanged() && isShown(e)
 	}
 	isRead := map[schema.GroupKind]bool{}
 	for _, kind := range Kinds() {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/umpire/umpire/internal/planner"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 func TestOtherChanges(t *testing.T) {
@@ -80,6 +81,60 @@ func TestDeletedEverywhere(t *testing.T) {
 		"nor is a simulated loss": {
 			req: &request{Files: base, Without: []string{"east"}}, neverShows: "DELETED_EVERYWHERE",
 		},
+	})
+}
+
+func TestHarmfulChangesWarn(t *testing.T) {
+	const binding = `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, metadata: {name: b}, spec: {
+  resource: {apiVersion: apps/v1, kind: Deployment, name: web}, clusters: [{name: east, replicas: 2}]}}`
+	east := strings.Replace(cluster("east", 6), "allocatable: {", "allocated: {cpu: 2}, allocatable: {cpu: 10, ", 1)
+	withCPU := func(cpu string) []*umpirev1.File {
+		pod := "{containers: [{name: c, resources: {requests: {cpu: " + cpu + "}}}]}"
+		return files(east, onEast, binding, web("replicas: 2, template: {spec: "+pod+"}"))
+	}
+	withSecret := func(name, option string, more ...string) []*umpirev1.File {
+		return files(append(more, two, web("template: {spec: {imagePullSecrets: [{name: "+name+"}]}}"),
+			`{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: p}, spec: {`+option+`
+  resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}]}}`)...)
+	}
+	const follow = "propagateDeps: true,"
+	followed, running := withSecret("s", follow, secret("v")), files(two, equal, deployment("web", 2))
+	for name, c := range map[string]struct {
+		base, files []*umpirev1.File
+		says        string
+	}{
+		"running replicas ask for more than is free": {withCPU("1"), withCPU("6"), "it needs 10 cpu where 8 are free"},
+		"they ask for just what is free":             {withCPU("1"), withCPU("5"), "failed=false"},
+		"an override stops every replica": {
+			running, files(two, equal, deployment("web", 2), overrideReplicas), "STOPS_EVERYWHERE",
+		},
+		"its only cluster is deleted": {
+			files(two, onEast, web("")), files(cluster("west", 6), onEast, web("")), "DELETED_EVERYWHERE",
+		},
+		"propagateDeps is dropped":      {followed, withSecret("s", "", secret("v")), "no longer sends to east and west"},
+		"the Secret is deleted":         {followed, withSecret("s", follow), "DEPENDENCY_LOST Secret/default/s"},
+		"its name is misspelt":          {followed, withSecret("z", follow, secret("v")), "DEPENDENCY_LOST Secret/default/z"},
+		"it never was in the manifests": {withSecret("z", follow), withSecret("z", follow), "failed=false"},
+		"an excluded cluster is misspelt": {
+			running, files(two, policy("p", "placement: {clusterAffinity: {exclude: [wets]}}"), web("")), "it names wets",
+		},
+		"an override's cluster is misspelt": {
+			running,
+			files(two, equal, web(""), strings.Replace(overrideReplicas, "[{", "[{targetCluster: {clusterNames: [wets]}, ", 1)),
+			"it names wets",
+		},
+	} {
+		check(t, map[string]example{name: {req: &request{Strict: true, Base: c.base, Files: c.files}, says: []string{c.says}}})
+	}
+}
+
+func TestAnAllowedWarningDoesNotFailAStrictPlan(t *testing.T) {
+	tie := files(two, equal, web("replicas: 3"))
+	check(t, map[string]example{
+		"its code": {
+			req: &request{Strict: true, Allow: []string{"NO_UID"}, Files: tie}, says: []string{"NO_UID", "failed=false"},
+		},
+		"another code": {req: &request{Strict: true, Allow: []string{"NO_ROOM"}, Files: tie}, says: []string{"failed=true"}},
 	})
 }
 

@@ -39,6 +39,8 @@ const (
 	onClusterNotReady notes.Code = "ON_CLUSTER_NOT_READY"
 	// DeletedEverywhere means that a running workload or a Namespace is removed from every cluster that it is on.
 	DeletedEverywhere notes.Code = "DELETED_EVERYWHERE"
+	// stopsEverywhere means that a change leaves a running workload with no replica on any cluster.
+	stopsEverywhere notes.Code = "STOPS_EVERYWHERE"
 	// ChangeNotPlanned means that a change adds, edits or deletes something that the plan does not read.
 	ChangeNotPlanned notes.Code = "CHANGE_NOT_PLANNED"
 	// systemNotPlanned means that the manifests have objects of a multi-cluster system that umpire cannot plan.

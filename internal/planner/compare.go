@@ -57,7 +57,8 @@ func compare(item *fleet.Item, s *fleet.Scenario) {
 	if current, known := currentState(item, s); known {
 		markTargets(item, current, prior != nil)
 		markLeaving(item, current, s)
-		markDeletedEverywhere(item, s)
+		markDeletedEverywhere(item, current, s)
+		warnIfAllReplicasStop(item, s)
 	}
 	for _, t := range item.GetTargets() {
 		t.EffectiveReplicas = cmp.Or(t.EffectiveReplicas, t.Replicas)
@@ -140,31 +141,5 @@ func markLeaving(item *fleet.Item, current []*umpirev1.PlanTarget, s *fleet.Scen
 	if len(orphaned) > 0 {
 		item.Warnings = append(item.Warnings, notes.Newf(leftBehind, item.Key().String(),
 			"It stays on %s with no owner, because its last owner is set to leave what it deployed.", prose.List(orphaned)))
-	}
-}
-
-// kindsThatRunPods is the kinds whose deletion stops pods, even if a plan counts no replicas for them.
-var kindsThatRunPods = []string{
-	"CronJob", "DaemonSet", "Deployment", "HelmRelease", "Job", "Namespace", "Pod", "ReplicaSet", "Rollout", "StatefulSet",
-}
-
-// markDeletedEverywhere finds a running workload that leaves all its clusters. A simulated loss is not a deletion.
-func markDeletedEverywhere(item *fleet.Item, s *fleet.Scenario) {
-	staysWithError := item.GetError() != nil && !item.RemovedOnError
-	if len(item.GetTargets()) > 0 || staysWithError || slices.ContainsFunc(item.GetWarnings(), leftBehind.Is) {
-		return
-	}
-	var clusters []string
-	runsPods := slices.Contains(kindsThatRunPods, item.GetKind())
-	for _, t := range item.GetLeaving() {
-		if !slices.Contains(s.Without, t.GetName()) {
-			clusters = append(clusters, t.GetName())
-			runsPods = runsPods || t.GetCurrentEffectiveReplicas() > 0
-		}
-	}
-	if runsPods && len(clusters) > 0 {
-		item.DeletedEverywhere = true
-		item.Warnings = append(item.Warnings, notes.Newf(DeletedEverywhere, item.Key().String(),
-			"It is deleted from every cluster that it runs on: %s.", prose.List(clusters)))
 	}
 }

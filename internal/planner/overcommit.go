@@ -15,25 +15,43 @@ import (
 // ledgerOf adds up what the workloads will take beyond what they run now.
 // A scheduler that places each one against the same free room cannot see that sum.
 // It gives nothing back for replicas that stop, since a new pod must fit before an old one is gone.
-func ledgerOf(entries []entry) *capacity.Ledger {
+func ledgerOf(p *pass) *capacity.Ledger {
 	ledger := &capacity.Ledger{}
-	for _, e := range entries {
-		if e.Workload == nil {
+	for _, e := range p.entries {
+		w := e.Workload
+		if w == nil {
 			continue
 		}
-		name := e.Key().String()
+		name, prior := e.Key().String(), p.scenario.Prior[e.Key()]
 		for _, t := range e.GetTargets() {
-			if started := fleet.EffectiveReplicas(t) - e.Workload.Running[t.GetName()]; started > 0 {
-				take(ledger, name, e.Workload, t.GetName(), started)
+			cluster, replicas := t.GetName(), fleet.EffectiveReplicas(t)
+			kept := min(replicas, w.Running[cluster])
+			if replicas > kept {
+				take(ledger, name, w, cluster, replicas-kept)
+			}
+			if extra := growth(w, prior, cluster); kept > 0 && extra != nil && hasKnownRoom(w, cluster) {
+				ledger.Grow(cluster, w.Free(cluster), name, extra, int64(kept))
 			}
 		}
 	}
 	return ledger
 }
 
+// growth is how much more a replica requests than it did in the first plan, or nil.
+func growth(w *fleet.Workload, prior *fleet.Item, cluster string) capacity.Amounts {
+	if prior == nil || prior.Workload == nil || w.Running[cluster] == 0 {
+		return nil
+	}
+	return w.RequestAt(cluster).Above(prior.Workload.RequestAt(cluster))
+}
+
+func hasKnownRoom(w *fleet.Workload, cluster string) bool {
+	return w.Free != nil && w.Free(cluster) != nil
+}
+
 // take records replicas that start on a cluster. It reports false if the cluster's room is unknown.
 func take(ledger *capacity.Ledger, name string, w *fleet.Workload, cluster string, replicas int32) bool {
-	if w.Free == nil || w.Free(cluster) == nil {
+	if !hasKnownRoom(w, cluster) {
 		return false
 	}
 	ledger.Take(cluster, w.Free(cluster), name, w.RequestAt(cluster), int64(replicas))
@@ -66,16 +84,21 @@ func overfullTargets(item *fleet.Item) []overfullTarget {
 func roomWarnings(p *pass) []*umpirev1.Note {
 	var warnings []*umpirev1.Note
 	warned := map[string]bool{}
+	advice := " If they run there already, add the objects that show that, such as their bindings."
 	for _, e := range p.entries {
+		if e.CurrentKnown {
+			advice = ""
+		}
 		if slices.ContainsFunc(e.GetWarnings(), fleet.NoRoom.Is) {
 			warned[e.Key().String()] = true
 		}
 	}
-	for _, over := range ledgerOf(p.entries).Overcommitted() {
+	for _, over := range ledgerOf(p).Overcommitted() {
 		switch {
 		case len(over.Workloads) > 1:
 			warnings = append(warnings, notes.Newf(doNotFitTogether, over.Cluster,
-				"%s do not fit on %s together: they need %s.", prose.List(over.Workloads), over.Cluster, describeShortages(over)))
+				"%s do not fit on %s together: they need %s.%s",
+				prose.List(over.Workloads), over.Cluster, describeShortages(over), advice))
 		case !warned[over.Workloads[0]]:
 			warnings = append(warnings, notes.Newf(fleet.NoRoom, over.Cluster,
 				"%s does not fit on %s: it needs %s.", over.Workloads[0], over.Cluster, describeShortages(over)))

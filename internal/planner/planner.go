@@ -7,6 +7,7 @@ package planner
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -59,16 +60,16 @@ func Plan(ctx context.Context, req *umpirev1.PlanRequest, options Options) (*ump
 	if err := j.run(ctx); err != nil {
 		return nil, err
 	}
-	Finalize(j.reply, req.GetStrict())
+	Finalize(j.reply, req)
 	return j.reply, nil
 }
 
 // Finalize sorts the notes of a plan, and decides whether it fails.
 // A caller that adds its own errors or warnings about the input must call it again.
-func Finalize(reply *umpirev1.PlanResponse, strict bool) {
+func Finalize(reply *umpirev1.PlanResponse, req *umpirev1.PlanRequest) {
 	reply.Warnings = sortedNotes(reply.GetWarnings())
 	reply.Errors = sortedNotes(reply.GetErrors())
-	reply.Failed = hasFailure(reply) || strict && hasWarning(reply)
+	reply.Failed = hasFailure(reply) || len(StrictFailures(reply, req)) > 0
 }
 
 // sortedNotes drops repeats, and gives an order that does not depend on the order of the files.
@@ -99,8 +100,26 @@ func hasFailure(reply *umpirev1.PlanResponse) bool {
 		slices.ContainsFunc(reply.GetSweeps(), func(sweep *umpirev1.Sweep) bool { return len(sweep.GetFailures()) > 0 })
 }
 
-func hasWarning(reply *umpirev1.PlanResponse) bool {
-	return len(reply.GetWarnings()) > 0 ||
-		slices.ContainsFunc(reply.GetItems(), func(item *umpirev1.PlanItem) bool { return len(item.GetWarnings()) > 0 }) ||
-		slices.ContainsFunc(Losses(reply), func(loss *umpirev1.Loss) bool { return len(loss.GetWarnings()) > 0 })
+// StrictFailures lists, sorted, the codes of the warnings that fail a plan because it is strict.
+func StrictFailures(reply *umpirev1.PlanResponse, req *umpirev1.PlanRequest) []string {
+	if !req.GetStrict() {
+		return nil
+	}
+	codes := map[string]bool{}
+	add := func(warnings []*umpirev1.Note) {
+		for _, warning := range warnings {
+			codes[warning.GetCode()] = true
+		}
+	}
+	add(reply.GetWarnings())
+	for _, item := range reply.GetItems() {
+		add(item.GetWarnings())
+	}
+	for _, loss := range Losses(reply) {
+		add(loss.GetWarnings())
+	}
+	for _, allowed := range req.GetAllow() {
+		delete(codes, allowed)
+	}
+	return slices.Sorted(maps.Keys(codes))
 }

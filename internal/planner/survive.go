@@ -20,6 +20,8 @@ type lossSimulator struct {
 	ledger   *capacity.Ledger
 	// byCluster has the workloads that are scheduled or run on each cluster or subset.
 	byCluster map[string][]*placedWorkload
+	// uncounted has the other items that a loss could leave with no cluster, under each cluster that could do that.
+	uncounted map[string][]entry
 	// isShown says which workloads to report. The others still move, and take room.
 	isShown func(entry) bool
 }
@@ -29,6 +31,8 @@ type placedWorkload struct {
 	entry
 	name     string
 	position int
+	// prior is its item in the plan before the change, or nil.
+	prior *fleet.Item
 	// replicas is what runs after overrides, on the clusters that have any.
 	replicas map[string]int32
 	// ready is the clusters of replicas that are ready.
@@ -39,20 +43,21 @@ type placedWorkload struct {
 
 func newLossSimulator(start *pass, isShown func(entry) bool) *lossSimulator {
 	sim := &lossSimulator{
-		scenario: start.next(), notReady: notReadyClusters(start.fleet), ledger: ledgerOf(start.entries),
-		byCluster: map[string][]*placedWorkload{}, isShown: isShown,
+		scenario: start.next(), notReady: notReadyClusters(start.fleet), ledger: ledgerOf(start),
+		byCluster: map[string][]*placedWorkload{}, uncounted: map[string][]entry{}, isShown: isShown,
 	}
 	for i, e := range start.entries {
-		if e.Workload == nil {
+		if e.Workload == nil || !slices.ContainsFunc(e.GetTargets(), hasAnyReplicas) {
+			sim.addUncounted(e)
 			continue
 		}
 		w := &placedWorkload{
-			entry: e, name: e.Key().String(), position: i,
+			entry: e, name: e.Key().String(), position: i, prior: start.scenario.Prior[e.Key()],
 			replicas: replicasByCluster(e.Item), overfull: overfullTargets(e.Item),
 		}
 		for _, t := range e.GetTargets() {
 			cluster := t.GetName()
-			if t.GetReplicas() > 0 || w.replicas[cluster] > 0 {
+			if hasAnyReplicas(t) {
 				sim.byCluster[cluster] = append(sim.byCluster[cluster], w)
 			}
 			if w.replicas[cluster] > 0 && !sim.notReady[cluster] {
@@ -61,6 +66,23 @@ func newLossSimulator(start *pass, isShown func(entry) bool) *lossSimulator {
 		}
 	}
 	return sim
+}
+
+func hasAnyReplicas(t *umpirev1.PlanTarget) bool {
+	return t.GetReplicas() > 0 || fleet.EffectiveReplicas(t) > 0
+}
+
+// addUncounted lists an item that has no replicas. Most fail only if all their clusters are lost,
+// so the first cluster is enough to find them.
+func (sim *lossSimulator) addUncounted(e entry) {
+	if !e.isOnClusters() || e.unit == nil || !sim.isShown(e) {
+		return
+	}
+	for i, t := range e.GetTargets() {
+		if i == 0 || e.NeedsSeveralTargets {
+			sim.uncounted[t.GetName()] = append(sim.uncounted[t.GetName()], e)
+		}
+	}
 }
 
 // replicasByCluster gives the replicas after overrides. It leaves out the clusters that run none.
@@ -145,11 +167,13 @@ func (sim *lossSimulator) simulate(ctx context.Context, lost clusterGroup) (*ump
 			loss.Casualties = append(loss.Casualties, casualty)
 		}
 	}
+	others, err := t.judgeUncounted(ctx)
+	loss.Casualties = append(loss.Casualties, others...)
 	if len(t.unknownRoom) > 0 {
 		loss.Warnings = append(loss.Warnings, notes.Newf(roomUnknown, lost.name,
 			"Replicas move to %s, whose free room is not given. They may not fit.", prose.List(sets.Of(t.unknownRoom))))
 	}
-	return loss, nil
+	return loss, err
 }
 
 // workloadsOn lists each workload of the clusters once, in the plan's order.

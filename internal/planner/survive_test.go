@@ -13,7 +13,14 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-var duplicated = policy("p", "placement: {}")
+var (
+	duplicated = policy("p", "placement: {}")
+	onTwo      = policy("p", "placement: {spreadConstraints: [{minGroups: 2, maxGroups: 2}]}")
+	onFirst    = policy("p", "placement: {clusterAffinity: {clusterNames: [c0]}}")
+)
+
+const overrideReplicas = `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: o}, spec: {
+  overrideRules: [{overriders: {plaintext: [{operator: replace, path: /spec/replicas, value: 0}]}}]}}`
 
 func inRegion(cluster, region string) string {
 	return strings.Replace(cluster, "status: {", "spec: {region: "+region+"}, status: {", 1)
@@ -69,6 +76,21 @@ func TestSurvive(t *testing.T) {
 			},
 			says: []string{"losing east: 1 workloads, 1 casualties"},
 		},
+		"an override runs no replica anywhere": {
+			req:  survive(two, equal, deployment("web", 2), overrideReplicas),
+			says: []string{"None of its replicas runs", "failed=true"},
+		},
+		"an item with no replicas that has no other cluster": {
+			req: survive(two, onEast, secret("s")), says: []string{"WOULD_NOT_FIT Secret/default/s", "failed=true"},
+		},
+		"a CronJob that would move is down until then": {
+			req: survive(two, `{apiVersion: batch/v1, kind: CronJob, metadata: {name: j}}`,
+				`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: a}}`,
+				`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: b}}`,
+				`{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: p}, spec: {
+  resourceSelectors: [{apiVersion: batch/v1, kind: CronJob}], placement: {spreadConstraints: [{maxGroups: 1}]}}}`),
+			says: []string{"LOSES_EVERY_REPLICA CronJob/default/j"},
+		},
 		"an exact fit survives": {
 			req:  survive(two, dynamic, deployment("a", 4), deployment("b", 2)),
 			says: []string{"failed=false"},
@@ -108,7 +130,8 @@ func TestLosingAGroup(t *testing.T) {
 }
 
 func drawFleet(t *rapid.T) []*umpirev1.File {
-	documents := []string{rapid.SampledFrom([]string{dynamic, aggregated, equal, duplicated}).Draw(t, "policy")}
+	policies := []string{dynamic, aggregated, equal, duplicated, onTwo, onFirst}
+	documents := []string{rapid.SampledFrom(policies).Draw(t, "policy"), secret("s")}
 	for i := range rapid.IntRange(2, 4).Draw(t, "clusters") {
 		c := cluster(fmt.Sprint("c", i), rapid.IntRange(0, 12).Draw(t, "pods"))
 		c = inRegion(c, rapid.SampledFrom([]string{"eu", "us"}).Draw(t, "region"))
@@ -117,7 +140,7 @@ func drawFleet(t *rapid.T) []*umpirev1.File {
 		}
 		documents = append(documents, c)
 	}
-	for i := range rapid.IntRange(1, 3).Draw(t, "workloads") {
+	for i := range rapid.IntRange(0, 3).Draw(t, "workloads") {
 		documents = append(documents, deployment(fmt.Sprint("w", i), rapid.IntRange(1, 8).Draw(t, "replicas")))
 	}
 	return files(documents...)
@@ -138,10 +161,14 @@ func TestWithoutGivesTheVerdictOfSurvive(t *testing.T) {
 		if rapid.Bool().Draw(t, "is a change") {
 			req.Base = drawFleet(t)
 		}
+		failsAnyway := mustPlan(t, &request{Files: req.GetFiles()}).GetFailed()
 		for _, loss := range mustPlan(t, req).GetLosses() {
 			without := mustPlan(t, &request{Base: req.GetBase(), Files: req.GetFiles(), Without: []string{loss.GetCluster()}})
 			if diff := cmp.Diff(loss, without.GetRemoval(), protocmp.Transform()); diff != "" {
 				t.Fatal(diff)
+			}
+			if req.Base == nil && !failsAnyway && without.GetFailed() != (len(loss.GetCasualties()) > 0) {
+				t.Fatalf("the verdicts differ:\n%s", describe(without, nil))
 			}
 		}
 	})

@@ -90,6 +90,12 @@ func TestPlanRefusesTooMuchInput(t *testing.T) {
 	testkit.Contains(t, plan(t, 2, "", "-f "+dir).Err, "b.json", "256 MiB")
 }
 
+func TestPlanRefusesAManifestWhoseKeysHaveTheWrongCase(t *testing.T) {
+	dir := writeFiles(t, map[string]string{"a.yaml": "apiversion: v1\nKind: ConfigMap\nmetadata: {name: a}\n"})
+	testkit.Contains(t, squeeze(plan(t, 2, "", "-f examples/fleet -f "+dir).Out),
+		"a.yaml:1: the object needs both apiVersion and kind")
+}
+
 func TestPlanOfARepositoryPassesStrictAndSaysWhatItSkips(t *testing.T) {
 	const workload = `apiVersion: apps.kruise.io/v1alpha1
 kind: UnitedDeployment

@@ -112,7 +112,8 @@ func TestPlanExitStatus(t *testing.T) {
 	}{
 		{"", "-f examples/fleet --without east", 1, "Errors"},
 		{"replicaCount: 3", "-f examples/fleet -f -", 0, "Warnings"},
-		{"replicaCount: 3", "-f examples/fleet -f - --strict", 1, "Warnings"},
+		{"replicaCount: 3", "-f examples/fleet -f - --strict", 1, "--strict fails on NOT_AN_OBJECT."},
+		{"replicaCount: 3", "-f examples/fleet -f - --strict --allow NOT_AN_OBJECT", 0, "Warnings"},
 		{"a: [", "-f examples/fleet -f -", 2, "Deployment/shop/web"},
 		{"a: b\nc: caf\xe9\n", "-f examples/fleet -f - -o json", 2, `"code": "UNREADABLE"`},
 		{"a: b\nc: caf\xe9\n", "-f examples/fleet -f -", 2, "<stdin>:2: "},

@@ -29,6 +29,8 @@ type Item struct {
 	*umpirev1.PlanItem
 	// Workload is nil for an item that has no replicas to count.
 	Workload *Workload
+	// NeedsSeveralTargets says that an item with no replicas can fail when only some of its targets are lost.
+	NeedsSeveralTargets bool
 	// Scalable says that the item follows Scenario.Scale.
 	Scalable bool
 	// Render gives what a target with no error receives. It may be nil, and is called only when needed.

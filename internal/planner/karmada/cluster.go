@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/karmada/match"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/umpire/umpire/internal/capacity"
@@ -92,13 +95,25 @@ func loadClusters(f *fleet.Fleet, policies []*policy) *clusters {
 	}
 	cs.Snapshot = core.NewSnapshot(members)
 	for _, p := range policies {
-		unknown := slices.DeleteFunc(slices.Clone(p.clusterNames), func(name string) bool { return cs.Find(name) != nil })
-		if len(unknown) > 0 {
-			f.Warn(p.Notef(fleet.UnknownCluster, core.PlacementPath, "it names %s, but no such Cluster is given.",
-				prose.List(unknown)))
-		}
+		cs.warnAboutUnknown(f, p.Object, core.PlacementPath, p.spec.Placement.Affinities())
 	}
 	return cs
+}
+
+// warnAboutUnknown finds the names that no Cluster has. A misspelt one selects or excludes nothing.
+func (cs *clusters) warnAboutUnknown(
+	f *fleet.Fleet, policy *manifest.Object, field fieldpath.Path, affinities []*match.Affinity,
+) {
+	var names []string
+	for _, affinity := range affinities {
+		if affinity != nil {
+			names = slices.Concat(names, affinity.ClusterNames, affinity.Exclude)
+		}
+	}
+	unknown := slices.DeleteFunc(sets.Of(names), func(name string) bool { return cs.Find(name) != nil })
+	if len(unknown) > 0 && !cs.fromPolicyNames {
+		f.Warn(policy.Notef(fleet.UnknownCluster, field, "it names %s, but no such Cluster is given.", prose.List(unknown)))
+	}
 }
 
 func clustersNamedBy(f *fleet.Fleet, policies []*policy) []*cluster {

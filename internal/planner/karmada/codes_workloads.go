@@ -8,6 +8,8 @@ const (
 	follows notes.Code = "FOLLOWS"
 	// dependencyMissing means that a resource refers to an object that is not in the manifests, so it is passed over.
 	dependencyMissing notes.Code = "DEPENDENCY_MISSING"
+	// dependencyLost means that after a change a resource refers to an object that its clusters do not receive.
+	dependencyLost notes.Code = "DEPENDENCY_LOST"
 	// dependentMissing means that a binding says that a resource needs the object, and that resource is not given.
 	dependentMissing notes.Code = "DEPENDENT_MISSING"
 	// namespaceEverywhere means that Karmada sends a Namespace to every cluster, with no policy.

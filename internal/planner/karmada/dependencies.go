@@ -123,9 +123,8 @@ func isFollowed(item *fleet.Item) bool {
 
 // explainMissing names what a resource refers to and the manifests lack.
 func (ds *dependencies) explainMissing(o *manifest.Object, log *notes.Log) {
-	for _, ref := range interpreterOf(o).References(o.Tree) {
-		if ref.Label == "" && len(ds.resolve(o.Namespace, ref)) == 0 {
-			key := manifest.KeyOf(ref.APIVersion, ref.Kind, o.Namespace, ref.Name)
+	for _, key := range namedReferences(o) {
+		if ds.hub.Objects.Get(key) == nil {
 			log.Explainf(dependencyMissing, key.String(),
 				"It refers to %s, which is not among the manifests. That follows it once it exists.", key)
 		}

@@ -41,6 +41,9 @@ func (h *hub) addUnits(resources []*resource) {
 	for _, key := range slices.SortedFunc(maps.Keys(dependencies.byKey), manifest.Key.Compare) {
 		h.Units = append(h.Units, dependencies.byKey[key])
 	}
+	if len(resources) > 0 {
+		h.Units = append(h.Units, dependencyCheck(resources))
+	}
 }
 
 // follower is an object that goes to more clusters than those of its own policy, if it has one.

@@ -43,7 +43,7 @@ func (System) Load(f *fleet.Fleet) {
 	}
 	h.bindings = loadBindings(f)
 	h.rebalancers = loadRebalancers(f, h.bindings)
-	h.overrides = loadOverrides(f)
+	h.overrides = loadOverrides(f, h.clusters)
 	h.workloads = newWorkloadReader(f)
 	loadRemedies(f, h.clusters)
 

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/karmada/match"
+
 	"github.com/umpire/umpire/internal/karmada/override"
-	"github.com/umpire/umpire/internal/kubeapi"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -36,16 +37,28 @@ type noteKey struct {
 	field, message string
 }
 
-func loadOverrides(f *fleet.Fleet) *overrides {
+func loadOverrides(f *fleet.Fleet, cs *clusters) *overrides {
 	ov := &overrides{renderer: override.NewRenderer(), sources: map[*override.Policy]*overrideSource{}}
 	for _, o := range manifest.OfKinds(f.Objects, clusterOverrideKind, overrideKind) {
 		f.Warn(o.UnknownFields(override.Spec{})...)
 		policy, refused := compileOverride(f, o)
+		cs.warnAboutUnknown(f, o, fieldpath.New("spec"), targetClustersOf(o))
 		ov.all = append(ov.all, policy)
 		ov.sources[policy] = &overrideSource{Object: o, refused: refused, notes: map[noteKey]*umpirev1.Note{}}
 	}
 	ov.set = override.NewSet(ov.all)
 	return ov
+}
+
+// targetClustersOf gives the targetCluster of each rule of an override policy. Some may be nil.
+func targetClustersOf(o *manifest.Object) []*match.Affinity {
+	var spec override.Spec
+	o.Decode(&spec, "spec") // compileOverride reports the error
+	affinities := []*match.Affinity{spec.TargetCluster}
+	for _, rule := range spec.OverrideRules {
+		affinities = append(affinities, rule.TargetCluster)
+	}
+	return affinities
 }
 
 // of finds the policies of a propagated resource, or nil, and marks them as used.
@@ -54,11 +67,7 @@ func (ov *overrides) of(o *manifest.Object) (selection *override.Selection, refu
 	if len(ov.all) == 0 {
 		return nil, nil
 	}
-	resource := selectable(o)
-	if labels, fromServer := kubeapi.Labels(o.Tree); fromServer {
-		resource.Labels = labels
-	}
-	selection = ov.set.For(resource)
+	selection = ov.set.For(selectable(o))
 	if selection == nil {
 		return nil, nil
 	}

@@ -29,6 +29,7 @@ func (c *cycle) schedule() bool {
 	} else if !c.reschedule(trigger) {
 		return false
 	}
+	c.item.NeedsSeveralTargets = len(c.next.placement.Spread) > 0
 	if w := c.item.Workload; w != nil {
 		w.Redundant = !c.dividesReplicas() && len(c.next.placement.Spread) == 0 && len(c.next.Clusters) > 1
 	}

@@ -175,7 +175,9 @@ type PlanRequest struct {
 	// Kinds that have no namespace, each as Kind.group. Needed only for a custom kind whose definition is not given.
 	ClusterScopedKinds []string `protobuf:"bytes,15,rep,name=cluster_scoped_kinds,json=clusterScopedKinds,proto3" json:"cluster_scoped_kinds,omitempty"`
 	// Tries losing each group of clusters that have the same region, zone, provider, or value of this label.
-	SurviveBy     string `protobuf:"bytes,16,opt,name=survive_by,json=surviveBy,proto3" json:"survive_by,omitempty"`
+	SurviveBy string `protobuf:"bytes,16,opt,name=survive_by,json=surviveBy,proto3" json:"survive_by,omitempty"`
+	// The codes of warnings that do not fail a strict plan. They are still reported.
+	Allow         []string `protobuf:"bytes,17,rep,name=allow,proto3" json:"allow,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -320,6 +322,13 @@ func (x *PlanRequest) GetSurviveBy() string {
 		return x.SurviveBy
 	}
 	return ""
+}
+
+func (x *PlanRequest) GetAllow() []string {
+	if x != nil {
+		return x.Allow
+	}
+	return nil
 }
 
 // A file of manifests.
@@ -1281,7 +1290,7 @@ var File_umpire_v1_plan_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x14umpire/v1/plan.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\xf0\x03\n" +
+	"\x14umpire/v1/plan.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\x86\x04\n" +
 	"\vPlanRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
 	"\aexplain\x18\x02 \x01(\bR\aexplain\x12%\n" +
@@ -1300,7 +1309,8 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\asurvive\x18\x0e \x01(\bR\asurvive\x120\n" +
 	"\x14cluster_scoped_kinds\x18\x0f \x03(\tR\x12clusterScopedKinds\x12\x1d\n" +
 	"\n" +
-	"survive_by\x18\x10 \x01(\tR\tsurviveBy\"4\n" +
+	"survive_by\x18\x10 \x01(\tR\tsurviveBy\x12\x14\n" +
+	"\x05allow\x18\x11 \x03(\tR\x05allow\"4\n" +
 	"\x04File\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\tR\acontent\"\x82\x04\n" +

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -71,6 +72,7 @@ func (o *planOptions) addFlags(cmd *cobra.Command) {
 	f.BoolVar(&r.Render, "render", false, "show the object that each cluster receives")
 	f.BoolVar(&r.ShowSecrets, "show-secrets", false, "do not mask the values of Secrets")
 	f.BoolVar(&r.Strict, "strict", false, "exit 1 if there is a warning")
+	f.StringSliceVar(&r.Allow, "allow", nil, "with --strict, do not fail on warnings with this `CODE`")
 	f.StringSliceVar(&r.Without, "without", nil,
 		"simulate losing this `CLUSTER` or subset, or all with a region, zone, provider or label, as region=eu")
 	f.StringSliceVar(&r.Scale, "scale", nil,
@@ -92,11 +94,14 @@ func (o *planOptions) run(cmd *cobra.Command, _ []string) error {
 	}
 	reply.Errors = append(reply.Errors, o.inputErrors...)
 	reply.Warnings = append(reply.Warnings, o.inputWarnings...)
-	planner.Finalize(reply, o.request.GetStrict())
+	planner.Finalize(reply, &o.request)
 
 	options := view.PlanOptions{Full: len(o.request.GetOnly()) > 0, ByCluster: o.byCluster}
 	if err := view.New(cmd.OutOrStdout()).Plan(reply, o.output, options); err != nil {
 		return err
+	}
+	if codes := planner.StrictFailures(reply, &o.request); len(codes) > 0 {
+		cmd.PrintErrln(view.Safe("--strict fails on " + strings.Join(codes, ", ") + ". To accept one, add --allow CODE."))
 	}
 	return o.exitError(reply)
 }

@@ -25,7 +25,7 @@ const (
 var (
 	apiVersionLine = regexp.MustCompile(`(?m)^apiVersion: *["']?([\w./-]+)`)
 	// objectKey matches a key that Kubernetes objects have, in YAML or JSON.
-	objectKey = regexp.MustCompile(`(?m)(?:^|[\s\x{a0}{,"'])(apiVersion|kind|metadata)["']?[ \t]*:`)
+	objectKey = regexp.MustCompile(`(?im)(?:^|[\s\x{a0}{,"'])(apiVersion|kind|metadata)["']?[ \t]*:`)
 )
 
 // classify says what a file holds. The text is empty if the data is in no known encoding.
@@ -37,7 +37,7 @@ func classify(ctx context.Context, file place, data []byte, text string) content
 		return manifestContent
 	case text == "" && looksLikeManifest(string(bytes.ReplaceAll(data, []byte{0}, nil))):
 		return manifestContent
-	case !strings.Contains(text, "kind") && !strings.Contains(text, "apiVersion"):
+	case !strings.Contains(text, "kind") && !strings.Contains(text, "apiVersion") && !looksLikeManifest(text):
 		return otherContent
 	}
 	parsed := parse(ctx, file, text)
@@ -67,7 +67,7 @@ func looksLikeManifest(text string) bool {
 		if match == nil {
 			return false
 		}
-		key := text[match[2]:match[3]]
+		key := strings.ToLower(text[match[2]:match[3]])
 		if first != "" && key != first {
 			return true
 		}

@@ -50,6 +50,9 @@ func (r *report) unplannedChanges() section {
 // If one does, they may be its cause.
 func (r *report) changesWithNoEffect() section {
 	s := section{style: bold, heading: "Changed, with no effect on any item"}
+	if r.full {
+		s.heading = "Changed, with no effect on the items shown; other items may change"
+	}
 	if sum := r.totals(); sum.changed+sum.failing > 0 {
 		return s
 	}

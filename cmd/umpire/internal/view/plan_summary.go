@@ -48,6 +48,9 @@ func (r *report) summary() []string {
 	switch {
 	case r.GetCompared() && sum.changed+sum.failing == 0 && (len(r.GetOtherChanges()) > 0 || sum.unplanned > 0):
 		first = "No item changes, but the manifests do"
+		if r.full {
+			first = "No item that is shown changes, but the manifests do"
+		}
 	case r.GetCompared() && sum.changed+sum.failing == 0 && len(r.GetErrors()) > 0:
 		first = "Nothing changes in the input that could be read"
 	case len(r.GetItems()) == 0:
