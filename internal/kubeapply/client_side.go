@@ -80,7 +80,8 @@ func isPlain(node *jsontree.Node) bool {
 	length := 0
 	for key, child := range node.All() {
 		length++
-		if node.IsArray() && (child.IsNull() || length > maxMergedElements) || strings.HasPrefix(key, "$") || !isPlain(child) {
+		isOddList := node.IsArray() && (child.IsNull() || length > maxMergedElements)
+		if isOddList || strings.HasPrefix(key, "$") || !isPlain(child) {
 			return false
 		}
 	}

@@ -124,7 +124,8 @@ func TestHarmfulChangesWarn(t *testing.T) {
 			"it names wets",
 		},
 	} {
-		check(t, map[string]example{name: {req: &request{Strict: true, Base: c.base, Files: c.files}, says: []string{c.says}}})
+		req := &request{Strict: true, Base: c.base, Files: c.files}
+		check(t, map[string]example{name: {req: req, says: []string{c.says}}})
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+
 	"github.com/umpire/umpire/internal/decision"
 )
 
@@ -19,6 +21,13 @@ var ignoredFields = map[protoreflect.FullName]bool{
 	"umpire.v1.PlanItem.answer":                  true,
 	"umpire.v1.PlanTarget.diff_is_replicas_only": true,
 	"umpire.v1.PlanResponse.placement_clusters":  true,
+	// These follow from the items, or show in failed.
+	"umpire.v1.PlanItem.deleted_everywhere":           true,
+	"umpire.v1.PlanTarget.current_effective_replicas": true,
+	"umpire.v1.PlanResponse.cluster_use":              true,
+	"umpire.v1.PlanResponse.other_changes":            true,
+	"umpire.v1.PlanResponse.removal":                  true,
+	"umpire.v1.Loss.clusters":                         true,
 }
 
 // answerOnly copies a reply without its warnings, its explanations and the ignored fields.
@@ -28,6 +37,7 @@ func answerOnly(kind *decision.Recorded, reply proto.Message) proto.Message {
 	// Range fails only if the function fails.
 	_ = protorange.Range(reply.ProtoReflect(), func(path protopath.Values) error {
 		if message, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
+			normalize(message.Interface())
 			for field := range message.Range {
 				if field.Name() == "warnings" || field.Name() == "explanation" || ignoredFields[field.FullName()] {
 					message.Clear(field)
@@ -37,4 +47,16 @@ func answerOnly(kind *decision.Recorded, reply proto.Message) proto.Message {
 		return nil
 	})
 	return reply
+}
+
+// normalize removes the differences in how versions write the same answer.
+func normalize(message proto.Message) {
+	switch m := message.(type) {
+	case *umpirev1.PlanResponse:
+		m.Failed = m.GetFailed() || len(m.GetErrors()) > 0
+	case *umpirev1.PlanTarget:
+		if m.GetEffectiveReplicas() == m.GetReplicas() {
+			m.EffectiveReplicas = nil
+		}
+	}
 }

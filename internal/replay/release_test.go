@@ -127,6 +127,18 @@ func TestFieldsAddedAfterTheReleaseAreNoDifference(t *testing.T) {
 	}
 }
 
+func TestReplicasAfterOverridesArePartOfTheAnswer(t *testing.T) {
+	reply := func(effective *int32) proto.Message {
+		target := &umpirev1.PlanTarget{Replicas: new(int32(2)), EffectiveReplicas: effective}
+		return &umpirev1.PlanResponse{Items: []*umpirev1.PlanItem{{Targets: []*umpirev1.PlanTarget{target}}}}
+	}
+	for effective, want := range map[int32]bool{2: false, 0: true} {
+		if got := differs(t, &decision.Plan, reply(nil), reply(&effective)); got != want {
+			t.Errorf("%d: got %t", effective, got)
+		}
+	}
+}
+
 func TestAnErrorInAReplyDiffersByItsCodeAndTarget(t *testing.T) {
 	reply := func(note *umpirev1.Note) proto.Message { return &umpirev1.PlanResponse{Errors: []*umpirev1.Note{note}} }
 	recorded := reply(&umpirev1.Note{Code: "A", Target: "east", Message: "old"})

@@ -36,7 +36,8 @@ func (h *hub) clustersChangedSince(earlier *hub) []string {
 	if known {
 		return names
 	}
-	for _, o := range slices.Concat(manifest.OfKinds(h.Objects, clusterKind), manifest.OfKinds(earlier.Objects, clusterKind)) {
+	now, before := manifest.OfKinds(h.Objects, clusterKind), manifest.OfKinds(earlier.Objects, clusterKind)
+	for _, o := range slices.Concat(now, before) {
 		was, is := earlier.Objects.Get(o.Key), h.Objects.Get(o.Key)
 		if was == nil || is == nil || was.Deleting() != is.Deleting() || !maps.Equal(was.Meta.Labels, is.Meta.Labels) ||
 			!sameField(was, is, "spec") {

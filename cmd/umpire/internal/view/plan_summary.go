@@ -44,30 +44,7 @@ func (r *report) totals() totals {
 // summary is a few sentences about the whole plan. Scripts read the first, so keep its wording.
 func (r *report) summary() []string {
 	sum := r.totals()
-	var first string
-	switch {
-	case r.GetCompared() && sum.changed+sum.failing == 0 && (len(r.GetOtherChanges()) > 0 || sum.unplanned > 0):
-		first = "No item changes, but the manifests do"
-		if r.full {
-			first = "No item that is shown changes, but the manifests do"
-		}
-	case r.GetCompared() && sum.changed+sum.failing == 0 && len(r.GetErrors()) > 0:
-		first = "Nothing changes in the input that could be read"
-	case len(r.GetItems()) == 0:
-		first = "Nothing to plan: no " + prose.Choices(planner.SystemNames()) + " object here places anything"
-		if len(r.GetClusters()) == 0 {
-			first += ", and no cluster is given"
-		}
-	case r.GetCompared():
-		first = sum.comparison()
-	case sum.items == 0:
-		first = "Remedies decided for " + prose.Count(len(r.GetItems()), "cluster") + "; nothing is placed"
-	case sum.replicas > 0:
-		first = sum.withEffects(prose.Count(sum.items, "item") + ", " + prose.Count(sum.replicas, "replica"))
-	default:
-		first = sum.withEffects(prose.Count(sum.items, "item"))
-	}
-	sentences := []string{first + "."}
+	sentences := []string{r.headline(sum) + "."}
 	if sum.unplanned > 0 {
 		sentences = append(sentences, "The effect of "+prose.Count(sum.unplanned, "other change")+" is unknown.")
 	}
@@ -75,6 +52,36 @@ func (r *report) summary() []string {
 		sentences = append(sentences, "An outage would lose "+prose.Count(sum.lost, "replica")+" until someone acts.")
 	}
 	return sentences
+}
+
+func (r *report) headline(sum totals) string {
+	noItemChanges := r.GetCompared() && sum.changed+sum.failing == 0
+	otherChanges := len(r.GetOtherChanges()) > 0 || sum.unplanned > 0
+	switch {
+	case noItemChanges && otherChanges && r.full:
+		return "No item that is shown changes, but the manifests do"
+	case noItemChanges && otherChanges:
+		return "No item changes, but the manifests do"
+	case noItemChanges && len(r.GetErrors()) > 0:
+		return "Nothing changes in the input that could be read"
+	case len(r.GetItems()) == 0:
+		return r.nothingToPlan()
+	case r.GetCompared():
+		return sum.comparison()
+	case sum.items == 0:
+		return "Remedies decided for " + prose.Count(len(r.GetItems()), "cluster") + "; nothing is placed"
+	case sum.replicas > 0:
+		return sum.withEffects(prose.Count(sum.items, "item") + ", " + prose.Count(sum.replicas, "replica"))
+	}
+	return sum.withEffects(prose.Count(sum.items, "item"))
+}
+
+func (r *report) nothingToPlan() string {
+	text := "Nothing to plan: no " + prose.Choices(planner.SystemNames()) + " object here places anything"
+	if len(r.GetClusters()) == 0 {
+		text += ", and no cluster is given"
+	}
+	return text
 }
 
 func (sum totals) comparison() string {
