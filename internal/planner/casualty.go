@@ -150,33 +150,6 @@ func doesNotFit(name string, cause *umpirev1.Note) *umpirev1.Note {
 	return note
 }
 
-// judgeUncounted finds the casualties among the items that have no replicas, such as a CronJob or a ConfigMap.
-func (t *lossTrial) judgeUncounted(ctx context.Context) ([]*umpirev1.Note, error) {
-	var casualties []*umpirev1.Note
-	judged := map[*fleet.Item]bool{}
-	remains := func(target *umpirev1.PlanTarget) bool { return !t.lost.has(target.GetName()) }
-	for _, cluster := range t.lost.members {
-		for _, e := range t.uncounted[cluster] {
-			losesAll := !slices.ContainsFunc(e.GetTargets(), remains)
-			if judged[e.Item] || !losesAll && !e.NeedsSeveralTargets {
-				continue
-			}
-			judged[e.Item] = true
-			moved, err := e.replan(ctx, &t.scenario)
-			switch name := e.Key().String(); {
-			case err != nil:
-				return nil, err
-			case moved != nil && moved.GetError() != nil:
-				casualties = append(casualties, doesNotFit(name, moved.GetError()))
-			case losesAll && !e.Scalable && slices.Contains(kindsThatRunPods, e.GetKind()):
-				casualties = append(casualties, notes.Newf(losesEveryReplica, name,
-					"It runs on no other cluster, so it would be down until it is placed again."))
-			}
-		}
-	}
-	return casualties, nil
-}
-
 // describeOutage says why a workload has no replica that runs outside the lost clusters.
 func (t *lossTrial) describeOutage(w *placedWorkload) string {
 	var replicas int64
@@ -188,17 +161,22 @@ func (t *lossTrial) describeOutage(w *placedWorkload) string {
 		message = fmt.Sprintf("It runs only on %s (%s), so it would be down until it is placed again.",
 			prose.List(w.ready), prose.Count(replicas, "replica"))
 	}
-	var notReady, overridden []string
+	var notReady, overridden, invalid []string
 	for _, target := range w.GetTargets() {
 		switch cluster := target.GetName(); {
 		case t.notReady[cluster] && w.replicas[cluster] > 0:
 			notReady = append(notReady, cluster)
 		case target.GetReplicas() > 0 && w.replicas[cluster] == 0:
 			overridden = append(overridden, cluster)
+		case w.replicas[cluster] > 0 && !t.canRun(w.Item, target):
+			invalid = append(invalid, cluster)
 		}
 	}
 	if len(notReady) > 0 {
 		message += " It is also placed on " + describeNotReady(notReady) + "."
+	}
+	if len(invalid) > 0 {
+		message += " Its overrides give no valid object for " + prose.List(invalid) + "."
 	}
 	if len(overridden) > 0 {
 		message += " An override runs it with 0 replicas on " + prose.List(overridden) + "."

@@ -70,7 +70,7 @@ func (j *job) addOtherChanges(first, final *pass, isShown func(entry) bool) {
 	}
 	isRead := map[schema.GroupKind]bool{}
 	for _, kind := range Kinds() {
-		isRead[kind.GroupKind()] = !kind.Ignored
+		isRead[kind.GroupKind()] = !kind.Ignored && !kind.Unmodelled
 	}
 	for _, c := range objectChanges(first.fleet.Objects, final.fleet.Objects) {
 		if isReported[c.Key] || c.changeType == deleted && len(j.reply.GetErrors()) > 0 { // it may only be unreadable
@@ -89,9 +89,8 @@ func (j *job) addOtherChanges(first, final *pass, isShown func(entry) bool) {
 
 // deletedClusters lists the clusters that a change deletes.
 func (j *job) deletedClusters(before, after *fleet.Fleet) []string {
-	// Files with no cluster at all say nothing about clusters, and an unreadable one is not deleted.
-	if len(after.Clusters) == 0 || len(j.reply.GetErrors()) > 0 {
-		return nil
+	if len(j.reply.GetErrors()) > 0 {
+		return nil // a missing cluster may only be unreadable
 	}
 	remaining := clustersByName(after)
 	var names []string

@@ -111,6 +111,13 @@ func TestHarmfulChangesWarn(t *testing.T) {
 		"its only cluster is deleted": {
 			files(two, onEast, web("")), files(cluster("west", 6), onEast, web("")), "DELETED_EVERYWHERE",
 		},
+		"the last cluster is deleted": {
+			files(cluster("east", 6), onEast, web("")), files(onEast, web("")), "DELETED_EVERYWHERE",
+		},
+		"an interpreter is deleted": {
+			files(two, `{apiVersion: config.karmada.io/v1alpha1, kind: ResourceInterpreterCustomization, metadata: {name: i}}`),
+			files(two), "CHANGE_NOT_PLANNED",
+		},
 		"propagateDeps is dropped":      {followed, withSecret("s", "", secret("v")), "no longer sends to east and west"},
 		"the Secret is deleted":         {followed, withSecret("s", follow), "DEPENDENCY_LOST Secret/default/s"},
 		"its name is misspelt":          {followed, withSecret("z", follow, secret("v")), "DEPENDENCY_LOST Secret/default/z"},

@@ -35,7 +35,7 @@ type placedWorkload struct {
 	prior *fleet.Item
 	// replicas is what runs after overrides, on the clusters that have any.
 	replicas map[string]int32
-	// ready is the clusters of replicas that are ready.
+	// ready is the clusters where those replicas can run.
 	ready []string
 	// overfull is the clusters where it does not fit, even alone.
 	overfull []overfullTarget
@@ -60,7 +60,7 @@ func newLossSimulator(start *pass, isShown func(entry) bool) *lossSimulator {
 			if hasAnyReplicas(t) {
 				sim.byCluster[cluster] = append(sim.byCluster[cluster], w)
 			}
-			if w.replicas[cluster] > 0 && !sim.notReady[cluster] {
+			if w.replicas[cluster] > 0 && sim.canRun(e.Item, t) {
 				w.ready = append(w.ready, cluster)
 			}
 		}
@@ -68,21 +68,13 @@ func newLossSimulator(start *pass, isShown func(entry) bool) *lossSimulator {
 	return sim
 }
 
-func hasAnyReplicas(t *umpirev1.PlanTarget) bool {
-	return t.GetReplicas() > 0 || fleet.EffectiveReplicas(t) > 0
+// canRun reports whether a target is ready, and gets an object that it accepts.
+func (sim *lossSimulator) canRun(item *fleet.Item, t *umpirev1.PlanTarget) bool {
+	return !sim.notReady[t.GetName()] && t.GetError() == nil && !slices.Contains(item.InvalidOn, t.GetName())
 }
 
-// addUncounted lists an item that has no replicas. Most fail only if all their clusters are lost,
-// so the first cluster is enough to find them.
-func (sim *lossSimulator) addUncounted(e entry) {
-	if !e.isOnClusters() || e.unit == nil || !sim.isShown(e) {
-		return
-	}
-	for i, t := range e.GetTargets() {
-		if i == 0 || e.NeedsSeveralTargets {
-			sim.uncounted[t.GetName()] = append(sim.uncounted[t.GetName()], e)
-		}
-	}
+func hasAnyReplicas(t *umpirev1.PlanTarget) bool {
+	return t.GetReplicas() > 0 || fleet.EffectiveReplicas(t) > 0
 }
 
 // replicasByCluster gives the replicas after overrides. It leaves out the clusters that run none.

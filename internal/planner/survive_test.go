@@ -22,6 +22,25 @@ var (
 const overrideReplicas = `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: o}, spec: {
   overrideRules: [{overriders: {plaintext: [{operator: replace, path: /spec/replicas, value: 0}]}}]}}`
 
+func bare(name, spec string) string {
+	return fmt.Sprintf(`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: %s}, spec: {%s}}`,
+		name, spec)
+}
+
+// onBoth is an object, and a policy that sends it to every cluster.
+func onBoth(apiVersion, kind string) string {
+	return fmt.Sprintf(`{apiVersion: %s, kind: %s, metadata: {name: x}, spec: {}}
+---
+{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: p}, spec: {
+  resourceSelectors: [{apiVersion: %[1]s, kind: %[2]s}]}}`, apiVersion, kind)
+}
+
+func patchOnB(path, value string) string {
+	return fmt.Sprintf(`{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: o}, spec: {
+  overrideRules: [{targetCluster: {clusterNames: [b]},
+    overriders: {plaintext: [{operator: add, path: %s, value: %s}]}}]}}`, path, value)
+}
+
 func inRegion(cluster, region string) string {
 	return strings.Replace(cluster, "status: {", "spec: {region: "+region+"}, status: {", 1)
 }
@@ -85,11 +104,23 @@ func TestSurvive(t *testing.T) {
 		},
 		"a CronJob that would move is down until then": {
 			req: survive(two, `{apiVersion: batch/v1, kind: CronJob, metadata: {name: j}}`,
-				`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: a}}`,
-				`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: b}}`,
+				bare("a", ""), bare("b", ""),
 				`{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: p}, spec: {
   resourceSelectors: [{apiVersion: batch/v1, kind: CronJob}], placement: {spreadConstraints: [{maxGroups: 1}]}}}`),
 			says: []string{"LOSES_EVERY_REPLICA CronJob/default/j"},
+		},
+		"a DaemonSet whose other cluster has the taint of one that is down": {
+			req: survive(onBoth("apps/v1", "DaemonSet"), bare("a", ""),
+				bare("b", "taints: [{key: cluster.karmada.io/not-ready, effect: PreferNoSchedule}]")),
+			says: []string{"losing a: 0 workloads, 1 casualties", "losing b: 0 workloads, 0 casualties"},
+		},
+		"a CronJob that is suspended on its other cluster": {
+			req:  survive(onBoth("batch/v1", "CronJob"), bare("a", ""), bare("b", ""), patchOnB("/spec/suspend", "true")),
+			says: []string{"losing a: 0 workloads, 1 casualties", "losing b: 0 workloads, 0 casualties"},
+		},
+		"a workload whose other cluster would refuse it": {
+			req:  survive(onBoth("apps/v1", "Deployment"), bare("a", ""), bare("b", ""), patchOnB("/spec/paused", "[]")),
+			says: []string{"no valid object for b", "losing b: 1 workloads, 0 casualties"},
 		},
 		"an exact fit survives": {
 			req:  survive(two, dynamic, deployment("a", 4), deployment("b", 2)),

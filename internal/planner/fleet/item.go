@@ -35,6 +35,8 @@ type Item struct {
 	Scalable bool
 	// Render gives what a target with no error receives. It may be nil, and is called only when needed.
 	Render func(target *umpirev1.PlanTarget) Content
+	// InvalidOn names the targets that would refuse the object that they receive.
+	InvalidOn []string
 	// OrphanedOn names the targets where the item stays after nothing places it there.
 	OrphanedOn map[string]bool
 	// RemovedOnError says that the item's error removes it from every target. After any other error it stays.

@@ -35,6 +35,8 @@ type Kind struct {
 	ClusterScoped bool
 	// HoldsTemplates says that "{{" in such an object is on purpose, and not an unrendered Helm chart.
 	HoldsTemplates bool
+	// Unmodelled says that a plan reads such objects only in part, so it does not know all that a change to one does.
+	Unmodelled bool
 	// Ignored says that a plan does not read such objects, so they are not fetched from a live API server.
 	Ignored bool
 	// ShowsClusterScope gives the kind that such an object shows to be cluster-scoped. It is nil for most kinds.

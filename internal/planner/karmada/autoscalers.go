@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	federatedHPAKind = fleet.Kind{Group: "autoscaling.karmada.io", Kind: "FederatedHPA"}
-	cronHPAKind      = fleet.Kind{Group: "autoscaling.karmada.io", Kind: "CronFederatedHPA"}
+	federatedHPAKind = fleet.Kind{Group: "autoscaling.karmada.io", Kind: "FederatedHPA", Unmodelled: true}
+	cronHPAKind      = fleet.Kind{Group: "autoscaling.karmada.io", Kind: "CronFederatedHPA", Unmodelled: true}
 )
 
 // autoscaler is a FederatedHPA, a CronFederatedHPA or a HorizontalPodAutoscaler.

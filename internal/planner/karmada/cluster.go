@@ -54,9 +54,13 @@ func (c *cluster) describe() fleet.Cluster {
 	isDown := func(condition manifest.Condition) bool {
 		return condition.Type == "Ready" && condition.Status != "True"
 	}
+	// A Cluster that is written by hand may have only the taint that Karmada gives to one that is down.
+	hasDownTaint := slices.ContainsFunc(c.Taints, func(t corev1.Taint) bool { return slices.Contains(downTaints, t.Key) })
+	reportsNothing := c.UnlimitedRoom || len(c.Conditions) == 0
 	return fleet.Cluster{
 		Name: c.Name, Labels: c.Labels, Region: c.Region, Provider: c.Provider, Zones: c.Zones,
-		NotReady: slices.ContainsFunc(c.Conditions, isDown), Allocatable: c.Allocatable, Free: c.Free,
+		Allocatable: c.Allocatable, Free: c.Free,
+		NotReady: slices.ContainsFunc(c.Conditions, isDown) || reportsNothing && hasDownTaint,
 	}
 }
 

@@ -14,9 +14,11 @@ import (
 var (
 	customizationKind = fleet.Kind{
 		Group: "config.karmada.io", Kind: "ResourceInterpreterCustomization", ClusterScoped: true, HoldsTemplates: true,
+		Unmodelled: true,
 	}
 	interpreterWebhookKind = fleet.Kind{
 		Group: "config.karmada.io", Kind: "ResourceInterpreterWebhookConfiguration", ClusterScoped: true,
+		Unmodelled: true,
 	}
 )
 

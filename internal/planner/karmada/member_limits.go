@@ -14,7 +14,7 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-var federatedQuotaKind = fleet.Kind{Group: policyGroup, Kind: "FederatedResourceQuota"}
+var federatedQuotaKind = fleet.Kind{Group: policyGroup, Kind: "FederatedResourceQuota", Unmodelled: true}
 
 // actsOnWorkloads reports whether an object changes what workloads run on the clusters that it is sent to.
 func actsOnWorkloads(o *manifest.Object) bool {

@@ -105,7 +105,7 @@ func withoutOldTolerations(stored, wanted *core.Placement) *core.Placement {
 			return stored
 		}
 	}
-	if len(keys) < len(oldToleratedTaints) {
+	if len(keys) < len(downTaints) {
 		return stored
 	}
 	trimmed := *stored
@@ -113,10 +113,10 @@ func withoutOldTolerations(stored, wanted *core.Placement) *core.Placement {
 	return &trimmed
 }
 
-var oldToleratedTaints = []string{"cluster.karmada.io/not-ready", "cluster.karmada.io/unreachable"}
+var downTaints = []string{"cluster.karmada.io/not-ready", "cluster.karmada.io/unreachable"}
 
 // isOldDefault accepts any number of seconds, because the old webhook has flags for them.
 func isOldDefault(t corev1.Toleration) bool {
-	return slices.Contains(oldToleratedTaints, t.Key) && t.Operator == corev1.TolerationOpExists &&
+	return slices.Contains(downTaints, t.Key) && t.Operator == corev1.TolerationOpExists &&
 		t.Effect == corev1.TaintEffectNoExecute && t.TolerationSeconds != nil
 }

@@ -64,6 +64,9 @@ func (tm *template) setRender(item *fleet.Item, writer replicaWriter, s *fleet.S
 			result := r.render(t, log.Explaining)
 			r.report(result, t.GetName(), warned, log)
 			d = r.deliveryOf(result, t)
+			if result.BreaksType {
+				item.InvalidOn = append(item.InvalidOn, t.GetName())
+			}
 		}
 		t.Error = d.err
 		r.setSize(item, t, d.size, log)

@@ -25,7 +25,7 @@ var (
 	clusterPolicyKind   = fleet.Kind{Group: policyGroup, Kind: "ClusterPropagationPolicy", ClusterScoped: true}
 	overrideKind        = fleet.Kind{Group: policyGroup, Kind: "OverridePolicy"}
 	clusterOverrideKind = fleet.Kind{Group: policyGroup, Kind: "ClusterOverridePolicy", ClusterScoped: true}
-	taintPolicyKind     = fleet.Kind{Group: policyGroup, Kind: "ClusterTaintPolicy", ClusterScoped: true}
+	taintPolicyKind     = fleet.Kind{Group: policyGroup, Kind: "ClusterTaintPolicy", ClusterScoped: true, Unmodelled: true}
 	bindingKind         = fleet.Kind{Group: workGroup, Kind: "ResourceBinding"}
 	rebalancerKind      = fleet.Kind{Group: appsGroup, Kind: "WorkloadRebalancer", ClusterScoped: true}
 	remedyKind          = fleet.Kind{Group: "remedy.karmada.io", Kind: "Remedy", ClusterScoped: true}
