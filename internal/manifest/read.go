@@ -32,8 +32,8 @@ type Parsed struct {
 	Skipped []string
 	// HasTemplate says that one of the errors is an unrendered template.
 	HasTemplate bool
-	// hasEmptyArray says that a document is [], which means no objects, on purpose.
-	hasEmptyArray bool
+	// hasNoObjects says that a document has no objects on purpose: it is [], or a tool's configuration.
+	hasNoObjects bool
 }
 
 // Parse reads one file. It fails only if ctx ends.
@@ -55,7 +55,7 @@ func (p *Parsed) Add(ctx context.Context, file *umpirev1.File) error {
 
 // IsEmpty reports whether the files hold no documents at all.
 func (p *Parsed) IsEmpty() bool {
-	return len(p.Objects)+len(p.Errors)+len(p.Warnings)+len(p.Skipped) == 0 && !p.hasEmptyArray
+	return len(p.Objects)+len(p.Errors)+len(p.Warnings)+len(p.Skipped) == 0 && !p.hasNoObjects
 }
 
 func (p *Parsed) addUnreadable(file string, line int, cause string) {
@@ -93,12 +93,14 @@ func (p *Parsed) addNode(node *jsontree.Node, at origin, defaultVersion, default
 	case node.IsArray() && node.TextAt("0", "kind") != "":
 		p.addList(node, at, "", "")
 	case node.IsArray() && node.Get("0") == nil:
-		p.hasEmptyArray = true
+		p.hasNoObjects = true
 	case isList && node.Get("items") != nil:
 		at.listPath = at.listPath.Field("items")
 		p.addList(node.Get("items"), at, version, itemKind)
-	case isConfiguration(node, KeyOf(version, kind, "", ""), version):
+	case strings.HasPrefix(version, "kustomize.config.k8s.io/"): // it may change the objects beside it
 		p.Skipped = append(p.Skipped, at.position())
+	case version != "" && kind != "" && isConfiguration(node, KeyOf(version, kind, "", ""), version):
+		p.hasNoObjects = true
 	case version != "" && kind != "":
 		p.HasTemplate = p.HasTemplate || strings.Contains(node.TextAt("metadata", "name"), "{{") ||
 			strings.Contains(node.TextAt("metadata", "namespace"), "{{")

@@ -26,8 +26,11 @@ func isConfiguration(node *jsontree.Node, key Key, apiVersion string) bool {
 	if ConfiguresTool(apiVersion) || key.Group == "" && key.Kind == "Config" {
 		return true
 	}
-	if key.IsBuiltIn() || node.Get("metadata") != nil || node.Get("spec") != nil {
+	if key.IsBuiltIn() || node.Get("metadata") != nil {
 		return false
+	}
+	if node.Get("spec") != nil {
+		return strings.HasSuffix(key.Kind, "Config") || strings.HasSuffix(key.Kind, "Configuration")
 	}
 	for field := range node.All() {
 		if field != "apiVersion" && field != "kind" {

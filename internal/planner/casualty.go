@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -51,6 +52,9 @@ func (t *lossTrial) move(ctx context.Context, w *placedWorkload) (outcome, error
 		case gains && target.GetError() != nil:
 			return outcome{cause: notes.Newf(wouldNotFit, "", "Its replicas would move to %s, which gets no object: %s",
 				cluster, target.GetError().GetMessage())}, nil
+		case gains && w.CannotRunOn[cluster] != "":
+			return outcome{cause: notes.Newf(wouldNotFit, "", "Its replicas would move to %s, where it cannot run: %s.",
+				cluster, w.CannotRunOn[cluster])}, nil
 		case gains && t.notReady[cluster]:
 			notReady = append(notReady, cluster)
 		case started > 0:
@@ -169,14 +173,14 @@ func (t *lossTrial) describeOutage(w *placedWorkload) string {
 		case target.GetReplicas() > 0 && w.replicas[cluster] == 0:
 			overridden = append(overridden, cluster)
 		case w.replicas[cluster] > 0 && !t.canRun(w.Item, target):
-			invalid = append(invalid, cluster)
+			invalid = append(invalid, cluster+" ("+cmp.Or(w.CannotRunOn[cluster], fleet.InvalidObject)+")")
 		}
 	}
 	if len(notReady) > 0 {
 		message += " It is also placed on " + describeNotReady(notReady) + "."
 	}
 	if len(invalid) > 0 {
-		message += " Its overrides give no valid object for " + prose.List(invalid) + "."
+		message += " It cannot run on " + prose.List(invalid) + "."
 	}
 	if len(overridden) > 0 {
 		message += " An override runs it with 0 replicas on " + prose.List(overridden) + "."

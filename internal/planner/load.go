@@ -38,7 +38,7 @@ func (j *job) reportInput(in *Input) {
 		j.reply.Errors = append(j.reply.Errors, notes.Newf(noInput, "", "The files hold no documents."))
 	}
 	if skipped := in.Files.Skipped; len(skipped) > 0 {
-		j.warn(notes.Newf(notAnObject, "", "Skipped %s without the apiVersion and kind of a Kubernetes object: %s.",
+		j.warn(notes.Newf(notAnObject, "", "Skipped %s that an API server would not store as an object: %s.",
 			prose.Count(len(skipped), "document"), prose.List(sets.Of(skipped))))
 	}
 }

@@ -70,7 +70,7 @@ func newLossSimulator(start *pass, isShown func(entry) bool) *lossSimulator {
 
 // canRun reports whether a target is ready, and gets an object that it accepts.
 func (sim *lossSimulator) canRun(item *fleet.Item, t *umpirev1.PlanTarget) bool {
-	return !sim.notReady[t.GetName()] && t.GetError() == nil && !slices.Contains(item.InvalidOn, t.GetName())
+	return !sim.notReady[t.GetName()] && t.GetError() == nil && item.CannotRunOn[t.GetName()] == ""
 }
 
 func hasAnyReplicas(t *umpirev1.PlanTarget) bool {

@@ -120,7 +120,7 @@ func TestSurvive(t *testing.T) {
 		},
 		"a workload whose other cluster would refuse it": {
 			req:  survive(onBoth("apps/v1", "Deployment"), bare("a", ""), bare("b", ""), patchOnB("/spec/paused", "[]")),
-			says: []string{"no valid object for b", "losing b: 1 workloads, 0 casualties"},
+			says: []string{"b (its overrides give no valid object)", "losing b: 1 workloads, 0 casualties"},
 		},
 		"an exact fit survives": {
 			req:  survive(two, dynamic, deployment("a", 4), deployment("b", 2)),
@@ -238,5 +238,39 @@ func TestALossThatPassesLeavesEveryWorkloadRunning(t *testing.T) {
 				t.Fatalf("%s runs nowhere:\n%s", item.GetName(), describe(reply, nil))
 			}
 		}
+	})
+}
+
+func TestSurviveInOtherSystems(t *testing.T) {
+	member := func(name string) string {
+		return fmt.Sprintf(`{apiVersion: core.kubeadmiral.io/v1alpha1, kind: FederatedCluster, metadata: {name: %s},
+  status: {conditions: [{type: Joined, status: "True"}, {type: Ready, status: "True"}],
+    resources: {allocatable: {cpu: 10}, available: {cpu: 4}}}}`, name)
+	}
+	federated := func(replicas int, patch, status string) *request {
+		return &request{Survive: true, Files: files(member("a"), member("b"), fmt.Sprintf(`
+{apiVersion: core.kubeadmiral.io/v1alpha1, kind: FederatedObject, metadata: {name: w}, status: {clusters: [%s]}, spec: {
+  template: {apiVersion: apps/v1, kind: Deployment, metadata: {name: w}, spec: {replicas: %d,
+    template: {spec: {containers: [{name: c, resources: {requests: {cpu: 1}}}]}}}},
+  placements: [{controller: c, placement: [{cluster: a}, {cluster: b}]}],
+  overrides: [{controller: c, clusters: [{cluster: b, patches: [%s]}]}]}}`, status, replicas, patch))}
+	}
+	const created = "{cluster: a, status: OK}, {cluster: b, status: OK}"
+	check(t, map[string]example{
+		"a federated workload that fits":   {req: federated(4, "", ""), says: []string{"failed=false"}},
+		"one that is too big":              {req: federated(5, "", ""), says: []string{"b (5, with room for 4)"}},
+		"one that runs already":            {req: federated(6, "", created), says: []string{"failed=false"}},
+		"one that the cluster cannot hold": {req: federated(11, "", created), says: []string{"b (11, with room for 10)"}},
+		"one that a patch breaks": {
+			req:  federated(1, "{op: replace, path: /spec/template/spec/containers, value: x}", ""),
+			says: []string{"OVERRIDE_BREAKS_TYPE b", "losing a: 1 workloads, 1 casualties"},
+		},
+		"a subset that schedules nothing": {
+			req: &request{Survive: true, Files: files(`{apiVersion: apps.kruise.io/v1beta1, kind: UnitedDeployment,
+  metadata: {name: u}, spec: {replicas: 4, topology: {subsets: [{name: a}, {name: b}]}}, status: {subsetStatuses: [
+    {name: a, replicas: 2, readyReplicas: 2},
+    {name: b, replicas: 2, conditions: [{type: Schedulable, status: "False"}]}]}}`)},
+			says: []string{"move to b, where it cannot run", "losing b: 1 workloads, 0 casualties"},
+		},
 	})
 }

@@ -108,8 +108,9 @@ func resourceUse(allocatable, before, after capacity.Amounts) []*umpirev1.Resour
 	var uses []*umpirev1.ResourceUse
 	for _, name := range sets.Of(names) {
 		use := &umpirev1.ResourceUse{Resource: name, Before: before[name], After: after[name]}
-		if allocatable != nil {
-			use.Allocatable = new(allocatable[name])
+		// A cluster lacks any other resource that it does not list. But every cluster has pods.
+		if total, listed := allocatable[name]; listed || allocatable != nil && name != capacity.Pods {
+			use.Allocatable = &total
 		}
 		uses = append(uses, use)
 	}

@@ -96,6 +96,27 @@ func TestPlanRefusesAManifestWhoseKeysHaveTheWrongCase(t *testing.T) {
 		"a.yaml:1: the object needs both apiVersion and kind")
 }
 
+func TestPlanNeverHidesAChangeBesideAKustomization(t *testing.T) {
+	side := func(replicas, value string) string {
+		return writeFiles(t, map[string]string{
+			"kustomization.yaml": "resources: [app.yaml]\nreplicas: [{name: web, count: " + replicas + "}]",
+			"app.yaml": "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1}}" +
+				everywhere("apps/v1", "Deployment", "east"),
+			"unlisted.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: m}, data: {k: " + value + "}}",
+		})
+	}
+	before, scaled, edited := side("3", "a"), side("5", "a"), side("3", "b")
+	oneByOne := "-f " + scaled + "/kustomization.yaml -f " + scaled + "/app.yaml " +
+		"--base " + before + "/kustomization.yaml --base " + before + "/app.yaml"
+	testkit.Contains(t, plan(t, 0, "", oneByOne).Out, "2 replicas start")
+	testkit.Contains(t, plan(t, 0, "", "-f "+edited+" --base "+before).Out, "Changed, and not planned")
+}
+
+func TestAToolsConfigurationFailsNothing(t *testing.T) {
+	plan(t, 0, "{apiVersion: kind.x-k8s.io/v1alpha4, kind: Cluster}", "--strict -f examples/fleet -f -")
+	plan(t, 0, "{apiVersion: example.com/v1, kind: InitConfig, spec: {}}", "--strict -f examples/fleet -f -")
+}
+
 func TestPlanOfARepositoryPassesStrictAndSaysWhatItSkips(t *testing.T) {
 	const workload = `apiVersion: apps.kruise.io/v1alpha1
 kind: UnitedDeployment

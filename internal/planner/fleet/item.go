@@ -35,8 +35,8 @@ type Item struct {
 	Scalable bool
 	// Render gives what a target with no error receives. It may be nil, and is called only when needed.
 	Render func(target *umpirev1.PlanTarget) Content
-	// InvalidOn names the targets that would refuse the object that they receive.
-	InvalidOn []string
+	// CannotRunOn says, by target, why the item's pods cannot run there. Set it with SetCannotRun.
+	CannotRunOn map[string]string
 	// OrphanedOn names the targets where the item stays after nothing places it there.
 	OrphanedOn map[string]bool
 	// RemovedOnError says that the item's error removes it from every target. After any other error it stays.
@@ -119,6 +119,17 @@ func (i *Item) Check(s *Scenario) error {
 
 // SetCurrent records where the item is now. An empty list means nowhere.
 func (i *Item) SetCurrent(targets []*umpirev1.PlanTarget) { i.Current, i.CurrentKnown = targets, true }
+
+// InvalidObject is the reason that pods cannot run on a target that would refuse their object.
+const InvalidObject = "its overrides give no valid object"
+
+// SetCannotRun records why the item's pods cannot run on a target.
+func (i *Item) SetCannotRun(target, why string) {
+	if i.CannotRunOn == nil {
+		i.CannotRunOn = map[string]string{}
+	}
+	i.CannotRunOn[target] = why
+}
 
 // AddNotes adds a log's warnings and explanation to the item.
 func (i *Item) AddNotes(log *notes.Log) {

@@ -65,7 +65,7 @@ func (tm *template) setRender(item *fleet.Item, writer replicaWriter, s *fleet.S
 			r.report(result, t.GetName(), warned, log)
 			d = r.deliveryOf(result, t)
 			if result.BreaksType {
-				item.InvalidOn = append(item.InvalidOn, t.GetName())
+				item.SetCannotRun(t.GetName(), fleet.InvalidObject)
 			}
 		}
 		t.Error = d.err

@@ -84,6 +84,11 @@ func (u *unit) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, erro
 	item.Scalable = true
 	item.Error = u.loadErr
 	item.AddNotes(&u.loadLog)
+	for name, status := range u.statuses {
+		if status.isUnschedulable() && status.ReadyReplicas == 0 {
+			item.SetCannotRun(name, "it cannot schedule pods, and has none that is ready")
+		}
+	}
 	if u.current != nil {
 		item.SetCurrent(u.currentTargets())
 	}

@@ -38,6 +38,8 @@ type member struct {
 	unreachable bool
 	labels      map[string]string
 	taints      []corev1.Taint
+	// allocatable and room are nil if the cluster does not report them.
+	allocatable, room capacity.Amounts
 }
 
 // schedulesLike reports whether the scheduler sees no difference between two states of a cluster, apart from its room.
@@ -63,11 +65,12 @@ func readClusters(f *fleet.Fleet) members {
 		}
 		all[o.Name] = member{
 			joined: isTrue("Joined"), unreachable: !isTrue("Ready") || o.Deleting(), labels: o.Meta.Labels, taints: spec.Taints,
+			allocatable: amountsOf(status.Resources.Allocatable), room: withAnyPods(amountsOf(status.Resources.Available)),
 		}
 		f.PlacementClusters = append(f.PlacementClusters, o.Name)
 		f.Clusters = append(f.Clusters, fleet.Cluster{
 			Name: o.Name, Labels: o.Meta.Labels, NotReady: !isTrue("Joined") || !isTrue("Ready"),
-			Allocatable: amountsOf(status.Resources.Allocatable), Free: amountsOf(status.Resources.Available),
+			Allocatable: all[o.Name].allocatable, Free: amountsOf(status.Resources.Available),
 		})
 		if !o.HasStatus() {
 			withoutStatus = append(withoutStatus, o.Name)

@@ -27,6 +27,8 @@ const (
 	// followCycle means that an object is in a cycle of followers, or follows one.
 	// KubeAdmiral may keep it on more clusters than the plan shows.
 	followCycle notes.Code = "FOLLOW_CYCLE"
+	// overrideBreaksType means that a patch gives a field of a built-in kind a value of the wrong type.
+	overrideBreaksType notes.Code = "OVERRIDE_BREAKS_TYPE"
 	// replicasNotACount means that spec.replicas in a cluster's rendered object is not a valid number of replicas.
 	replicasNotACount notes.Code = "REPLICAS_NOT_A_COUNT"
 )

@@ -100,7 +100,7 @@ func TestPlans(t *testing.T) {
 		{"without", federated("a", scheduled), "east", "a: west=1 NOT_RESCHEDULED +NO_CLUSTERS"},
 		{"failed patch", joined + patched("a", "{op: remove, path: /none}"), "", "a: east=0PATCH_FAILED west=1"},
 		{"bad count", joined + patched("a", "{path: /spec/replicas, value: two}"), "",
-			"a: east=0 west=1 REPLICAS_NOT_A_COUNT"},
+			"a: east=0 west=1 REPLICAS_NOT_A_COUNT OVERRIDE_BREAKS_TYPE"},
 		{"copy", joined + patched("a", "{op: add, path: /k, value: 5}, {op: copy, from: /k, path: /spec/replicas}"), "",
 			"a: east=0PATCH_FAILED west=1 UNKNOWN_FIELD"},
 		{"a needless from", joined + patched("a", "{from: /k, path: /spec/replicas, value: 5}"), "",

@@ -36,6 +36,8 @@ func (u *unit) merge(ctx context.Context, s *fleet.Scenario, item *fleet.Item) e
 	for _, rendered := range reply.GetRendered() {
 		item.Targets = append(item.Targets, toTarget(rendered, log))
 	}
+	u.inspectObjects(item, reply.GetRendered(), log)
+	u.setRoom(item, s)
 	item.Render = lazyRenderer(context.WithoutCancel(ctx), req, u.limits)
 	item.AddNotes(log)
 	return nil

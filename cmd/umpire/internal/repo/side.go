@@ -108,7 +108,7 @@ func (s *side) collect(ctx context.Context) error {
 	isLeftover := s.leftoverTest()
 	for _, r := range s.roots {
 		for _, file := range s.found {
-			if file.root != r || s.used[file.resolved] && !file.isNamed() {
+			if file.root != r || s.used[file.resolved] {
 				continue
 			}
 			if err := s.collectFile(ctx, file, isLeftover); err != nil {
@@ -140,6 +140,9 @@ func (s *side) collectFile(ctx context.Context, file place, isLeftover leftoverT
 		// The kustomization has an error, and may list this file.
 	case isLeftover(ctx, file, text):
 		s.leftovers = append(s.leftovers, name)
+		if !s.isDropped(file) { // otherwise the plan shows it as added or deleted
+			s.unplanned = append(s.unplanned, unplanned{leftoverFile, file, digestOf(text)})
+		}
 	default:
 		if bad != nil {
 			s.errors = append(s.errors, notes.InFilef(manifest.Unreadable, name, name, bad.Line, "%s.", bad.Cause))

@@ -33,6 +33,7 @@ var (
 	chartFolder  = unplannedKind{"Helm chart", runHelm}
 	valuesFile   = unplannedKind{"values file", runHelm}
 	templateFile = unplannedKind{"template", "render it and give the output"}
+	leftoverFile = unplannedKind{"file", "list it in a kustomization, or give it with -f"}
 	vendorFolder = unplannedKind{"folder", "give it with -f, or leave it out with --exclude"}
 )
 

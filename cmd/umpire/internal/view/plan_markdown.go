@@ -15,6 +15,9 @@ const (
 	errorBytes    = 10_000
 )
 
+// minCutBytes is the shortest part of a long diff or object that is worth showing.
+const minCutBytes = 2_000
+
 // planMarkdown prints a plan as a comment for a pull request.
 func (p *Printer) planMarkdown(r *report) {
 	newPart := func(bytes int) *markdownPart { return &markdownPart{p: p, bytesLeft: bytes, full: r.full} }
@@ -90,5 +93,10 @@ func (m *markdownPart) alert(s section) {
 
 func (m *markdownPart) code(mark, language string, block codeBlock) {
 	m.heading = fmt.Sprintf("\n%s**%s** on %s\n\n", mark, escapeMarkdown(block.item), escapeMarkdown(block.targets))
-	m.print(fenced(language, block.body))
+	body := block.body
+	// Leave half of the room for the blocks that follow.
+	if room := m.bytesLeft / 2; len(body) > room && room >= minCutBytes {
+		body = body[:strings.LastIndexByte(body[:room], '\n')+1] + "… the rest does not fit in a comment; -o table shows it"
+	}
+	m.print(fenced(language, body))
 }

@@ -201,6 +201,15 @@ func TestMarkdownFitsACommentAndKeepsItsErrors(t *testing.T) {
 	}
 }
 
+func TestMarkdownShowsTheStartOfALongDiff(t *testing.T) {
+	reply := parsePlan(t, "items: [{kind: K, name: a, targets: [{name: east}]}]")
+	reply.Items[0].Targets[0].Diff = "+first\n" + strings.Repeat("+é more\n", 20_000)
+	got := printPlan(t, reply, Markdown)
+	if len(got) > 65_536 || !strings.Contains(got, "+first") || !strings.Contains(got, "+é more\n… the rest") {
+		t.Errorf("got %d bytes that end in:\n%s", len(got), got[max(0, len(got)-200):])
+	}
+}
+
 func TestTablesShowTheReplicasAfterOverrides(t *testing.T) {
 	reply := parsePlan(t, `items: [{kind: K, name: a, answer: PLAN_ANSWER_CLUSTERS, targets: [
   {name: east, replicas: 2, effectiveReplicas: 5, current: 2, currentEffectiveReplicas: 0},
