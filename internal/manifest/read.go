@@ -97,6 +97,14 @@ func (p *Parsed) addNode(node *jsontree.Node, at origin, defaultVersion, default
 	case isList && node.Get("items") != nil:
 		at.listPath = at.listPath.Field("items")
 		p.addList(node.Get("items"), at, version, itemKind)
+	default:
+		p.addSingle(node, at, version, kind)
+	}
+}
+
+// addSingle reads a node that is not a list.
+func (p *Parsed) addSingle(node *jsontree.Node, at origin, version, kind string) {
+	switch {
 	case strings.HasPrefix(version, "kustomize.config.k8s.io/"): // it may change the objects beside it
 		p.Skipped = append(p.Skipped, at.position())
 	case version != "" && kind != "" && isConfiguration(node, KeyOf(version, kind, "", ""), version):

@@ -68,10 +68,7 @@ func (j *job) addOtherChanges(first, final *pass, isShown func(entry) bool) {
 		hasItem[key] = true
 		isReported[key] = isReported[key] || e.GetChanged() && isShown(e)
 	}
-	isRead := map[schema.GroupKind]bool{}
-	for _, kind := range Kinds() {
-		isRead[kind.GroupKind()] = !kind.Ignored && !kind.Unmodelled
-	}
+	isRead := modelledKinds()
 	for _, c := range objectChanges(first.fleet.Objects, final.fleet.Objects) {
 		if isReported[c.Key] || c.changeType == deleted && len(j.reply.GetErrors()) > 0 { // it may only be unreadable
 			continue
@@ -85,6 +82,15 @@ func (j *job) addOtherChanges(first, final *pass, isShown func(entry) bool) {
 				changeVerbs[c.changeType]))
 		}
 	}
+}
+
+// modelledKinds is the systems' own kinds for which a plan knows what a change does.
+func modelledKinds() map[schema.GroupKind]bool {
+	modelled := map[schema.GroupKind]bool{}
+	for _, kind := range Kinds() {
+		modelled[kind.GroupKind()] = !kind.Ignored && !kind.Unmodelled
+	}
+	return modelled
 }
 
 // deletedClusters lists the clusters that a change deletes.
