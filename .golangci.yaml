@@ -58,7 +58,8 @@ linters:
             - {pkg: go.uber.org/zap, desc: a decision does not log}
             - {pkg: log, desc: a decision does not log}
         core:
-          files: ["**/internal/split/**", "**/internal/capacity/**", "**/internal/karmada/**", "!$test"]
+          files: ["**/internal/split/**", "**/internal/capacity/**", "**/internal/karmada/**",
+            "**/internal/solver/**", "!$test"]
           deny:
             - {pkg: github.com/umpire/umpire/service, desc: service calls the core and not the reverse}
             - {pkg: github.com/umpire/umpire/internal/planner, desc: a controller imports the core without the planner}

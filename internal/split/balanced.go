@@ -21,6 +21,12 @@ import (
 type Balanced struct {
 	// MaxMoves limits the moves beyond those that the bounds force. Nil means no limit.
 	MaxMoves *int32
+	// Domains have unique names. One that no target is in has no effect.
+	Domains []Domain
+	// MinAvailable is how many replicas must still run after any one domain is lost. Nil asks for nothing.
+	MinAvailable *int64
+	// Elastic adjusts the bounds that the total would make invalid. The caller has rounded the percentages.
+	Elastic bool
 }
 
 func (b Balanced) assign(j job) error {

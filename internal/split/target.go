@@ -14,6 +14,8 @@ const (
 // A count is from 0 to math.MaxInt32. Zero is a real bound and a real pin, so start from NewTarget.
 type Target struct {
 	Name string
+	// Domain names what fails together with it. If it is empty, the domain has the target's name.
+	Domain string
 	// Current is how many replicas it has now.
 	Current int64
 	// Pin is the exact number of replicas that it should get.

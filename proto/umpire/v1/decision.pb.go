@@ -217,6 +217,7 @@ type DecisionRequest struct {
 	//	*DecisionRequest_Split
 	//	*DecisionRequest_Placement
 	//	*DecisionRequest_Conditions
+	//	*DecisionRequest_Schedule
 	Request       isDecisionRequest_Request `protobuf_oneof:"request"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -304,6 +305,15 @@ func (x *DecisionRequest) GetConditions() *UpdateConditionsRequest {
 	return nil
 }
 
+func (x *DecisionRequest) GetSchedule() *ScheduleFleetRequest {
+	if x != nil {
+		if x, ok := x.Request.(*DecisionRequest_Schedule); ok {
+			return x.Schedule
+		}
+	}
+	return nil
+}
+
 type isDecisionRequest_Request interface {
 	isDecisionRequest_Request()
 }
@@ -333,6 +343,11 @@ type DecisionRequest_Conditions struct {
 	Conditions *UpdateConditionsRequest `protobuf:"bytes,5,opt,name=conditions,proto3,oneof"`
 }
 
+type DecisionRequest_Schedule struct {
+	// Where the replicas of many workloads go.
+	Schedule *ScheduleFleetRequest `protobuf:"bytes,6,opt,name=schedule,proto3,oneof"`
+}
+
 func (*DecisionRequest_Ownership) isDecisionRequest_Request() {}
 
 func (*DecisionRequest_Remedy) isDecisionRequest_Request() {}
@@ -342,6 +357,8 @@ func (*DecisionRequest_Split) isDecisionRequest_Request() {}
 func (*DecisionRequest_Placement) isDecisionRequest_Request() {}
 
 func (*DecisionRequest_Conditions) isDecisionRequest_Request() {}
+
+func (*DecisionRequest_Schedule) isDecisionRequest_Request() {}
 
 // The answer to one decision of a batch.
 type DecisionResult struct {
@@ -355,6 +372,7 @@ type DecisionResult struct {
 	//	*DecisionResult_Split
 	//	*DecisionResult_Placement
 	//	*DecisionResult_Conditions
+	//	*DecisionResult_Schedule
 	//	*DecisionResult_Error
 	Result isDecisionResult_Result `protobuf_oneof:"result"`
 	// The id of the decision's history record. Empty if it has none.
@@ -445,6 +463,15 @@ func (x *DecisionResult) GetConditions() *UpdateConditionsResponse {
 	return nil
 }
 
+func (x *DecisionResult) GetSchedule() *ScheduleFleetResponse {
+	if x != nil {
+		if x, ok := x.Result.(*DecisionResult_Schedule); ok {
+			return x.Schedule
+		}
+	}
+	return nil
+}
+
 func (x *DecisionResult) GetError() *Refusal {
 	if x != nil {
 		if x, ok := x.Result.(*DecisionResult_Error); ok {
@@ -490,6 +517,11 @@ type DecisionResult_Conditions struct {
 	Conditions *UpdateConditionsResponse `protobuf:"bytes,5,opt,name=conditions,proto3,oneof"`
 }
 
+type DecisionResult_Schedule struct {
+	// Where the replicas of many workloads go.
+	Schedule *ScheduleFleetResponse `protobuf:"bytes,6,opt,name=schedule,proto3,oneof"`
+}
+
 type DecisionResult_Error struct {
 	// Why this request got no answer.
 	Error *Refusal `protobuf:"bytes,15,opt,name=error,proto3,oneof"`
@@ -505,13 +537,15 @@ func (*DecisionResult_Placement) isDecisionResult_Result() {}
 
 func (*DecisionResult_Conditions) isDecisionResult_Result() {}
 
+func (*DecisionResult_Schedule) isDecisionResult_Result() {}
+
 func (*DecisionResult_Error) isDecisionResult_Result() {}
 
 var File_umpire_v1_decision_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x18umpire/v1/decision.proto\x12\tumpire.v1\x1a\x16umpire/v1/common.proto\x1a\x1aumpire/v1/conditions.proto\x1a\x19umpire/v1/ownership.proto\x1a\x19umpire/v1/placement.proto\x1a\x16umpire/v1/remedy.proto\x1a\x18umpire/v1/replicas.proto\"L\n" +
+	"\x18umpire/v1/decision.proto\x12\tumpire.v1\x1a\x16umpire/v1/common.proto\x1a\x1aumpire/v1/conditions.proto\x1a\x19umpire/v1/ownership.proto\x1a\x19umpire/v1/placement.proto\x1a\x16umpire/v1/remedy.proto\x1a\x18umpire/v1/replicas.proto\x1a\x18umpire/v1/schedule.proto\"L\n" +
 	"\x12BatchDecideRequest\x126\n" +
 	"\brequests\x18\x01 \x03(\v2\x1a.umpire.v1.DecisionRequestR\brequests\"J\n" +
 	"\x13BatchDecideResponse\x123\n" +
@@ -519,7 +553,7 @@ const file_umpire_v1_decision_proto_rawDesc = "" +
 	"\x13StreamDecideRequest\x126\n" +
 	"\brequests\x18\x01 \x03(\v2\x1a.umpire.v1.DecisionRequestR\brequests\"K\n" +
 	"\x14StreamDecideResponse\x123\n" +
-	"\aresults\x18\x01 \x03(\v2\x19.umpire.v1.DecisionResultR\aresults\"\xe5\x02\n" +
+	"\aresults\x18\x01 \x03(\v2\x19.umpire.v1.DecisionResultR\aresults\"\xa4\x03\n" +
 	"\x0fDecisionRequest\x12B\n" +
 	"\townership\x18\x01 \x01(\v2\".umpire.v1.ResolveOwnershipRequestH\x00R\townership\x12B\n" +
 	"\x06remedy\x18\x02 \x01(\v2(.umpire.v1.CalculateRemedyActionsRequestH\x00R\x06remedy\x127\n" +
@@ -527,8 +561,9 @@ const file_umpire_v1_decision_proto_rawDesc = "" +
 	"\tplacement\x18\x04 \x01(\v2 .umpire.v1.MergePlacementRequestH\x00R\tplacement\x12D\n" +
 	"\n" +
 	"conditions\x18\x05 \x01(\v2\".umpire.v1.UpdateConditionsRequestH\x00R\n" +
-	"conditionsB\t\n" +
-	"\arequest\"\xb5\x03\n" +
+	"conditions\x12=\n" +
+	"\bschedule\x18\x06 \x01(\v2\x1f.umpire.v1.ScheduleFleetRequestH\x00R\bscheduleB\t\n" +
+	"\arequest\"\xf5\x03\n" +
 	"\x0eDecisionResult\x12C\n" +
 	"\townership\x18\x01 \x01(\v2#.umpire.v1.ResolveOwnershipResponseH\x00R\townership\x12C\n" +
 	"\x06remedy\x18\x02 \x01(\v2).umpire.v1.CalculateRemedyActionsResponseH\x00R\x06remedy\x128\n" +
@@ -536,17 +571,19 @@ const file_umpire_v1_decision_proto_rawDesc = "" +
 	"\tplacement\x18\x04 \x01(\v2!.umpire.v1.MergePlacementResponseH\x00R\tplacement\x12E\n" +
 	"\n" +
 	"conditions\x18\x05 \x01(\v2#.umpire.v1.UpdateConditionsResponseH\x00R\n" +
-	"conditions\x12*\n" +
+	"conditions\x12>\n" +
+	"\bschedule\x18\x06 \x01(\v2 .umpire.v1.ScheduleFleetResponseH\x00R\bschedule\x12*\n" +
 	"\x05error\x18\x0f \x01(\v2\x12.umpire.v1.RefusalH\x00R\x05error\x12\x1f\n" +
 	"\vdecision_id\x18\x0e \x01(\tR\n" +
 	"decisionIdB\b\n" +
-	"\x06result2\xab\x05\n" +
+	"\x06result2\x84\x06\n" +
 	"\x0fDecisionService\x12`\n" +
 	"\x10ResolveOwnership\x12\".umpire.v1.ResolveOwnershipRequest\x1a#.umpire.v1.ResolveOwnershipResponse\"\x03\x90\x02\x01\x12r\n" +
 	"\x16CalculateRemedyActions\x12(.umpire.v1.CalculateRemedyActionsRequest\x1a).umpire.v1.CalculateRemedyActionsResponse\"\x03\x90\x02\x01\x12W\n" +
 	"\rSplitReplicas\x12\x1f.umpire.v1.SplitReplicasRequest\x1a .umpire.v1.SplitReplicasResponse\"\x03\x90\x02\x01\x12Z\n" +
 	"\x0eMergePlacement\x12 .umpire.v1.MergePlacementRequest\x1a!.umpire.v1.MergePlacementResponse\"\x03\x90\x02\x01\x12`\n" +
-	"\x10UpdateConditions\x12\".umpire.v1.UpdateConditionsRequest\x1a#.umpire.v1.UpdateConditionsResponse\"\x03\x90\x02\x01\x12Q\n" +
+	"\x10UpdateConditions\x12\".umpire.v1.UpdateConditionsRequest\x1a#.umpire.v1.UpdateConditionsResponse\"\x03\x90\x02\x01\x12W\n" +
+	"\rScheduleFleet\x12\x1f.umpire.v1.ScheduleFleetRequest\x1a .umpire.v1.ScheduleFleetResponse\"\x03\x90\x02\x01\x12Q\n" +
 	"\vBatchDecide\x12\x1d.umpire.v1.BatchDecideRequest\x1a\x1e.umpire.v1.BatchDecideResponse\"\x03\x90\x02\x01\x12X\n" +
 	"\fStreamDecide\x12\x1e.umpire.v1.StreamDecideRequest\x1a\x1f.umpire.v1.StreamDecideResponse\"\x03\x90\x02\x01(\x010\x01B:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
 
@@ -575,12 +612,14 @@ var file_umpire_v1_decision_proto_goTypes = []any{
 	(*SplitReplicasRequest)(nil),           // 8: umpire.v1.SplitReplicasRequest
 	(*MergePlacementRequest)(nil),          // 9: umpire.v1.MergePlacementRequest
 	(*UpdateConditionsRequest)(nil),        // 10: umpire.v1.UpdateConditionsRequest
-	(*ResolveOwnershipResponse)(nil),       // 11: umpire.v1.ResolveOwnershipResponse
-	(*CalculateRemedyActionsResponse)(nil), // 12: umpire.v1.CalculateRemedyActionsResponse
-	(*SplitReplicasResponse)(nil),          // 13: umpire.v1.SplitReplicasResponse
-	(*MergePlacementResponse)(nil),         // 14: umpire.v1.MergePlacementResponse
-	(*UpdateConditionsResponse)(nil),       // 15: umpire.v1.UpdateConditionsResponse
-	(*Refusal)(nil),                        // 16: umpire.v1.Refusal
+	(*ScheduleFleetRequest)(nil),           // 11: umpire.v1.ScheduleFleetRequest
+	(*ResolveOwnershipResponse)(nil),       // 12: umpire.v1.ResolveOwnershipResponse
+	(*CalculateRemedyActionsResponse)(nil), // 13: umpire.v1.CalculateRemedyActionsResponse
+	(*SplitReplicasResponse)(nil),          // 14: umpire.v1.SplitReplicasResponse
+	(*MergePlacementResponse)(nil),         // 15: umpire.v1.MergePlacementResponse
+	(*UpdateConditionsResponse)(nil),       // 16: umpire.v1.UpdateConditionsResponse
+	(*ScheduleFleetResponse)(nil),          // 17: umpire.v1.ScheduleFleetResponse
+	(*Refusal)(nil),                        // 18: umpire.v1.Refusal
 }
 var file_umpire_v1_decision_proto_depIdxs = []int32{
 	4,  // 0: umpire.v1.BatchDecideRequest.requests:type_name -> umpire.v1.DecisionRequest
@@ -592,31 +631,35 @@ var file_umpire_v1_decision_proto_depIdxs = []int32{
 	8,  // 6: umpire.v1.DecisionRequest.split:type_name -> umpire.v1.SplitReplicasRequest
 	9,  // 7: umpire.v1.DecisionRequest.placement:type_name -> umpire.v1.MergePlacementRequest
 	10, // 8: umpire.v1.DecisionRequest.conditions:type_name -> umpire.v1.UpdateConditionsRequest
-	11, // 9: umpire.v1.DecisionResult.ownership:type_name -> umpire.v1.ResolveOwnershipResponse
-	12, // 10: umpire.v1.DecisionResult.remedy:type_name -> umpire.v1.CalculateRemedyActionsResponse
-	13, // 11: umpire.v1.DecisionResult.split:type_name -> umpire.v1.SplitReplicasResponse
-	14, // 12: umpire.v1.DecisionResult.placement:type_name -> umpire.v1.MergePlacementResponse
-	15, // 13: umpire.v1.DecisionResult.conditions:type_name -> umpire.v1.UpdateConditionsResponse
-	16, // 14: umpire.v1.DecisionResult.error:type_name -> umpire.v1.Refusal
-	6,  // 15: umpire.v1.DecisionService.ResolveOwnership:input_type -> umpire.v1.ResolveOwnershipRequest
-	7,  // 16: umpire.v1.DecisionService.CalculateRemedyActions:input_type -> umpire.v1.CalculateRemedyActionsRequest
-	8,  // 17: umpire.v1.DecisionService.SplitReplicas:input_type -> umpire.v1.SplitReplicasRequest
-	9,  // 18: umpire.v1.DecisionService.MergePlacement:input_type -> umpire.v1.MergePlacementRequest
-	10, // 19: umpire.v1.DecisionService.UpdateConditions:input_type -> umpire.v1.UpdateConditionsRequest
-	0,  // 20: umpire.v1.DecisionService.BatchDecide:input_type -> umpire.v1.BatchDecideRequest
-	2,  // 21: umpire.v1.DecisionService.StreamDecide:input_type -> umpire.v1.StreamDecideRequest
-	11, // 22: umpire.v1.DecisionService.ResolveOwnership:output_type -> umpire.v1.ResolveOwnershipResponse
-	12, // 23: umpire.v1.DecisionService.CalculateRemedyActions:output_type -> umpire.v1.CalculateRemedyActionsResponse
-	13, // 24: umpire.v1.DecisionService.SplitReplicas:output_type -> umpire.v1.SplitReplicasResponse
-	14, // 25: umpire.v1.DecisionService.MergePlacement:output_type -> umpire.v1.MergePlacementResponse
-	15, // 26: umpire.v1.DecisionService.UpdateConditions:output_type -> umpire.v1.UpdateConditionsResponse
-	1,  // 27: umpire.v1.DecisionService.BatchDecide:output_type -> umpire.v1.BatchDecideResponse
-	3,  // 28: umpire.v1.DecisionService.StreamDecide:output_type -> umpire.v1.StreamDecideResponse
-	22, // [22:29] is the sub-list for method output_type
-	15, // [15:22] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	11, // 9: umpire.v1.DecisionRequest.schedule:type_name -> umpire.v1.ScheduleFleetRequest
+	12, // 10: umpire.v1.DecisionResult.ownership:type_name -> umpire.v1.ResolveOwnershipResponse
+	13, // 11: umpire.v1.DecisionResult.remedy:type_name -> umpire.v1.CalculateRemedyActionsResponse
+	14, // 12: umpire.v1.DecisionResult.split:type_name -> umpire.v1.SplitReplicasResponse
+	15, // 13: umpire.v1.DecisionResult.placement:type_name -> umpire.v1.MergePlacementResponse
+	16, // 14: umpire.v1.DecisionResult.conditions:type_name -> umpire.v1.UpdateConditionsResponse
+	17, // 15: umpire.v1.DecisionResult.schedule:type_name -> umpire.v1.ScheduleFleetResponse
+	18, // 16: umpire.v1.DecisionResult.error:type_name -> umpire.v1.Refusal
+	6,  // 17: umpire.v1.DecisionService.ResolveOwnership:input_type -> umpire.v1.ResolveOwnershipRequest
+	7,  // 18: umpire.v1.DecisionService.CalculateRemedyActions:input_type -> umpire.v1.CalculateRemedyActionsRequest
+	8,  // 19: umpire.v1.DecisionService.SplitReplicas:input_type -> umpire.v1.SplitReplicasRequest
+	9,  // 20: umpire.v1.DecisionService.MergePlacement:input_type -> umpire.v1.MergePlacementRequest
+	10, // 21: umpire.v1.DecisionService.UpdateConditions:input_type -> umpire.v1.UpdateConditionsRequest
+	11, // 22: umpire.v1.DecisionService.ScheduleFleet:input_type -> umpire.v1.ScheduleFleetRequest
+	0,  // 23: umpire.v1.DecisionService.BatchDecide:input_type -> umpire.v1.BatchDecideRequest
+	2,  // 24: umpire.v1.DecisionService.StreamDecide:input_type -> umpire.v1.StreamDecideRequest
+	12, // 25: umpire.v1.DecisionService.ResolveOwnership:output_type -> umpire.v1.ResolveOwnershipResponse
+	13, // 26: umpire.v1.DecisionService.CalculateRemedyActions:output_type -> umpire.v1.CalculateRemedyActionsResponse
+	14, // 27: umpire.v1.DecisionService.SplitReplicas:output_type -> umpire.v1.SplitReplicasResponse
+	15, // 28: umpire.v1.DecisionService.MergePlacement:output_type -> umpire.v1.MergePlacementResponse
+	16, // 29: umpire.v1.DecisionService.UpdateConditions:output_type -> umpire.v1.UpdateConditionsResponse
+	17, // 30: umpire.v1.DecisionService.ScheduleFleet:output_type -> umpire.v1.ScheduleFleetResponse
+	1,  // 31: umpire.v1.DecisionService.BatchDecide:output_type -> umpire.v1.BatchDecideResponse
+	3,  // 32: umpire.v1.DecisionService.StreamDecide:output_type -> umpire.v1.StreamDecideResponse
+	25, // [25:33] is the sub-list for method output_type
+	17, // [17:25] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_umpire_v1_decision_proto_init() }
@@ -630,12 +673,14 @@ func file_umpire_v1_decision_proto_init() {
 	file_umpire_v1_placement_proto_init()
 	file_umpire_v1_remedy_proto_init()
 	file_umpire_v1_replicas_proto_init()
+	file_umpire_v1_schedule_proto_init()
 	file_umpire_v1_decision_proto_msgTypes[4].OneofWrappers = []any{
 		(*DecisionRequest_Ownership)(nil),
 		(*DecisionRequest_Remedy)(nil),
 		(*DecisionRequest_Split)(nil),
 		(*DecisionRequest_Placement)(nil),
 		(*DecisionRequest_Conditions)(nil),
+		(*DecisionRequest_Schedule)(nil),
 	}
 	file_umpire_v1_decision_proto_msgTypes[5].OneofWrappers = []any{
 		(*DecisionResult_Ownership)(nil),
@@ -643,6 +688,7 @@ func file_umpire_v1_decision_proto_init() {
 		(*DecisionResult_Split)(nil),
 		(*DecisionResult_Placement)(nil),
 		(*DecisionResult_Conditions)(nil),
+		(*DecisionResult_Schedule)(nil),
 		(*DecisionResult_Error)(nil),
 	}
 	type x struct{}

@@ -24,6 +24,7 @@ const (
 	DecisionService_SplitReplicas_FullMethodName          = "/umpire.v1.DecisionService/SplitReplicas"
 	DecisionService_MergePlacement_FullMethodName         = "/umpire.v1.DecisionService/MergePlacement"
 	DecisionService_UpdateConditions_FullMethodName       = "/umpire.v1.DecisionService/UpdateConditions"
+	DecisionService_ScheduleFleet_FullMethodName          = "/umpire.v1.DecisionService/ScheduleFleet"
 	DecisionService_BatchDecide_FullMethodName            = "/umpire.v1.DecisionService/BatchDecide"
 	DecisionService_StreamDecide_FullMethodName           = "/umpire.v1.DecisionService/StreamDecide"
 )
@@ -49,6 +50,8 @@ type DecisionServiceClient interface {
 	MergePlacement(ctx context.Context, in *MergePlacementRequest, opts ...grpc.CallOption) (*MergePlacementResponse, error)
 	// Sets and removes status conditions.
 	UpdateConditions(ctx context.Context, in *UpdateConditionsRequest, opts ...grpc.CallOption) (*UpdateConditionsResponse, error)
+	// Decides how many replicas go where for many workloads that share the room of the same clusters.
+	ScheduleFleet(ctx context.Context, in *ScheduleFleetRequest, opts ...grpc.CallOption) (*ScheduleFleetResponse, error)
 	// Makes many decisions in one call. Each is limited, counted and recorded like a
 	// single call. A bad request does not fail the others.
 	BatchDecide(ctx context.Context, in *BatchDecideRequest, opts ...grpc.CallOption) (*BatchDecideResponse, error)
@@ -116,6 +119,16 @@ func (c *decisionServiceClient) UpdateConditions(ctx context.Context, in *Update
 	return out, nil
 }
 
+func (c *decisionServiceClient) ScheduleFleet(ctx context.Context, in *ScheduleFleetRequest, opts ...grpc.CallOption) (*ScheduleFleetResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ScheduleFleetResponse)
+	err := c.cc.Invoke(ctx, DecisionService_ScheduleFleet_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *decisionServiceClient) BatchDecide(ctx context.Context, in *BatchDecideRequest, opts ...grpc.CallOption) (*BatchDecideResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(BatchDecideResponse)
@@ -160,6 +173,8 @@ type DecisionServiceServer interface {
 	MergePlacement(context.Context, *MergePlacementRequest) (*MergePlacementResponse, error)
 	// Sets and removes status conditions.
 	UpdateConditions(context.Context, *UpdateConditionsRequest) (*UpdateConditionsResponse, error)
+	// Decides how many replicas go where for many workloads that share the room of the same clusters.
+	ScheduleFleet(context.Context, *ScheduleFleetRequest) (*ScheduleFleetResponse, error)
 	// Makes many decisions in one call. Each is limited, counted and recorded like a
 	// single call. A bad request does not fail the others.
 	BatchDecide(context.Context, *BatchDecideRequest) (*BatchDecideResponse, error)
@@ -191,6 +206,9 @@ func (UnimplementedDecisionServiceServer) MergePlacement(context.Context, *Merge
 }
 func (UnimplementedDecisionServiceServer) UpdateConditions(context.Context, *UpdateConditionsRequest) (*UpdateConditionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateConditions not implemented")
+}
+func (UnimplementedDecisionServiceServer) ScheduleFleet(context.Context, *ScheduleFleetRequest) (*ScheduleFleetResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ScheduleFleet not implemented")
 }
 func (UnimplementedDecisionServiceServer) BatchDecide(context.Context, *BatchDecideRequest) (*BatchDecideResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method BatchDecide not implemented")
@@ -309,6 +327,24 @@ func _DecisionService_UpdateConditions_Handler(srv interface{}, ctx context.Cont
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DecisionService_ScheduleFleet_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ScheduleFleetRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).ScheduleFleet(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_ScheduleFleet_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).ScheduleFleet(ctx, req.(*ScheduleFleetRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _DecisionService_BatchDecide_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(BatchDecideRequest)
 	if err := dec(in); err != nil {
@@ -360,6 +396,10 @@ var DecisionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UpdateConditions",
 			Handler:    _DecisionService_UpdateConditions_Handler,
+		},
+		{
+			MethodName: "ScheduleFleet",
+			Handler:    _DecisionService_ScheduleFleet_Handler,
 		},
 		{
 			MethodName: "BatchDecide",

@@ -289,7 +289,11 @@ type SplitReplicasResponse struct {
 	// How many running replicas move to another target: the smaller of all gains and all losses.
 	Moves int32 `protobuf:"varint,6,opt,name=moves,proto3" json:"moves,omitempty"`
 	// The strategy that answered, as the name of its JSON field.
-	Strategy      string `protobuf:"bytes,7,opt,name=strategy,proto3" json:"strategy,omitempty"`
+	Strategy string `protobuf:"bytes,7,opt,name=strategy,proto3" json:"strategy,omitempty"`
+	// The replicas that still run after the worst loss of one domain. Set only with survive.
+	Survivors *int32 `protobuf:"varint,8,opt,name=survivors,proto3,oneof" json:"survivors,omitempty"`
+	// What each failure domain gets, by name. Set only if the request names a domain or sets survive.
+	Domains       []*DomainAssignment `protobuf:"bytes,9,rep,name=domains,proto3" json:"domains,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -373,6 +377,20 @@ func (x *SplitReplicasResponse) GetStrategy() string {
 	return ""
 }
 
+func (x *SplitReplicasResponse) GetSurvivors() int32 {
+	if x != nil && x.Survivors != nil {
+		return *x.Survivors
+	}
+	return 0
+}
+
+func (x *SplitReplicasResponse) GetDomains() []*DomainAssignment {
+	if x != nil {
+		return x.Domains
+	}
+	return nil
+}
+
 // A cluster or subset that can run replicas. A field that the strategy does not
 // read gets a warning. No count may be negative.
 type Target struct {
@@ -403,7 +421,9 @@ type Target struct {
 	// Whether it cannot schedule pods now. For adaptive.
 	Unschedulable bool `protobuf:"varint,12,opt,name=unschedulable,proto3" json:"unschedulable,omitempty"`
 	// Whether it was unschedulable and is starting to schedule pods again. For adaptive with reserve.
-	Recovering    bool `protobuf:"varint,13,opt,name=recovering,proto3" json:"recovering,omitempty"`
+	Recovering bool `protobuf:"varint,13,opt,name=recovering,proto3" json:"recovering,omitempty"`
+	// What fails together with it, such as a region. The default is its own name. For balanced.
+	Domain        string `protobuf:"bytes,14,opt,name=domain,proto3" json:"domain,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -529,6 +549,13 @@ func (x *Target) GetRecovering() bool {
 	return false
 }
 
+func (x *Target) GetDomain() string {
+	if x != nil {
+		return x.Domain
+	}
+	return ""
+}
+
 // What one target gets.
 type Assignment struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -611,18 +638,88 @@ func (x *Assignment) GetCeiling() int32 {
 	return 0
 }
 
-// Follows pins, mins, maxes, weights, capacities, tiers and a limit on moves together.
+// What one failure domain gets.
+type DomainAssignment struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The domain's name.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The sum of its targets' replicas.
+	Replicas int32 `protobuf:"varint,2,opt,name=replicas,proto3" json:"replicas,omitempty"`
+	// The names of its targets, in the request's order.
+	Targets       []string `protobuf:"bytes,3,rep,name=targets,proto3" json:"targets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DomainAssignment) Reset() {
+	*x = DomainAssignment{}
+	mi := &file_umpire_v1_replicas_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DomainAssignment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DomainAssignment) ProtoMessage() {}
+
+func (x *DomainAssignment) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_replicas_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DomainAssignment.ProtoReflect.Descriptor instead.
+func (*DomainAssignment) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *DomainAssignment) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *DomainAssignment) GetReplicas() int32 {
+	if x != nil {
+		return x.Replicas
+	}
+	return 0
+}
+
+func (x *DomainAssignment) GetTargets() []string {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+// Follows pins, mins, maxes, weights, capacities, tiers, failure domains and a limit on moves together.
 type Balanced struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The most running replicas to move, beyond those that the bounds force. If absent, there is no limit.
-	MaxMoves      *int32 `protobuf:"varint,1,opt,name=max_moves,json=maxMoves,proto3,oneof" json:"max_moves,omitempty"`
+	MaxMoves *int32 `protobuf:"varint,1,opt,name=max_moves,json=maxMoves,proto3,oneof" json:"max_moves,omitempty"`
+	// Weights and bounds for the failure domains that need any.
+	Domains []*Domain `protobuf:"bytes,2,rep,name=domains,proto3" json:"domains,omitempty"`
+	// Asks that enough replicas still run after any one domain is lost. The sum may then exceed the total.
+	Survive *Survive `protobuf:"bytes,3,opt,name=survive,proto3" json:"survive,omitempty"`
+	// Adjusts the bounds so that they are valid at every total, as an autoscaler needs.
+	Elastic       bool `protobuf:"varint,4,opt,name=elastic,proto3" json:"elastic,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Balanced) Reset() {
 	*x = Balanced{}
-	mi := &file_umpire_v1_replicas_proto_msgTypes[4]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -634,7 +731,7 @@ func (x *Balanced) String() string {
 func (*Balanced) ProtoMessage() {}
 
 func (x *Balanced) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_replicas_proto_msgTypes[4]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -647,7 +744,7 @@ func (x *Balanced) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Balanced.ProtoReflect.Descriptor instead.
 func (*Balanced) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{4}
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Balanced) GetMaxMoves() int32 {
@@ -655,6 +752,147 @@ func (x *Balanced) GetMaxMoves() int32 {
 		return *x.MaxMoves
 	}
 	return 0
+}
+
+func (x *Balanced) GetDomains() []*Domain {
+	if x != nil {
+		return x.Domains
+	}
+	return nil
+}
+
+func (x *Balanced) GetSurvive() *Survive {
+	if x != nil {
+		return x.Survive
+	}
+	return nil
+}
+
+func (x *Balanced) GetElastic() bool {
+	if x != nil {
+		return x.Elastic
+	}
+	return false
+}
+
+// The weight and bounds of the targets that fail together.
+type Domain struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name. Required and unique. At least one target must be in it.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Its relative share, at least 1. If any domain has a weight, replicas are shared between
+	// domains first and then inside each, and the default is 1.
+	Weight *int64 `protobuf:"varint,2,opt,name=weight,proto3,oneof" json:"weight,omitempty"`
+	// The fewest replicas for its targets together, as a count or a percentage.
+	Min *structpb.Value `protobuf:"bytes,3,opt,name=min,proto3" json:"min,omitempty"`
+	// The most replicas for its targets together, as a count or a percentage.
+	Max           *structpb.Value `protobuf:"bytes,4,opt,name=max,proto3" json:"max,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Domain) Reset() {
+	*x = Domain{}
+	mi := &file_umpire_v1_replicas_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Domain) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Domain) ProtoMessage() {}
+
+func (x *Domain) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_replicas_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Domain.ProtoReflect.Descriptor instead.
+func (*Domain) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Domain) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Domain) GetWeight() int64 {
+	if x != nil && x.Weight != nil {
+		return *x.Weight
+	}
+	return 0
+}
+
+func (x *Domain) GetMin() *structpb.Value {
+	if x != nil {
+		return x.Min
+	}
+	return nil
+}
+
+func (x *Domain) GetMax() *structpb.Value {
+	if x != nil {
+		return x.Max
+	}
+	return nil
+}
+
+// What must be left after the loss of any one failure domain.
+type Survive struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The replicas that must still run, as a count or as a percentage of the total, which is rounded up. Required.
+	MinAvailable  *structpb.Value `protobuf:"bytes,1,opt,name=min_available,json=minAvailable,proto3" json:"min_available,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Survive) Reset() {
+	*x = Survive{}
+	mi := &file_umpire_v1_replicas_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Survive) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Survive) ProtoMessage() {}
+
+func (x *Survive) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_replicas_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Survive.ProtoReflect.Descriptor instead.
+func (*Survive) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Survive) GetMinAvailable() *structpb.Value {
+	if x != nil {
+		return x.MinAvailable
+	}
+	return nil
 }
 
 // Gives pinned targets their pin and shares the rest equally.
@@ -666,7 +904,7 @@ type Even struct {
 
 func (x *Even) Reset() {
 	*x = Even{}
-	mi := &file_umpire_v1_replicas_proto_msgTypes[5]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -678,7 +916,7 @@ func (x *Even) String() string {
 func (*Even) ProtoMessage() {}
 
 func (x *Even) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_replicas_proto_msgTypes[5]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -691,7 +929,7 @@ func (x *Even) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Even.ProtoReflect.Descriptor instead.
 func (*Even) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{5}
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{8}
 }
 
 // Gives each target its min, then fills each to its max, in order.
@@ -703,7 +941,7 @@ type Fill struct {
 
 func (x *Fill) Reset() {
 	*x = Fill{}
-	mi := &file_umpire_v1_replicas_proto_msgTypes[6]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -715,7 +953,7 @@ func (x *Fill) String() string {
 func (*Fill) ProtoMessage() {}
 
 func (x *Fill) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_replicas_proto_msgTypes[6]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -728,7 +966,7 @@ func (x *Fill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fill.ProtoReflect.Descriptor instead.
 func (*Fill) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{6}
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{9}
 }
 
 // Fills in order, and skips targets that cannot schedule pods.
@@ -742,7 +980,7 @@ type Adaptive struct {
 
 func (x *Adaptive) Reset() {
 	*x = Adaptive{}
-	mi := &file_umpire_v1_replicas_proto_msgTypes[7]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -754,7 +992,7 @@ func (x *Adaptive) String() string {
 func (*Adaptive) ProtoMessage() {}
 
 func (x *Adaptive) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_replicas_proto_msgTypes[7]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -767,7 +1005,7 @@ func (x *Adaptive) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Adaptive.ProtoReflect.Descriptor instead.
 func (*Adaptive) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{7}
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Adaptive) GetReserve() bool {
@@ -786,7 +1024,7 @@ type Duplicate struct {
 
 func (x *Duplicate) Reset() {
 	*x = Duplicate{}
-	mi := &file_umpire_v1_replicas_proto_msgTypes[8]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -798,7 +1036,7 @@ func (x *Duplicate) String() string {
 func (*Duplicate) ProtoMessage() {}
 
 func (x *Duplicate) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_replicas_proto_msgTypes[8]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -811,7 +1049,7 @@ func (x *Duplicate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Duplicate.ProtoReflect.Descriptor instead.
 func (*Duplicate) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{8}
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{11}
 }
 
 // Splits by weight, with Webster's method.
@@ -823,7 +1061,7 @@ type StaticWeight struct {
 
 func (x *StaticWeight) Reset() {
 	*x = StaticWeight{}
-	mi := &file_umpire_v1_replicas_proto_msgTypes[9]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -835,7 +1073,7 @@ func (x *StaticWeight) String() string {
 func (*StaticWeight) ProtoMessage() {}
 
 func (x *StaticWeight) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_replicas_proto_msgTypes[9]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -848,7 +1086,7 @@ func (x *StaticWeight) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StaticWeight.ProtoReflect.Descriptor instead.
 func (*StaticWeight) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{9}
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{12}
 }
 
 // Splits by free capacity, with Webster's method. Every target needs a capacity.
@@ -862,7 +1100,7 @@ type DynamicWeight struct {
 
 func (x *DynamicWeight) Reset() {
 	*x = DynamicWeight{}
-	mi := &file_umpire_v1_replicas_proto_msgTypes[10]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -874,7 +1112,7 @@ func (x *DynamicWeight) String() string {
 func (*DynamicWeight) ProtoMessage() {}
 
 func (x *DynamicWeight) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_replicas_proto_msgTypes[10]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -887,7 +1125,7 @@ func (x *DynamicWeight) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DynamicWeight.ProtoReflect.Descriptor instead.
 func (*DynamicWeight) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{10}
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DynamicWeight) GetFresh() bool {
@@ -908,7 +1146,7 @@ type Aggregated struct {
 
 func (x *Aggregated) Reset() {
 	*x = Aggregated{}
-	mi := &file_umpire_v1_replicas_proto_msgTypes[11]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -920,7 +1158,7 @@ func (x *Aggregated) String() string {
 func (*Aggregated) ProtoMessage() {}
 
 func (x *Aggregated) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_replicas_proto_msgTypes[11]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -933,7 +1171,7 @@ func (x *Aggregated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aggregated.ProtoReflect.Descriptor instead.
 func (*Aggregated) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{11}
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Aggregated) GetFresh() bool {
@@ -957,7 +1195,7 @@ type Preference struct {
 
 func (x *Preference) Reset() {
 	*x = Preference{}
-	mi := &file_umpire_v1_replicas_proto_msgTypes[12]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -969,7 +1207,7 @@ func (x *Preference) String() string {
 func (*Preference) ProtoMessage() {}
 
 func (x *Preference) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_replicas_proto_msgTypes[12]
+	mi := &file_umpire_v1_replicas_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -982,7 +1220,7 @@ func (x *Preference) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Preference.ProtoReflect.Descriptor instead.
 func (*Preference) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{12}
+	return file_umpire_v1_replicas_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Preference) GetAvoidDisruption() bool {
@@ -1025,7 +1263,7 @@ const file_umpire_v1_replicas_proto_rawDesc = "" +
 	"preferenceB\n" +
 	"\n" +
 	"\bstrategyB\v\n" +
-	"\t_replicas\"\x90\x02\n" +
+	"\t_replicas\"\xf8\x02\n" +
 	"\x15SplitReplicasResponse\x12+\n" +
 	"\bwarnings\x18\x01 \x03(\v2\x0f.umpire.v1.NoteR\bwarnings\x121\n" +
 	"\vexplanation\x18\x02 \x03(\v2\x0f.umpire.v1.NoteR\vexplanation\x12/\n" +
@@ -1033,7 +1271,11 @@ const file_umpire_v1_replicas_proto_rawDesc = "" +
 	"\bunplaced\x18\x04 \x01(\x05R\bunplaced\x12\x18\n" +
 	"\asurplus\x18\x05 \x01(\x05R\asurplus\x12\x14\n" +
 	"\x05moves\x18\x06 \x01(\x05R\x05moves\x12\x1a\n" +
-	"\bstrategy\x18\a \x01(\tR\bstrategy\"\xc5\x03\n" +
+	"\bstrategy\x18\a \x01(\tR\bstrategy\x12!\n" +
+	"\tsurvivors\x18\b \x01(\x05H\x00R\tsurvivors\x88\x01\x01\x125\n" +
+	"\adomains\x18\t \x03(\v2\x1b.umpire.v1.DomainAssignmentR\adomainsB\f\n" +
+	"\n" +
+	"_survivors\"\xdd\x03\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\acurrent\x18\x02 \x01(\x05R\acurrent\x122\n" +
@@ -1050,7 +1292,8 @@ const file_umpire_v1_replicas_proto_rawDesc = "" +
 	"\runschedulable\x18\f \x01(\bR\runschedulable\x12\x1e\n" +
 	"\n" +
 	"recovering\x18\r \x01(\bR\n" +
-	"recoveringB\t\n" +
+	"recovering\x12\x16\n" +
+	"\x06domain\x18\x0e \x01(\tR\x06domainB\t\n" +
 	"\a_weightB\v\n" +
 	"\t_capacityB\b\n" +
 	"\x06_limit\"\xa2\x01\n" +
@@ -1063,11 +1306,26 @@ const file_umpire_v1_replicas_proto_rawDesc = "" +
 	"\aceiling\x18\x05 \x01(\x05H\x01R\aceiling\x88\x01\x01B\b\n" +
 	"\x06_floorB\n" +
 	"\n" +
-	"\b_ceiling\":\n" +
+	"\b_ceiling\"\\\n" +
+	"\x10DomainAssignment\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
+	"\breplicas\x18\x02 \x01(\x05R\breplicas\x12\x18\n" +
+	"\atargets\x18\x03 \x03(\tR\atargets\"\xaf\x01\n" +
 	"\bBalanced\x12 \n" +
-	"\tmax_moves\x18\x01 \x01(\x05H\x00R\bmaxMoves\x88\x01\x01B\f\n" +
+	"\tmax_moves\x18\x01 \x01(\x05H\x00R\bmaxMoves\x88\x01\x01\x12+\n" +
+	"\adomains\x18\x02 \x03(\v2\x11.umpire.v1.DomainR\adomains\x12,\n" +
+	"\asurvive\x18\x03 \x01(\v2\x12.umpire.v1.SurviveR\asurvive\x12\x18\n" +
+	"\aelastic\x18\x04 \x01(\bR\aelasticB\f\n" +
 	"\n" +
-	"_max_moves\"\x06\n" +
+	"_max_moves\"\x98\x01\n" +
+	"\x06Domain\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +
+	"\x06weight\x18\x02 \x01(\x03H\x00R\x06weight\x88\x01\x01\x12(\n" +
+	"\x03min\x18\x03 \x01(\v2\x16.google.protobuf.ValueR\x03min\x12(\n" +
+	"\x03max\x18\x04 \x01(\v2\x16.google.protobuf.ValueR\x03maxB\t\n" +
+	"\a_weight\"F\n" +
+	"\aSurvive\x12;\n" +
+	"\rmin_available\x18\x01 \x01(\v2\x16.google.protobuf.ValueR\fminAvailable\"\x06\n" +
 	"\x04Even\"\x06\n" +
 	"\x04Fill\"$\n" +
 	"\bAdaptive\x12\x18\n" +
@@ -1096,46 +1354,55 @@ func file_umpire_v1_replicas_proto_rawDescGZIP() []byte {
 	return file_umpire_v1_replicas_proto_rawDescData
 }
 
-var file_umpire_v1_replicas_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_umpire_v1_replicas_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_umpire_v1_replicas_proto_goTypes = []any{
 	(*SplitReplicasRequest)(nil),  // 0: umpire.v1.SplitReplicasRequest
 	(*SplitReplicasResponse)(nil), // 1: umpire.v1.SplitReplicasResponse
 	(*Target)(nil),                // 2: umpire.v1.Target
 	(*Assignment)(nil),            // 3: umpire.v1.Assignment
-	(*Balanced)(nil),              // 4: umpire.v1.Balanced
-	(*Even)(nil),                  // 5: umpire.v1.Even
-	(*Fill)(nil),                  // 6: umpire.v1.Fill
-	(*Adaptive)(nil),              // 7: umpire.v1.Adaptive
-	(*Duplicate)(nil),             // 8: umpire.v1.Duplicate
-	(*StaticWeight)(nil),          // 9: umpire.v1.StaticWeight
-	(*DynamicWeight)(nil),         // 10: umpire.v1.DynamicWeight
-	(*Aggregated)(nil),            // 11: umpire.v1.Aggregated
-	(*Preference)(nil),            // 12: umpire.v1.Preference
-	(*Note)(nil),                  // 13: umpire.v1.Note
-	(*structpb.Value)(nil),        // 14: google.protobuf.Value
+	(*DomainAssignment)(nil),      // 4: umpire.v1.DomainAssignment
+	(*Balanced)(nil),              // 5: umpire.v1.Balanced
+	(*Domain)(nil),                // 6: umpire.v1.Domain
+	(*Survive)(nil),               // 7: umpire.v1.Survive
+	(*Even)(nil),                  // 8: umpire.v1.Even
+	(*Fill)(nil),                  // 9: umpire.v1.Fill
+	(*Adaptive)(nil),              // 10: umpire.v1.Adaptive
+	(*Duplicate)(nil),             // 11: umpire.v1.Duplicate
+	(*StaticWeight)(nil),          // 12: umpire.v1.StaticWeight
+	(*DynamicWeight)(nil),         // 13: umpire.v1.DynamicWeight
+	(*Aggregated)(nil),            // 14: umpire.v1.Aggregated
+	(*Preference)(nil),            // 15: umpire.v1.Preference
+	(*Note)(nil),                  // 16: umpire.v1.Note
+	(*structpb.Value)(nil),        // 17: google.protobuf.Value
 }
 var file_umpire_v1_replicas_proto_depIdxs = []int32{
 	2,  // 0: umpire.v1.SplitReplicasRequest.targets:type_name -> umpire.v1.Target
-	4,  // 1: umpire.v1.SplitReplicasRequest.balanced:type_name -> umpire.v1.Balanced
-	5,  // 2: umpire.v1.SplitReplicasRequest.even:type_name -> umpire.v1.Even
-	6,  // 3: umpire.v1.SplitReplicasRequest.fill:type_name -> umpire.v1.Fill
-	7,  // 4: umpire.v1.SplitReplicasRequest.adaptive:type_name -> umpire.v1.Adaptive
-	8,  // 5: umpire.v1.SplitReplicasRequest.duplicate:type_name -> umpire.v1.Duplicate
-	9,  // 6: umpire.v1.SplitReplicasRequest.static_weight:type_name -> umpire.v1.StaticWeight
-	10, // 7: umpire.v1.SplitReplicasRequest.dynamic_weight:type_name -> umpire.v1.DynamicWeight
-	11, // 8: umpire.v1.SplitReplicasRequest.aggregated:type_name -> umpire.v1.Aggregated
-	12, // 9: umpire.v1.SplitReplicasRequest.preference:type_name -> umpire.v1.Preference
-	13, // 10: umpire.v1.SplitReplicasResponse.warnings:type_name -> umpire.v1.Note
-	13, // 11: umpire.v1.SplitReplicasResponse.explanation:type_name -> umpire.v1.Note
+	5,  // 1: umpire.v1.SplitReplicasRequest.balanced:type_name -> umpire.v1.Balanced
+	8,  // 2: umpire.v1.SplitReplicasRequest.even:type_name -> umpire.v1.Even
+	9,  // 3: umpire.v1.SplitReplicasRequest.fill:type_name -> umpire.v1.Fill
+	10, // 4: umpire.v1.SplitReplicasRequest.adaptive:type_name -> umpire.v1.Adaptive
+	11, // 5: umpire.v1.SplitReplicasRequest.duplicate:type_name -> umpire.v1.Duplicate
+	12, // 6: umpire.v1.SplitReplicasRequest.static_weight:type_name -> umpire.v1.StaticWeight
+	13, // 7: umpire.v1.SplitReplicasRequest.dynamic_weight:type_name -> umpire.v1.DynamicWeight
+	14, // 8: umpire.v1.SplitReplicasRequest.aggregated:type_name -> umpire.v1.Aggregated
+	15, // 9: umpire.v1.SplitReplicasRequest.preference:type_name -> umpire.v1.Preference
+	16, // 10: umpire.v1.SplitReplicasResponse.warnings:type_name -> umpire.v1.Note
+	16, // 11: umpire.v1.SplitReplicasResponse.explanation:type_name -> umpire.v1.Note
 	3,  // 12: umpire.v1.SplitReplicasResponse.targets:type_name -> umpire.v1.Assignment
-	14, // 13: umpire.v1.Target.replicas:type_name -> google.protobuf.Value
-	14, // 14: umpire.v1.Target.min:type_name -> google.protobuf.Value
-	14, // 15: umpire.v1.Target.max:type_name -> google.protobuf.Value
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	4,  // 13: umpire.v1.SplitReplicasResponse.domains:type_name -> umpire.v1.DomainAssignment
+	17, // 14: umpire.v1.Target.replicas:type_name -> google.protobuf.Value
+	17, // 15: umpire.v1.Target.min:type_name -> google.protobuf.Value
+	17, // 16: umpire.v1.Target.max:type_name -> google.protobuf.Value
+	6,  // 17: umpire.v1.Balanced.domains:type_name -> umpire.v1.Domain
+	7,  // 18: umpire.v1.Balanced.survive:type_name -> umpire.v1.Survive
+	17, // 19: umpire.v1.Domain.min:type_name -> google.protobuf.Value
+	17, // 20: umpire.v1.Domain.max:type_name -> google.protobuf.Value
+	17, // 21: umpire.v1.Survive.min_available:type_name -> google.protobuf.Value
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_umpire_v1_replicas_proto_init() }
@@ -1155,16 +1422,18 @@ func file_umpire_v1_replicas_proto_init() {
 		(*SplitReplicasRequest_Aggregated)(nil),
 		(*SplitReplicasRequest_Preference)(nil),
 	}
+	file_umpire_v1_replicas_proto_msgTypes[1].OneofWrappers = []any{}
 	file_umpire_v1_replicas_proto_msgTypes[2].OneofWrappers = []any{}
 	file_umpire_v1_replicas_proto_msgTypes[3].OneofWrappers = []any{}
-	file_umpire_v1_replicas_proto_msgTypes[4].OneofWrappers = []any{}
+	file_umpire_v1_replicas_proto_msgTypes[5].OneofWrappers = []any{}
+	file_umpire_v1_replicas_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_umpire_v1_replicas_proto_rawDesc), len(file_umpire_v1_replicas_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -18,6 +18,9 @@ http:
     - selector: umpire.v1.DecisionService.UpdateConditions
       post: /v1/conditions:update
       body: "*"
+    - selector: umpire.v1.DecisionService.ScheduleFleet
+      post: /v1/fleet:schedule
+      body: "*"
     - selector: umpire.v1.PlanService.Plan
       post: /v1/plan
       body: "*"
