@@ -2,6 +2,7 @@ package planner
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -17,7 +18,10 @@ const (
 	deleted = umpirev1.ChangeType_CHANGE_TYPE_DELETED
 )
 
-var changeVerbs = map[umpirev1.ChangeType]string{added: "added", edited: "edited", deleted: "deleted"}
+// ChangeVerb is the word for a type of change, such as "edited".
+func ChangeVerb(t umpirev1.ChangeType) string {
+	return strings.ToLower(strings.TrimPrefix(t.String(), "CHANGE_TYPE_"))
+}
 
 // objectChange has the object after the change, or before it if it is deleted.
 type objectChange struct {
@@ -56,30 +60,25 @@ func sameContent(old, next *jsontree.Node) bool {
 
 // addOtherChanges reports each changed object that no item in the reply accounts for.
 func (j *job) addOtherChanges(first, final *pass, isShown func(entry) bool) {
-	hasItem, isReported := map[manifest.Key]bool{}, map[manifest.Key]bool{}
-	for _, e := range first.entries {
-		hasItem[e.Key().Key] = true
-	}
+	isReported := map[manifest.Key]bool{}
 	for _, e := range final.entries {
-		if e.isUnselected {
-			continue
-		}
 		key := e.Key().Key
-		hasItem[key] = true
-		isReported[key] = isReported[key] || e.GetChanged() && isShown(e)
+		if final.hasItem[key] && e.GetChanged() && isShown(e) {
+			isReported[key] = true
+		}
 	}
 	isRead := modelledKinds()
 	for _, c := range objectChanges(first.fleet.Objects, final.fleet.Objects) {
 		if isReported[c.Key] || c.changeType == deleted && len(j.reply.GetErrors()) > 0 { // it may only be unreadable
 			continue
 		}
-		planned := hasItem[c.Key] || isRead[c.GroupKind()] || first.fleet.Inputs[c.Key] || final.fleet.Inputs[c.Key]
+		planned := isRead[c.GroupKind()] || first.uses(c.Key) || final.uses(c.Key)
 		j.reply.OtherChanges = append(j.reply.OtherChanges, &umpirev1.ObjectChange{
 			ApiVersion: c.APIVersion, Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, Type: c.changeType, Planned: planned,
 		})
 		if !planned {
 			j.warn(c.Notef(ChangeNotPlanned, nil, "it is %s, and the plan does not know what that does.",
-				changeVerbs[c.changeType]))
+				ChangeVerb(c.changeType)))
 		}
 	}
 }

@@ -35,15 +35,11 @@ func (s foreignSystem) owns(o *manifest.Object) bool {
 
 // foreignWarnings names the objects of such systems, apart from those that a planned system delivers or reads.
 func foreignWarnings(p *pass) []*umpirev1.Note {
-	hasItem := map[manifest.Key]bool{}
-	for _, e := range p.entries {
-		hasItem[e.Key().Key] = !e.isUnselected
-	}
 	var warnings []*umpirev1.Note
 	for _, system := range foreignSystems {
 		var names []string
 		for _, o := range p.fleet.Objects.All() {
-			if system.owns(o) && !hasItem[o.Key] && !p.fleet.Inputs[o.Key] {
+			if system.owns(o) && !p.uses(o.Key) {
 				names = append(names, o.String())
 			}
 		}

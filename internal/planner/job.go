@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/umpire/umpire/internal/prose"
-
+	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -25,8 +25,6 @@ type job struct {
 type entry struct {
 	*fleet.Item
 	unit fleet.Unit
-	// isUnselected says that nothing places the object. It has an item only to say why.
-	isUnselected bool
 }
 
 func (e entry) isOnClusters() bool { return e.GetAnswer() == umpirev1.PlanAnswer_PLAN_ANSWER_CLUSTERS }
@@ -36,7 +34,20 @@ type pass struct {
 	fleet    *fleet.Fleet
 	scenario fleet.Scenario
 	entries  []entry
+	// hasItem is the objects that a system places, or placed before the change.
+	// It leaves out an object that has an entry only to say why nothing places it.
+	hasItem map[manifest.Key]bool
 }
+
+func (p *pass) add(entries ...entry) {
+	p.entries = append(p.entries, entries...)
+	for _, e := range entries {
+		p.hasItem[e.Key().Key] = true
+	}
+}
+
+// uses reports whether a system places or reads an object.
+func (p *pass) uses(key manifest.Key) bool { return p.hasItem[key] || p.fleet.Inputs[key] }
 
 func (j *job) run(ctx context.Context) error {
 	whatIf, err := parseWhatIf(j.req, j.MaxSweepSteps)
@@ -47,11 +58,14 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if first == nil && len(final.entries)+len(j.reply.GetErrors()) == 0 {
+	// A what-if also plans twice, but on the same manifests.
+	hasBase := first != nil && first.fleet != final.fleet
+	if !hasBase && len(final.entries)+len(j.reply.GetErrors()) == 0 {
 		j.warn(notes.Newf(nothingToPlan, "", "There is nothing to plan in %s: none is placed on a known cluster by %s.",
 			prose.Count(len(final.fleet.Objects.All()), "object"), prose.Choices(SystemNames())))
 	}
-	j.warn(slices.Concat(roomWarnings(final), foreignWarnings(final))...)
+	ledger := ledgerOf(final)
+	j.warn(slices.Concat(roomWarnings(final, ledger), foreignWarnings(final))...)
 	j.reply.ClusterUse = clusterUse(j.reply.GetPlacementClusters(), first, final)
 	if err := j.addUnselected(ctx, whatIf, final); err != nil {
 		return err
@@ -59,14 +73,14 @@ func (j *job) run(ctx context.Context) error {
 	if err := j.addItems(ctx, whatIf.narrow(final.entries), final.scenario); err != nil {
 		return err
 	}
-	if first != nil && first.fleet != final.fleet {
+	if hasBase {
 		j.addOtherChanges(first, final, whatIf.shows)
 	}
 	if err := j.addSweeps(ctx, whatIf.scales, final); err != nil {
 		return err
 	}
 	if j.req.GetSurvive() || whatIf.surviveBy != "" {
-		return j.addLosses(ctx, whatIf, final)
+		return j.addLosses(ctx, whatIf, final, ledger)
 	}
 	return nil
 }
@@ -114,7 +128,7 @@ func (j *job) planAgain(ctx context.Context, first *pass, f *fleet.Fleet, scenar
 	if err != nil {
 		return nil, err
 	}
-	second.entries = append(second.entries, j.removedItems(first.entries, second.entries, f.Objects)...)
+	second.add(j.removedItems(first.entries, second.entries, f.Objects)...)
 	if len(scenario.Conditions) > 0 && !slices.ContainsFunc(second.entries, entry.isRemedies) {
 		j.warn(notes.Newf(fleet.NoRemedies, "", "A simulated condition affects only remedies, and no Remedy is given."))
 	}
@@ -124,7 +138,7 @@ func (j *job) planAgain(ctx context.Context, first *pass, f *fleet.Fleet, scenar
 func (e entry) isRemedies() bool { return e.GetAnswer() == umpirev1.PlanAnswer_PLAN_ANSWER_REMEDIES }
 
 func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario) (*pass, error) {
-	p := &pass{fleet: f, scenario: scenario}
+	p := &pass{fleet: f, scenario: scenario, hasItem: make(map[manifest.Key]bool, len(f.Units))}
 	p.scenario.Planned = make(map[fleet.ItemKey]*fleet.Item, len(f.Units))
 	j.replyBytes = 0 // only the last pass goes into the reply
 	for i, unit := range f.Units {
@@ -137,7 +151,7 @@ func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario)
 			if err := cmp.Or(item.Check(&p.scenario), j.countBytes(estimateBytes(item))); err != nil {
 				return nil, err
 			}
-			p.entries = append(p.entries, entry{Item: item, unit: unit})
+			p.add(entry{Item: item, unit: unit})
 			p.scenario.Planned[item.Key()] = item
 		}
 	}

@@ -81,7 +81,7 @@ func overfullTargets(item *fleet.Item) []overfullTarget {
 }
 
 // roomWarnings finds the replicas that would not run: on a cluster that is too full, or that is not ready.
-func roomWarnings(p *pass) []*umpirev1.Note {
+func roomWarnings(p *pass, ledger *capacity.Ledger) []*umpirev1.Note {
 	var warnings []*umpirev1.Note
 	warned := map[string]bool{}
 	advice := " If they run there already, add the objects that show that, such as their bindings."
@@ -93,7 +93,7 @@ func roomWarnings(p *pass) []*umpirev1.Note {
 			warned[e.Key().String()] = true
 		}
 	}
-	for _, over := range ledgerOf(p).Overcommitted() {
+	for _, over := range ledger.Overcommitted() {
 		switch {
 		case len(over.Workloads) > 1:
 			warnings = append(warnings, notes.Newf(doNotFitTogether, over.Cluster,

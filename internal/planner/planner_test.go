@@ -201,6 +201,18 @@ func TestInput(t *testing.T) {
 		"clusters and workloads, but no policy": {
 			req: &request{Strict: true, Files: files(two, web(""))}, says: []string{"NOTHING_TO_PLAN", "failed=true"},
 		},
+		"a lost cluster, but no policy": {
+			req:  &request{Strict: true, Without: []string{"east"}, Files: files(two, web(""))},
+			says: []string{"NOTHING_TO_PLAN", "failed=true"},
+		},
+		"a simulated condition, but no policy": {
+			req:  &request{Condition: []string{"east:Ready=False"}, Files: files(two, web(""))},
+			says: []string{"NOTHING_TO_PLAN"},
+		},
+		"a change to manifests that place nothing": {
+			req:  &request{Strict: true, Without: []string{"east"}, Base: files(two, web("")), Files: files(two, web(""))},
+			says: []string{"failed=false"}, neverShows: "NOTHING_TO_PLAN",
+		},
 		"a Job with no labels has those of its pods": {
 			req: &request{Files: files(two, `{apiVersion: batch/v1, kind: Job, metadata: {name: j},
   spec: {template: {metadata: {labels: {a: b}}}}}`, `{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy,

@@ -41,9 +41,9 @@ type placedWorkload struct {
 	overfull []overfullTarget
 }
 
-func newLossSimulator(start *pass, isShown func(entry) bool) *lossSimulator {
+func newLossSimulator(start *pass, ledger *capacity.Ledger, isShown func(entry) bool) *lossSimulator {
 	sim := &lossSimulator{
-		scenario: start.next(), notReady: notReadyClusters(start.fleet), ledger: ledgerOf(start),
+		scenario: start.next(), notReady: notReadyClusters(start.fleet), ledger: ledger,
 		byCluster: map[string][]*placedWorkload{}, uncounted: map[string][]entry{}, isShown: isShown,
 	}
 	for i, e := range start.entries {
@@ -89,8 +89,8 @@ func replicasByCluster(item *fleet.Item) map[string]int32 {
 }
 
 // addLosses tries losing each group of clusters in turn.
-func (j *job) addLosses(ctx context.Context, whatIf *whatIfOptions, start *pass) error {
-	sim := newLossSimulator(start, whatIf.shows)
+func (j *job) addLosses(ctx context.Context, whatIf *whatIfOptions, start *pass, ledger *capacity.Ledger) error {
+	sim := newLossSimulator(start, ledger, whatIf.shows)
 	names := slices.Clone(j.reply.GetClusters()) // a cluster with no workloads is listed too
 	for name := range sim.byCluster {
 		names = append(names, name)
@@ -127,7 +127,7 @@ func (j *job) addRemoval(
 			return err
 		}
 	}
-	j.reply.Removal, err = newLossSimulator(start, whatIf.shows).simulate(ctx, lost)
+	j.reply.Removal, err = newLossSimulator(start, ledgerOf(start), whatIf.shows).simulate(ctx, lost)
 	return err
 }
 

@@ -15,12 +15,8 @@ func (j *job) addUnselected(ctx context.Context, whatIf *whatIfOptions, p *pass)
 	if !whatIf.explain || len(whatIf.only) == 0 {
 		return nil
 	}
-	hasItem := map[manifest.Key]bool{}
-	for _, e := range p.entries {
-		hasItem[e.Key().Key] = true
-	}
 	for _, o := range p.fleet.Objects.All() {
-		if hasItem[o.Key] || !whatIf.names(o.Key) {
+		if p.hasItem[o.Key] || !whatIf.names(o.Key) {
 			continue
 		}
 		unit := p.fleet.Unselected[o.Key]
@@ -32,7 +28,7 @@ func (j *job) addUnselected(ctx context.Context, whatIf *whatIfOptions, p *pass)
 			return err
 		}
 		for _, item := range items {
-			p.entries = append(p.entries, entry{Item: item, unit: unit, isUnselected: true})
+			p.entries = append(p.entries, entry{Item: item, unit: unit})
 		}
 	}
 	return nil

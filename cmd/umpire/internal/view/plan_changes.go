@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/umpire/umpire/internal/planner"
 	"github.com/umpire/umpire/internal/prose"
@@ -59,8 +58,7 @@ func (r *report) changesWithNoEffect() section {
 	for _, c := range r.GetOtherChanges() {
 		if c.GetPlanned() {
 			name := label(&umpirev1.PlanItem{Kind: c.GetKind(), Namespace: c.GetNamespace(), Name: c.GetName()})
-			verb := strings.ToLower(strings.TrimPrefix(c.GetType().String(), "CHANGE_TYPE_"))
-			s.lines = append(s.lines, fmt.Sprintf("%s is %s.", name, verb))
+			s.lines = append(s.lines, fmt.Sprintf("%s is %s.", name, planner.ChangeVerb(c.GetType())))
 		}
 	}
 	return s
