@@ -37,7 +37,10 @@ type Split struct {
 	// Changed says whether any count differs from what the children have.
 	Changed bool
 	// Unplaced is how far the sum of the counts is below the total. Surplus is how far it is above.
+	// The counts include the surplus. Under survive it is wanted, so run every count as it is.
 	Unplaced, Surplus int32
+	// Survivors is how many replicas still run after the worst loss of one domain. It is 0 without survive.
+	Survivors int32
 	// Strays are the children whose label names no target. Their replicas are
 	// placed on other targets, so the caller must remove these children.
 	Strays []ctrlclient.Object
@@ -84,6 +87,7 @@ func (a *Adapter) Split(
 	}
 	result.Unplaced = reply.GetUnplaced()
 	result.Surplus = reply.GetSurplus()
+	result.Survivors = reply.GetSurvivors()
 	for _, target := range reply.GetTargets() {
 		result.Replicas[target.GetName()] = target.GetReplicas()
 		result.Changed = result.Changed || target.GetDelta() != 0

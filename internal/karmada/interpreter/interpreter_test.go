@@ -111,6 +111,15 @@ func TestAPodMayTakeMoreThanItsEstimate(t *testing.T) {
 	}
 }
 
+func TestAPodsLimitOnHugePagesIsItsRequest(t *testing.T) {
+	kind, object := parse(t, deployment, template(
+		"containers: [{resources: {limits: {hugepages-2Mi: 2Mi}}}], resources: {limits: {hugepages-2Mi: 8Mi}}"))
+	w, _ := kind.Read(object)
+	if w.Estimate["hugepages-2Mi"] != 2<<20 || w.Request["hugepages-2Mi"] != 8<<20 {
+		t.Errorf("got the estimate %v and the request %v", w.Estimate, w.Request)
+	}
+}
+
 func rayWith(sizes []int) string {
 	var groups []string
 	for _, size := range sizes {

@@ -2,11 +2,14 @@ package interpreter
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/umpire/umpire/internal/capacity"
+	"github.com/umpire/umpire/internal/podrequest"
 )
 
 const memory = "memory"
@@ -54,8 +57,8 @@ func (t *nodeTerms) isSet() bool {
 }
 
 type container struct {
-	Resources     resources `json:"resources"`
-	RestartPolicy string    `json:"restartPolicy"`
+	Resources     resources                      `json:"resources"`
+	RestartPolicy *corev1.ContainerRestartPolicy `json:"restartPolicy"`
 }
 
 type resources struct {
@@ -65,43 +68,61 @@ type resources struct {
 
 // summary estimates the sum of the containers or the largest init container, whichever is more, plus the overhead.
 func (p *podSpec) summary() Pod {
-	pod := Pod{Estimate: capacity.Amounts{}, Request: capacity.Amounts{}}
+	pod := Pod{Estimate: capacity.Amounts{}, Request: p.request()}
 	for _, c := range p.Containers {
 		request := amounts(c.Resources.Limits, c.Resources.Requests)
 		pod.containers = append(pod.containers, request)
 		add(pod.Estimate, request)
-		add(pod.Request, request)
 	}
-	sidecars, startup := capacity.Amounts{}, capacity.Amounts{}
 	for _, c := range p.InitContainers {
 		request := amounts(c.Resources.Limits, c.Resources.Requests)
 		pod.containers = append(pod.containers, request)
 		raise(pod.Estimate, request)
-		if c.RestartPolicy == "Always" {
-			add(sidecars, request)
-			continue
-		}
-		// An init container runs beside the sidecars that come before it.
-		beside := maps.Clone(sidecars)
-		add(beside, request)
-		raise(startup, beside)
 	}
-	add(pod.Request, sidecars)
-	raise(pod.Request, startup)
-
-	// The pod's own limit is its request only where no container has one.
-	for name, limit := range amounts(p.Resources.Limits) {
-		if _, given := pod.Request[name]; !given {
-			pod.Request[name] = limit
-		}
-	}
-	maps.Copy(pod.Request, amounts(p.Resources.Requests))
-
-	overhead := amounts(p.Overhead)
-	add(pod.Estimate, overhead)
-	add(pod.Request, overhead)
+	add(pod.Estimate, amounts(p.Overhead))
 	pod.HasRequirements = len(pod.Estimate.Needs()) > 0 || p.isSet()
 	return pod
+}
+
+// request is what Kubernetes counts for the pod.
+func (p *podSpec) request() capacity.Amounts {
+	spec := &corev1.PodSpec{
+		Containers: coreContainers(p.Containers), InitContainers: coreContainers(p.InitContainers),
+		Overhead: coreList(p.Overhead), Resources: new(p.Resources.core()),
+	}
+	request := capacity.Amounts{}
+	for name, q := range podrequest.Of(spec) {
+		request[string(name)] = capacity.Quantity{Quantity: q}.Amount(string(name))
+	}
+	return request
+}
+
+func coreContainers(containers []container) []corev1.Container {
+	converted := make([]corev1.Container, len(containers))
+	for i, c := range containers {
+		converted[i] = corev1.Container{Resources: c.Resources.core(), RestartPolicy: c.RestartPolicy}
+	}
+	return converted
+}
+
+func (r resources) core() corev1.ResourceRequirements {
+	return corev1.ResourceRequirements{Requests: coreList(r.Requests), Limits: coreList(r.Limits)}
+}
+
+// coreList rounds each quantity as the estimate does, so that the two differ only where the rules do.
+func coreList(quantities capacity.Quantities) corev1.ResourceList {
+	if len(quantities) == 0 {
+		return nil
+	}
+	list := corev1.ResourceList{}
+	for name, amount := range amounts(quantities) {
+		if name == capacity.CPU {
+			list[corev1.ResourceCPU] = *resource.NewMilliQuantity(amount, resource.DecimalSI)
+		} else {
+			list[corev1.ResourceName(name)] = *resource.NewQuantity(amount, resource.DecimalSI)
+		}
+	}
+	return list
 }
 
 // amounts merges lists, of which the later one wins.
