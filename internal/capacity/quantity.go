@@ -17,7 +17,12 @@ type Quantity struct{ resource.Quantity }
 
 const maxQuantityBytes = 64
 
-var hugeExponent = regexp.MustCompile(`[eE][+-]?\d{3}`)
+var (
+	hugeExponent     = regexp.MustCompile(`[eE][+-]?\d{3}`)
+	startsWithNumber = regexp.MustCompile(`^\s*[+-]?\.?\d`)
+)
+
+var errNotQuantity = errors.New("write it like 2, 500m, 1G or 1Gi")
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (q *Quantity) UnmarshalJSON(text []byte) error {
@@ -25,9 +30,19 @@ func (q *Quantity) UnmarshalJSON(text []byte) error {
 		return errors.New("it is out of range")
 	}
 	if q.Quantity.UnmarshalJSON(text) != nil {
-		return errors.New("write it like 2, 500m, 1G or 1Gi")
+		return errNotQuantity
 	}
 	return nil
+}
+
+// ParseQuantity reads a quantity such as 500m. It refuses a suffix with no number, which Kubernetes reads as 0.
+func ParseQuantity(text string) (Quantity, error) {
+	var q Quantity
+	if !startsWithNumber.MatchString(text) {
+		return q, errNotQuantity
+	}
+	err := q.UnmarshalJSON([]byte(text))
+	return q, err
 }
 
 // Amount converts a quantity of the named resource to the units of Amounts. It rounds up, and stops at MaxAmount.

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/internal/affinity"
 )
 
 // Calculate tests every remedy against every cluster. The caller must set now if any match has heldFor.
@@ -99,18 +99,16 @@ func (c *cluster) decide(rules []rule) *umpirev1.ClusterActions {
 // isCoveredBy reports whether the rule's affinity selects the cluster.
 func (c *cluster) isCoveredBy(r rule) bool {
 	var cause, selector string
-	switch {
-	case r.ClusterAffinity == nil:
+	switch r.affinity.Test(c.Name, c.Labels) {
+	case affinity.Selected:
 		return true
-	case len(r.names) == 0 && r.selector == nil:
+	case affinity.Empty:
 		cause = "its clusterAffinity is empty, so it covers no cluster"
-	case len(r.names) > 0 && !sets.Has(r.names, c.Name):
+	case affinity.NotNamed:
 		cause = "the cluster is not in its clusterNames"
-	case r.selector != nil && !r.selector.Matches(labels.Set(c.Labels)):
+	case affinity.LabelsDiffer:
 		cause = "the cluster's labels do not match "
 		selector = strings.TrimSpace(r.ClusterAffinity.LabelSelector)
-	default:
-		return true
 	}
 	if c.log.Explaining {
 		c.log.Explainf(codeNotCovered, c.Name, "%s does not cover %s: %s%s.", r.Name, c.Name, cause, prose.Clip(selector))

@@ -1,15 +1,10 @@
 package remedy
 
 import (
-	"strings"
-
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/umpire/umpire/internal/fieldpath"
-	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
-	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/internal/affinity"
 )
 
 const (
@@ -25,8 +20,7 @@ var (
 // rule is a remedy whose affinity is ready to test.
 type rule struct {
 	*umpirev1.Remedy
-	names    []string        // sorted
-	selector labels.Selector // nil if it has none
+	affinity affinity.Affinity
 }
 
 // compiler collects what validation finds in a request.
@@ -60,15 +54,9 @@ func compile(req *umpirev1.CalculateRemedyActionsRequest) ([]rule, error) {
 }
 
 func (c *compiler) compileRemedy(index int, remedy *umpirev1.Remedy) rule {
-	affinity := remedy.GetClusterAffinity()
-	r := rule{Remedy: remedy, names: sets.Of(affinity.GetClusterNames())}
-	if text := strings.TrimSpace(affinity.GetLabelSelector()); text != "" {
-		var err error
-		r.selector, err = labels.Parse(text)
-		if err != nil {
-			c.bad.Addf(remediesPath.Index(index).Field("clusterAffinity", "labelSelector"),
-				"%s is not a selector: %s", prose.Quote(text), prose.Clip(err.Error()))
-		}
+	selects, err := affinity.Read(remedy.GetClusterAffinity())
+	if err != nil {
+		c.bad.Addf(remediesPath.Index(index).Field("clusterAffinity", "labelSelector"), "%v", err)
 	}
 	c.checkMatches(index, "anyOf", remedy.GetDecisionMatches().GetAnyOf())
 	c.checkMatches(index, "allOf", remedy.GetDecisionMatches().GetAllOf())
@@ -77,7 +65,7 @@ func (c *compiler) compileRemedy(index int, remedy *umpirev1.Remedy) rule {
 			c.bad.Addf(remediesPath.Index(index).Field("actions").Index(i), "must not be empty")
 		}
 	}
-	return r
+	return rule{remedy, selects}
 }
 
 // checkMatches validates one list of matches, in the remedy at the index.
