@@ -6,6 +6,7 @@ import {drawOwnership} from './ownership.js';
 import {drawPlacement} from './placement.js';
 import {drawPlan, planExplanation} from './plan.js';
 import {drawRemedy} from './remedy.js';
+import {drawSchedule} from './schedule.js';
 import {drawSplit, drawSplitTimeline} from './split.js';
 
 // A test fails if a decision is missing here. Each kind has:
@@ -16,6 +17,7 @@ import {drawSplit, drawSplitTimeline} from './split.js';
 //   explanationOf(reply), optional: for a reply that has no field "explanation".
 export const kinds = new Map([
   ['split', {route: '/v1/replicas:split', draw: drawSplit, drawTimeline: drawSplitTimeline}],
+  ['schedule', {route: '/v1/fleet:schedule', draw: drawSchedule}],
   ['ownership', {route: '/v1/ownership:resolve', draw: drawOwnership}],
   ['remedy', {route: '/v1/remedies:calculate', draw: drawRemedy}],
   ['placement', {route: '/v1/placement:merge', draw: drawPlacement}],

@@ -1,9 +1,9 @@
-// Draws a split: each target's replicas before and after, and how they change over time.
+// Draws a split: each target's replicas before and after, its failure domains, and how they change over time.
 import {h, svg} from '../lib/dom.js';
-import {max, number, sum} from '../lib/format.js';
+import {count, max, number, sum} from '../lib/format.js';
 import {href} from '../lib/route.js';
 import {stackedChart} from '../ui/chart.js';
-import {card, delta, legend, muted, paged, stats} from '../ui/parts.js';
+import {badge, callout, card, delta, legend, muted, paged, stats, table} from '../ui/parts.js';
 
 function boundsText({floor, ceiling}) {
   if (ceiling === undefined) return floor > 0 ? `at least ${number(floor)}` : '';
@@ -37,19 +37,40 @@ function scaleOf(targets) {
   return max([longestBar, ...ceilings]) * 1.04;
 }
 
+function worstLoss({survivors, warnings}, worst, placed) {
+  const tone = warnings.some(({code}) => code === 'CANNOT_SURVIVE') ? 'bad' : 'plain';
+  return callout(tone, 'The worst loss is ', h('b', {}, worst.name),
+    `. It leaves ${number(survivors)} of ${count(placed, 'replica')}.`);
+}
+
+function domainsCard(reply, placed) {
+  const domains = reply.domains.toSorted((a, b) => b.replicas - a.replicas);
+  const showsLoss = reply.survivors !== undefined && placed > 0;
+  const cellsOf = ({name, targets, replicas}) => [
+    name,
+    targets.join(', '),
+    number(replicas),
+    [number(placed - replicas), ' ', showsLoss && replicas === domains[0].replicas && badge('worst', 'warn')],
+  ];
+  return card('Failure domains',
+    showsLoss && worstLoss(reply, domains[0], placed),
+    table('Failure domains', ['Domain', 'Targets', 'Replicas', 'Left if lost'], domains, cellsOf, 'domains'));
+}
+
 export function drawSplit(request, reply, {explainedReply}) {
   // Only a reply with an explanation has the bounds.
   const bounds = new Map((explainedReply ?? reply).targets.map(({name, floor, ceiling}) => [name, {floor, ceiling}]));
   const targets = reply.targets.map(target =>
     ({...target, ...bounds.get(target.name), before: target.replicas - target.delta}));
   const scale = scaleOf(targets);
+  const placed = sum(targets.map(target => target.replicas));
   const bars = h('ul', {class: 'bars'});
   return [
     stats([
-      ['Placed', sum(targets.map(target => target.replicas))],
+      ['Placed', placed],
       ['Moved', reply.moves],
       reply.surplus > 0
-        ? ['Surplus', reply.surplus, 'warn']
+        ? ['Surplus', reply.surplus, reply.survivors === undefined && 'warn'] // under survive, it is wanted
         : ['Unplaced', reply.unplaced, reply.unplaced > 0 && 'bad'],
       ['Strategy', reply.strategy, 'word'],
     ]),
@@ -57,6 +78,7 @@ export function drawSplit(request, reply, {explainedReply}) {
       legend([['unchanged', 'before'], ['changed', 'after'], ['floor', 'floor'], ['ceiling', 'ceiling']]),
       bars,
       paged(bars, targets, target => bar(target, scale))),
+    reply.domains.length > 0 && domainsCard(reply, placed),
   ];
 }
 

@@ -55,11 +55,12 @@ export function disclosure(summary, draw) {
 const itemsPerPage = 200;
 
 // Draws the first items of a long list into a container, and returns the button that draws more.
-export function paged(container, items, draw) {
+export function paged(container, items, draw, firstPageSize = itemsPerPage) {
   let shown = 0;
   const showMore = () => {
-    container.append(...items.slice(shown, shown + itemsPerPage).map((item, i) => draw(item, shown + i)));
-    shown += itemsPerPage;
+    const size = shown === 0 ? firstPageSize : itemsPerPage;
+    container.append(...items.slice(shown, shown + size).map((item, i) => draw(item, shown + i)));
+    shown += size;
     moreButton.hidden = shown >= items.length;
     fill(moreButton, !moreButton.hidden && `Show more (${number(items.length - shown)} left)`);
   };
@@ -72,13 +73,13 @@ const tableRow = ([header, ...cells]) =>
   h('tr', {}, h('th', {scope: 'row'}, header), cells.map(cell => h('td', {}, cell)));
 
 // cellsOf returns the cells of an item. The first cell is the header of its row.
-export function table(label, columns, items, cellsOf, className) {
+export function table(label, columns, items, cellsOf, className, firstPageSize) {
   const head = h('thead', {}, h('tr', {}, columns.map(column => h('th', {scope: 'col'}, column))));
   const body = h('tbody');
   return [
     h('div', {class: 'scroll', role: 'region', 'aria-label': label, tabindex: 0},
       h('table', {class: className}, head, body)),
-    paged(body, items, (item, i) => tableRow(cellsOf(item, i))),
+    paged(body, items, (item, i) => tableRow(cellsOf(item, i)), firstPageSize),
   ];
 }
 
