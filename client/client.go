@@ -113,6 +113,14 @@ func (c *Client) UpdateConditions(
 	return call(ctx, c, decision.Conditions.Method, req, c.local.UpdateConditions)
 }
 
+// ScheduleFleet decides where the replicas of many workloads go, in the room that they share.
+// A large fleet takes seconds. The work stops when ctx ends, also in process.
+func (c *Client) ScheduleFleet(
+	ctx context.Context, req *umpirev1.ScheduleFleetRequest,
+) (*umpirev1.ScheduleFleetResponse, error) {
+	return call(ctx, c, decision.Schedule.Method, req, c.local.ScheduleFleet)
+}
+
 // messagePointer lets call allocate a reply.
 type messagePointer[Message any] interface {
 	*Message
@@ -165,7 +173,9 @@ func (c *Client) callServer(ctx context.Context, method string, req, reply proto
 	}
 	c.fallback.record(ctx, method, err)
 	// One caller's short deadline, or one call to a busy server, does not show that the servers are down.
-	shortDeadline := errors.Is(err, context.DeadlineExceeded) && timeout < min(c.timeout, time.Second)
+	// Any deadline may be too short for a schedule.
+	mayNeedLonger := timeout < min(c.timeout, time.Second) || method == decision.Schedule.Method
+	shortDeadline := errors.Is(err, context.DeadlineExceeded) && mayNeedLonger
 	if !shortDeadline && refusal.From(err).Reason != refusal.ReasonOverloaded {
 		c.fallback.startOutage(ctx, err)
 	}

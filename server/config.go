@@ -50,6 +50,8 @@ type Limits struct {
 	// InFlight is the maximum number of decisions at once. InFlightBytes is the maximum total size
 	// of their requests above 16 KiB. Further calls are shed.
 	InFlight, InFlightBytes int
+	// Schedules is the maximum number of schedules that run at once. 16 more may wait. Further calls are shed.
+	Schedules int
 	// Plans, HistoryReads and Streams are the maximum number of each at once. Further calls are shed.
 	Plans, HistoryReads, Streams int
 	// Connections is the maximum number of connections to each port. Further ones wait to be accepted.
@@ -84,6 +86,7 @@ func (c Config) withDefaults() Config {
 	setDefault(&l.Values, 300_000)
 	setDefault(&l.InFlight, 128)
 	setDefault(&l.InFlightBytes, 16<<20)
+	setDefault(&l.Schedules, 1)
 	setDefault(&l.Plans, 1)
 	setDefault(&l.HistoryReads, 16)
 	setDefault(&l.Streams, 256)

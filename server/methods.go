@@ -36,11 +36,13 @@ func newPipeline(
 	classes := admission.New(admission.Limits{
 		InFlight:      limits.InFlight,
 		InFlightBytes: limits.InFlightBytes,
+		Schedules:     limits.Schedules,
 		Plans:         limits.Plans,
 		HistoryReads:  limits.HistoryReads,
 		Streams:       limits.Streams,
 		HeavySlots:    max(1, runtime.GOMAXPROCS(0)/2), // the other cores stay free for small calls
 		MaxWait:       limits.CallTimeout / 4,
+		CallTimeout:   limits.CallTimeout,
 	})
 	m.WatchQuotas(classes.Quotas)
 
@@ -49,7 +51,7 @@ func newPipeline(
 		Permission: auth.Decide, Class: classes.Decisions, Timeout: limits.CallTimeout,
 		MaxBytes: limits.RequestBytes, MaxBytesFlag: "max-request-bytes",
 	}
-	p.AddDecisions(decider, decisions)
+	p.AddDecisions(decider, decisions, classes.Schedules)
 	p.AddBatches(decisions, classes.Streams)
 
 	renderLimits := placement.Limits{RenderBytes: limits.Decision.RenderBytes, Depth: limits.Decision.Depth}
@@ -61,7 +63,7 @@ func newPipeline(
 		MaxBytes: limits.PlanRequestBytes, MaxBytesFlag: "max-plan-request-bytes",
 	})
 
-	h := &history.Service{Recorder: recorder, Decider: decider}
+	h := &history.Service{Recorder: recorder, Decider: explainer{decider, classes.Schedules}}
 	reads := pipeline.Policy{
 		Permission: auth.History, Class: classes.HistoryReads, Timeout: 30 * time.Second,
 		MaxBytes: admission.SmallRequestBytes, MaxBytesFlag: "history-request-bytes",
@@ -75,4 +77,21 @@ func newPipeline(
 	watches.Timeout = 0
 	p.Add(pipeline.ServerStream(umpirev1.HistoryService_WatchDecisions_FullMethodName, h.Watch), watches)
 	return p
+}
+
+// explainer decides recorded requests again. A schedule counts against the quota of schedules there too.
+type explainer struct {
+	*service.Service
+	schedules *admission.Class
+}
+
+func (e explainer) ScheduleFleet(
+	ctx context.Context, req *umpirev1.ScheduleFleetRequest,
+) (*umpirev1.ScheduleFleetResponse, error) {
+	leave, err := e.schedules.Visit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	return e.Service.ScheduleFleet(ctx, req)
 }

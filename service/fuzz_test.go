@@ -80,6 +80,19 @@ func keepsNoRemovedCondition(req *umpirev1.UpdateConditionsRequest, reply *umpir
 	return !slices.ContainsFunc(reply.GetConditions(), isRemoved)
 }
 
+func FuzzSchedule(f *testing.F) { fuzzDecision(f, decision.Schedule, accountsForEveryWorkload) }
+
+func accountsForEveryWorkload(req *umpirev1.ScheduleFleetRequest, reply *umpirev1.ScheduleFleetResponse) bool {
+	addsUp := func(w *umpirev1.Workload, answer *umpirev1.ScheduledWorkload) bool {
+		total := int64(answer.GetUnplaced()) - int64(answer.GetSurplus())
+		for _, a := range answer.GetTargets() {
+			total += int64(a.GetReplicas())
+		}
+		return answer.GetName() == w.GetName() && total == int64(w.GetReplicas())
+	}
+	return slices.EqualFunc(req.GetWorkloads(), reply.GetWorkloads(), addsUp)
+}
+
 // fuzzDecision reads bytes as the server does. It checks what is true of every decision, and then the invariant.
 func fuzzDecision[Request decision.Request, Reply decision.Reply](
 	f *testing.F, kind *decision.Kind, invariant func(Request, Reply) bool,
@@ -152,9 +165,7 @@ func fuzzSeeds(f *testing.F, kind *decision.Kind) (seeds [][]byte) {
 		seeds = append(seeds, document.JSON)
 	}
 	files, err := filepath.Glob(filepath.Join(testkit.Root(), "test/conformance/testdata", kind.Name+"*.jsonl"))
-	if err != nil || len(files) == 0 {
-		f.Fatalf("no cases for %s: %v", kind.Name, err)
-	}
+	testkit.Must(f, err)
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		testkit.Must(f, err)

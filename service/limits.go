@@ -6,6 +6,7 @@ import (
 
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/schedule"
 )
 
 // Limits bounds the work that one request can cause. A request that is over a limit
@@ -24,12 +25,16 @@ type Limits struct {
 	RemedyTests int
 	// BatchRequests is the maximum number of requests in a batch.
 	BatchRequests int
+	// SchedulePairs bounds a schedule's number of workloads times its number of clusters. The targets of a
+	// target set, or the different resources that are requested, count instead if there are more of them.
+	SchedulePairs int
 }
 
 // DefaultLimits returns the limits of a Service that is made without WithLimits.
 func DefaultLimits() Limits {
 	return Limits{
 		Items: 20_000, NameBytes: 1024, Depth: 100, RenderBytes: 64 << 20, RemedyTests: 5_000_000, BatchRequests: 1000,
+		SchedulePairs: 2_000_000,
 	}
 }
 
@@ -43,6 +48,7 @@ func WithLimits(l Limits) Option {
 			RenderBytes:   cmp.Or(l.RenderBytes, s.limits.RenderBytes),
 			RemedyTests:   cmp.Or(l.RemedyTests, s.limits.RemedyTests),
 			BatchRequests: cmp.Or(l.BatchRequests, s.limits.BatchRequests),
+			SchedulePairs: cmp.Or(l.SchedulePairs, s.limits.SchedulePairs),
 		}
 	}
 }
@@ -82,4 +88,13 @@ func countTests(remedy *umpirev1.Remedy) int64 {
 		tests += 1 + (len(match.GetConditionType())+len(match.GetConditionStatus()))/bytesPerTest
 	}
 	return int64(tests)
+}
+
+func (l Limits) checkSchedule(req *umpirev1.ScheduleFleetRequest) error {
+	if pairs := schedule.Size(req); pairs > int64(l.SchedulePairs) {
+		return refusal.Limit("max-schedule-pairs", int64(l.SchedulePairs),
+			"%d workloads on %d clusters, with their target sets and resources, make %d pairs",
+			len(req.GetWorkloads()), len(req.GetClusters()), pairs)
+	}
+	return nil
 }

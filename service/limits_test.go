@@ -57,3 +57,18 @@ func TestTheCountOfRemedyTests(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLimitOnASchedule(t *testing.T) {
+	const request = `{"clusters": [{"name": "a"}, {"name": "b"}, {"name": "c"}],
+		"workloads": [{"name": "web", "replicas": 1}, {"name": "db", "replicas": 1}]}`
+	req := &umpirev1.ScheduleFleetRequest{}
+	if err := wire.DecodeJSON([]byte(request), req); err != nil {
+		t.Fatal(err)
+	}
+	for limit, want := range map[int]bool{6: false, 5: true} {
+		_, err := service.New(service.WithLimits(service.Limits{SchedulePairs: limit})).ScheduleFleet(t.Context(), req)
+		if refused := err != nil && refusal.From(err).Metadata["limit"] == "max-schedule-pairs"; refused != want {
+			t.Errorf("a limit of %d gave %v", limit, err)
+		}
+	}
+}

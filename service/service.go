@@ -20,6 +20,7 @@ import (
 	"github.com/umpire/umpire/service/placement"
 	"github.com/umpire/umpire/service/remedy"
 	"github.com/umpire/umpire/service/replicas"
+	"github.com/umpire/umpire/service/schedule"
 )
 
 // Service implements umpire.v1.DecisionService. It is safe for concurrent use.
@@ -81,6 +82,18 @@ func (s *Service) UpdateConditions(
 	_ context.Context, req *umpirev1.UpdateConditionsRequest,
 ) (*umpirev1.UpdateConditionsResponse, error) {
 	return decide(s, req, conditions.Update)
+}
+
+// ScheduleFleet decides where the replicas of many workloads go, in the room that they share.
+func (s *Service) ScheduleFleet(
+	ctx context.Context, req *umpirev1.ScheduleFleetRequest,
+) (*umpirev1.ScheduleFleetResponse, error) {
+	return decide(s, req, func(req *umpirev1.ScheduleFleetRequest) (*umpirev1.ScheduleFleetResponse, error) {
+		if err := s.limits.checkSchedule(req); err != nil {
+			return nil, err
+		}
+		return schedule.Schedule(ctx, req)
+	})
 }
 
 // decide runs the checks that all decisions share, and then one decision.

@@ -48,12 +48,12 @@ groups:
           summary: "{{ $labels.method }} keeps failing because the API server or the database does not answer."
           runbook: docs/runbook.md#umpirecallsunavailable
 
-      # It lists the methods that are not a single decision, so that a new decision is included without a change.
+      # It lists the methods that are not one quick decision, so that a new decision is included without a change.
       - alert: UmpireSlowDecisions
         expr: |
           histogram_quantile(0.99, sum by (job, namespace, method, le) (rate(
             umpire_request_duration_seconds_bucket{job="umpire",
-              method!~"Plan|BatchDecide|StreamDecide|ListDecisions|GetDecision|CountDecisions|WatchDecisions"}[5m]
+              method!~"Plan|ScheduleFleet|BatchDecide|StreamDecide|ListDecisions|GetDecision|CountDecisions|WatchDecisions"}[5m]
           ))) > 0.25
         for: 10m
         labels: {severity: warning}

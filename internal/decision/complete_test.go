@@ -83,6 +83,9 @@ func TestRoutesAreThoseOfTheGateway(t *testing.T) {
 // scalarValues are the fields of the type google.protobuf.Value that accept only a number or a string.
 var scalarValues = []protoreflect.FullName{
 	"umpire.v1.Holder.tier", "umpire.v1.Target.replicas", "umpire.v1.Target.min", "umpire.v1.Target.max",
+	"umpire.v1.Domain.min", "umpire.v1.Domain.max", "umpire.v1.Survive.min_available",
+	"umpire.v1.WorkloadTarget.replicas", "umpire.v1.WorkloadTarget.min", "umpire.v1.WorkloadTarget.max",
+	"umpire.v1.FleetCluster.capacity", "umpire.v1.Workload.request",
 }
 
 // objectFields lists the fields, at any depth, that can hold a Kubernetes object.

@@ -16,7 +16,7 @@ import (
 )
 
 // All is every decision. A test fails if an RPC of DecisionService is missing.
-var All = []*Kind{Ownership, Remedy, Split, Placement, Conditions}
+var All = []*Kind{Ownership, Remedy, Split, Placement, Conditions, Schedule}
 
 // Request is what the request of every decision has, and that of a plan.
 type Request interface {

@@ -167,3 +167,24 @@ func TestWithStrategy(t *testing.T) {
 		t.Error("the original request was modified")
 	}
 }
+
+func TestAScheduleFlapsOnlyByTheWorkloadsThatMove(t *testing.T) {
+	digestOf := func(workloads ...string) int64 {
+		text := `{"workloads": [` + strings.Join(workloads, ",") + `]}`
+		return decision.Schedule.Digest(parse(t, text, decision.Schedule.NewReply()))
+	}
+	const (
+		toEast  = `{"name": "web", "moves": 1, "targets": [{"name": "east", "replicas": 1}, {"name": "west"}]}`
+		toWest  = `{"name": "web", "moves": 1, "targets": [{"name": "east"}, {"name": "west", "replicas": 1}]}`
+		scaling = `{"name": "api", "targets": [{"name": "east", "replicas": 3, "delta": 1}]}`
+	)
+	if got := digestOf(scaling); got != 0 {
+		t.Errorf("scaling has the digest %d", got)
+	}
+	if digestOf(toEast) != digestOf(scaling, toEast) {
+		t.Error("a workload that scales hides one that flaps")
+	}
+	if digestOf(toEast) == digestOf(toWest) || digestOf(toEast) == digestOf(strings.Replace(toEast, "web", "db", 1)) {
+		t.Error("different moves have the same digest")
+	}
+}

@@ -28,6 +28,9 @@ var ignoredFields = map[protoreflect.FullName]bool{
 	"umpire.v1.PlanResponse.other_changes":            true,
 	"umpire.v1.PlanResponse.removal":                  true,
 	"umpire.v1.Loss.clusters":                         true,
+	// These follow from the targets.
+	"umpire.v1.SplitReplicasResponse.survivors": true,
+	"umpire.v1.SplitReplicasResponse.domains":   true,
 }
 
 // answerOnly copies a reply without its warnings, its explanations and the ignored fields.

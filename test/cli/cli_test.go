@@ -93,3 +93,15 @@ func shell(t *testing.T, script string) testkit.Result {
 	cmd.Env = append(cmd.Environ(), "COLUMNS=100")
 	return testkit.Run(t, cmd)
 }
+
+func TestAScheduleWithTooLittleRoomFailsOnlyIfStrict(t *testing.T) {
+	const short = "{clusters: [{name: a, capacity: {cpu: 2}}], workloads: [{name: web, replicas: 3, request: {cpu: 1}}]}"
+	lenient := testkit.Umpire(t, short, "schedule", "-f", "-")
+	testkit.Contains(t, lenient.Out, "WAITS FOR", "2 of 2", "1 unplaced")
+	strict := testkit.Umpire(t, short, "schedule", "-f", "-", "--strict")
+	testkit.Contains(t, strict.Err, "--strict fails on 1 unplaced replica")
+	fits := testkit.Umpire(t, "", "schedule", "-f", "examples/schedule.yaml", "--strict")
+	if lenient.Status != 0 || strict.Status != 1 || strict.Out != lenient.Out || fits.Status != 0 {
+		t.Errorf("got %+v, %+v and %+v", lenient, strict, fits)
+	}
+}

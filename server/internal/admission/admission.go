@@ -11,18 +11,20 @@ import (
 // SmallRequestBytes is the largest request whose memory needs no accounting.
 const SmallRequestBytes = 16 << 10
 
-// Limits is how much may be in use at once. The first five are the server's limits of the same names.
+// Limits is how much may be in use at once. The first six are the server's limits of the same names.
 type Limits struct {
-	InFlight, InFlightBytes, Plans, HistoryReads, Streams int
+	InFlight, InFlightBytes, Schedules, Plans, HistoryReads, Streams int
 	// HeavySlots is for heavy decisions: those with a large request or a large reply.
 	HeavySlots int
 	// MaxWait is how long a call may wait for a heavy slot, and a stream for bytes.
 	MaxWait time.Duration
+	// CallTimeout is the longest deadline that a schedule's wait is measured against.
+	CallTimeout time.Duration
 }
 
 // Controller has a Class for each kind of call, so that one kind cannot starve another.
 type Controller struct {
-	Decisions, Plans, HistoryReads, Streams *Class
+	Decisions, Schedules, Plans, HistoryReads, Streams *Class
 	// Quotas lists every quota, for metrics.
 	Quotas []*Quota
 }
@@ -38,7 +40,14 @@ func New(limits Limits) *Controller {
 	// A waiting call is also in flight. Only a quarter may wait, so that the rest is free for quick calls.
 	shared.waiting.limit /= 4
 
+	schedules := &Class{
+		calls: newQuota("schedule", "max-schedules", limits.Schedules),
+		queue: &queue{slots: make(chan struct{}, limits.Schedules), timeout: limits.CallTimeout},
+	}
+	schedules.calls.limit += WaitingSchedules
+
 	c := &Controller{
+		Schedules:    schedules,
 		Decisions:    &Class{calls: newQuota("decision", "max-in-flight", limits.InFlight), memory: shared},
 		Plans:        &Class{calls: newQuota("plan", "max-plans", limits.Plans)},
 		HistoryReads: &Class{calls: newQuota("history", "max-history-reads", limits.HistoryReads)},
@@ -46,7 +55,8 @@ func New(limits Limits) *Controller {
 		Streams: &Class{calls: newQuota("stream", "max-streams", limits.Streams), memory: shared, bytesWait: limits.MaxWait},
 	}
 	c.Quotas = []*Quota{
-		c.Decisions.calls, c.Plans.calls, c.HistoryReads.calls, c.Streams.calls, shared.bytes, shared.waiting,
+		c.Decisions.calls, c.Schedules.calls, c.Plans.calls, c.HistoryReads.calls, c.Streams.calls,
+		shared.bytes, shared.waiting,
 	}
 	return c
 }
@@ -67,6 +77,8 @@ type Class struct {
 	// memory is nil if the number of calls is enough to bound their memory.
 	memory    *memory
 	bytesWait time.Duration
+	// queue is nil if every call that enters may run.
+	queue *queue
 }
 
 // Enter admits a call, or sheds it at once. A call that is admitted must Leave.
@@ -80,9 +92,10 @@ func (c *Class) NewTicket() *Ticket { return &Ticket{class: c} }
 
 // Ticket is what one request holds until Release. It belongs to one goroutine.
 type Ticket struct {
-	class   *Class
-	bytes   int
-	hasSlot bool
+	class        *Class
+	bytes        int
+	hasSlot      bool
+	visitWasShed bool
 }
 
 // ReserveBytes raises the ticket's bytes to total, or sheds the call. Call it before reading that much.
@@ -130,10 +143,15 @@ func (t *Ticket) AwaitHeavySlot(ctx context.Context) error {
 
 // Release gives back all that the ticket holds. Call it once.
 func (t *Ticket) Release() {
-	if t.hasSlot {
-		<-t.class.memory.heavySlots
-	}
+	t.releaseHeavySlot()
 	if t.bytes > 0 {
 		t.class.memory.bytes.release(t.bytes)
+	}
+}
+
+func (t *Ticket) releaseHeavySlot() {
+	if t.hasSlot {
+		<-t.class.memory.heavySlots
+		t.hasSlot = false
 	}
 }

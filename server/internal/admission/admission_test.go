@@ -13,14 +13,16 @@ import (
 )
 
 const (
-	kib     = 1 << 10
-	maxWait = time.Second
+	kib         = 1 << 10
+	maxWait     = time.Second
+	callTimeout = 4 * time.Second
 )
 
 // newController lets two calls wait for its one heavy slot.
 func newController() *admission.Controller {
 	return admission.New(admission.Limits{
 		InFlight: 8, InFlightBytes: 100 * kib, Plans: 1, HistoryReads: 2, Streams: 3, HeavySlots: 1, MaxWait: maxWait,
+		Schedules: 1, CallTimeout: callTimeout,
 	})
 }
 

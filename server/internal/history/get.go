@@ -66,6 +66,10 @@ func (s *Service) explain(ctx context.Context, reply *umpirev1.GetDecisionRespon
 	if err != nil {
 		return err
 	}
+	if result.Refusal != nil && result.Refusal.Reason == refusal.ReasonOverloaded {
+		addNote(notExplained, "It is not decided again: %s.", result.Refusal.Message)
+		return nil
+	}
 	if result.Refusal != nil && result.Refusal.Code == codes.ResourceExhausted {
 		addNote(notExplained, "It is too large to explain: %s.", result.Refusal.Message)
 		return nil

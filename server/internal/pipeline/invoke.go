@@ -10,12 +10,14 @@ import (
 	"github.com/umpire/umpire/internal/refusal"
 )
 
-// decode decodes the request. A decision whose reply may be large then waits for a heavy slot.
+// decode decodes the request. A decision whose reply may be large then waits for a heavy slot,
+// unless it holds a slot of its own class.
 func decode(next handler) handler {
 	return func(ctx context.Context, c call) result {
 		c.request.decodeErr = c.conn.Decode(c.request.data, c.request.message)
 		c.request.isDecoded = true
-		if kind := c.method.kind; kind != nil && kind.IsExpensive(c.request.message, len(c.request.data)) {
+		kind := c.method.kind
+		if kind != nil && !c.method.Class.HasQueue() && kind.IsExpensive(c.request.message, len(c.request.data)) {
 			if err := c.ticket.AwaitHeavySlot(ctx); err != nil {
 				return c.fail(err)
 			}

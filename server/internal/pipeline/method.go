@@ -61,9 +61,13 @@ func (p *Pipeline) Add(m *Method, policy Policy) {
 	p.Methods[m.FullName] = m
 }
 
-// AddDecisions adds a method for each decision.
-func (p *Pipeline) AddDecisions(decider umpirev1.DecisionServiceServer, policy Policy) {
+// AddDecisions adds a method for each decision. A schedule has the same policy, but a class of its own.
+func (p *Pipeline) AddDecisions(decider umpirev1.DecisionServiceServer, shared Policy, schedules *admission.Class) {
 	for _, kind := range decision.All {
+		policy := shared
+		if kind == decision.Schedule {
+			policy.Class = schedules
+		}
 		p.Add(&Method{
 			FullName:   kind.Method,
 			NewRequest: func() proto.Message { return kind.NewRequest() },

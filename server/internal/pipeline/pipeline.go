@@ -51,8 +51,10 @@ func New(options Options) *Pipeline {
 	p := &Pipeline{Options: options, Methods: map[string]*Method{}}
 	// The first recoverPanic covers the stages. The last one lets history record a request whose handler panics.
 	p.entry = chain{p.trace, p.observe, p.recoverPanic, p.authorize, admit, p.endOnDrain}.then(serveMethod)
-	p.single = chain{countDecision, p.record, p.receive, decode, defaultNow, p.recoverPanic}.then(p.invoke)
-	p.batchItem = chain{p.recoverPanic, countDecision, p.record, decode, defaultNow, p.recoverPanic}.then(p.invoke)
+	p.single = chain{countDecision, p.record, p.receive, awaitSlot, decode, defaultNow, p.recoverPanic}.then(p.invoke)
+	p.batchItem = chain{
+		p.recoverPanic, countDecision, p.record, awaitItemSlot, decode, defaultNow, p.recoverPanic,
+	}.then(p.invoke)
 	return p
 }
 

@@ -84,7 +84,7 @@ func newFixture(t *testing.T) *fixture {
 	policy := pipeline.Policy{
 		Permission: auth.Decide, Class: classes.Decisions, Timeout: time.Hour, MaxBytes: maxBytes, MaxBytesFlag: "size",
 	}
-	p.AddDecisions(service.New(), policy)
+	p.AddDecisions(service.New(), policy, classes.Schedules)
 	p.AddBatches(policy, classes.Streams)
 	return &fixture{p, classes, logs}
 }

@@ -123,7 +123,9 @@ func (p prometheus) checkDecisions(t *testing.T, expr string) {
 	t.Helper()
 	decisions := map[string][]string{"kind": decision.Names()}
 	for _, kind := range decision.All {
-		decisions["method"] = append(decisions["method"], kind.RPC())
+		if kind != decision.Schedule { // it may take seconds, so its time is shown with that of a plan
+			decisions["method"] = append(decisions["method"], kind.RPC())
+		}
 	}
 	for _, selector := range captures(selectors, expr) {
 		for _, label := range captures(matched, selector) {

@@ -19,15 +19,19 @@ import (
 const decisionGroup = "decide"
 
 type decideOptions struct {
-	kind             *decision.Kind
-	file, output     string
-	explain, compare bool
-	remote           remote
+	kind                     *decision.Kind
+	file, output             string
+	explain, compare, strict bool
+	remote                   remote
 }
 
 func newDecision(kind *decision.Kind) *cobra.Command {
 	o := &decideOptions{kind: kind}
 	help := decisionHelp[kind]
+	failure := "The request is valid, but the fleet cannot satisfy it."
+	if kind == decision.Schedule {
+		failure = "With --strict, a replica is unplaced or there is a warning."
+	}
 	cmd := &cobra.Command{
 		Use:     kind.Name + " -f FILE",
 		Short:   help.summary,
@@ -36,7 +40,7 @@ func newDecision(kind *decision.Kind) *cobra.Command {
 
 Exit status:
   0  The request was decided.
-  1  The request is valid, but the fleet cannot satisfy it.
+  1  ` + failure + `
   2  A flag or the input is wrong.`,
 		// The example is not indented, because a shell would not see an indented EOF.
 		Example: fmt.Sprintf("umpire %s --explain -f - <<'EOF'%s\nEOF", kind.Name, help.example),
@@ -49,6 +53,9 @@ Exit status:
 	cmd.Flags().BoolVar(&o.explain, "explain", false, "explain the answer")
 	if kind == decision.Split {
 		cmd.Flags().BoolVar(&o.compare, "compare", false, "compare the answers of all strategies")
+	}
+	if kind == decision.Schedule {
+		cmd.Flags().BoolVar(&o.strict, "strict", false, "exit 1 if a replica is unplaced or there is a warning")
 	}
 	o.remote.addFlags(cmd, "", "decide on the server at this gRPC address, instead of locally")
 	return cmd
@@ -82,7 +89,13 @@ func (o *decideOptions) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return file.describeRefusal(err)
 	}
-	return out.Decision(req, reply, o.output)
+	if err := out.Decision(req, reply, o.output); err != nil {
+		return err
+	}
+	if schedule, ok := reply.(*umpirev1.ScheduleFleetResponse); ok && o.strict {
+		return strictError(schedule)
+	}
+	return nil
 }
 
 func (o *decideOptions) decide(ctx context.Context, req decision.Request) (decision.Reply, error) {

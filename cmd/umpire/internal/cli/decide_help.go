@@ -36,4 +36,12 @@ render: true`},
 	decision.Conditions: {"Set and remove status conditions", `
 conditions: [{type: Ready, status: "False", reason: Starting}]
 set: [{type: Ready, status: "True", reason: Running}]`},
+
+	decision.Schedule: {"Decide where the replicas of many workloads go, in the room that they share", `
+clusters:
+- {name: east, labels: {region: us}, capacity: {cpu: 8, memory: 32Gi}}
+- {name: west, labels: {region: eu}, capacity: {cpu: 8, memory: 32Gi}}
+workloads:
+- {name: web, replicas: 8, request: {cpu: 1, memory: 2Gi}}
+- {name: ledger, replicas: 3, request: {cpu: 2}, clusterAffinity: {labelSelector: region=eu}}`},
 }

@@ -72,6 +72,7 @@ func addServerLimitFlags(f *pflag.FlagSet, l *server.Limits) {
 	f.Var((*countFlag)(&l.InFlight), "max-in-flight", "the maximum number of concurrent decisions; more are refused")
 	f.Var((*sizeFlag)(&l.InFlightBytes), "max-in-flight-bytes",
 		"the maximum total size of the large decision requests in flight")
+	f.Var((*countFlag)(&l.Schedules), "max-schedules", "the maximum number of schedules that run at once; 16 more wait")
 	f.Var((*countFlag)(&l.Plans), "max-plans", "the maximum number of concurrent plans")
 	f.Var((*countFlag)(&l.HistoryReads), "max-history-reads", "the maximum number of concurrent reads of history")
 	f.Var((*countFlag)(&l.Streams), "max-streams", "the maximum number of open streams")
@@ -87,6 +88,8 @@ func addWorkLimitFlags(f *pflag.FlagSet, d *service.Limits, p *plan.Limits) {
 		"the maximum size of what one request renders for all its clusters")
 	f.Var((*countFlag)(&d.RemedyTests), "max-remedy-tests",
 		"the maximum for a request's number of clusters times the size of its remedies")
+	f.Var((*countFlag)(&d.SchedulePairs), "max-schedule-pairs",
+		"the maximum for a schedule's number of workloads times its number of clusters")
 	f.Var((*sizeFlag)(&p.ReplyBytes), "max-plan-reply-bytes", "the maximum estimated size of a plan's reply")
 	f.Var((*countFlag)(&p.SweepSteps), "max-sweep-steps", "the maximum number of totals that one plan sweeps")
 }

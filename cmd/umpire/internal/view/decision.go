@@ -38,6 +38,8 @@ func (p *Printer) decisionTable(req decision.Request, reply decision.Reply) {
 		p.placement(reply)
 	case *umpirev1.UpdateConditionsResponse:
 		p.conditions(reply)
+	case *umpirev1.ScheduleFleetResponse:
+		p.schedule(reply)
 	default:
 		p.linef(red, noView)
 	}

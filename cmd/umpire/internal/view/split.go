@@ -23,6 +23,7 @@ func (p *Printer) split(reply *umpirev1.SplitReplicasResponse) {
 			signed(a.GetDelta()).right(), bar(int64(a.GetReplicas()), int64(largest)))
 	}
 	p.table(t)
+	p.listing(domainListing(reply.GetDomains(), sum), true)
 
 	summary := fmt.Sprintf("%s: %s placed, %d moved", reply.GetStrategy(), prose.Count(sum, "replica"), reply.GetMoves())
 	if n := reply.GetUnplaced(); n > 0 {
@@ -33,6 +34,18 @@ func (p *Printer) split(reply *umpirev1.SplitReplicasResponse) {
 	}
 	p.gap()
 	p.linef(plain, "%s", summary)
+	if reply.Survivors != nil {
+		p.linef(plain, "The worst loss of one domain leaves %s.", prose.Count(reply.GetSurvivors(), "replica"))
+	}
+}
+
+func domainListing(domains []*umpirev1.DomainAssignment, sum int64) *listing {
+	l := newListing("TARGETS", newTable("DOMAIN", "REPLICAS", "LEFT IF LOST"))
+	for _, d := range domains {
+		l.addWithList(nameList(d.GetTargets()),
+			text(d.GetName()), number(d.GetReplicas()), number(sum-int64(d.GetReplicas())))
+	}
+	return l
 }
 
 // signed is empty for 0.
