@@ -17,7 +17,7 @@ import (
 //  4. by a hash of the key and the name.
 //
 // A target's later replicas always rank below its earlier ones. So the best answer is the
-// floors plus the replicas of the highest rank, and no search is needed.
+// floors plus the replicas of the highest rank, and no search is needed. nested.go adds failure domains.
 type Balanced struct {
 	// MaxMoves limits the moves beyond those that the bounds force. Nil means no limit.
 	MaxMoves *int32
@@ -30,19 +30,15 @@ type Balanced struct {
 }
 
 func (b Balanced) assign(j job) error {
+	if b.hasDomains() || b.Elastic {
+		b.assignNested(j)
+		return nil
+	}
 	best := j.newShares()
 	for i := range best {
-		s := &best[i]
-		t := &j.Targets[i]
-		s.floor, s.ceiling = t.Bounds()
-		if t.isDraining() {
-			s.ceiling = s.clamp(t.Current)
-			s.weight = 1 // draining targets are equal among themselves
-		}
+		best[i].setRange(j.Targets[i].balancedRange())
 	}
-	if !slices.IsSortedFunc(best, j.byClass) {
-		slices.SortFunc(best, j.byClass)
-	}
+	j.rankShares(best)
 	tie := balancedTie(j.Targets, j.Key)
 	j.fillClasses(best, j.Total, tie)
 	if b.MaxMoves != nil {
@@ -53,6 +49,18 @@ func (b Balanced) assign(j job) error {
 	}
 	return nil
 }
+
+// rankShares sorts the shares by class, and makes draining targets equal among themselves.
+func (j *job) rankShares(shares []share) {
+	for i := range shares {
+		shares[i].weight = max(1, shares[i].weight)
+	}
+	if !slices.IsSortedFunc(shares, j.byClass) {
+		slices.SortFunc(shares, j.byClass)
+	}
+}
+
+func (s *share) setRange(r Range) { s.floor, s.ceiling = r.Floor, r.Ceiling }
 
 func (t *Target) isDraining() bool { return t.Weight == 0 }
 

@@ -16,6 +16,8 @@ type class struct {
 	namesTier bool
 	// isOverflow says that the class gets only the replicas that earlier classes cannot take.
 	isOverflow bool
+	// scope says where the class is, as in " in domain eu". It is empty if the class is of all targets.
+	scope string
 }
 
 // exactShare is a share before bounds and rounding. It is only for explanations, and never decides a count.
@@ -30,10 +32,20 @@ func decimal(number float64) string {
 
 // explain gives the reasons for the best answer, and says where MaxMoves keeps a target from it.
 func (b Balanced) explain(j *job, best []share) {
+	j.explainShares(best, "")
+	b.explainMoveBudget(j, best)
+}
+
+// explainShares gives the reasons for shares that divide their sum among them. They are sorted by class.
+func (j *job) explainShares(best []share, scope string) {
+	if scope != "" {
+		scope = " " + scope
+	}
 	for members := range groups(best, j.byClass) {
 		c := class{
 			namesTier:  j.byTier(best[0], best[len(best)-1]) != 0,
 			isOverflow: members[0] != best[0],
+			scope:      scope,
 		}
 		for _, s := range members {
 			c.assigned += s.assigned
@@ -47,6 +59,9 @@ func (b Balanced) explain(j *job, best []share) {
 			j.reasons[s.index] = c.reason(&j.Targets[s.index], s)
 		}
 	}
+}
+
+func (b Balanced) explainMoveBudget(j *job, best []share) {
 	for _, s := range best {
 		if i := s.index; j.assigned[i] != s.assigned {
 			j.explain(i, codeMoveBudget, "it has %d now and maxMoves is %d; with no limit it would get %d, because %s",
@@ -59,7 +74,9 @@ func (c *class) reason(t *Target, s share) reason {
 	exact := c.exactShare(s)
 	itsShare := "its share is " + decimal(exact)
 	if c.namesTier {
-		itsShare = fmt.Sprintf("its share of the %d in tier %d is %s", c.assigned, t.Tier, decimal(exact))
+		itsShare = fmt.Sprintf("its share of the %d in tier %d%s is %s", c.assigned, t.Tier, c.scope, decimal(exact))
+	} else if c.scope != "" {
+		itsShare = fmt.Sprintf("its share of the %d%s is %s", c.assigned, c.scope, decimal(exact))
 	}
 	extra := float64(s.assigned) - exact
 	atFloor := s.assigned == s.floor && s.floor > 0
@@ -67,13 +84,13 @@ func (c *class) reason(t *Target, s share) reason {
 	case s.assigned == t.Pin:
 		return reason{codePinned, fmt.Sprintf("it is pinned to %d", t.Pin)}
 	case t.isDraining():
-		return reason{codeDraining, "it is draining (weight 0)" + drainingDetail(s)}
+		return reason{codeDraining, "it is draining (weight 0)" + c.drainingDetail(s)}
 	case s.assigned == s.ceiling && (!atFloor || extra < 0 || s.floor < t.Min):
 		return reason{codeAtCeiling, itsShare + ceilingDetail(t, s, extra) + t.DescribeCeiling()}
 	case atFloor && (extra > 0 || c.isOverflow):
 		return reason{codeAtFloor, fmt.Sprintf("%s, but its floor is %d", itsShare, s.floor)}
 	case c.isOverflow && c.assigned == 0:
-		return tierNotReached(t)
+		return reason{codeTierNotReached, tierNotReached(t).text + c.scope}
 	default:
 		return reason{codeShare, itsShare + c.roundingDetail(t, s, extra)}
 	}
@@ -83,10 +100,10 @@ func tierNotReached(t *Target) reason {
 	return reason{codeTierNotReached, fmt.Sprintf("it is in tier %d, and lower tiers take every replica", t.Tier)}
 }
 
-func drainingDetail(s share) string {
+func (c *class) drainingDetail(s share) string {
 	switch {
 	case s.assigned > s.floor:
-		return ", but the other targets have no room for these replicas"
+		return ", but the other targets" + c.scope + " have no room for these replicas"
 	case s.assigned > 0:
 		return fmt.Sprintf(", but its floor is %d", s.floor)
 	default:

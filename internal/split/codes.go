@@ -25,6 +25,21 @@ const (
 	// codeMoveBudget means that `maxMoves` keeps the target from reaching its best count in this step.
 	codeMoveBudget notes.Code = "MOVE_BUDGET"
 
+	// codeDomainShare means that the target gets its share of what its domain gets by weight.
+	codeDomainShare notes.Code = "DOMAIN_SHARE"
+	// codeDomainAtFloor means that the target gets its share of its domain's floor.
+	codeDomainAtFloor notes.Code = "DOMAIN_AT_FLOOR"
+	// codeDomainAtCeiling means that the target gets its share of its domain's ceiling.
+	codeDomainAtCeiling notes.Code = "DOMAIN_AT_CEILING"
+	// codeSurvivalLimit means that the target gets its share of the most that `survive` lets one domain have.
+	codeSurvivalLimit notes.Code = "SURVIVAL_LIMIT"
+	// codeWorstLoss names the domain whose loss leaves the fewest replicas. The note's target is that domain.
+	codeWorstLoss notes.Code = "WORST_LOSS"
+	// codeSurplusNeeded says why `survive` needs more replicas than the total.
+	codeSurplusNeeded notes.Code = "SURPLUS_NEEDED"
+	// codeFloorsAboveTotal means that the floors add up to more than the total, so `elastic` makes them ceilings.
+	codeFloorsAboveTotal notes.Code = "FLOORS_ABOVE_TOTAL"
+
 	// codeEqualShare means that `even` gives the target an equal share.
 	codeEqualShare notes.Code = "EQUAL_SHARE"
 	// codeOddReplica means that `even` gives the target an equal share and one replica of the remainder.

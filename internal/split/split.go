@@ -45,6 +45,7 @@ type Result struct {
 	// Moves is how many running replicas move: the smaller of all gains and all losses.
 	Moves int64
 	// Explanation has one note for each target, if the request asked for it.
+	// Notes about the whole answer, such as its worst loss, come after those.
 	Explanation []*umpirev1.Note
 }
 
@@ -66,6 +67,7 @@ func Split(strategy Strategy, req Request) (Result, error) {
 	j := job{Request: req, assigned: make([]int64, len(req.Targets))}
 	if req.Explain {
 		j.reasons = make([]reason, len(req.Targets))
+		j.summary = new([]*umpirev1.Note)
 	}
 	if err := strategy.assign(j); err != nil {
 		return Result{}, err
@@ -84,6 +86,9 @@ func Split(strategy Strategy, req Request) (Result, error) {
 		note := notes.Newf(r.code, name, "%s gets %d: %s.", name, j.assigned[i], r.text)
 		result.Explanation = append(result.Explanation, note)
 	}
+	if req.Explain {
+		result.Explanation = append(result.Explanation, *j.summary...)
+	}
 	return result, nil
 }
 
@@ -92,6 +97,8 @@ type job struct {
 	Request
 	assigned []int64
 	reasons  []reason // nil unless Explain is set
+	// summary has the notes about the whole answer. It is nil unless Explain is set.
+	summary *[]*umpirev1.Note
 }
 
 // reason says why a target gets its replicas.
