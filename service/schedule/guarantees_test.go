@@ -13,11 +13,24 @@ import (
 	"github.com/umpire/umpire/service/schedule/internal/fleettest"
 )
 
+// evenRoll draws bit by bit, because rapid's ranges favour small numbers, which give mostly empty workloads.
+func evenRoll(t *rapid.T, n int) int {
+	const bits = 5
+	value := 0
+	for range bits {
+		value *= 2
+		if rapid.Bool().Draw(t, "bit") {
+			value++
+		}
+	}
+	return value * n >> bits
+}
+
 func checkGuarantees(t *testing.T, replicaUnit, memoryUnit int64, guarantees ...fleettest.Guarantee) {
 	rapid.Check(t, func(t *rapid.T) {
 		// One generator for all rolls keeps the draws out of a failure's log.
 		req := rapid.Custom(func(t *rapid.T) *umpirev1.ScheduleFleetRequest {
-			roll := func(n int) int { return rapid.IntRange(0, n-1).Draw(t, "roll") }
+			roll := func(n int) int { return evenRoll(t, n) }
 			return fleettest.Generator{Roll: roll, ReplicaUnit: replicaUnit, MemoryUnit: memoryUnit}.Request()
 		})
 		fleettest.Schedule(t, req.Draw(t, "request")).Check(guarantees...)

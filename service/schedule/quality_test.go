@@ -104,19 +104,15 @@ func plantedTight(random *rand.Rand, workloads, clusters int) *umpirev1.Schedule
 	return plantedFleet{workloads, clusters, 103, 1}.build(random)
 }
 
-// plantedOutage has lost a cluster. What still runs is spread with no regard for the replicas that ran there.
+// plantedOutage ran on one more cluster, which is now lost. The others have 3% to spare, if replicas move aside.
 func plantedOutage(random *rand.Rand, workloads, clusters int) *umpirev1.ScheduleFleetRequest {
 	req := plantedTight(random, workloads, clusters)
+	twin := req.GetClusters()[random.IntN(clusters)]
+	req.Clusters = append(req.Clusters,
+		&umpirev1.FleetCluster{Name: "lost", Labels: twin.GetLabels(), Capacity: twin.GetCapacity()})
 	fleet := fleettest.Read(req)
-	running := fleet.OneAtATime()
-	req = fleet.FeedBack(running)
-	for i, w := range req.GetWorkloads() {
-		w.Balanced = &umpirev1.Balanced{MaxMoves: new(int32(0))}
-		missing := w.GetReplicas() - int32(fleettest.Sum(running[i]))
-		if missing > 0 {
-			w.Targets = append(w.Targets, &umpirev1.WorkloadTarget{Name: "lost", Current: &missing})
-		}
-	}
+	req = fleet.FeedBack(fleet.OneAtATime())
+	req.Clusters = req.GetClusters()[:clusters]
 	return req
 }
 
