@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"github.com/umpire/umpire/client"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -17,17 +19,19 @@ type cluster struct {
 	name, region string
 	weight       int64
 	// capacity is how many replicas of one workload fit.
-	capacity   int32
+	capacity int32
+	// room is for the workloads that are scheduled together.
+	room       map[string]*structpb.Value
 	conditions []*umpirev1.Condition
 	actions    []string
 }
 
 func newClusters() []*cluster {
 	return []*cluster{
-		{name: "us-east", region: "us", weight: 3, capacity: 30},
-		{name: "eu-west", region: "eu", weight: 3, capacity: 24},
-		{name: "us-west", region: "us", weight: 2, capacity: 20},
-		{name: "ap-south", region: "ap", weight: 1, capacity: 8},
+		{name: "us-east", region: "us", weight: 3, capacity: 30, room: resources("32", "96Gi")},
+		{name: "eu-west", region: "eu", weight: 3, capacity: 24, room: resources("48", "160Gi")},
+		{name: "us-west", region: "us", weight: 2, capacity: 20, room: resources("16", "64Gi")},
+		{name: "ap-south", region: "ap", weight: 1, capacity: 8, room: resources("24", "64Gi")},
 	}
 }
 

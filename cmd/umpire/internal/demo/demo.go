@@ -30,6 +30,8 @@ type fleet struct {
 	random    *rand.Rand
 	clusters  []*cluster
 	workloads []*workload
+	// running has the replicas of each workload that shares room, by cluster.
+	running map[string]map[string]int32
 	// These are what the controllers have written back to their objects.
 	webSpec, secretSpec umpirev1.FederatedSpec
 	holder              *umpirev1.Holder
@@ -43,11 +45,15 @@ type controller struct {
 
 // Run drives the fleet against the gRPC server at address until ctx ends.
 func Run(ctx context.Context, address string) error {
-	f := &fleet{random: rand.New(rand.NewPCG(7, 600)), clusters: newClusters(), workloads: newWorkloads()}
+	f := &fleet{
+		random: rand.New(rand.NewPCG(7, 600)), clusters: newClusters(), workloads: newWorkloads(),
+		running: map[string]map[string]int32{},
+	}
 	controllers := []controller{
 		{"simulated-health-monitor", f.probeClusters},
 		{"simulated-remedy-controller", f.applyRemedies},
 		{"simulated-scheduler", f.schedule},
+		{"simulated-fleet-scheduler", f.scheduleTogether},
 		{"simulated-federation", f.federate},
 		{"simulated-addon-manager", f.claimConfigMap},
 		{"simulated-deploy-script", f.sendInvalidRequest},

@@ -23,6 +23,7 @@ func newWorkloads() []*workload {
 	return []*workload{
 		{name: "shop/web", every: 1, configure: (*fleet).web},
 		{name: "shop/checkout", every: 2, configure: (*fleet).checkout},
+		{name: "shop/payments", every: 5, configure: (*fleet).payments},
 		{name: "search/indexer", every: 3, configure: (*fleet).indexer},
 		{name: "media/transcoder", every: 4, configure: (*fleet).transcoder},
 		{name: "ml/training", every: 15, configure: (*fleet).training},
@@ -52,12 +53,20 @@ func (f *fleet) schedule(ctx context.Context, umpire *client.Client) error {
 		if err != nil {
 			continue // a refused workload stays as it is
 		}
-		w.replicas = map[string]int32{}
-		for _, a := range reply.GetTargets() {
-			w.replicas[a.GetName()] = a.GetReplicas()
-		}
+		w.replicas = replicasByCluster(reply.GetTargets())
 	}
 	return nil
+}
+
+// replicasByCluster leaves out the clusters that get none.
+func replicasByCluster(targets []*umpirev1.Assignment) map[string]int32 {
+	replicas := map[string]int32{}
+	for _, t := range targets {
+		if t.GetReplicas() > 0 {
+			replicas[t.GetName()] = t.GetReplicas()
+		}
+	}
+	return replicas
 }
 
 // autoscale gives a total that follows a slow wave. It changes only every fifth step.
@@ -79,6 +88,15 @@ func (f *fleet) checkout(req *umpirev1.SplitReplicasRequest) {
 			t.Min = structpb.NewNumberValue(2)
 			t.Max = structpb.NewStringValue("50%")
 		}
+	}
+}
+
+// payments keeps all of its replicas running, whichever region is lost.
+func (f *fleet) payments(req *umpirev1.SplitReplicasRequest) {
+	req.Replicas = new(int32(12))
+	req.Strategy = &umpirev1.SplitReplicasRequest_Balanced{Balanced: survive("100%")}
+	for i, t := range req.GetTargets() {
+		t.Domain = f.clusters[i].region
 	}
 }
 
