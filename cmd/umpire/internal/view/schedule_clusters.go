@@ -90,9 +90,13 @@ func parseAmount(quantity string) (amount float64, ok bool) {
 
 // formatAmount writes a large amount of anything but CPUs and pods in binary units, as it is nearly always bytes.
 func formatAmount(name string, amount float64) string {
-	const mebibyte = 1 << 20
-	if name == capacity.CPU || name == capacity.Pods || amount < mebibyte || amount > capacity.MaxAmount {
-		return strconv.FormatFloat(math.Round(amount*1000)/1000, 'f', -1, 64)
+	const mebibyte, gibibyte = 1 << 20, 1 << 30
+	round := func(n, scale float64) string { return strconv.FormatFloat(math.Round(n*scale)/scale, 'f', -1, 64) }
+	switch {
+	case name == capacity.CPU || name == capacity.Pods || amount < mebibyte:
+		return round(amount, 1000)
+	case amount < gibibyte:
+		return round(amount/mebibyte, 10) + "Mi"
 	}
-	return capacity.Format(name, int64(amount))
+	return round(amount/gibibyte, 10) + "Gi"
 }

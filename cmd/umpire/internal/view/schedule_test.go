@@ -43,7 +43,7 @@ batch           1         2          2      -  east 3→1
 pinned          0         1          -      -  -
 
 CLUSTER  cpu                  memory
-east     ██████████ 8 of 8    █░░░░░░░░░ 1024Mi of 32Gi
+east     ██████████ 8 of 8    █░░░░░░░░░ 1Gi of 32Gi
 west     █████████░ 7.9 of 8  ░░░░░░░░░░ 0 of 32Gi
 lab      2, no limit          -
 
