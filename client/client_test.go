@@ -205,3 +205,29 @@ func TestTheClientIsThin(t *testing.T) {
 		}
 	}
 }
+
+func TestASlowScheduleFallsBackAlone(t *testing.T) {
+	var sent []string
+	delaySchedules := beforeEachCall(func(ctx context.Context, method string) {
+		if method == decision.Schedule.Method {
+			sent = append(sent, method)
+			<-ctx.Done()
+		}
+	})
+	// No health check can succeed here, so an outage would last.
+	c := connect(t, silent(t), quietFallback, client.WithTimeout(50*time.Millisecond), delaySchedules)
+	req := &umpirev1.ScheduleFleetRequest{
+		Clusters:  []*umpirev1.FleetCluster{{Name: "east"}},
+		Workloads: []*umpirev1.Workload{{Name: "web", Replicas: proto.Int32(2)}},
+	}
+	for range 2 {
+		reply, err := c.ScheduleFleet(t.Context(), req)
+		testkit.Must(t, err)
+		if got := reply.GetWorkloads()[0].GetTargets()[0].GetReplicas(); got != 2 {
+			t.Errorf("got %v", reply)
+		}
+	}
+	if len(sent) != 2 || c.Fallbacks() != 2 {
+		t.Errorf("%d calls were sent, and %d fell back", len(sent), c.Fallbacks())
+	}
+}
