@@ -33,9 +33,9 @@ const (
 	codeDomainAtCeiling notes.Code = "DOMAIN_AT_CEILING"
 	// codeSurvivalLimit means that the target gets its share of the most that `survive` lets one domain have.
 	codeSurvivalLimit notes.Code = "SURVIVAL_LIMIT"
-	// codeWorstLoss names the domain whose loss leaves the fewest replicas. The note's target is that domain.
+	// codeWorstLoss means that no loss leaves fewer replicas than that of the domain that is the note's target.
 	codeWorstLoss notes.Code = "WORST_LOSS"
-	// codeSurplusNeeded says why `survive` needs more replicas than the total.
+	// codeSurplusNeeded means that `survive` needs more replicas than the total. The note says why fewer would not do.
 	codeSurplusNeeded notes.Code = "SURPLUS_NEEDED"
 	// codeFloorsAboveTotal means that the floors add up to more than the total, so `elastic` makes them ceilings.
 	codeFloorsAboveTotal notes.Code = "FLOORS_ABOVE_TOTAL"

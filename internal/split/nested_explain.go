@@ -37,7 +37,9 @@ func (b Balanced) explainNested(n *nested, best []share) {
 		}
 		adjusted.explainShares(pool, "in domain "+n.limits.Domains[d].Name)
 		for _, s := range pool {
-			n.reasons[s.index].addCause(causes[d])
+			if !n.Targets[s.index].isDraining() || s.assigned > s.floor {
+				n.reasons[s.index].addCause(causes[d])
+			}
 		}
 	}
 	rest := slices.DeleteFunc(slices.Clone(best), func(s share) bool {
@@ -161,7 +163,7 @@ func (n *nested) explainSurvival() {
 		for d := range l.Domains {
 			room += min(l.lastingRoom(d), limit)
 		}
-		obstacle = fmt.Sprintf("the domains would then hold only %d", room)
+		obstacle = fmt.Sprintf("then there is room for only %d", room)
 	}
 	*n.summary = append(*n.summary, notes.Newf(codeSurplusNeeded, "",
 		"To keep %d after any loss takes %d more than the total of %d. With %d in all, no domain could have more "+

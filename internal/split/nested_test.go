@@ -321,7 +321,7 @@ func BenchmarkDomains(b *testing.B) {
 		for d := range int64(5) {
 			name := fmt.Sprint("region-", d)
 			bounded = append(bounded, split.Domain{Name: name, Min: total * 15 / 100, Max: total * 25 / 100})
-			weighted = append(weighted, split.Domain{Name: name, Weight: 1 + d/2, Max: split.Unbounded})
+			weighted = append(weighted, split.Domain{Name: name, Weight: 10 + d/2, Max: split.Unbounded})
 		}
 		for i := range int64(100) {
 			target := split.NewTarget(fmt.Sprint("cluster-", i))
