@@ -91,7 +91,7 @@ func start(
 		InFlight: 8, InFlightBytes: maxRequestBytes, Plans: 1, Streams: 1, HeavySlots: 1, MaxWait: time.Hour,
 	})
 	policy := pipeline.Policy{Class: classes.Decisions, Timeout: timeout, MaxBytes: maxRequestBytes, MaxBytesFlag: "size"}
-	p.AddDecisions(service.New(), policy)
+	p.AddDecisions(service.New(), policy, classes.Schedules)
 	p.AddBatches(policy, classes.Streams)
 	planPolicy := pipeline.Policy{Class: classes.Plans, MaxBytes: maxPlanBytes}
 	p.Add(pipeline.Unary(decision.Plan.Method, plan.New().Plan), planPolicy)
