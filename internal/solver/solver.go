@@ -1,49 +1,122 @@
-// Package solver places the replicas of many workloads in the room that they share.
+// Package solver places the replicas of many workloads in the room that they share. docs/schedule.md has its guarantees.
+//
+// Only split.Balanced knows what one workload wants. The solver decides how much room each workload is shown:
+//
+//  1. If every workload's own answer fits beside the others, that is the answer.
+//  2. Otherwise it starts from the running replicas that the clusters can hold (start.go).
+//  3. It serves the priorities from the highest down. Each workload is split in the room that is left,
+//     the most constrained first. If replicas are still missing, a search makes room for them (search.go).
+//  4. It splits each workload again in the room that the others leave, until none changes (settle.go).
+//     A workload that is still short takes what lower priorities must give up (claim.go).
+//  5. If replicas are still missing, it makes sure that the answer stays the same when it is fed back (steady.go).
+//
+// The search is a heuristic, and only improves the quality: its result is checked, and dropped unless it is better.
+// The guarantees come from step 4, which ends only when all of them hold.
+//
+// Replicas move in groups, so the cost does not grow with their number. Work is counted in steps and never in time,
+// and floats only rank the moves of the search. So a problem always gets the same answer.
 package solver
 
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
-
-	"github.com/umpire/umpire/internal/split"
+	"strings"
 )
 
-// Solve places the workloads one after another. It fails only if the context ends.
+// Solve places the workloads. It fails only if the context ends.
 func Solve(ctx context.Context, p Problem) (Result, error) {
-	free := make([]Amounts, len(p.Capacity))
-	for c := range free {
-		free[c] = slices.Clone(p.Capacity[c])
+	f := newFleet(ctx, &p)
+	asAlone := f.place()
+	if !asAlone {
+		f.makeSteady()
 	}
-	order := make([]int, len(p.Workloads))
-	for i := range order {
-		order[i] = i
+	if ctx.Err() != nil {
+		return Result{}, ctx.Err()
 	}
-	slices.SortFunc(order, func(i, j int) int {
-		a, b := &p.Workloads[i], &p.Workloads[j]
-		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Name, b.Name))
-	})
-	result := Result{Workloads: make([]Placement, len(order))}
-	for _, i := range order {
-		w := &p.Workloads[i]
-		targets := make([]split.Target, len(w.Clusters))
-		w.Targets(targets)
-		for slot, c := range w.Clusters {
-			for r, need := range w.Request {
-				if need > 0 && free[c][r] != Unlimited {
-					targets[slot].Capacity = min(targets[slot].Capacity, free[c][r]/need)
-				}
+	return f.result(), nil
+}
+
+// place runs steps 1 to 4, and reports whether the first was enough.
+func (f *fleet) place() (asAlone bool) {
+	if f.placeAsAlone() {
+		return true
+	}
+	f.keepRunning()
+	for peers := range byPriority(f.workloads) {
+		f.serve(peers)
+	}
+	f.rebalance()
+	return false
+}
+
+// servingOrder puts first the highest priority, then the least room to choose from, then the largest replicas.
+func servingOrder(a, b *workload) int {
+	return cmp.Or(
+		cmp.Compare(b.Priority, a.Priority),
+		cmp.Compare(a.choice, b.choice),
+		cmp.Compare(b.worth, a.worth),
+		strings.Compare(a.Name, b.Name),
+	)
+}
+
+// byPriority yields each run of workloads that have the same priority.
+func byPriority(workloads []*workload) iter.Seq[[]*workload] {
+	return func(yield func([]*workload) bool) {
+		for rest := workloads; len(rest) > 0; {
+			n := slices.IndexFunc(rest, func(w *workload) bool { return w.Priority != rest[0].Priority })
+			if n < 0 {
+				n = len(rest)
 			}
-		}
-		answer, _ := split.Split(w.Balanced, split.Request{Total: w.Total, Key: w.Key, Targets: targets})
-		for slot, c := range w.Clusters {
-			for r, need := range w.Request {
-				if free[c][r] != Unlimited {
-					free[c][r] -= need * answer.Assigned[slot]
-				}
+			if !yield(rest[:n]) {
+				return
 			}
+			rest = rest[n:]
 		}
-		result.Workloads[i].Replicas = answer.Assigned
 	}
-	return result, ctx.Err()
+}
+
+// serve places the missing replicas of one priority. No workload rebalances yet, since that could take their room.
+func (f *fleet) serve(peers []*workload) {
+	for _, w := range peers {
+		f.meetFloors(w)
+	}
+	for _, w := range peers {
+		f.grow(w)
+	}
+	stopped := f.stopped
+	for f.placeMissing(peers) {
+		for f.stopped > stopped && f.reduceMoves(peers) {
+			f.settle(peers, f.grow)
+		}
+	}
+	f.settle(peers, f.grow)
+}
+
+func (f *fleet) result() Result {
+	result := Result{Workloads: make([]Placement, len(f.workloads)), OutOfSteps: f.outOfSteps}
+	for _, w := range f.workloads {
+		preempted := max(0, w.held-w.sum)
+		result.Workloads[w.index] = Placement{
+			Replicas: w.at, Preempted: preempted, MovedAside: w.stopped() - preempted, Stops: w.stops(),
+		}
+		result.OutOfMoves = result.OutOfMoves || f.outOfMoves && w.isShort()
+	}
+	return result
+}
+
+// stops says where the workload's running replicas stop for a reason that is not its own.
+func (w *workload) stops() []Stop {
+	stops := w.overCapacity
+	left := w.stopped()
+	for slot, c := range w.Clusters {
+		n := min(left, w.home[slot]-w.at[slot])
+		if n > 0 {
+			stops = append(stops, Stop{Cluster: c, Replicas: n})
+			left -= n
+		}
+	}
+	slices.SortStableFunc(stops, func(a, b Stop) int { return cmp.Compare(a.Cluster, b.Cluster) })
+	return stops
 }

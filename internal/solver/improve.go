@@ -1,0 +1,123 @@
+package solver
+
+import "slices"
+
+// placeMissing gives the workloads of one priority all that they lack, and searches for room for it.
+// It keeps the result, and reports true, only if they then lack less.
+func (f *fleet) placeMissing(peers []*workload) bool {
+	before := lossOf(peers)
+	if before == (loss{}) {
+		return false
+	}
+	f.begin()
+	var added tally
+	for _, w := range peers {
+		if !w.isShort() || !f.spendSearchSteps(w) {
+			continue
+		}
+		for slot, n := range f.split(w, w.at, 0, f.roomAlone) {
+			n = max(0, min(n-w.at[slot], f.canOverload(w, slot)))
+			f.set(w, slot, w.at[slot]+n)
+			added.add(w, n)
+		}
+	}
+	return f.keepIf(f.search(peers, added) && lossOf(peers).isBelow(before))
+}
+
+// reduceMoves sends the replicas that were moved aside back, and searches again. A search that has to leave replicas
+// out tries many moves first. This one starts with replicas that are known to fit, so it often needs fewer.
+func (f *fleet) reduceMoves(peers []*workload) bool {
+	before, stopped := lossOf(peers), f.stopped
+	f.begin()
+	var returned tally
+	for _, w := range f.workloads {
+		if w.stopped() > 0 && f.spendSearchSteps(w) {
+			returned.add(w, f.sendHome(w))
+		}
+	}
+	return f.keepIf(f.search(peers, returned) && f.stopped < stopped && !before.isBelow(lossOf(peers)))
+}
+
+// sendHome moves a workload's replicas back to where they run, even if there is no room. It returns how many.
+func (f *fleet) sendHome(w *workload) (sent int64) {
+	for to := range w.at {
+		for from := 0; from < len(w.at) && w.at[to] < w.home[to]; from++ {
+			n := min(w.home[to]-w.at[to], w.at[from]-w.home[from], w.canLeave(from))
+			n = min(n, w.canArrive(from, to, w.domainCeiling()), f.canOverload(w, to))
+			if n > 0 {
+				f.set(w, from, w.at[from]-n)
+				f.set(w, to, w.at[to]+n)
+				sent += n
+			}
+		}
+	}
+	return sent
+}
+
+// spendSearchSteps counts the steps of one split, and reports whether there were any left.
+func (f *fleet) spendSearchSteps(w *workload) bool {
+	f.searchSteps -= int64(len(w.at))
+	f.outOfSteps = f.outOfSteps || f.searchSteps < 0
+	return f.searchSteps >= 0 && f.ctx.Err() == nil
+}
+
+// tally counts replicas and their worth.
+type tally struct{ replicas, worth float64 }
+
+func (t *tally) add(w *workload, n int64) {
+	t.replicas += float64(n)
+	t.worth += times(w.worth, n)
+}
+
+// search removes the overload that some replicas cause, and reports whether the result is allowed.
+func (f *fleet) search(peers []*workload, cause tally) bool {
+	priority := peers[0].Priority
+	if cause.replicas == 0 || !newSearch(f, priority, cause.worth/cause.replicas).run() {
+		return false
+	}
+	// The search may have left room, and may have put a workload above its total to meet a floor.
+	for _, w := range slices.Concat(f.changed, peers) {
+		if w.Priority >= priority {
+			f.grow(w)
+		}
+	}
+	isHarmed := func(w *workload) bool { return f.isHarmed(w, priority) }
+	return f.movesLeft() >= 0 && !slices.ContainsFunc(f.changed, isHarmed)
+}
+
+// isHarmed reports whether a search for this priority has taken from a workload what it may not.
+func (f *fleet) isHarmed(w *workload, priority int32) bool {
+	now, before := w.shortfallOf(w.at), w.shortfallOf(w.saved.at)
+	switch {
+	case w.Priority == priority:
+		return now.isAnyAbove(w.atStart) && now.isAnyAbove(before)
+	case w.Priority < priority && f.Preempt && w.sum < w.held:
+		return false
+	default:
+		return now.isAnyAbove(before)
+	}
+}
+
+// loss is the worth of what workloads lack: first of their totals, and then of their floors and survivors.
+type loss struct{ replicas, bounds float64 }
+
+func lossOf(workloads []*workload) loss {
+	var l loss
+	for _, w := range workloads {
+		s := w.shortfallOf(w.at)
+		l.replicas += times(w.worth, s.replicas)
+		l.bounds += times(w.worth, s.floors+s.survivors)
+	}
+	return l
+}
+
+func (l loss) isBelow(other loss) bool {
+	const roundingError = 1e-9
+	if l.replicas < other.replicas*(1-roundingError) {
+		return true
+	}
+	return l.replicas <= other.replicas*(1+roundingError) && l.bounds < other.bounds*(1-roundingError)
+}
+
+// times multiplies. The conversion stops a processor from fusing it with an addition, which would round differently.
+func times(x float64, n int64) float64 { return float64(x * float64(n)) }

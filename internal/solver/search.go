@@ -1,0 +1,167 @@
+package solver
+
+import (
+	"math"
+	"slices"
+)
+
+// search removes the overload of clusters, on behalf of one priority.
+//
+// Each unit of overload has a price. The search moves replicas off overloaded clusters, as long as that lowers the
+// cost. Where no move does, it raises the price of the resource that is over, until a move to another full cluster
+// pays. So overload is passed on until it reaches a cluster with room. If there is none, the prices rise until it pays
+// to leave replicas out.
+type search struct {
+	*fleet
+	priority int32
+	prices   prices
+	// stopCost is the cost of stopping a running replica.
+	stopCost float64
+	// steps counts up to the budget. The search is then quick to leave replicas out, and gives up at twice the budget.
+	steps, budget int64
+	// room is the fleet's free amount of each resource, less the overload. No move between clusters changes it.
+	// preemptible is what the priority may preempt of each.
+	room, preemptible []float64
+}
+
+// The search was tuned on random fleets with 3% to spare. It works well for half to twice these values.
+var (
+	// stopWorth is the first cost of stopping a running replica, in typical replicas of overload.
+	stopWorth = 10.0
+	// maxRest is the most turns for which a replica that overloads a cluster stays there. Otherwise it would go back.
+	maxRest int64 = 10
+	// maxDoublings is how often a price must double before a replica is left out, while the budget is full.
+	maxDoublings int64 = 100
+	// hopelessDoublings replaces it while the whole fleet has too little of a resource.
+	hopelessDoublings int64 = 3
+)
+
+// newSearch starts a search. typical is the mean worth of the replicas that cause the overload.
+func newSearch(f *fleet, priority int32, typical float64) *search {
+	s := &search{
+		fleet: f, priority: priority, prices: newPrices(f, typical), stopCost: stopWorth * typical,
+		budget: f.searchSteps / 3, // later searches need steps too
+		room:   make([]float64, len(f.whole)), preemptible: make([]float64, len(f.whole)),
+	}
+	for c := range f.clusters {
+		for r, free := range f.clusters[c].free {
+			if free != Unlimited {
+				s.room[r] += float64(free)
+			}
+		}
+		if f.Preempt {
+			s.countPreemptible(c)
+		}
+	}
+	return s
+}
+
+func (s *search) countPreemptible(c int) {
+	for _, r := range s.residentsOf(c) {
+		s.steps++
+		if s.mayPreempt(r.workload) {
+			r.addTo(s.preemptible, r.at[r.slot])
+		}
+	}
+}
+
+func (s *search) mayPreempt(w *workload) bool {
+	return s.Preempt && w.Priority < s.priority && !w.Immovable
+}
+
+// run reports whether it has removed all overload.
+func (s *search) run() bool {
+	defer func() { s.searchSteps -= s.steps }()
+	for overloaded := true; overloaded; {
+		overloaded = false
+		for c := range s.clusters {
+			s.steps++
+			if slices.Min(s.clusters[c].free) >= 0 {
+				continue
+			}
+			if s.steps > 2*s.budget || s.ctx.Err() != nil {
+				s.outOfSteps = true
+				return false
+			}
+			overloaded = true
+			if !s.relieve(c) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// relieve makes the best move off a cluster, or else raises its prices. It reports false if no price can help.
+func (s *search) relieve(c int) bool {
+	s.turn++
+	var best move
+	for _, r := range s.residentsOf(c) {
+		s.steps++
+		saving := s.prices.saving(r.workload, c, 1)
+		if saving <= best.gain {
+			continue
+		}
+		s.considerLeavingOut(r, saving, &best)
+		if r.restSlot != r.slot || r.restsUntil < s.turn {
+			s.considerMoving(r, saving, &best)
+		}
+	}
+	if best.gain == 0 {
+		return s.prices.raise(c)
+	}
+	s.apply(best)
+	return true
+}
+
+// leavingCost returns the cost of leaving out one replica of a resident, and how many may be left out for that cost.
+// The priority's own replicas cost most, then its surplus, and then those of lower priorities.
+func (s *search) leavingCost(r resident) (most int64, cost float64) {
+	doublings := maxDoublings * max(0, s.budget-s.steps) / max(1, s.budget)
+	switch {
+	case r.Priority == s.priority:
+		most = r.notStarted()
+		if s.isHopeless(r, s.movesLeft() > 0) {
+			doublings = min(doublings, hopelessDoublings)
+		}
+		if r.sum > r.Total {
+			most = min(most, r.sum-r.Total)
+			doublings /= 2
+		}
+	case s.mayPreempt(r.workload):
+		most, cost = s.stopping(r)
+		doublings /= 20
+		if s.isHopeless(r, false) {
+			return most, 0
+		}
+	}
+	return most, cost + math.Ldexp(r.worth, int(doublings))
+}
+
+// isHopeless reports whether a resident's cluster is over a resource of which the whole fleet has too little.
+func (s *search) isHopeless(r resident, withPreemption bool) bool {
+	free := s.clusters[r.Clusters[r.slot]].free
+	return slices.ContainsFunc(r.needs, func(n need) bool {
+		room := s.room[n.resource]
+		if withPreemption {
+			room += s.preemptible[n.resource]
+		}
+		return room < 0 && free[n.resource] < 0
+	})
+}
+
+// notStarted counts the replicas of a resident that are new, or that the search under way has added.
+func (r resident) notStarted() int64 {
+	if r.saved == nil {
+		return r.newIn(r.slot, 0)
+	}
+	running := min(r.home[r.slot], r.saved.at[r.slot])
+	return min(r.at[r.slot]-running, r.sum-min(r.held, r.saved.sum))
+}
+
+// addTo adds what n replicas take to a sum for each resource.
+func (w *workload) addTo(sums []float64, n int64) {
+	for _, need := range w.needs {
+		sums[need.resource] += times(float64(need.amount), n)
+	}
+}

@@ -1,0 +1,107 @@
+package solver
+
+import "slices"
+
+// settle gives each workload a turn, and lets it claim room if it is still short, until no workload changes.
+// The turn reports whether it changed the workload.
+func (f *fleet) settle(workloads []*workload, turn func(*workload) bool) {
+	for changed := true; changed && f.ctx.Err() == nil; {
+		changed = false
+		for c := range f.clusters {
+			f.clusters[c].offered = nil // what a workload can give up also depends on its other clusters
+		}
+		for _, w := range workloads {
+			changed = turn(w) || changed
+			changed = f.claim(w) || changed
+		}
+	}
+}
+
+// rebalance settles the whole fleet, and lets each workload move replicas for its own goal.
+func (f *fleet) rebalance() {
+	for _, w := range f.workloads {
+		w.settled = w.settled && (w.ownMoves == 0 || !w.hasRunning())
+	}
+	f.settle(f.workloads, func(w *workload) bool { return f.resplit(w, w.ownMoves) })
+}
+
+// grow gives a workload the replicas that it lacks, as far as there is room. Only its bounds move any.
+func (f *fleet) grow(w *workload) bool { return f.resplit(w, 0) }
+
+// meetFloors gives a workload the floors of its targets, before its peers can take that room for any replica.
+func (f *fleet) meetFloors(w *workload) {
+	if w.atStart.floors == 0 {
+		return
+	}
+	f.adopt(w, f.split(w, w.home, 0, func(w *workload, slot int) int64 {
+		return min(f.roomNow(w, slot), max(w.at[slot], w.limits.Targets[slot].Floor))
+	}))
+}
+
+// resplit gives a workload its own answer in the room that the others leave, and reports whether that is a change.
+// The split starts from the running replicas, so those that were moved aside go back if they can.
+func (f *fleet) resplit(w *workload, maxMoves int64) bool {
+	if f.isSettled(w) || f.ctx.Err() != nil {
+		return false
+	}
+	current := w.home
+	if !w.hasRunning() {
+		// Of equally good answers this keeps the present one, so the others have no new room to react to.
+		current, maxMoves = w.at, NoBudget
+	}
+	const stepsPerSplit = 20
+	f.rebalanceSteps -= stepsPerSplit + int64(len(w.at))
+	answer := f.split(w, current, maxMoves, f.roomNow)
+	changed := !slices.Equal(answer, w.at)
+	if changed && f.rebalanceSteps < 0 && w.shortfallOf(answer).replicas >= w.shortfallOf(w.at).replicas {
+		// Two workloads can trade places one replica at a time, for as many turns as they have replicas.
+		f.outOfSteps = true
+		changed = false
+	}
+	if changed {
+		f.adopt(w, answer)
+	}
+	f.markSettled(w)
+	return changed
+}
+
+func (f *fleet) markSettled(w *workload) {
+	w.settled = true
+	w.full = w.full[:0]
+	for slot, c := range w.Clusters {
+		if w.at[slot] < w.limits.Targets[slot].Ceiling && !w.hasRoom(f.clusters[c].free) {
+			w.full = append(w.full, slot)
+		}
+	}
+}
+
+// isSettled reports whether a workload is sure to keep its last answer.
+func (f *fleet) isSettled(w *workload) bool {
+	// These two derive their bounds from the room, even from room that they do not use.
+	if !w.settled || w.Balanced.MinAvailable != nil || w.Balanced.Elastic {
+		return false
+	}
+	return !slices.ContainsFunc(w.full, func(slot int) bool { return w.hasRoom(f.clusters[w.Clusters[slot]].free) })
+}
+
+// adopt changes a workload to an answer of its own. The running replicas that this stops are its own moves.
+func (f *fleet) adopt(w *workload, answer []int64) {
+	before := slices.Clone(w.at)
+	kept, sum := w.kept, w.sum
+	f.setAll(w, answer)
+	f.stopped -= w.stopped()
+	moved := max(0, kept-w.kept)
+	w.keepable = max(w.keepable-moved, w.kept)
+	if w.sum < sum {
+		w.held = min(w.held, w.sum) // a surplus that it no longer needs
+	}
+	if w.ownMoves != NoBudget {
+		w.ownMoves = max(0, w.ownMoves-moved)
+	}
+	for slot, n := range answer {
+		if moved > 0 && n < before[slot] {
+			w.home[slot] = min(w.home[slot], n)
+		}
+	}
+	f.stopped += w.stopped()
+}

@@ -1,0 +1,78 @@
+package solver
+
+import "slices"
+
+// placeAsAlone gives each workload its own answer, if all of them fit together. Otherwise it changes nothing.
+func (f *fleet) placeAsAlone() bool {
+	free := make([]Amounts, len(f.clusters))
+	for c := range free {
+		free[c] = slices.Clone(f.Capacity[c])
+	}
+	answers := make([][]int64, len(f.workloads))
+	for i, w := range f.workloads {
+		answers[i] = f.split(w, w.home, w.ownMoves, f.roomAlone)
+		for slot, n := range answers[i] {
+			room := free[w.Clusters[slot]]
+			if n > 0 && n > w.fit(room) || f.ctx.Err() != nil {
+				return false
+			}
+			w.take(room, n)
+		}
+	}
+	for i, w := range f.workloads {
+		w.at = answers[i]
+	}
+	return true
+}
+
+// keepRunning places the running replicas that neither their own bounds nor a cluster's capacity force out.
+func (f *fleet) keepRunning() {
+	wanted := make([][]resident, len(f.clusters))
+	for _, w := range f.workloads {
+		if !w.hasRunning() || f.ctx.Err() != nil {
+			continue
+		}
+		// Only the workload counts them for now, because what they take together could overflow.
+		for slot, n := range f.split(w, w.home, 0, roomAtHome) {
+			if n > 0 {
+				w.count(slot, n)
+				wanted[w.Clusters[slot]] = append(wanted[w.Clusters[slot]], resident{w, slot})
+			}
+		}
+	}
+	for c, residents := range wanted {
+		f.admitRunning(c, residents)
+	}
+	for _, w := range f.workloads {
+		w.held, w.keepable = w.sum, w.kept
+		w.atStart = w.shortfallOf(w.at)
+	}
+}
+
+func (w *workload) hasRunning() bool {
+	return slices.ContainsFunc(w.home, func(n int64) bool { return n > 0 })
+}
+
+func roomAtHome(w *workload, slot int) int64 { return w.home[slot] }
+
+// admitRunning gives a cluster's room to the replicas that run there, and takes out those that it cannot hold.
+func (f *fleet) admitRunning(c int, residents []resident) {
+	var groups []group
+	for _, r := range residents {
+		r.listed[r.slot] = true
+		groups = appendGroups(groups, r, 0, r.at[r.slot])
+	}
+	slices.SortFunc(groups, keepingOrder)
+	f.clusters[c].residents = residents
+	for _, g := range keepWhatFits(groups, f.clusters[c].free) {
+		w := g.workload
+		w.count(g.slot, w.at[g.slot]-g.replicas)
+		w.home[g.slot] = w.at[g.slot]
+		last := len(w.overCapacity) - 1
+		if last >= 0 && w.overCapacity[last].Cluster == c {
+			w.overCapacity[last].Replicas += g.replicas
+		} else {
+			w.overCapacity = append(w.overCapacity, Stop{Cluster: c, Replicas: g.replicas, OverCapacity: true})
+		}
+	}
+}

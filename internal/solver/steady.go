@@ -1,0 +1,70 @@
+package solver
+
+import (
+	"slices"
+
+	"github.com/umpire/umpire/internal/split"
+)
+
+// maxRounds is how often makeSteady solves the problem again.
+const maxRounds = 8
+
+// makeSteady solves the problem that the caller will send next, in which this answer is what runs. A search that
+// starts elsewhere can find a little more room by chance. So it takes over each better answer, until there is none.
+func (f *fleet) makeSteady() {
+	steps := f.roundSteps
+	for range maxRounds {
+		if f.outOfSteps || f.ctx.Err() != nil || !slices.ContainsFunc(f.workloads, (*workload).isShort) {
+			return
+		}
+		next := newFleet(f.ctx, f.fedBack())
+		allSteps := next.searchSteps
+		next.place()
+		if !f.takeOver(next) {
+			return
+		}
+		f.rebalance()
+		steps -= allSteps - next.searchSteps
+		if steps < 0 {
+			break
+		}
+	}
+	f.outOfSteps = true
+}
+
+// fedBack returns the problem with this answer as its current replicas, and with what is left of its budgets.
+func (f *fleet) fedBack() *Problem {
+	p := *f.Problem
+	p.Workloads = slices.Clone(p.Workloads)
+	if p.MaxMoves != NoBudget {
+		p.MaxMoves = f.movesLeft()
+	}
+	for _, w := range f.workloads {
+		next := &p.Workloads[w.index]
+		next.Targets = func(targets []split.Target) {
+			w.Targets(targets)
+			for slot := range targets {
+				targets[slot].Current = w.at[slot]
+			}
+		}
+		if w.ownMoves != NoBudget {
+			next.Balanced.MaxMoves = new(int32(0))
+		}
+	}
+	return &p
+}
+
+// takeOver changes the answer to that of another fleet, if that differs and is allowed. It reports whether it did.
+func (f *fleet) takeOver(next *fleet) bool {
+	if f.ctx.Err() != nil {
+		return false
+	}
+	answers := make([][]int64, len(f.workloads))
+	for _, w := range next.workloads {
+		answers[w.index] = w.at
+	}
+	f.begin()
+	f.replace(f.workloads, func(w *workload) []int64 { return answers[w.index] })
+	isImmovableMoved := func(w *workload) bool { return w.Immovable && w.stopped() > 0 }
+	return f.keepIf(len(f.changed) > 0 && f.movesLeft() >= 0 && !slices.ContainsFunc(f.changed, isImmovableMoved))
+}
