@@ -6,8 +6,6 @@ import "github.com/umpire/umpire/internal/notes"
 const (
 	// codeSurplus means that the targets get more replicas than the total.
 	codeSurplus notes.Code = "SURPLUS"
-	// codeFloorLowered means that a target gets less than its pin or min, because its capacity or limit is lower.
-	codeFloorLowered notes.Code = "FLOOR_LOWERED"
 	// codeMaxExceeded means that a compatible strategy gives a target more than its max.
 	codeMaxExceeded notes.Code = "MAX_EXCEEDED"
 	// codeCapacityExceeded means that a compatible strategy gives a target more than its capacity.
@@ -18,6 +16,4 @@ const (
 	codeNeedlessMoves notes.Code = "NEEDLESS_MOVES"
 	// codeUneven means that `balanced` would follow the weights more closely.
 	codeUneven notes.Code = "UNEVEN"
-	// codeCountCapped means that a count is too large for the reply, which gives it as 2147483647.
-	codeCountCapped notes.Code = "COUNT_CAPPED"
 )

@@ -22,12 +22,13 @@ const (
 	fieldReserved
 	fieldUnschedulable
 	fieldRecovering
+	fieldDomain
 )
 
 // fieldNames has the fields' names in the request, in the order of the constants.
 var fieldNames = [...]string{
 	"current", "replicas", "min", "max", "weight", "capacity", "limit", "tier",
-	"ready", "reserved", "unschedulable", "recovering",
+	"ready", "reserved", "unschedulable", "recovering", "domain",
 }
 
 var (

@@ -1,19 +1,13 @@
 package replicas
 
 import (
-	"math"
-	"strconv"
-	"strings"
-
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/internal/bounds"
 )
-
-const isNegative = "must not be negative, but is %d"
 
 // read validates the request, and converts it to j.Request with percentages and defaults resolved.
 func (j *job) read() error {
@@ -24,8 +18,9 @@ func (j *job) read() error {
 		Targets: make([]split.Target, len(sources)),
 		Explain: j.req.GetExplain(),
 	}
+	j.scale = bounds.NewScale(j.req.Replicas, j.req.GetBalanced().GetElastic())
 	if j.Total < 0 {
-		j.bad.Addf(totalPath, isNegative, j.Total)
+		j.bad.Addf(totalPath, bounds.IsNegative, j.Total)
 	} else if j.req.Replicas == nil && !j.strategy.totalOptional {
 		j.bad.Missing(totalPath, " by "+j.strategy.name)
 	}
@@ -45,8 +40,6 @@ func (j *job) read() error {
 	return j.bad.Err()
 }
 
-func (j *job) hasValidTotal() bool { return j.req.Replicas != nil && j.Total >= 0 }
-
 // targetReader reads the target at an index.
 type targetReader struct {
 	*job
@@ -65,11 +58,35 @@ func (r targetReader) read(source *umpirev1.Target, t *split.Target) {
 	t.Reserved = r.count(fieldReserved, source.GetReserved())
 	t.Unschedulable = source.GetUnschedulable() && r.accept(fieldUnschedulable)
 	t.Recovering = source.GetRecovering() && r.accept(fieldRecovering)
-	r.readAmount(fieldPin, source.GetReplicas(), &t.Pin)
-	floor := r.readAmount(fieldMin, source.GetMin(), &t.Min)
-	ceiling := r.readAmount(fieldMax, source.GetMax(), &t.Max)
-	if floor > ceiling {
-		r.reject(fieldMin, "is %d, above the max of %d", floor, ceiling)
+	if source.GetDomain() != "" && r.accept(fieldDomain) {
+		t.Domain = source.GetDomain()
+		r.namesDomain = true
+	}
+	if source.GetReplicas() != nil || source.GetMin() != nil || source.GetMax() != nil {
+		r.readBounds(source, t)
+	}
+}
+
+// readBounds reads the pin, the min and the max.
+func (r targetReader) readBounds(source *umpirev1.Target, t *split.Target) {
+	amounts := bounds.Target{
+		Pin: r.readAmount(fieldPin, source.GetReplicas()),
+		Min: r.readAmount(fieldMin, source.GetMin()),
+		Max: r.readAmount(fieldMax, source.GetMax()),
+	}
+	r.scale.Resolve(amounts, t)
+	conflict := bounds.MinConflict(t.Min, t.Max)
+	if conflict != nil {
+		r.reject(fieldMin, "%v", conflict)
+	}
+	if r.strategy.reads&fieldPin == 0 {
+		t.Pin = split.NoPin
+	}
+	if r.strategy.reads&fieldMin == 0 {
+		t.Min = 0
+	}
+	if r.strategy.reads&fieldMax == 0 {
+		t.Max = split.Unbounded
 	}
 }
 
@@ -80,7 +97,7 @@ func (r targetReader) reject(f field, format string, args ...any) {
 // acceptCount is accept for a field that must not be negative.
 func (r targetReader) acceptCount(f field, value int64) bool {
 	if value < 0 {
-		r.reject(f, isNegative, value)
+		r.reject(f, bounds.IsNegative, value)
 	}
 	return r.accept(f)
 }
@@ -112,47 +129,17 @@ func readOptional[N int32 | int64](r targetReader, f field, value *N, result *in
 	}
 }
 
-// readAmount stores a count or a percentage in result, if the strategy reads it.
-// It returns the amount in any case, or the default in result if the field is absent or bad.
-func (r targetReader) readAmount(f field, value *structpb.Value, result *int64) int64 {
-	if value == nil {
-		return *result
+// readAmount reads a count or a percentage, even if the strategy does not read the field. A bad one counts as absent.
+func (r targetReader) readAmount(f field, value *structpb.Value) bounds.Amount {
+	if !bounds.IsSet(value) {
+		return bounds.Amount{}
 	}
-	amount := *result
-	switch kind := value.GetKind().(type) {
-	case *structpb.Value_NullValue:
-		return amount // null means absent, as in Kubernetes
-	case *structpb.Value_NumberValue:
-		if n := kind.NumberValue; n >= 0 && n <= math.MaxInt32 && n == math.Trunc(n) {
-			amount = int64(n)
-		} else {
-			r.reject(f, "must be a whole number from 0 to %d, not %s",
-				math.MaxInt32, prose.Clip(strconv.FormatFloat(n, 'f', -1, 64)))
-		}
-	case *structpb.Value_StringValue:
-		amount = r.percentOfTotal(f, kind.StringValue, amount)
-	default:
-		r.reject(f, `must be a count such as 3, or a percentage such as "50%%"`)
-	}
-	if r.accept(f) {
-		*result = amount
+	r.accept(f)
+	amount, err := bounds.ReadAmount(value)
+	if err != nil {
+		r.reject(f, "%v", err)
+	} else if amount.IsPercent() && r.req.Replicas == nil {
+		r.reject(f, "is a percentage of replicas, but the request does not set replicas")
 	}
 	return amount
-}
-
-// percentOfTotal resolves a percentage, rounded half up. It returns the fallback if it cannot.
-func (r targetReader) percentOfTotal(f field, text string, fallback int64) int64 {
-	digits, hasPercentSign := strings.CutSuffix(text, "%")
-	percent, err := strconv.ParseUint(digits, 10, 32)
-	switch {
-	case err == nil && !hasPercentSign:
-		r.reject(f, `is the text "%d"; write the count %[1]d without quotes, or a percentage with %%`, percent)
-	case err != nil || percent > 100:
-		r.reject(f, `must be a count, or a whole percentage from "0%%" to "100%%", not %s`, prose.Quote(text))
-	case r.req.Replicas == nil:
-		r.reject(f, "is a percentage of replicas, but the request does not set replicas")
-	case r.hasValidTotal():
-		return (r.Total*int64(percent) + 50) / 100
-	}
-	return fallback
 }

@@ -6,12 +6,12 @@ package replicas
 
 import (
 	"errors"
-	"math"
 
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // Split divides the request's replicas among its targets.
@@ -28,6 +28,7 @@ func Split(req *umpirev1.SplitReplicasRequest) (*umpirev1.SplitReplicasResponse,
 	if err != nil {
 		return nil, err
 	}
+	j.findLimits()
 	j.warnAboutIgnoredFields()
 	if j.dividesTotal() {
 		j.review()
@@ -42,7 +43,14 @@ type job struct {
 	// Request is req as plain values. A field that the strategy does not read
 	// has its default here, except Current, which deltas and moves need.
 	split.Request
-	bad refusal.Fields
+	scale bounds.Scale
+	// balanced is the zero value under any other strategy.
+	balanced split.Balanced
+	// namesDomain says that a target has a domain, and that the strategy reads it.
+	namesDomain bool
+	// limits is nil unless the reply needs more than each target's own bounds.
+	limits *split.Limits
+	bad    refusal.Fields
 	// ignored lists, for each field that the strategy does not read, the indexes of the targets that set it.
 	ignored map[field][]int
 	result  split.Result
@@ -55,45 +63,27 @@ func (j *job) dividesTotal() bool { return j.req.Replicas != nil && !j.strategy.
 func (j *job) reply() *umpirev1.SplitReplicasResponse {
 	reply := &umpirev1.SplitReplicasResponse{
 		Strategy:    j.strategy.name,
-		Moves:       j.toInt32(j.result.Moves, "moves"),
+		Moves:       bounds.ToInt32(&j.log, j.result.Moves, "moves"),
 		Targets:     make([]*umpirev1.Assignment, len(j.Targets)),
 		Explanation: j.result.Explanation,
 	}
 	if j.dividesTotal() {
 		reply.Unplaced = int32(max(0, j.Total-j.result.Sum))
-		reply.Surplus = j.toInt32(max(0, j.result.Sum-j.Total), "surplus")
+		reply.Surplus = bounds.ToInt32(&j.log, max(0, j.result.Sum-j.Total), "surplus")
 	}
 	assignments := make([]umpirev1.Assignment, len(j.Targets)) // one allocation for all
 	for i := range assignments {
 		t := &j.Targets[i]
 		a := &assignments[i]
 		a.Name = t.Name
-		a.Replicas = j.toInt32(j.result.Assigned[i], t.Name)
+		a.Replicas = bounds.ToInt32(&j.log, j.result.Assigned[i], t.Name)
 		a.Delta = a.Replicas - int32(t.Current)
 		if j.Explain {
-			setBounds(a, t)
+			bounds.Show(a, t, j.limits, i)
 		}
 		reply.Targets[i] = a
 	}
+	j.addDomains(reply)
 	reply.Warnings = j.log.Warnings
 	return reply
-}
-
-func setBounds(a *umpirev1.Assignment, t *split.Target) {
-	floor, ceiling := t.Bounds()
-	if floor > 0 {
-		a.Floor = new(int32(floor))
-	}
-	if ceiling < split.Unbounded {
-		a.Ceiling = new(int32(ceiling))
-	}
-}
-
-// toInt32 fits a count into the reply. A count can be too large only if the sum is above the total.
-func (j *job) toInt32(count int64, name string) int32 {
-	if count > math.MaxInt32 {
-		j.log.Warnf(codeCountCapped, name, "The count for %s is %d, but the reply can hold at most %d and gives that number.",
-			name, count, math.MaxInt32)
-	}
-	return int32(min(count, math.MaxInt32))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/split"
+	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // warnAboutIgnoredFields warns once for each field, however many targets set it.
@@ -35,6 +36,7 @@ func (j *job) warnAboutIgnoredFields() {
 func (j *job) review() {
 	if j.strategy.keepsBounds {
 		j.warnAboutLoweredFloors()
+		j.warnAboutDomains()
 		j.warnAboutSum()
 		return
 	}
@@ -72,7 +74,7 @@ func (j *job) warnAboutLoweredFloors() {
 		t := &j.Targets[i]
 		wanted := max(t.Min, t.Pin)
 		if floor, _ := t.Bounds(); floor < wanted {
-			j.log.Warnf(codeFloorLowered, t.Name, "%s asks for at least %d, but %s.", t.Name, wanted, t.DescribeCeiling())
+			j.log.Warnf(bounds.FloorLowered, t.Name, "%s asks for at least %d, but %s.", t.Name, wanted, t.DescribeCeiling())
 		}
 	}
 }
@@ -82,7 +84,7 @@ func (j *job) warnAboutSum() {
 	case sum < j.Total:
 		j.log.Warnf(split.Unplaced, "", "%s places %d of %s and leaves %d unplaced.",
 			j.strategy.name, sum, prose.Count(j.Total, "replica"), j.Total-sum)
-	case sum > j.Total:
+	case sum > j.Total && j.balanced.MinAvailable == nil: // survive asks for its surplus
 		j.log.Warnf(codeSurplus, "", "%s asks for %s, %d more than the total of %d.",
 			j.strategy.name, prose.Count(sum, "replica"), sum-j.Total, j.Total)
 	}

@@ -3,15 +3,16 @@ package replicas
 import (
 	"fmt"
 
-	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // strategy is everything that the rest of this package knows about the strategy of a request.
 type strategy struct {
 	// name is the strategy's field in the request's JSON.
-	name      string
+	name string
+	// algorithm is set by check if its options depend on the total.
 	algorithm split.Strategy
 	// reads is the set of a target's fields that the algorithm reads.
 	reads field
@@ -35,20 +36,15 @@ type strategy struct {
 // strategyOf is the table of strategies. A test checks that it has every strategy of the API.
 func strategyOf(req *umpirev1.SplitReplicasRequest) strategy {
 	const (
-		bounds        = fieldMin | fieldMax
+		minMax        = fieldMin | fieldMax
 		podState      = fieldReady | fieldReserved | fieldUnschedulable | fieldRecovering
-		weighted      = fieldCurrent | bounds | fieldWeight | fieldCapacity | fieldLimit
+		weighted      = fieldCurrent | minMax | fieldWeight | fieldCapacity | fieldLimit
 		dynamicFields = fieldCurrent | fieldCapacity | fieldTier
 	)
 	switch req.GetStrategy().(type) {
 	case nil, *umpirev1.SplitReplicasRequest_Balanced:
-		var algorithm split.Balanced
-		if options := req.GetBalanced(); options != nil {
-			algorithm.MaxMoves = options.MaxMoves
-		}
 		return strategy{
-			name: "balanced", algorithm: algorithm,
-			reads: weighted | fieldPin | fieldTier, check: checkBalanced, keepsBounds: true,
+			name: "balanced", reads: weighted | fieldPin | fieldTier | fieldDomain, check: readBalanced, keepsBounds: true,
 		}
 	case *umpirev1.SplitReplicasRequest_Even:
 		return strategy{
@@ -56,11 +52,11 @@ func strategyOf(req *umpirev1.SplitReplicasRequest) strategy {
 			reads: fieldCurrent | fieldPin, check: checkEven, totalOptional: true, proportional: true,
 		}
 	case *umpirev1.SplitReplicasRequest_Fill:
-		return strategy{name: "fill", algorithm: split.Fill{}, reads: bounds}
+		return strategy{name: "fill", algorithm: split.Fill{}, reads: minMax}
 	case *umpirev1.SplitReplicasRequest_Adaptive:
 		return strategy{
 			name: "adaptive", algorithm: split.Adaptive{Reserve: req.GetAdaptive().GetReserve()},
-			reads: fieldCurrent | bounds | podState,
+			reads: fieldCurrent | minMax | podState,
 		}
 	case *umpirev1.SplitReplicasRequest_Duplicate:
 		return strategy{name: "duplicate", algorithm: split.Duplicate{}, repeatsTotal: true}
@@ -92,25 +88,15 @@ func strategyOf(req *umpirev1.SplitReplicasRequest) strategy {
 	}
 }
 
-func checkBalanced(j *job) {
-	var floors int64
+func readBalanced(j *job) {
 	for i := range j.Targets {
-		t := &j.Targets[i]
-		if t.Pin != split.NoPin && t.Pin < t.Min {
-			j.bad.Addf(fieldPin.path(i), "is %d, below the min of %d", t.Pin, t.Min)
-		} else if t.Pin > t.Max {
-			j.bad.Addf(fieldPin.path(i), "is %d, above the max of %d", t.Pin, t.Max)
+		conflict := bounds.PinConflict(&j.Targets[i])
+		if conflict != nil {
+			j.bad.Addf(fieldPin.path(i), "%v", conflict)
 		}
-		floor, _ := t.Bounds()
-		floors += floor
 	}
-	if j.hasValidTotal() && floors > j.Total {
-		j.bad.Addf(totalPath, "is %d, but the targets' pins and mins add up to %d: %d missing",
-			j.Total, floors, floors-j.Total)
-	}
-	if maxMoves := j.req.GetBalanced().GetMaxMoves(); maxMoves < 0 {
-		j.bad.Addf(fieldpath.New("balanced", "maxMoves"), isNegative, maxMoves)
-	}
+	j.balanced = bounds.Reader{Scale: j.scale, Bad: &j.bad}.Read(j.req.GetBalanced(), j.Targets)
+	j.strategy.algorithm = j.balanced
 }
 
 func checkEven(j *job) {
@@ -126,7 +112,7 @@ func checkEven(j *job) {
 	switch {
 	case j.req.Replicas == nil && !allPinned:
 		j.bad.Missing(totalPath, " unless every target is pinned")
-	case !j.hasValidTotal() || len(j.Targets) == 0:
+	case !j.scale.HasTotal() || len(j.Targets) == 0:
 		// There is nothing to compare.
 	case pins > j.Total:
 		j.bad.Addf(totalPath, "is %d, but the targets' pins add up to %d", j.Total, pins)

@@ -120,3 +120,9 @@ func (s wideSum) billionths(decimals int) *big.Int {
 	n.Add(n, new(big.Int).SetUint64(s.low))
 	return n.Mul(n, big.NewInt(powersOfTen[maxDecimals-decimals]))
 }
+
+func times(replicas, each int64) wideSum {
+	var s wideSum
+	s.add(replicas, each)
+	return s
+}

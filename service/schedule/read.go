@@ -34,6 +34,7 @@ type cluster struct {
 // workload is one of the request's workloads.
 type workload struct {
 	*umpirev1.Workload
+	path  fieldpath.Path
 	scale bounds.Scale
 	// request has only the resources of which a replica takes something.
 	request []namedQuantity
@@ -41,17 +42,16 @@ type workload struct {
 	clusters []int
 	// defaults has a target for every cluster, with only a name and a domain. Workloads share it.
 	defaults []split.Target
-	own      targetList
-	// set is empty if it names no target set.
-	set      targetList
+	// own and set are in the order of compareTargets. Workloads share a set.
+	own, set []*target
 	balanced split.Balanced
 }
 
 // reader holds what is needed only to read a request.
 type reader struct {
 	*job
-	sets     map[string]targetList
-	setNames *bounds.Names
+	sets     map[string][]*target
+	setNames bounds.Names
 	// selected has the clusters of each affinity, and defaults the targets for each domainLabel.
 	selected map[string][]int
 	defaults map[string][]split.Target
@@ -77,8 +77,8 @@ func (j *job) read(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		j.workloads[i].Workload = cmp.Or(source, &umpirev1.Workload{})
-		r.readWorkload(&j.workloads[i], workloadsPath.Index(i))
+		j.workloads[i] = workload{Workload: cmp.Or(source, &umpirev1.Workload{}), path: workloadsPath.Index(i)}
+		r.readWorkload(&j.workloads[i])
 	}
 	if j.req.GetMaxMoves() < 0 {
 		j.bad.Addf(fieldpath.New("maxMoves"), bounds.IsNegative, j.req.GetMaxMoves())
@@ -114,7 +114,7 @@ func (j *job) clusterIndex(name string) int {
 func (r *reader) readTargetSets() {
 	sources := r.req.GetTargetSets()
 	refusal.UniqueNames(&r.bad, targetSetsPath, "name", sources, (*umpirev1.TargetSet).GetName)
-	r.sets = make(map[string]targetList, len(sources))
+	r.sets = make(map[string][]*target, len(sources))
 	names := make([]string, len(sources))
 	for i, source := range sources {
 		names[i] = source.GetName()
@@ -123,7 +123,8 @@ func (r *reader) readTargetSets() {
 	r.setNames = bounds.NewNames(names)
 }
 
-func (r *reader) readWorkload(w *workload, path fieldpath.Path) {
+func (r *reader) readWorkload(w *workload) {
+	path := w.path
 	w.scale = bounds.NewScale(w.Replicas, w.GetBalanced().GetElastic())
 	if w.Replicas == nil {
 		r.bad.Missing(path.Field("replicas"), "")
@@ -137,7 +138,10 @@ func (r *reader) readWorkload(w *workload, path fieldpath.Path) {
 	if w.GetTargetSet() != "" {
 		w.set = r.findSet(w.GetTargetSet(), path)
 	}
-	w.own = r.readTargets(path, w.GetTargets(), w.set.targets)
+	w.own = r.readTargets(path, w.GetTargets(), w.set)
+	for _, t := range w.own {
+		t.isOwn = true
+	}
 	for t := range w.allTargets {
 		if t.amounts != (bounds.Target{}) {
 			r.checkConflicts(w, t)
@@ -147,10 +151,10 @@ func (r *reader) readWorkload(w *workload, path fieldpath.Path) {
 	w.balanced = options.Read(w.GetBalanced(), r.targetsOf(w))
 }
 
-func (r *reader) findSet(name string, workloadPath fieldpath.Path) targetList {
+func (r *reader) findSet(name string, workloadPath fieldpath.Path) []*target {
 	set, found := r.sets[name]
 	if !found {
-		r.bad.Add(r.setNames.Unknown(workloadPath.Field("targetSet"), name, "no target set is named "+prose.Quote(name)))
+		r.setNames.Refuse(&r.bad, workloadPath.Field("targetSet"), name, "no target set is named "+prose.Quote(name))
 	}
 	return set
 }
@@ -210,30 +214,22 @@ func (r *reader) defaultTargets(domainLabel string) []split.Target {
 func (r *reader) checkConflicts(w *workload, t *target) {
 	var resolved split.Target
 	w.resolve(t, &resolved)
-	for _, c := range [...]*bounds.Conflict{bounds.MinConflict(resolved.Min, resolved.Max), bounds.PinConflict(&resolved)} {
-		if c == nil {
-			continue
-		}
-		isOwn := w.owns(t)
+	conflicts := [...]*bounds.Conflict{bounds.MinConflict(resolved.Min, resolved.Max), bounds.PinConflict(&resolved)}
+	for _, c := range conflicts {
 		switch {
-		case isOwn && t.sets(c.Field):
-			r.bad.Addf(w.own.path(t, c.Field), "%v", c)
-		case isOwn && t.sets(c.Other):
-			r.bad.Addf(w.own.path(t, c.Other), "%v", c.Reversed())
+		case c == nil:
+		case t.isOwn && t.sets(c.Field):
+			r.bad.Addf(t.path(c.Field), "%v", c)
+		case t.isOwn && t.sets(c.Other):
+			r.bad.Addf(t.path(c.Other), "%v", c.Reversed())
 		default:
 			shared := setConflict{cmp.Or(t.inherited, t), c.Field}
 			if !r.reported[shared] {
-				r.bad.Addf(w.set.path(shared.target, c.Field), "%v, for %s", c, w.own.owner)
+				r.bad.Addf(shared.target.path(c.Field), "%v, for %s", c, w.path)
 			}
 			r.reported[shared] = true
 		}
 	}
-}
-
-// owns reports whether a target is the workload's own, and not its set's.
-func (w *workload) owns(t *target) bool {
-	at, found := slices.BinarySearchFunc(w.own.targets, t, compareTargets)
-	return found && (w.own.targets[at] == t || t.inherited != nil || len(w.set.targets) == 0)
 }
 
 // knownDomains lists the domain of every cluster and of every target, whether or not the workload may use it.

@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -11,62 +10,82 @@ import (
 )
 
 func (j *job) reply(ctx context.Context) (*umpirev1.ScheduleFleetResponse, error) {
-	reply := &umpirev1.ScheduleFleetResponse{Clusters: make([]*umpirev1.ScheduledCluster, len(j.clusters))}
-	used := make([][]wideSum, len(j.clusters))
-	for c := range used {
-		used[c] = make([]wideSum, len(j.resources))
+	reply := &umpirev1.ScheduleFleetResponse{
+		Workloads: make([]*umpirev1.ScheduledWorkload, len(j.workloads)),
+		Clusters:  make([]*umpirev1.ScheduledCluster, len(j.clusters)),
+	}
+	j.log.Explaining = j.req.GetExplain()
+	j.warnAboutNames()
+	j.addUpUsage()
+	for c := range j.clusters {
+		j.warnIfOverCapacity(c)
+		reply.Clusters[j.clusters[c].index] = j.clusterReply(c)
 	}
 	for i := range j.workloads {
-		w, placed := &j.workloads[i], &j.result.Workloads[i]
-		out := &umpirev1.ScheduledWorkload{
-			Name: w.GetName(), Preempted: int32(placed.Preempted), MovedAside: int32(placed.MovedAside),
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
 		}
-		targets := j.targetsOf(w)
-		var sum, gains, losses int64
-		add := func(name string, replicas, current int64) {
-			if replicas > 0 || current > 0 {
-				out.Targets = append(out.Targets,
-					&umpirev1.Assignment{Name: name, Replicas: int32(replicas), Delta: int32(replicas - current)})
-			}
-			sum += replicas
-			gains += max(0, replicas-current)
-			losses += max(0, current-replicas)
+		o := j.newOutcome(i)
+		reply.Workloads[i] = o.reply()
+		o.warn()
+		if j.log.Explaining {
+			o.explain()
 		}
-		for slot, c := range w.clusters {
-			add(targets[slot].Name, placed.Replicas[slot], targets[slot].Current)
-			for r, each := range j.problem.Workloads[i].Request {
-				used[c][r].add(placed.Replicas[slot], each)
-			}
-		}
-		for t := range w.allTargets {
-			if !w.mayUse(t) {
-				add(t.fields.Name, 0, t.fields.Current)
-			}
-		}
-		slices.SortFunc(out.Targets, func(a, b *umpirev1.Assignment) int { return cmp.Compare(a.GetName(), b.GetName()) })
-		out.Unplaced = int32(max(0, w.scale.Total-sum))
-		out.Surplus = int32(max(0, sum-w.scale.Total))
-		out.Moves = int32(min(gains, losses, math.MaxInt32))
-		if w.balanced.MinAvailable != nil {
-			survivors, _ := bounds.Survivors(targets, placed.Replicas)
-			out.Survivors = new(int32(survivors))
-		}
-		reply.Workloads = append(reply.Workloads, out)
 	}
-	for c, cl := range j.clusters {
-		out := &umpirev1.ScheduledCluster{Name: cl.GetName(), Used: map[string]string{}, Free: map[string]string{}}
-		for _, r := range j.resources {
-			if used[c][r.index].isAbove(0) && (r.name != "pods" || cl.GetCapacity()["pods"] != nil) {
-				out.Used[r.name] = r.describe(used[c][r.index])
-			}
-		}
-		for _, q := range cl.capacity {
-			out.Free[q.name] = q.minus(wideSum{}, 0)
-			if r := j.resourceNamed[q.name]; r != nil {
-				out.Free[q.name] = q.minus(used[c][r.index], r.decimals)
-			}
-		}
-		reply.Clusters[cl.index] = out
+	if j.result.OutOfMoves {
+		j.log.Warnf(codeOutOfMoves, "", "maxMoves is %d. With more moves the answer could be better.", j.req.GetMaxMoves())
 	}
-	return reply, ctx.Err()
+	if j.result.OutOfSteps {
+		j.log.Warnf(codeOutOfSteps, "",
+			"The search stopped at its limit on steps. Send this answer as the current replicas to continue it.")
+	}
+	reply.Warnings = j.log.finish()
+	reply.Explanation = j.log.Explanation
+	return reply, nil
+}
+
+func (o *outcome) reply() *umpirev1.ScheduledWorkload {
+	toInt32 := func(count int64) int32 { return bounds.ToInt32(&o.log.Log, count, o.w.GetName()) }
+	reply := &umpirev1.ScheduledWorkload{
+		Name:       o.w.GetName(),
+		Targets:    o.assignments(),
+		Unplaced:   int32(max(0, o.total-o.sum)),
+		Surplus:    toInt32(max(0, o.sum-o.total)),
+		Preempted:  toInt32(o.placed.Preempted),
+		MovedAside: toInt32(o.placed.MovedAside),
+		WaitsFor:   o.waitsFor,
+	}
+	var gains, losses int64
+	for _, a := range reply.Targets {
+		gains += int64(max(0, a.Delta))
+		losses += int64(max(0, -a.Delta))
+	}
+	reply.Moves = toInt32(min(gains, losses))
+	if o.w.balanced.MinAvailable != nil {
+		reply.Survivors = new(toInt32(o.survivors()))
+	}
+	return reply
+}
+
+// assignments lists the targets that have or lose replicas, by name.
+func (o *outcome) assignments() []*umpirev1.Assignment {
+	var list []*umpirev1.Assignment
+	for slot, replicas := range o.placed.Replicas {
+		t := &o.targets[slot]
+		if replicas == 0 && t.Current == 0 {
+			continue
+		}
+		a := &umpirev1.Assignment{Name: t.Name, Replicas: int32(replicas), Delta: int32(replicas - t.Current)}
+		if o.log.Explaining {
+			bounds.Show(a, t, &o.limits, slot)
+		}
+		list = append(list, a)
+	}
+	for _, t := range o.unusable {
+		if t.fields.Current > 0 {
+			list = append(list, &umpirev1.Assignment{Name: t.fields.Name, Delta: int32(-t.fields.Current)})
+		}
+	}
+	slices.SortFunc(list, func(a, b *umpirev1.Assignment) int { return cmp.Compare(a.Name, b.Name) })
+	return list
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/solver"
 )
 
@@ -33,7 +34,7 @@ func (j *job) readQuantities(values map[string]*structpb.Value, path func() fiel
 		if entry.name == "" {
 			j.bad.Addf(path().Key(""), "the name of a resource must not be empty")
 		} else if err != nil {
-			j.bad.Addf(path().Key(clip(entry.name)), "%v", err)
+			j.bad.Addf(path().Key(prose.Clip(entry.name)), "%v", err)
 		}
 	}
 	return list

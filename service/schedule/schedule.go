@@ -1,13 +1,12 @@
 // Package schedule decides where the replicas of many workloads go, when they share the room of the same clusters.
 //
-// It reads and validates a request, gives it to internal/solver, and writes the reply with its warnings and explanation.
+// It validates a request, gives it to internal/solver, and writes the reply with its warnings and explanation.
 package schedule
 
 import (
 	"cmp"
 	"context"
 
-	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/solver"
 	"github.com/umpire/umpire/internal/split"
@@ -62,6 +61,9 @@ type job struct {
 	scratch []split.Target
 	problem solver.Problem
 	result  solver.Result
+	// usage has an entry for each cluster.
+	usage []usage
+	log   cappedLog
 }
 
 func (j *job) newProblem() solver.Problem {
@@ -94,6 +96,3 @@ func (j *job) targetsOf(w *workload) []split.Target {
 	w.fillTargets(targets)
 	return targets
 }
-
-// clip shortens a name for a message.
-func clip(name string) string { return prose.Clip(name) }

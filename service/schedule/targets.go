@@ -24,8 +24,10 @@ type target struct {
 	// cluster is an index into job.clusters, or noCluster.
 	cluster int
 	source  *umpirev1.WorkloadTarget
-	// index is its place in the request's list.
+	// owner is the path of its workload or set, and index is its place in that one's list.
+	owner fieldpath.Path
 	index int
+	isOwn bool
 	// inherited is the entry of the target set that it overrides, or nil.
 	inherited *target
 }
@@ -38,48 +40,40 @@ func compareTargets(a, b *target) int {
 	return cmp.Compare(a.fields.Name, b.fields.Name)
 }
 
-// targetList is the targets of a workload or of a target set, in the order of compareTargets.
-type targetList struct {
-	targets []*target
-	// owner is the path of the workload or the set.
-	owner fieldpath.Path
+func (t *target) path(field string) fieldpath.Path {
+	return t.owner.Field("targets").Index(t.index).Field(field)
 }
 
-func (l *targetList) path(t *target, field string) fieldpath.Path {
-	return l.owner.Field("targets").Index(t.index).Field(field)
-}
-
-// readTargets reads a list. A field that is absent comes from the target of the same name in set.
-func (j *job) readTargets(owner fieldpath.Path, sources []*umpirev1.WorkloadTarget, set []*target) targetList {
-	list := targetList{owner: owner}
+// readTargets reads a list, and sorts it by compareTargets. A field that is absent comes from the target
+// of the same name in set.
+func (j *job) readTargets(owner fieldpath.Path, sources []*umpirev1.WorkloadTarget, set []*target) []*target {
 	if len(sources) == 0 {
-		return list
+		return nil
 	}
 	refusal.UniqueNames(&j.bad, owner.Field("targets"), "name", sources, (*umpirev1.WorkloadTarget).GetName)
 	all := make([]target, len(sources)) // one allocation for all
-	list.targets = make([]*target, len(sources))
+	targets := make([]*target, len(sources))
 	for i, source := range sources {
 		t := &all[i]
-		*t = target{fields: split.NewTarget(source.GetName()), cluster: j.clusterIndex(source.GetName()), index: i}
+		name := source.GetName()
+		*t = target{fields: split.NewTarget(name), cluster: j.clusterIndex(name), source: source, owner: owner, index: i}
 		at, found := slices.BinarySearchFunc(set, t, compareTargets)
 		if found {
 			t.inherited = set[at]
 			t.fields, t.amounts = set[at].fields, set[at].amounts
 		}
-		t.source = source
 		if source != nil {
-			targetReader{&j.bad, &list, t}.read()
+			targetReader{&j.bad, t}.read()
 		}
-		list.targets[i] = t
+		targets[i] = t
 	}
-	slices.SortStableFunc(list.targets, compareTargets)
-	return list
+	slices.SortStableFunc(targets, compareTargets)
+	return targets
 }
 
 // targetReader copies the fields that a target's source sets.
 type targetReader struct {
-	bad  *refusal.Fields
-	list *targetList
+	bad *refusal.Fields
 	*target
 }
 
@@ -99,7 +93,7 @@ func readCount[From, To int32 | int64](r targetReader, field string, value *From
 	switch {
 	case value == nil:
 	case *value < 0:
-		r.bad.Addf(r.list.path(r.target, field), bounds.IsNegative, *value)
+		r.bad.Addf(r.path(field), bounds.IsNegative, *value)
 	default:
 		*result = To(*value)
 	}
@@ -112,7 +106,7 @@ func (r targetReader) readAmount(field string, value *structpb.Value, result *bo
 	var err error
 	*result, err = bounds.ReadAmount(value)
 	if err != nil {
-		r.bad.Addf(r.list.path(r.target, field), "%v", err)
+		r.bad.Addf(r.path(field), "%v", err)
 	}
 }
 
@@ -130,7 +124,7 @@ func (t *target) sets(field string) bool {
 
 // allTargets yields the workload's own targets, and those of its set that they do not override, in order.
 func (w *workload) allTargets(yield func(*target) bool) {
-	own, shared := w.own.targets, w.set.targets
+	own, shared := w.own, w.set
 	for len(own)+len(shared) > 0 {
 		var next *target
 		if len(own) == 0 || len(shared) > 0 && compareTargets(shared[0], own[0]) < 0 {

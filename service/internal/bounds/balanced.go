@@ -54,7 +54,8 @@ func (r Reader) checkFloors(floors int64, what string) bool {
 	if r.Elastic || !r.HasTotal() || floors <= r.Total {
 		return true
 	}
-	r.Bad.Addf(r.Parent.Field("replicas"), "is %d, but %s add up to %d: %d missing", r.Total, what, floors, floors-r.Total)
+	r.Bad.Addf(r.Parent.Field("replicas"), "is %d, but %s add up to %d: %d missing",
+		r.Total, what, floors, floors-r.Total)
 	return false
 }
 
@@ -90,9 +91,9 @@ func (r Reader) readDomains(sources []*umpirev1.Domain) []split.Domain {
 // checkDomains compares the domains with their targets. It returns how much their mins add to the targets' floors.
 func (r Reader) checkDomains(domains []split.Domain, targets []split.Target) (extraFloors int64) {
 	var empty []int
-	for i, sum := range SumDomains(domains, targets) {
+	for i, sum := range sumDomains(domains, targets) {
 		d := &domains[i]
-		if sum.Targets == 0 && d.Name != "" {
+		if sum.targetCount == 0 && d.Name != "" {
 			empty = append(empty, i)
 		}
 		if d.Max < sum.Floor && !r.Elastic {
@@ -119,7 +120,7 @@ func (r Reader) checkEmptyDomains(domains []split.Domain, indexes []int, targets
 	for _, i := range indexes {
 		name := domains[i].Name
 		if !known.Has(name) {
-			r.Bad.Add(known.Unknown(r.domainPath(i, "name"), name, "no target is in the domain "+prose.Quote(name)))
+			known.Refuse(r.Bad, r.domainPath(i, "name"), name, "no target is in the domain "+prose.Quote(name))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package bounds
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/umpire/umpire/internal/split"
 )
@@ -9,26 +10,25 @@ import (
 // DomainOf returns the name of a target's domain.
 func DomainOf(t *split.Target) string { return cmp.Or(t.Domain, t.Name) }
 
-// DomainSum is the sums of the floors and of the ceilings of one domain's targets.
-type DomainSum struct {
+// domainSum is the sums of the floors and of the ceilings of one domain's targets.
+type domainSum struct {
 	split.Range
-	// Targets counts them.
-	Targets int
+	targetCount int
 }
 
-// SumDomains returns a sum for each of the domains, before any option of balanced changes the targets' bounds.
-func SumDomains(domains []split.Domain, targets []split.Target) []DomainSum {
+// sumDomains returns a sum for each of the domains, before any option of balanced changes the targets' bounds.
+func sumDomains(domains []split.Domain, targets []split.Target) []domainSum {
 	indexOf := make(map[string]int, len(domains))
 	for i := range domains {
 		indexOf[domains[i].Name] = i
 	}
-	sums := make([]DomainSum, len(domains))
+	sums := make([]domainSum, len(domains))
 	for i, limits := range (split.Balanced{}).Limits(split.Request{Targets: targets}).Targets {
 		d, listed := indexOf[DomainOf(&targets[i])]
 		if listed {
 			sums[d].Floor += limits.Floor
 			sums[d].Ceiling += limits.Ceiling
-			sums[d].Targets++
+			sums[d].targetCount++
 		}
 	}
 	for i := range sums {
@@ -37,22 +37,18 @@ func SumDomains(domains []split.Domain, targets []split.Target) []DomainSum {
 	return sums
 }
 
-// Survivors returns how many replicas are left after the worst loss of one domain, and that domain's name.
-// Of equal domains it names the first in the order of names.
-func Survivors(targets []split.Target, assigned []int64) (survivors int64, worst string) {
-	sums := map[string]int64{}
-	var all, largest int64
-	for i, replicas := range assigned {
-		if replicas == 0 {
-			continue
-		}
-		name := DomainOf(&targets[i])
-		sum := sums[name] + replicas
-		sums[name] = sum
-		all += replicas
-		if sum > largest || sum == largest && name < worst {
-			largest, worst = sum, name
+// LoweredDomains returns the domains whose targets cannot hold their Min. Each one's Max is what they can hold.
+func LoweredDomains(domains []split.Domain, targets []split.Target) []split.Domain {
+	if !slices.ContainsFunc(domains, func(d split.Domain) bool { return d.Min > 0 }) {
+		return nil
+	}
+	var lowered []split.Domain
+	for i, sum := range sumDomains(domains, targets) {
+		d := domains[i]
+		if d.Min > sum.Ceiling {
+			d.Max = sum.Ceiling
+			lowered = append(lowered, d)
 		}
 	}
-	return all - largest, worst
+	return lowered
 }

@@ -7,38 +7,48 @@ import (
 	"github.com/umpire/umpire/internal/sets"
 )
 
-// maxSearches bounds the time for suggestions. Each search reads every name, and a request may have many wrong ones.
-const maxSearches = 10
+// These bound the time for suggestions. Each search reads every name, and a request may have many wrong ones.
+const (
+	maxSearchedBytes = 32 << 10
+	// maxSuggestions is how many of a refusal's first fields may get a suggestion.
+	maxSuggestions = 50
+)
 
 // Names is the names that a request defines, such as those of its domains.
 type Names struct {
-	sorted  []string
-	nearest map[string]string
+	sorted []string
+	bytes  int
 }
 
 // NewNames makes the set of these names.
-func NewNames(names []string) *Names {
-	return &Names{sorted: sets.Of(names), nearest: map[string]string{}}
+func NewNames(names []string) Names {
+	n := Names{sorted: sets.Of(names)}
+	for _, name := range n.sorted {
+		n.bytes += len(name)
+	}
+	return n
 }
 
 // Has reports whether the name is one of them.
-func (n *Names) Has(name string) bool { return sets.Has(n.sorted, name) }
+func (n Names) Has(name string) bool { return sets.Has(n.sorted, name) }
 
-// Nearest returns the name that a wrong one probably means, or "". It searches only for the first few wrong names.
-func (n *Names) Nearest(wrong string) string {
-	nearest, searched := n.nearest[wrong]
-	if !searched && len(n.nearest) < maxSearches {
-		_, nearest = prose.Suggest(wrong, n.sorted)
-		n.nearest[wrong] = nearest
+// Nearest returns the name that a wrong one probably means, or "".
+func (n Names) Nearest(wrong string) string {
+	if n.bytes > maxSearchedBytes {
+		return ""
 	}
+	_, nearest := prose.Suggest(wrong, n.sorted)
 	return nearest
 }
 
-// Unknown describes a field whose value is not one of the names.
-func (n *Names) Unknown(path fieldpath.Path, wrong, cause string) refusal.Field {
-	nearest := n.Nearest(wrong)
-	if nearest != "" {
-		cause += "; " + prose.DidYouMean(nearest)
+// Refuse records a field whose value is not one of the names.
+func (n Names) Refuse(bad *refusal.Fields, path fieldpath.Path, wrong, cause string) {
+	field := refusal.Field{Path: path, Code: refusal.UnknownValue, Cause: cause}
+	if len(bad.List()) < maxSuggestions {
+		field.Suggestion = n.Nearest(wrong)
 	}
-	return refusal.Field{Path: path, Code: refusal.UnknownValue, Cause: cause, Suggestion: nearest}
+	if field.Suggestion != "" {
+		field.Cause += "; " + prose.DidYouMean(field.Suggestion)
+	}
+	bad.Add(field)
 }

@@ -1,0 +1,34 @@
+package schedule
+
+import "github.com/umpire/umpire/internal/notes"
+
+// Scheduling a fleet.
+const (
+	// codePreempted means that running replicas of the workload stop for a higher priority, and get no other place.
+	codePreempted notes.Code = "PREEMPTED"
+	// codeOverCapacity means that the current replicas take more than a cluster has. The warning's target is the cluster.
+	codeOverCapacity notes.Code = "OVER_CAPACITY"
+	// codeOutOfSteps means that the limit on steps ended the search, so a second call may find a better answer.
+	codeOutOfSteps notes.Code = "OUT_OF_STEPS"
+	// codeOutOfMoves means that the request's `maxMoves` forbade a move that would make the answer better.
+	codeOutOfMoves notes.Code = "OUT_OF_MOVES"
+	// codeResourceNotListed means that a workload requests a resource that no cluster lists.
+	// The suggestion is the closest listed name.
+	codeResourceNotListed notes.Code = "RESOURCE_NOT_LISTED"
+	// codeClusterNotListed means that a target or an entry of `clusterNames` names none of the request's clusters.
+	// The suggestion is the closest name.
+	codeClusterNotListed notes.Code = "CLUSTER_NOT_LISTED"
+	// codeDomainLabelMissing means that a cluster lacks a workload's `domainLabel`, so it counts as a domain of its own.
+	codeDomainLabelMissing notes.Code = "DOMAIN_LABEL_MISSING"
+
+	// codePlaced means that the workload gets all its replicas.
+	codePlaced notes.Code = "PLACED"
+	// codeWaitsForRoom means that the workload is short of replicas, because a resource ran out where they could go.
+	codeWaitsForRoom notes.Code = "WAITS_FOR_ROOM"
+	// codeOwnBounds means that the workload's own bounds or `clusterAffinity` allow fewer replicas than its total.
+	codeOwnBounds notes.Code = "OWN_BOUNDS"
+	// codeMustLeave means that the workload runs on a cluster that it may not use, or that is not in the request.
+	codeMustLeave notes.Code = "MUST_LEAVE"
+	// codeMovedAside means that running replicas of the workload move, because other workloads need their room.
+	codeMovedAside notes.Code = "MOVED_ASIDE"
+)
