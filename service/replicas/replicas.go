@@ -6,6 +6,7 @@ package replicas
 
 import (
 	"errors"
+	"math"
 
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/refusal"
@@ -79,11 +80,32 @@ func (j *job) reply() *umpirev1.SplitReplicasResponse {
 		a.Replicas = bounds.ToInt32(&j.log, j.result.Assigned[i], t.Name)
 		a.Delta = a.Replicas - int32(t.Current)
 		if j.Explain {
-			bounds.Show(a, t, j.limits, i)
+			j.setBounds(a, i)
 		}
 		reply.Targets[i] = a
 	}
 	j.addDomains(reply)
 	reply.Warnings = j.log.Warnings
 	return reply
+}
+
+// setBounds sets the floor and the ceiling of the target at an index. Draining is not shown as a ceiling.
+func (j *job) setBounds(a *umpirev1.Assignment, index int) {
+	t := &j.Targets[index]
+	floor, ceiling := t.Bounds()
+	if j.limits != nil {
+		floor = j.limits.Targets[index].Floor
+	}
+	if j.limits != nil && t.Weight > 0 {
+		ceiling = j.limits.Targets[index].Ceiling
+		if j.limits.Domains != nil {
+			ceiling = min(ceiling, j.limits.Domains[j.limits.DomainOf[index]].Ceiling)
+		}
+	}
+	if floor > 0 {
+		a.Floor = new(int32(floor))
+	}
+	if ceiling <= math.MaxInt32 {
+		a.Ceiling = new(int32(ceiling))
+	}
 }

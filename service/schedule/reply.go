@@ -72,14 +72,11 @@ func (o *outcome) assignments() []*umpirev1.Assignment {
 	var list []*umpirev1.Assignment
 	for slot, replicas := range o.placed.Replicas {
 		t := &o.targets[slot]
-		if replicas == 0 && t.Current == 0 {
-			continue
+		if replicas > 0 || t.Current > 0 {
+			list = append(list, &umpirev1.Assignment{
+				Name: t.Name, Replicas: int32(replicas), Delta: int32(replicas - t.Current),
+			})
 		}
-		a := &umpirev1.Assignment{Name: t.Name, Replicas: int32(replicas), Delta: int32(replicas - t.Current)}
-		if o.log.Explaining {
-			bounds.Show(a, t, &o.limits, slot)
-		}
-		list = append(list, a)
 	}
 	for _, t := range o.unusable {
 		if t.fields.Current > 0 {

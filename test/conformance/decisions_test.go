@@ -128,10 +128,13 @@ var malformedMessage = regexp.MustCompile(`%!|NaN|Inf\b|: \.|[^.]$`)
 
 func checkNotes(t *testing.T, reply decision.Reply) {
 	t.Helper()
-	// Every target of a split has a reason, even one that gets no replicas.
+	// Every target of a split has a reason, even one that gets no replicas. Notes about the whole split come after.
 	split, _ := reply.(*umpirev1.SplitReplicasResponse)
-	if len(split.GetExplanation()) != len(split.GetTargets()) {
-		t.Errorf("%d reasons for %d targets", len(split.GetExplanation()), len(split.GetTargets()))
+	reasons := split.GetExplanation()
+	for i, target := range split.GetTargets() {
+		if i >= len(reasons) || reasons[i].GetTarget() != target.GetName() {
+			t.Errorf("the target %s has no reason", target.GetName())
+		}
 	}
 	for _, note := range slices.Concat(reply.GetExplanation(), reply.GetWarnings()) {
 		if note.GetCode() == "" || malformedMessage.MatchString(note.GetMessage()) {
