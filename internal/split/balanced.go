@@ -91,11 +91,38 @@ func (j *job) fillClasses(shares []share, total int64, tie tieBreak) {
 	for class := range groups(shares, j.byClass) {
 		floors, ceilings := sumBounds(class)
 		taken := min(left, ceilings-floors)
-		apportion(class, floors+taken, tie)
+		j.fillClass(class, floors+taken, tie)
 		left -= taken
 	}
 	for _, s := range shares {
 		j.assigned[s.index] = s.assigned
+	}
+}
+
+// fillClass apportions total within one class. Draining targets have no weight to follow, so fewer moves come first.
+// That matters only with Elastic, where a floor that became a ceiling can be above a draining target's current count.
+func (j *job) fillClass(class []share, total int64, tie tieBreak) {
+	canGain := func(s share) bool { return s.clamp(j.Targets[s.index].Current) < s.ceiling }
+	if len(class) == 0 || !j.Targets[class[0].index].isDraining() || !slices.ContainsFunc(class, canGain) {
+		apportion(class, total, tie)
+		return
+	}
+	var running int64
+	for _, s := range class {
+		running += s.clamp(j.Targets[s.index].Current)
+	}
+	narrowed := slices.Clone(class)
+	for i := range narrowed {
+		s := &narrowed[i]
+		if total <= running {
+			s.ceiling = s.clamp(j.Targets[s.index].Current)
+		} else {
+			s.floor = s.clamp(j.Targets[s.index].Current)
+		}
+	}
+	apportion(narrowed, total, tie)
+	for i, s := range narrowed {
+		class[i].assigned = s.assigned
 	}
 }
 

@@ -113,7 +113,7 @@ func byHash(a, b *step) int {
 	return cmp.Or(cmp.Compare(tieHash(a.seed, x), tieHash(b.seed, y)), strings.Compare(x, y))
 }
 
-// changeOfLast groups the terms that compare as equal. It returns the sign of the change of the last group that has one.
+// changeOfLast groups the terms that compare as equal, and returns the sign of the last change that is not 0.
 func changeOfLast(terms []term, compare func(a, b *step) int) int {
 	var last *step
 	var lastChange int64

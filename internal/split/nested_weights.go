@@ -40,13 +40,12 @@ func (n *nested) divideClass(example share, total int64) {
 		shares[d] = share{index: d, weight: n.limits.facts[d].Weight}
 		shares[d].setRange(Range{part.others + floors, part.others + ceilings})
 	}
-	tie := n.tie
 	apportion(shares, total, func(a, b replica) int {
-		isFirst := parts[a.index].next(a.held, tie).before(parts[b.index].next(b.held, tie), tie)
+		isFirst := n.gainsFirst(n.nextGainer(&parts[a.index], a.held), n.nextGainer(&parts[b.index], b.held))
 		return trueFirst(isFirst, !isFirst)
 	})
 	for d := range parts {
-		parts[d].fill(shares[d].assigned, tie)
+		n.fillPart(&parts[d], shares[d].assigned)
 		for _, s := range parts[d].members {
 			n.assigned[s.index] = s.assigned
 		}
@@ -64,31 +63,39 @@ type domainPart struct {
 	gainer *share
 }
 
-func (p *domainPart) fill(sum int64, tie tieBreak) {
+func (n *nested) fillPart(p *domainPart, sum int64) {
 	switch {
 	case sum == p.sum:
 		return
 	case sum == p.sum+1 && p.gainer != nil:
 		p.gainer.assigned++
 	default:
-		apportion(p.members, sum-p.others, tie)
+		n.fillClass(p.members, sum-p.others, n.tie)
 	}
 	p.sum = sum
 	p.gainer = nil
 }
 
-// next returns the replica that the domain adds when it has sum replicas. It must have room for one.
-func (p *domainPart) next(sum int64, tie tieBreak) replica {
-	p.fill(sum, tie)
+// nextGainer returns the member that gains when the domain grows from sum replicas. It must have room for one.
+func (n *nested) nextGainer(p *domainPart, sum int64) *share {
+	n.fillPart(p, sum)
 	if p.gainer == nil {
 		for i := range p.members {
 			s := &p.members[i]
-			if s.assigned < s.ceiling && (p.gainer == nil || s.next().before(p.gainer.next(), tie)) {
+			if s.assigned < s.ceiling && (p.gainer == nil || n.gainsFirst(s, p.gainer)) {
 				p.gainer = s
 			}
 		}
 	}
-	return p.gainer.next()
+	return p.gainer
 }
 
-func (s *share) next() replica { return replica{s, s.assigned} }
+// gainsFirst reports whether fillClass gives a its next replica before b.
+func (n *nested) gainsFirst(a, b *share) bool {
+	x, y := &n.Targets[a.index], &n.Targets[b.index]
+	isRunning := a.assigned < x.Current
+	if x.isDraining() && isRunning != (b.assigned < y.Current) {
+		return isRunning
+	}
+	return replica{a, a.assigned}.before(replica{b, b.assigned}, n.tie)
+}

@@ -106,6 +106,10 @@ func TestAnswersAndTheirCodes(t *testing.T) {
 			split.Balanced{}, 12, "", "{pin: 1}, {capacity: 1}, {min: 6}, {}, {weight: 0, current: 2}, {tier: 1}",
 			"1 PINNED, 1 AT_CEILING, 6 AT_FLOOR, 4 SHARE, 0 DRAINING, 0 TIER_NOT_REACHED",
 		},
+		"elastic keeps running replicas on draining targets": {
+			split.Balanced{Elastic: true}, 2, "", "{weight: 0, min: 3}, {weight: 0, min: 3, current: 2}",
+			"0 DRAINING, 2 DRAINING",
+		},
 		"balanced gives floors above the total": {split.Balanced{}, 1, "", "{min: 2}, {}", "2 AT_FLOOR, 0 SHARE"},
 		"balanced limits moves":                 {withMaxMoves(1), 8, "", "{}, {current: 8}", "1 MOVE_BUDGET, 7 MOVE_BUDGET"},
 		"even favours current, then the greatest name": {
