@@ -20,7 +20,9 @@ type fleet struct {
 
 	// searchSteps and rebalanceSteps are what is left of the limits on steps. A step looks at one cluster.
 	searchSteps, rebalanceSteps int64
-	outOfSteps, outOfMoves      bool
+	// outOfSteps says that a search ran out of steps, and unsettled that rebalancing did.
+	outOfSteps, unsettled bool
+	outOfMoves            bool
 	// turn counts the turns of all searches.
 	turn       int64
 	roundSteps int64
@@ -69,7 +71,7 @@ func newFleet(ctx context.Context, p *Problem) *fleet {
 		f.searchSteps += searchStepsPerSlot * int64(len(w.at))
 		f.rebalanceSteps += rebalanceStepsPerSlot * int64(len(w.at))
 	}
-	f.roundSteps = f.searchSteps
+	f.roundSteps = 8 * baseSearchSteps
 	slices.SortFunc(f.workloads, servingOrder)
 	return f
 }
@@ -187,3 +189,5 @@ func (f *fleet) residentsOf(c int) []resident {
 	})
 	return f.clusters[c].residents
 }
+
+func (f *fleet) isShort() bool { return slices.ContainsFunc(f.workloads, (*workload).isShort) }

@@ -21,33 +21,51 @@ func (f *fleet) placeMissing(peers []*workload) bool {
 			added.add(w, n)
 		}
 	}
-	return f.keepIf(f.search(peers, added) && lossOf(peers).isBelow(before))
+	if !f.search(peers, added) || !lossOf(peers).isBelow(before) {
+		return f.keepIf(false)
+	}
+	if lossOf(peers) == (loss{}) || f.movedInTrial() <= 0 {
+		return f.keepIf(true)
+	}
+	// A search that has to leave replicas out tries many moves first. Those that it kept may need far fewer.
+	ok := f.search(peers, f.sendHome(f.changed))
+	after := lossOf(peers)
+	gain := max(before.replicas-after.replicas, before.bounds-after.bounds)
+	return f.keepIf(ok && after.isBelow(before) && times(added.least, f.movedInTrial()) <= maxMovesPerReplica*gain)
 }
 
-// reduceMoves sends the replicas that were moved aside back, and searches again. A search that has to leave replicas
-// out tries many moves first. This one starts with replicas that are known to fit, so it often needs fewer.
+// maxMovesPerReplica is how many running replicas may be moved aside for each of the smallest that this places,
+// unless everything is placed. Otherwise a full fleet would move dozens to use its last fraction of a core.
+var maxMovesPerReplica = 4.0
+
+// movedInTrial returns by how many the replicas that are moved aside have grown since the trial began.
+func (f *fleet) movedInTrial() (moved int64) {
+	for _, w := range f.changed {
+		moved += w.movedAside() - w.saved.movedAside()
+	}
+	return moved
+}
+
+// reduceMoves sends the replicas that were moved aside back, and keeps a second search if it needs fewer moves.
 func (f *fleet) reduceMoves(peers []*workload) bool {
 	before, stopped := lossOf(peers), f.stopped
 	f.begin()
-	var returned tally
-	for _, w := range f.workloads {
-		if w.stopped() > 0 && f.spendSearchSteps(w) {
-			returned.add(w, f.sendHome(w))
-		}
-	}
-	return f.keepIf(f.search(peers, returned) && f.stopped < stopped && !before.isBelow(lossOf(peers)))
+	return f.keepIf(f.search(peers, f.sendHome(f.workloads)) && f.stopped < stopped && !before.isBelow(lossOf(peers)))
 }
 
-// sendHome moves a workload's replicas back to where they run, even if there is no room. It returns how many.
-func (f *fleet) sendHome(w *workload) (sent int64) {
-	for to := range w.at {
-		for from := 0; from < len(w.at) && w.at[to] < w.home[to]; from++ {
-			n := min(w.home[to]-w.at[to], w.at[from]-w.home[from], w.canLeave(from))
-			n = min(n, w.canArrive(from, to, w.domainCeiling()), f.canOverload(w, to))
-			if n > 0 {
+// sendHome moves replicas that were moved aside back to where they run, even if there is no room.
+func (f *fleet) sendHome(workloads []*workload) (sent tally) {
+	for _, w := range workloads {
+		if w.movedAside() == 0 || !f.spendSearchSteps(w) {
+			continue
+		}
+		for to := range w.at {
+			for from := 0; from < len(w.at) && w.at[to] < w.home[to]; from++ {
+				n := min(w.home[to]-w.at[to], w.at[from]-w.home[from], w.canLeave(from))
+				n = max(0, min(n, w.canArrive(from, to, w.domainCeiling()), f.canOverload(w, to)))
 				f.set(w, from, w.at[from]-n)
 				f.set(w, to, w.at[to]+n)
-				sent += n
+				sent.add(w, n)
 			}
 		}
 	}
@@ -62,9 +80,16 @@ func (f *fleet) spendSearchSteps(w *workload) bool {
 }
 
 // tally counts replicas and their worth.
-type tally struct{ replicas, worth float64 }
+type tally struct {
+	replicas, worth float64
+	// least is the worth of the smallest replica.
+	least float64
+}
 
 func (t *tally) add(w *workload, n int64) {
+	if n > 0 && (t.replicas == 0 || w.worth < t.least) {
+		t.least = w.worth
+	}
 	t.replicas += float64(n)
 	t.worth += times(w.worth, n)
 }
@@ -72,7 +97,7 @@ func (t *tally) add(w *workload, n int64) {
 // search removes the overload that some replicas cause, and reports whether the result is allowed.
 func (f *fleet) search(peers []*workload, cause tally) bool {
 	priority := peers[0].Priority
-	if cause.replicas == 0 || !newSearch(f, priority, cause.worth/cause.replicas).run() {
+	if cause.replicas > 0 && !newSearch(f, priority, cause.worth/cause.replicas).run() {
 		return false
 	}
 	// The search may have left room, and may have put a workload above its total to meet a floor.

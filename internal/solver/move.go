@@ -71,9 +71,6 @@ func (s *search) apply(m move) {
 	s.set(m.workload, m.slot, m.at[m.slot]-n)
 	if m.to == out {
 		m.addTo(s.room, n)
-		if s.mayPreempt(m.workload) {
-			m.addTo(s.preemptible, -n)
-		}
 		return
 	}
 	s.set(m.workload, m.to, m.at[m.to]+n)

@@ -20,8 +20,10 @@ type search struct {
 	// steps counts up to the budget. The search is then quick to leave replicas out, and gives up at twice the budget.
 	steps, budget int64
 	// room is the fleet's free amount of each resource, less the overload. No move between clusters changes it.
-	// preemptible is what the priority may preempt of each.
-	room, preemptible []float64
+	room []float64
+	// mostRoom is what room was at the start, with all that the priority may preempt.
+	mostRoom []float64
+	savings  []float64 // reused by each turn
 }
 
 // The search was tuned on random fleets with 3% to spare. It works well for half to twice these values.
@@ -33,7 +35,7 @@ var (
 	// maxDoublings is how often a price must double before a replica is left out, while the budget is full.
 	maxDoublings int64 = 100
 	// hopelessDoublings replaces it while the whole fleet has too little of a resource.
-	hopelessDoublings int64 = 3
+	hopelessDoublings int64 = 1
 )
 
 // newSearch starts a search. typical is the mean worth of the replicas that cause the overload.
@@ -41,12 +43,13 @@ func newSearch(f *fleet, priority int32, typical float64) *search {
 	s := &search{
 		fleet: f, priority: priority, prices: newPrices(f, typical), stopCost: stopWorth * typical,
 		budget: f.searchSteps / 3, // later searches need steps too
-		room:   make([]float64, len(f.whole)), preemptible: make([]float64, len(f.whole)),
+		room:   make([]float64, len(f.whole)), mostRoom: make([]float64, len(f.whole)),
 	}
 	for c := range f.clusters {
 		for r, free := range f.clusters[c].free {
 			if free != Unlimited {
 				s.room[r] += float64(free)
+				s.mostRoom[r] += float64(free)
 			}
 		}
 		if f.Preempt {
@@ -60,7 +63,7 @@ func (s *search) countPreemptible(c int) {
 	for _, r := range s.residentsOf(c) {
 		s.steps++
 		if s.mayPreempt(r.workload) {
-			r.addTo(s.preemptible, r.at[r.slot])
+			r.addTo(s.mostRoom, r.at[r.slot])
 		}
 	}
 }
@@ -96,15 +99,21 @@ func (s *search) run() bool {
 func (s *search) relieve(c int) bool {
 	s.turn++
 	var best move
-	for _, r := range s.residentsOf(c) {
-		s.steps++
+	residents := s.residentsOf(c)
+	s.steps += int64(len(residents))
+	s.savings = s.savings[:0]
+	// Leaving out is quick to judge, and its gain rules out most moves before they are tried.
+	for _, r := range residents {
 		saving := s.prices.saving(r.workload, c, 1)
-		if saving <= best.gain {
-			continue
+		s.savings = append(s.savings, saving)
+		if saving > best.gain {
+			s.considerLeavingOut(r, saving, &best)
 		}
-		s.considerLeavingOut(r, saving, &best)
-		if r.restSlot != r.slot || r.restsUntil < s.turn {
-			s.considerMoving(r, saving, &best)
+	}
+	for i, r := range residents {
+		isResting := r.restSlot == r.slot && s.turn <= r.restsUntil
+		if s.savings[i] > best.gain && !isResting {
+			s.considerMoving(r, s.savings[i], &best)
 		}
 	}
 	if best.gain == 0 {
@@ -121,7 +130,7 @@ func (s *search) leavingCost(r resident) (most int64, cost float64) {
 	switch {
 	case r.Priority == s.priority:
 		most = r.notStarted()
-		if s.isHopeless(r, s.movesLeft() > 0) {
+		if s.isHopeless(r, s.mostRoom) {
 			doublings = min(doublings, hopelessDoublings)
 		}
 		if r.sum > r.Total {
@@ -131,7 +140,7 @@ func (s *search) leavingCost(r resident) (most int64, cost float64) {
 	case s.mayPreempt(r.workload):
 		most, cost = s.stopping(r)
 		doublings /= 20
-		if s.isHopeless(r, false) {
+		if s.isHopeless(r, s.room) {
 			return most, 0
 		}
 	}
@@ -139,15 +148,9 @@ func (s *search) leavingCost(r resident) (most int64, cost float64) {
 }
 
 // isHopeless reports whether a resident's cluster is over a resource of which the whole fleet has too little.
-func (s *search) isHopeless(r resident, withPreemption bool) bool {
+func (s *search) isHopeless(r resident, room []float64) bool {
 	free := s.clusters[r.Clusters[r.slot]].free
-	return slices.ContainsFunc(r.needs, func(n need) bool {
-		room := s.room[n.resource]
-		if withPreemption {
-			room += s.preemptible[n.resource]
-		}
-		return room < 0 && free[n.resource] < 0
-	})
+	return slices.ContainsFunc(r.needs, func(n need) bool { return room[n.resource] < 0 && free[n.resource] < 0 })
 }
 
 // notStarted counts the replicas of a resident that are new, or that the search under way has added.

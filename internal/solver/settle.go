@@ -55,7 +55,7 @@ func (f *fleet) resplit(w *workload, maxMoves int64) bool {
 	changed := !slices.Equal(answer, w.at)
 	if changed && f.rebalanceSteps < 0 && w.shortfallOf(answer).replicas >= w.shortfallOf(w.at).replicas {
 		// Two workloads can trade places one replica at a time, for as many turns as they have replicas.
-		f.outOfSteps = true
+		f.unsettled = true
 		changed = false
 	}
 	if changed {

@@ -87,21 +87,22 @@ func (f *fleet) serve(peers []*workload) {
 	}
 	stopped := f.stopped
 	for f.placeMissing(peers) {
-		for f.stopped > stopped && f.reduceMoves(peers) {
-			f.settle(peers, f.grow)
-		}
+	}
+	for f.stopped > stopped && f.reduceMoves(peers) {
 	}
 	f.settle(peers, f.grow)
 }
 
 func (f *fleet) result() Result {
-	result := Result{Workloads: make([]Placement, len(f.workloads)), OutOfSteps: f.outOfSteps}
+	result := Result{Workloads: make([]Placement, len(f.workloads)), OutOfSteps: f.unsettled}
+	if f.isShort() {
+		result.OutOfSteps = f.unsettled || f.outOfSteps
+		result.OutOfMoves = f.outOfMoves
+	}
 	for _, w := range f.workloads {
-		preempted := max(0, w.held-w.sum)
 		result.Workloads[w.index] = Placement{
-			Replicas: w.at, Preempted: preempted, MovedAside: w.stopped() - preempted, Stops: w.stops(),
+			Replicas: w.at, Preempted: w.preempted(), MovedAside: w.movedAside(), Stops: w.stops(),
 		}
-		result.OutOfMoves = result.OutOfMoves || f.outOfMoves && w.isShort()
 	}
 	return result
 }

@@ -14,13 +14,14 @@ const maxRounds = 8
 func (f *fleet) makeSteady() {
 	steps := f.roundSteps
 	for range maxRounds {
-		if f.outOfSteps || f.ctx.Err() != nil || !slices.ContainsFunc(f.workloads, (*workload).isShort) {
+		if f.unsettled || f.ctx.Err() != nil || !f.isShort() {
 			return
 		}
 		next := newFleet(f.ctx, f.fedBack())
 		allSteps := next.searchSteps
 		next.place()
 		if !f.takeOver(next) {
+			f.outOfSteps = next.outOfSteps
 			return
 		}
 		f.rebalance()

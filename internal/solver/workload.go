@@ -97,7 +97,11 @@ func (w *workload) count(slot int, n int64) {
 }
 
 // stopped counts its running replicas that are moved aside or preempted.
-func (w *workload) stopped() int64 { return max(0, w.keepable-w.kept, w.held-w.sum) }
+func (p *placement) stopped() int64 { return max(p.keepable-p.kept, p.preempted()) }
+
+func (p *placement) preempted() int64 { return max(0, p.held-p.sum) }
+
+func (p *placement) movedAside() int64 { return p.stopped() - p.preempted() }
 
 // newIn counts the replicas in a slot that it can lose and still have as many as it runs, and at least keep.
 func (w *workload) newIn(slot int, keep int64) int64 {
