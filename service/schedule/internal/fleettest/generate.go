@@ -93,7 +93,7 @@ func (g Generator) workload(req *umpirev1.ScheduleFleetRequest, name string) *um
 	if g.oneIn(8) {
 		w.Key = "key"
 	}
-	if g.oneIn(5) {
+	if g.oneIn(4) {
 		w.Balanced.MaxMoves = new(g.count(3))
 	}
 	w.ClusterAffinity = g.affinity(req)
@@ -194,17 +194,21 @@ func makeValid(req *umpirev1.ScheduleFleetRequest, w *umpirev1.Workload) {
 	}
 }
 
-// setCurrent makes a workload new, settled, short of some replicas, or spread with no regard for its rules.
+// setCurrent makes a workload new, settled, short of some replicas, spread at random, or all on one cluster.
 func (g Generator) setCurrent(req *umpirev1.ScheduleFleetRequest, w *umpirev1.Workload) {
 	f, read := readLast(req)
 	own := f.split(read, question{current: read.Running}).placed
-	kind := g.Roll(5)
+	kind := g.Roll(6)
 	for c, count := range own {
 		switch {
 		case kind < 2, kind == 3 && g.oneIn(2):
 			count = 0
 		case kind == 4:
 			count = int64(g.count(4))
+		case kind == 5 && len(read.Allowed) > 0 && c == read.Allowed[0]:
+			count = read.total()
+		case kind == 5:
+			count = 0
 		}
 		if count > 0 {
 			targetOf(w, f.name(c)).Current = new(int32(count))

@@ -42,7 +42,7 @@ var Guarantees = []Guarantee{
 	{"NoTheft", (*Judge).noTheft, []string{"runs while another waits", "keeps a floor", "keeps survivors"}},
 	{"NoStarving", (*Judge).noStarving, []string{"no replica while an equal grows"}},
 	{"MaxMoves", (*Judge).maxMoves, []string{"waits with no move left", "immovable", "own budget"}},
-	{"Steady", (*Judge).steady, []string{"no budget", "changes when fed back"}},
+	{"Steady", (*Judge).steady, []string{"no budget", "a budget"}},
 	{"Order", (*Judge).order, []string{"workloads compete"}},
 }
 

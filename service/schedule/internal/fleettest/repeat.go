@@ -16,6 +16,7 @@ func (p Placement) equal(other Placement) bool { return slices.EqualFunc(p, othe
 func (j *Judge) steady() {
 	excused := j.Request.MaxMoves != nil || slices.ContainsFunc(j.Workloads, (*Workload).hasBudget)
 	j.meet("no budget", !excused)
+	j.meet("a budget", excused)
 	seen := []Placement{j.Placed}
 	last := j
 	for round := 1; round <= feedbackRounds; round++ {
@@ -23,7 +24,6 @@ func (j *Judge) steady() {
 		if next.Placed.equal(last.Placed) {
 			return
 		}
-		j.meet("changes when fed back", true)
 		excused = excused || last.hitStepLimit() || next.hitStepLimit()
 		flaps := slices.ContainsFunc(seen, next.Placed.equal)
 		seen = append(seen, next.Placed)

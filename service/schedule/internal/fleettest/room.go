@@ -184,10 +184,22 @@ func (j *Judge) noTheft() {
 			j.meet("keeps a floor", min(floor, safe[c]) > 0)
 			j.require(j.Placed[i][c] >= min(floor, safe[c]), "%s is taken below its floor on %s", w.GetName(), j.name(c))
 		}
-		survivors := min(minAvailable(w), j.survivors(w, keepable), j.survivors(w, j.alone[i].placed))
+		survivors := min(minAvailable(w), j.survivors(w, j.drained(i, keepable)), j.survivors(w, j.alone[i].placed))
 		j.meet("keeps survivors", survivors > 0)
 		j.require(j.survivors(w, j.Placed[i]) >= survivors, "%s loses some of its %d survivors", w.GetName(), survivors)
 	}
+}
+
+// drained lowers a workload's draining targets to their floors, which is all that survive may count on there.
+func (j *Judge) drained(i int, placed []int64) []int64 {
+	result := slices.Clone(placed)
+	for c := range result {
+		fields := j.Workloads[i].fields[j.name(c)]
+		if fields != nil && fields.Weight != nil && fields.GetWeight() == 0 {
+			result[c] = min(result[c], j.alone[i].floor[c])
+		}
+	}
+	return result
 }
 
 func (j *Judge) maxMoves() {
