@@ -183,7 +183,10 @@ func makeValid(req *umpirev1.ScheduleFleetRequest, w *umpirev1.Workload) {
 	valid := func() bool {
 		f, read := readLast(req)
 		_, err := f.trySplit(read, question{current: read.Running})
-		return err == nil
+		// A target's bounds must agree even on a cluster that the workload may not use.
+		read.Allowed = slices.Sorted(maps.Values(f.index))
+		_, errOnAll := f.trySplit(read, question{current: read.Running})
+		return err == nil && errOnAll == nil
 	}
 	if valid() {
 		return
