@@ -67,6 +67,8 @@ func (g Generator) Request() *umpirev1.ScheduleFleetRequest {
 		g.setDomains(req, w)
 		makeValid(req, w)
 		g.setCurrent(req, w)
+		// Replicas on a draining target raise its ceiling, and so may raise its domain's floor.
+		makeValid(req, w)
 	}
 	g.setCapacity(req)
 	return req
