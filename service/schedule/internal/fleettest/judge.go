@@ -15,7 +15,7 @@ import (
 )
 
 // stepLimitCode is the warning that excuses an answer from Settled and Steady.
-const stepLimitCode = "STEP_LIMIT"
+const stepLimitCode = "OUT_OF_STEPS"
 
 // T is the part of testing.T and rapid.T that a Judge needs.
 type T interface {
