@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -62,6 +63,33 @@ func BenchmarkByTargets(b *testing.B) {
 	for _, strategy := range benchmarked {
 		for _, targets := range []int{10, 100, 1000, 10000} {
 			benchmark(b, fmt.Sprintf("%s/targets=%d", strategy, targets), fleet(strategy, targets, 1e6))
+		}
+	}
+}
+
+// 100 targets in 5 domains should cost at most 5 times what they cost without domains, at any total.
+func BenchmarkWithDomains(b *testing.B) {
+	options := []struct {
+		name     string
+		balanced *umpirev1.Balanced
+	}{
+		{"none", nil},
+		{"weights", &umpirev1.Balanced{Domains: []*umpirev1.Domain{
+			{Name: "region-0", Weight: proto.Int64(3), Max: structpb.NewStringValue("25%")},
+			{Name: "region-1", Min: structpb.NewStringValue("20%")},
+		}}},
+		{"survive", &umpirev1.Balanced{Survive: &umpirev1.Survive{MinAvailable: structpb.NewStringValue("90%")}}},
+	}
+	for _, total := range []int32{1000, 2e9} {
+		for _, option := range options {
+			req := fleet("balanced", 100, total)
+			if option.balanced != nil {
+				req.Strategy = &umpirev1.SplitReplicasRequest_Balanced{Balanced: option.balanced}
+				for i, t := range req.GetTargets() {
+					t.Domain = fmt.Sprint("region-", i%5)
+				}
+			}
+			benchmark(b, fmt.Sprintf("%s/total=%d", option.name, total), req)
 		}
 	}
 }

@@ -26,6 +26,8 @@ type outcome struct {
 	// domainSums has a sum for each of limits.Domains, and worst is the index of the largest.
 	domainSums []int64
 	worst      int
+	// domainMins has the min of each of limits.Domains, or 0.
+	domainMins []int64
 	// isWorstTied says that another domain is as large.
 	isWorstTied bool
 	// canSurvive is how many survivors its own bounds allow, up to minAvailable.
@@ -60,6 +62,7 @@ func (j *job) newOutcome(i int) *outcome {
 	req := split.Request{Total: o.total, Targets: o.targets}
 	o.limits = balanced.Limits(req)
 	o.addUp()
+	o.findDomainMins()
 	if balanced.MinAvailable != nil {
 		o.canSurvive = *w.balanced.MinAvailable
 	}
@@ -84,6 +87,22 @@ func (o *outcome) addUp() {
 	}
 }
 
+func (o *outcome) findDomainMins() {
+	mins := make(map[string]int64, len(o.w.balanced.Domains))
+	for _, d := range o.w.balanced.Domains {
+		mins[d.Name] = d.Min
+	}
+	o.domainMins = make([]int64, len(o.limits.Domains))
+	for d, domain := range o.limits.Domains {
+		o.domainMins[d] = mins[domain.Name]
+	}
+}
+
+// isBelowOwnFloor reports whether a domain lacks replicas that its own min asks for, and its own bounds allow.
+func (o *outcome) isBelowOwnFloor(d int) bool {
+	return o.domainSums[d] < min(o.domainMins[d], o.limits.Domains[d].Floor)
+}
+
 // survivors is how many replicas are left after the worst loss of a domain. It has a meaning only with survive.
 func (o *outcome) survivors() int64 {
 	if len(o.domainSums) == 0 {
@@ -105,7 +124,7 @@ func (o *outcome) wantsMore(slot int) bool {
 	d := o.limits.DomainOf[slot]
 	sum, domain := o.domainSums[d], o.limits.Domains[d]
 	helpsSurvive := o.survivors() < o.canSurvive && sum < o.canSurvive && (d != o.worst || o.isWorstTied)
-	return replicas < own.Floor || sum < domain.Floor || sum < domain.Ceiling && (helps || helpsSurvive)
+	return replicas < own.Floor || o.isBelowOwnFloor(d) || sum < domain.Ceiling && (helps || helpsSurvive)
 }
 
 // findBlocked sets o.blocked and o.waitsFor.

@@ -69,9 +69,12 @@ func (q quantity) decimals() int {
 	return decimals
 }
 
-// unitsDown returns q in units that have this many decimals, rounded down.
+// unitsDown returns q in units that have this many decimals, rounded down. It stops at solver.MaxAmount.
 func (q quantity) unitsDown(decimals int) int64 {
-	return q.whole*powersOfTen[decimals] + q.billionths/powersOfTen[maxDecimals-decimals]
+	if q.whole > solver.MaxAmount/powersOfTen[decimals] {
+		return solver.MaxAmount
+	}
+	return min(q.whole*powersOfTen[decimals]+q.billionths/powersOfTen[maxDecimals-decimals], solver.MaxAmount)
 }
 
 // unitsUp is unitsDown, rounded up.

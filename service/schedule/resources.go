@@ -63,16 +63,37 @@ type fleetResource struct {
 	index int
 	// decimals gives its unit: with 3, an amount counts thousandths.
 	decimals int
-	// largest is its largest quantity, rounded up to a whole number.
+	// largest is the largest quantity that an amount must hold, and demand is more than all replicas can take.
+	// Both count whole units, rounded up.
 	largest int64
+	demand  wideSum
 	// format is binary if any request is.
 	format resource.Format
 }
 
-// include makes the unit exact for q, as far as the largest quantity still fits in an amount.
-func (r *fleetResource) include(q quantity) {
-	r.largest = max(r.largest, q.unitsUp(0))
-	r.decimals = max(r.decimals, q.decimals())
+// addRequest makes the unit suit what up to this many replicas take.
+func (r *fleetResource) addRequest(q quantity, replicas int64) {
+	r.demand.add(replicas, q.unitsUp(0))
+	r.fitUnit(q.decimals(), q.unitsUp(0))
+	if q.format == resource.BinarySI {
+		r.format = q.format
+	}
+}
+
+// addCapacity makes the unit suit a capacity. Call it after every addRequest.
+// Room that nothing can fill does not count, so a very large cluster does not cause rounding on the others.
+func (r *fleetResource) addCapacity(q quantity) {
+	needed := q.unitsUp(0)
+	if !r.demand.isAbove(needed) {
+		needed = int64(r.demand.low)
+	}
+	r.fitUnit(q.decimals(), needed)
+}
+
+// fitUnit gives the unit this many decimals, as far as the largest quantity still fits in an amount.
+func (r *fleetResource) fitUnit(decimals int, whole int64) {
+	r.largest = max(r.largest, whole)
+	r.decimals = max(r.decimals, decimals)
 	for r.largest > solver.MaxAmount/powersOfTen[r.decimals] {
 		r.decimals--
 	}
@@ -86,29 +107,28 @@ func (r *fleetResource) describe(amount wideSum) string {
 // chooseResources finds the resources that replicas take, and the unit of each.
 func (j *job) chooseResources() {
 	j.resourceNamed = map[string]*fleetResource{}
-	include := func(q namedQuantity) {
-		r := j.resourceNamed[q.name]
-		if r == nil {
-			r = &fleetResource{name: q.name, format: resource.DecimalSI}
-			j.resourceNamed[q.name] = r
+	named := func(name string) *fleetResource {
+		if j.resourceNamed[name] == nil {
+			j.resourceNamed[name] = &fleetResource{name: name, format: resource.DecimalSI}
 		}
-		r.include(q.quantity)
-		if q.format == resource.BinarySI {
-			r.format = q.format
-		}
+		return j.resourceNamed[name]
 	}
+	listsPods := slices.ContainsFunc(j.clusters, func(c cluster) bool { return c.GetCapacity()[capacity.Pods] != nil })
 	for i := range j.workloads {
-		for _, q := range j.workloads[i].request {
-			include(q)
+		w := &j.workloads[i]
+		replicas := w.mostReplicas()
+		for _, q := range w.request {
+			named(q.name).addRequest(q.quantity, replicas)
+		}
+		if listsPods {
+			named(capacity.Pods).addRequest(quantity{whole: 1}, replicas)
 		}
 	}
 	for i := range j.clusters {
 		for _, q := range j.clusters[i].capacity {
 			r := j.resourceNamed[q.name]
-			if q.name == capacity.Pods {
-				include(q)
-			} else if r != nil {
-				r.include(q.quantity)
+			if r != nil {
+				r.addCapacity(q.quantity)
 			}
 		}
 	}
@@ -116,6 +136,15 @@ func (j *job) chooseResources() {
 		j.resourceNamed[name].index = i
 		j.resources = append(j.resources, j.resourceNamed[name])
 	}
+}
+
+// mostReplicas is at least what a workload runs now, and what it can get. A surplus is never above the total.
+func (w *workload) mostReplicas() int64 {
+	replicas := 2 * w.scale.Total
+	for t := range w.allTargets {
+		replicas += t.fields.Current
+	}
+	return replicas
 }
 
 // room converts a cluster's capacity. It rounds down, so that the cluster is never overfilled.

@@ -15,13 +15,12 @@ import (
 
 // Schedule places all the request's workloads together. If the context ends, it stops and returns the context's error.
 func Schedule(ctx context.Context, req *umpirev1.ScheduleFleetRequest) (*umpirev1.ScheduleFleetResponse, error) {
-	j := &job{req: req, quantities: map[string]quantity{}}
+	j := newJob(req)
 	err := j.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	j.chooseResources()
-	j.problem = j.newProblem()
+	j.buildProblem()
 	j.result, err = solver.Solve(ctx, j.problem)
 	if err != nil {
 		return nil, err
@@ -66,7 +65,13 @@ type job struct {
 	log   cappedLog
 }
 
-func (j *job) newProblem() solver.Problem {
+func newJob(req *umpirev1.ScheduleFleetRequest) *job {
+	return &job{req: req, quantities: map[string]quantity{}}
+}
+
+// buildProblem sets j.resources and j.problem, for a request that is valid.
+func (j *job) buildProblem() {
+	j.chooseResources()
 	p := solver.Problem{
 		Capacity:  make([]solver.Amounts, len(j.clusters)),
 		Workloads: make([]solver.Workload, len(j.workloads)),
@@ -87,7 +92,7 @@ func (j *job) newProblem() solver.Problem {
 			Priority: w.GetPriority(), Immovable: w.GetImmovable(),
 		}
 	}
-	return p
+	j.problem = p
 }
 
 // targetsOf returns a target for each cluster that the workload may use. The next call overwrites them.

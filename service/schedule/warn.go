@@ -82,19 +82,16 @@ func (o *outcome) findLoweredTargets(floors *details) {
 }
 
 func (o *outcome) findLoweredDomains(floors *details) {
-	wanted := map[string]int64{}
-	for _, d := range o.w.balanced.Domains {
-		wanted[d.Name] = d.Min
-	}
+	reported := map[string]bool{}
 	for d, sum := range o.domainSums {
 		name := o.limits.Domains[d].Name
-		if sum < o.limits.Domains[d].Floor && sum < wanted[name] {
-			addFloor(floors, "in the domain "+prose.Clip(name), wanted[name], onlyRoomFor(sum))
-			delete(wanted, name)
+		if o.isBelowOwnFloor(d) {
+			addFloor(floors, "in the domain "+prose.Clip(name), o.domainMins[d], onlyRoomFor(sum))
+			reported[name] = true
 		}
 	}
 	for _, d := range bounds.LoweredDomains(o.w.balanced.Domains, o.targets) {
-		if wanted[d.Name] > 0 {
+		if !reported[d.Name] {
 			addFloor(floors, "in the domain "+prose.Clip(d.Name), d.Min, func() string {
 				return fmt.Sprintf("the targets that it may use there can hold only %d", d.Max)
 			})
