@@ -96,7 +96,7 @@ func readBalanced(j *job) {
 		}
 	}
 	j.balanced = bounds.Reader{Scale: j.scale, Bad: &j.bad}.Read(j.req.GetBalanced(), j.Targets)
-	j.strategy.algorithm = j.balanced
+	j.strategy.algorithm = &j.balanced // a pointer needs no allocation
 }
 
 func checkEven(j *job) {
