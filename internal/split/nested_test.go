@@ -2,7 +2,6 @@ package split_test
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -308,48 +307,6 @@ func TestDomainsWithNoRoom(t *testing.T) {
 			result, err := split.Split(b, req)
 			if limits := b.Limits(req); err != nil || result.Sum != 0 || limits.Sum != 0 || limits.Survivors != 0 {
 				t.Errorf("targets %q got %+v and %v, with the limits %+v", targets, result, err, limits)
-			}
-		}
-	}
-}
-
-// BenchmarkDomains splits over 100 targets in 5 domains. Compare each variant with "none" at the same total and moves.
-func BenchmarkDomains(b *testing.B) {
-	for _, total := range []int64{1000, 2e9} {
-		req := split.Request{Total: total, Key: "shop/web"}
-		var bounded, weighted []split.Domain
-		for d := range int64(5) {
-			name := fmt.Sprint("region-", d)
-			bounded = append(bounded, split.Domain{Name: name, Min: total * 15 / 100, Max: total * 25 / 100})
-			weighted = append(weighted, split.Domain{Name: name, Weight: 10 + d/2, Max: split.Unbounded})
-		}
-		for i := range int64(100) {
-			target := split.NewTarget(fmt.Sprint("cluster-", i))
-			target.Domain = bounded[i/20].Name
-			target.Weight = 1 + i
-			target.Capacity = total / 1000 * (15 + i%11)
-			target.Current = total / 1000 * (5 + i*7%11)
-			req.Targets = append(req.Targets, target)
-		}
-		for _, moves := range []struct {
-			name string
-			most *int32
-		}{{"any", nil}, {"10", new(int32(10))}, {"5%", new(int32(total / 20))}} {
-			for _, variant := range []struct {
-				name string
-				split.Balanced
-			}{
-				{"none", split.Balanced{}},
-				{"bounds", split.Balanced{Domains: bounded}},
-				{"weights", split.Balanced{Domains: weighted}},
-				{"survive", split.Balanced{MinAvailable: new(total * 9 / 10)}},
-			} {
-				variant.MaxMoves = moves.most
-				b.Run(fmt.Sprintf("total=%d/moves=%s/%s", total, moves.name, variant.name), func(b *testing.B) {
-					for b.Loop() {
-						assign(b, variant.Balanced, req)
-					}
-				})
 			}
 		}
 	}
