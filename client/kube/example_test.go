@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -200,6 +201,23 @@ func ExampleAdapter_Split() {
 	split := must(adapter().Split(ctx, deployment("web"), req, "zone", child("a", 1), child("b", 4), child("old", 2)))
 	fmt.Println(split.Replicas, split.Changed, split.Strays[0].GetName())
 	// Output: map[a:3 b:4] true web-old
+}
+
+func ExamplePodRequest() {
+	cpu := func(amount string) corev1.ResourceList {
+		return corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(amount)}
+	}
+	template := &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{
+		{Name: "app", Resources: corev1.ResourceRequirements{Requests: cpu("1500m")}},
+		{Name: "proxy", Resources: corev1.ResourceRequirements{Limits: cpu("500m")}},
+	}}}
+	reply := must(client.InProcess().ScheduleFleet(ctx, &umpirev1.ScheduleFleetRequest{
+		Clusters:  []*umpirev1.FleetCluster{{Name: "east", Capacity: kube.Quantities(cpu("7"))}},
+		Workloads: []*umpirev1.Workload{{Name: "web", Replicas: new(int32(4)), Request: kube.PodRequest(template)}},
+	}))
+	web := reply.GetWorkloads()[0]
+	fmt.Println(web.GetTargets()[0].GetReplicas(), "run, and", web.GetUnplaced(), "waits for", web.GetWaitsFor())
+	// Output: 3 run, and 1 waits for [cpu]
 }
 
 func ExampleIntOrString() {

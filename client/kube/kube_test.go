@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/umpire/umpire/client"
 	"github.com/umpire/umpire/client/kube"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -116,6 +117,21 @@ func TestConditionsEqualWhatIsReadBack(t *testing.T) {
 	check(json.Unmarshal(must(json.Marshal(set)), &stored))
 	equal(t, set[0].LastTransitionTime.IsZero(), false)
 	equal(t, stored, set)
+}
+
+func TestSplitKeepsTheSurplusThatSurvivesALoss(t *testing.T) {
+	req := &umpirev1.SplitReplicasRequest{
+		Replicas: new(int32(4)),
+		Targets:  []*umpirev1.Target{{Name: "a", Domain: "eu"}, {Name: "b", Domain: "eu"}, {Name: "c", Domain: "us"}},
+		Strategy: &umpirev1.SplitReplicasRequest_Balanced{Balanced: &umpirev1.Balanced{
+			Survive: &umpirev1.Survive{MinAvailable: client.Count(4)},
+		}},
+	}
+	want := kube.Split{Replicas: map[string]int32{"a": 2, "b": 2, "c": 4}, Changed: true, Surplus: 4, Survivors: 4}
+	equal(t, must(adapter().Split(ctx, deployment("web"), req, "zone")), want)
+
+	want.Changed = false
+	equal(t, must(adapter().Split(ctx, deployment("web"), req, "zone", child("a", 2), child("b", 2), child("c", 4))), want)
 }
 
 func TestSplitCountsChildren(t *testing.T) {

@@ -211,6 +211,7 @@ func example(t *testing.T, name string) string {
 
 const (
 	splitRoute      = "/v1/replicas:split"
+	scheduleRoute   = "/v1/fleet:schedule"
 	ownershipRoute  = "/v1/ownership:resolve"
 	remedyRoute     = "/v1/remedies:calculate"
 	placementRoute  = "/v1/placement:merge"

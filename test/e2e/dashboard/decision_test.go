@@ -21,6 +21,7 @@ func TestEveryKindIsDrawnAndRunsAgain(t *testing.T) {
 		texts    []string
 	}{
 		"split":      {".bars li", []string{"eastat most 43 → 4+1", "north2 to "}},
+		"schedule":   {".room li", []string{"eastcpu75% 6 of 8", "westcpu100% 8 of 8"}},
 		"ownership":  {".owner", []string{"Beforebase", "Afterhotfix"}},
 		"remedy":     {"tr", []string{"eastmatches+ TrafficControl", "westnononein 180 s", "labno− TrafficControl"}},
 		"placement":  {".card", []string{"+ west", "east- /spec/replicas: 1+ /spec/replicas: 4", "westThe same"}},
@@ -99,7 +100,10 @@ func TestHostileTextStaysText(t *testing.T) {
 		{placementRoute, `{subject: X, render: true, spec: {template: {X: X}},
 			setPlacements: [{controller: X, clusters: [X]}]}`},
 		{planRoute, `{subject: X, files: [{name: X, content: "{"}]}`},
-		{splitRoute, `{subject: X, replicas: 3, targets: [{name: X}, {name: __proto__}]}`},
+		{scheduleRoute, `{subject: X, clusters: [{name: X, capacity: {cpu: 1}}, {name: __proto__, capacity: {cpu: 1}}],
+			workloads: [{name: X, replicas: 3, request: {cpu: 1}}]}`},
+		{splitRoute, `{subject: X, replicas: 3, balanced: {survive: {minAvailable: 1}},
+			targets: [{name: X, domain: X}, {name: __proto__}]}`},
 	} {
 		routes = append(routes, decide(t, server.URL, c.route, strings.ReplaceAll(c.request, "X", quoted(hostile))))
 	}
