@@ -76,7 +76,9 @@ func (f *fleet) claimAll(w *workload, r right) bool {
 // claimOne takes the room for a workload's first replica.
 func (f *fleet) claimOne(w *workload, r right) bool {
 	for slot, c := range w.Clusters {
-		if !w.hasRoom(f.offerOf(c, r)) || w.limits.Targets[slot].Ceiling == 0 {
+		// Elastic bounds depend on the room, so only a split can tell.
+		isClosed := w.limits.Targets[slot].Ceiling == 0 && !w.Balanced.Elastic
+		if isClosed || !w.hasRoom(f.offerOf(c, r)) {
 			continue
 		}
 		f.begin()

@@ -86,22 +86,33 @@ func (f *fleet) isSettled(w *workload) bool {
 
 // adopt changes a workload to an answer of its own. The running replicas that this stops are its own moves.
 func (f *fleet) adopt(w *workload, answer []int64) {
-	before := slices.Clone(w.at)
-	kept, sum := w.kept, w.sum
+	before := w.placement
+	before.at = slices.Clone(w.at)
 	f.setAll(w, answer)
 	f.stopped -= w.stopped()
-	moved := max(0, kept-w.kept)
-	w.keepable = max(w.keepable-moved, w.kept)
-	if w.sum < sum {
-		w.held = min(w.held, w.sum) // a surplus that it no longer needs
-	}
+	moved := max(0, before.kept-w.kept)
+	unneededSurplus := max(0, min(w.held, before.sum)-w.sum)
+	w.held = max(w.held-unneededSurplus, w.kept)
+	w.keepable = min(max(w.keepable-moved, w.kept), w.held)
 	if w.ownMoves != NoBudget {
-		w.ownMoves = max(0, w.ownMoves-moved)
+		w.ownMoves = max(0, w.ownMoves-max(0, moved-unneededSurplus))
 	}
-	for slot, n := range answer {
-		if moved > 0 && n < before[slot] {
-			w.home[slot] = min(w.home[slot], n)
-		}
+	if moved > 0 {
+		w.forgetHomes(before.at)
 	}
 	f.stopped += w.stopped()
+}
+
+// forgetHomes makes a workload's own moves final, so that its next split does not take them back.
+// Only the replicas that others made it stop still have a home to go back to.
+func (w *workload) forgetHomes(before []int64) {
+	away := w.keepable - w.kept
+	for slot, n := range w.at {
+		if n >= w.home[slot] {
+			continue
+		}
+		stays := max(0, min(away, w.home[slot]-max(n, before[slot])))
+		w.home[slot] = n + stays
+		away -= stays
+	}
 }

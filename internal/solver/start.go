@@ -44,6 +44,12 @@ func (f *fleet) keepRunning() {
 		f.admitRunning(c, residents)
 	}
 	for _, w := range f.workloads {
+		if w.overCapacity != nil {
+			// A lower total may have left out running replicas that can now take the place of those that had to go.
+			f.setAll(w, f.split(w, w.home, 0, func(w *workload, slot int) int64 {
+				return min(w.home[slot], f.roomNow(w, slot))
+			}))
+		}
 		w.held, w.keepable = w.sum, w.kept
 		w.atStart = w.shortfallOf(w.at)
 	}
