@@ -106,8 +106,7 @@ func (f *fleet) newWorkload(index int) *workload {
 	if w.Balanced.MaxMoves != nil {
 		w.ownMoves = int64(*w.Balanced.MaxMoves)
 	}
-	targets := f.targets[:slots]
-	w.Targets(targets)
+	targets := f.targetsOf(w)
 	var room int64
 	for slot := range targets {
 		w.home[slot] = targets[slot].Current
@@ -122,6 +121,13 @@ func (f *fleet) newWorkload(index int) *workload {
 	return w
 }
 
+// targetsOf returns a workload's targets, which are valid until the next call.
+func (f *fleet) targetsOf(w *workload) []split.Target {
+	targets := f.targets[:len(w.Clusters)]
+	w.Targets(targets)
+	return targets
+}
+
 // roomAlone returns how many replicas a slot could hold in an empty fleet.
 func (f *fleet) roomAlone(w *workload, slot int) int64 { return w.fit(f.Capacity[w.Clusters[slot]]) }
 
@@ -132,11 +138,13 @@ func (f *fleet) roomNow(w *workload, slot int) int64 {
 
 // split returns the workload's own answer, if it has the current replicas and each slot has this room.
 func (f *fleet) split(w *workload, current []int64, maxMoves int64, room func(*workload, int) int64) []int64 {
-	targets := f.targets[:len(w.at)]
-	w.Targets(targets)
+	targets := f.targetsOf(w)
 	for slot := range targets {
 		t := &targets[slot]
 		t.Current = current[slot]
+		if t.Weight == 0 {
+			t.Current = max(t.Current, w.at[slot]) // a draining target may keep only its current replicas
+		}
 		t.Capacity = min(t.Capacity, room(w, slot))
 	}
 	balanced := w.Balanced

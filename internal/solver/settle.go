@@ -52,17 +52,32 @@ func (f *fleet) resplit(w *workload, maxMoves int64) bool {
 	const stepsPerSplit = 20
 	f.rebalanceSteps -= stepsPerSplit + int64(len(w.at))
 	answer := f.split(w, current, maxMoves, f.roomNow)
-	changed := !slices.Equal(answer, w.at)
-	if changed && f.rebalanceSteps < 0 && w.shortfallOf(answer).replicas >= w.shortfallOf(w.at).replicas {
-		// Two workloads can trade places one replica at a time, for as many turns as they have replicas.
-		f.unsettled = true
-		changed = false
-	}
-	if changed {
-		f.adopt(w, answer)
-	}
+	changed := !slices.Equal(answer, w.at) && f.accept(w, answer)
 	f.markSettled(w)
 	return changed
+}
+
+// accept changes a workload to a new answer of its own, unless a limit forbids that. It reports whether it did.
+func (f *fleet) accept(w *workload, answer []int64) bool {
+	var sum, kept int64
+	for slot, n := range answer {
+		sum += n
+		kept += min(n, w.home[slot])
+	}
+	switch {
+	case f.rebalanceSteps < 0 && sum <= w.sum && f.changed == nil:
+		// Two workloads can trade places one replica at a time, for as many turns as they have replicas.
+		f.unsettled = true
+		return false
+	case w.preempted() == 0 || sum >= w.sum:
+		f.adopt(w, answer)
+	case max(w.sum-sum, w.kept-kept) <= f.movesLeft():
+		// Preemption has made some of its surplus useless. Those replicas count as preempted too.
+		f.setAll(w, answer)
+	default:
+		return false
+	}
+	return true
 }
 
 func (f *fleet) markSettled(w *workload) {

@@ -101,23 +101,30 @@ func (f *fleet) result() Result {
 	}
 	for _, w := range f.workloads {
 		result.Workloads[w.index] = Placement{
-			Replicas: w.at, Preempted: w.preempted(), MovedAside: w.movedAside(), Stops: w.stops(),
+			Replicas: w.at, Preempted: w.preempted(), MovedAside: w.movedAside(), Stops: f.stops(w),
 		}
 	}
 	return result
 }
 
 // stops says where the workload's running replicas stop for a reason that is not its own.
-func (w *workload) stops() []Stop {
-	stops := w.overCapacity
+func (f *fleet) stops(w *workload) []Stop {
 	left := w.stopped()
-	for slot, c := range w.Clusters {
-		n := min(left, w.home[slot]-w.at[slot])
+	if left == 0 && w.evicted == nil {
+		return nil
+	}
+	var stops []Stop
+	for slot, target := range f.targetsOf(w) {
+		lost := target.Current - w.at[slot]
+		evicted := max(0, min(lost, w.evicted[slot]))
+		if evicted > 0 {
+			stops = append(stops, Stop{Cluster: w.Clusters[slot], Replicas: evicted, OverCapacity: true})
+		}
+		n := min(left, lost-evicted, w.home[slot]-w.at[slot])
 		if n > 0 {
-			stops = append(stops, Stop{Cluster: c, Replicas: n})
+			stops = append(stops, Stop{Cluster: w.Clusters[slot], Replicas: n})
 			left -= n
 		}
 	}
-	slices.SortStableFunc(stops, func(a, b Stop) int { return cmp.Compare(a.Cluster, b.Cluster) })
 	return stops
 }

@@ -10,7 +10,7 @@ func (f *fleet) placeAsAlone() bool {
 	}
 	answers := make([][]int64, len(f.workloads))
 	for i, w := range f.workloads {
-		answers[i] = f.split(w, w.home, w.ownMoves, f.roomAlone)
+		answers[i] = f.ownAnswer(w)
 		for slot, n := range answers[i] {
 			room := free[w.Clusters[slot]]
 			if n > 0 && n > w.fit(room) || f.ctx.Err() != nil {
@@ -23,6 +23,17 @@ func (f *fleet) placeAsAlone() bool {
 		w.at = answers[i]
 	}
 	return true
+}
+
+// ownAnswer returns what a workload gets with no thought of room, or in an empty fleet if that could not hold it.
+func (f *fleet) ownAnswer(w *workload) []int64 {
+	answer := f.split(w, w.home, w.ownMoves, func(*workload, int) int64 { return manyReplicas })
+	for slot, n := range answer {
+		if n > 0 && n > f.roomAlone(w, slot) {
+			return f.split(w, w.home, w.ownMoves, f.roomAlone)
+		}
+	}
+	return answer
 }
 
 // keepRunning places the running replicas that neither their own bounds nor a cluster's capacity force out.
@@ -44,7 +55,7 @@ func (f *fleet) keepRunning() {
 		f.admitRunning(c, residents)
 	}
 	for _, w := range f.workloads {
-		if w.overCapacity != nil {
+		if w.evicted != nil {
 			// A lower total may have left out running replicas that can now take the place of those that had to go.
 			f.setAll(w, f.split(w, w.home, 0, func(w *workload, slot int) int64 {
 				return min(w.home[slot], f.roomNow(w, slot))
@@ -73,12 +84,9 @@ func (f *fleet) admitRunning(c int, residents []resident) {
 	for _, g := range keepWhatFits(groups, f.clusters[c].free) {
 		w := g.workload
 		w.count(g.slot, w.at[g.slot]-g.replicas)
-		w.home[g.slot] = w.at[g.slot]
-		last := len(w.overCapacity) - 1
-		if last >= 0 && w.overCapacity[last].Cluster == c {
-			w.overCapacity[last].Replicas += g.replicas
-		} else {
-			w.overCapacity = append(w.overCapacity, Stop{Cluster: c, Replicas: g.replicas, OverCapacity: true})
+		if w.evicted == nil {
+			w.evicted = map[int]int64{}
 		}
+		w.evicted[g.slot] += g.replicas
 	}
 }

@@ -19,8 +19,9 @@ type workload struct {
 	// limits is its bounds in an empty fleet.
 	limits split.Limits
 	// atStart is what it lacks with only its running replicas.
-	atStart      shortfall
-	overCapacity []Stop
+	atStart shortfall
+	// evicted counts, by slot, the running replicas that an overfull cluster could not hold.
+	evicted map[int]int64
 
 	placement
 	// domainSums has the sum of each of limits.Domains.

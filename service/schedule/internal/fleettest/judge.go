@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service/schedule"
@@ -56,8 +57,9 @@ type Judge struct {
 
 	t         T
 	guarantee string
-	// alone is each workload's own answer, and taken is what Placed takes of each cluster.
-	alone []answer
+	// own is each workload's answer with no thought of room, and alone is its answer in an empty fleet.
+	own, alone []answer
+	// taken is what Placed takes of each cluster.
 	taken []amounts
 }
 
@@ -91,7 +93,9 @@ func (j *Judge) prepare() {
 	}
 	j.taken = j.ledger(j.Placed)
 	for _, w := range j.Workloads {
-		j.alone = append(j.alone, j.split(w, question{current: w.Running, bounds: true}))
+		empty := j.room(w, make([]int64, len(j.capacity)), make([]amounts, len(j.capacity)))
+		j.alone = append(j.alone, j.split(w, question{current: w.Running, room: empty, bounds: true}))
+		j.own = append(j.own, j.split(w, question{current: w.Running, bounds: true}))
 	}
 }
 
@@ -152,8 +156,12 @@ func (j *Judge) shortOfBound(i int) bool {
 }
 
 func minAvailable(w *Workload) int64 {
-	value := w.GetBalanced().GetSurvive().GetMinAvailable()
-	return min(w.total(), int64(value.GetNumberValue())+(percent(value.GetStringValue())*w.total()+99)/100)
+	return min(w.total(), w.roundUp(w.GetBalanced().GetSurvive().GetMinAvailable()))
+}
+
+// roundUp resolves a count or a percentage of the workload's total.
+func (w *Workload) roundUp(value *structpb.Value) int64 {
+	return int64(value.GetNumberValue()) + (percent(value.GetStringValue())*w.total()+99)/100
 }
 
 func percent(text string) int64 {
@@ -165,7 +173,7 @@ func percent(text string) int64 {
 
 // needs reports whether a workload is short, and its total or its bounds call for one more replica on a cluster.
 func (j *Judge) needs(i, c int) bool {
-	if !j.short(i) {
+	if !j.short(i) || j.floorsBecomeCeilings(i) && Sum(j.Placed[i]) >= j.Workloads[i].total() {
 		return false
 	}
 	room := j.roomOf(i)

@@ -1,6 +1,11 @@
 package fleettest
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+)
 
 // This file checks the guarantees about who gets room.
 
@@ -16,11 +21,11 @@ func (j *Judge) fit() {
 		// With elastic, less room can lower the floors so far that they are no longer ceilings.
 		inRoom := j.split(w, question{current: w.Running, room: j.roomOf(i), bounds: true})
 		for c, count := range j.Placed[i] {
-			ceiling := max(j.alone[i].ceiling[c], inRoom.ceiling[c])
+			ceiling := max(j.own[i].ceiling[c], j.alone[i].ceiling[c], inRoom.ceiling[c])
 			j.meet("at a ceiling", count > 0 && count == j.alone[i].ceiling[c])
 			j.require(count <= ceiling, "%s has %d on %s, over its ceiling of %d", w.GetName(), count, j.name(c), ceiling)
 		}
-		if Lost(j.alone[i].floor, j.Placed[i]) > 0 {
+		if Lost(j.own[i].floor, j.Placed[i]) > 0 {
 			j.meet("floor lowered", true)
 			j.require(len(j.Reply.GetWarnings()) > 0, "%s is below a floor, with no warning", w.GetName())
 		}
@@ -58,15 +63,15 @@ func (j *Judge) goesBefore(k int, w *Workload, c int) int64 {
 		return kept
 	case other.GetPriority() == w.GetPriority():
 		surplus := Sum(other.Running) - Lost(other.Running, j.Placed[k]) - other.total()
-		return max(0, min(kept, surplus))
+		return max(0, min(kept-j.alone[k].floor[c], surplus))
 	}
 	return 0
 }
 
 func (j *Judge) ownAnswersFit() bool {
 	var own Placement
-	for _, alone := range j.alone {
-		own = append(own, alone.placed)
+	for _, answer := range j.own {
+		own = append(own, answer.placed)
 	}
 	return j.Fits(own)
 }
@@ -77,7 +82,7 @@ func (j *Judge) asAlone() {
 	}
 	j.meet("own answers fit", true)
 	for i, w := range j.Workloads {
-		own := j.alone[i].placed
+		own := j.own[i].placed
 		j.require(slices.Equal(j.Placed[i], own), "all own answers fit, but %s does not get its own: %v", w.GetName(), own)
 	}
 }
@@ -87,6 +92,9 @@ func (j *Judge) settled() {
 		return
 	}
 	for i, w := range j.Workloads {
+		if j.floorsBecomeCeilings(i) {
+			continue
+		}
 		j.meet("not its own answer", !slices.Equal(j.Placed[i], j.alone[i].placed))
 		q := question{current: j.Placed[i], room: j.roomOf(i)}
 		ownBudgetSpent := w.hasBudget() && j.Reply.GetWorkloads()[i].GetMoves() >= w.GetBalanced().GetMaxMoves()
@@ -98,6 +106,24 @@ func (j *Judge) settled() {
 		want := j.split(w, q).placed
 		j.require(slices.Equal(j.Placed[i], want), "in the room %v, SplitReplicas gives %s %v", q.room, w.GetName(), want)
 	}
+}
+
+// floorsBecomeCeilings reports whether an elastic workload's floors add up to more than its total. Less room lowers
+// them, and can so lift its ceilings. Its own answer and its answer in the room that is left may then contradict.
+func (j *Judge) floorsBecomeCeilings(i int) bool {
+	w := j.Workloads[i]
+	if !w.GetBalanced().GetElastic() {
+		return false
+	}
+	floors := map[string]int64{}
+	for _, c := range w.Allowed {
+		fields := w.fields[j.name(c)]
+		floors[cmp.Or(j.domain(w, c), j.name(c))] += w.roundUp(cmp.Or(fields.GetReplicas(), fields.GetMin()))
+	}
+	for _, d := range w.GetBalanced().GetDomains() {
+		floors[d.GetName()] = max(floors[d.GetName()], w.roundUp(d.GetMin()))
+	}
+	return Sum(slices.Collect(maps.Values(floors))) > w.total()
 }
 
 func (w *Workload) hasBudget() bool { return w.GetBalanced() != nil && w.GetBalanced().MaxMoves != nil }
@@ -212,7 +238,7 @@ func (j *Judge) maxMoves() {
 		counted := int64(reply.GetMovedAside()) + int64(reply.GetPreempted())
 		j.require(counted == 0 || !w.GetImmovable(), "%s is immovable, but is moved aside or preempted", w.GetName())
 		own, known := j.mostOwnStops(i)
-		if !known {
+		if !known || counted >= math.MaxInt32 { // the reply cannot hold a larger count
 			continue
 		}
 		j.meet("immovable", w.GetImmovable() && Sum(w.Running) > 0)
