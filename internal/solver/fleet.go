@@ -24,8 +24,7 @@ type fleet struct {
 	outOfSteps, unsettled bool
 	outOfMoves            bool
 	// turn counts the turns of all searches.
-	turn       int64
-	roundSteps int64
+	turn int64
 
 	// changed has the workloads that the search under way has changed. It is nil if there is no search.
 	changed []*workload
@@ -48,9 +47,9 @@ type resident struct {
 }
 
 // The limits on steps are a fixed part, for small fleets, and a part for each cluster that each workload may use.
-var (
-	baseSearchSteps, searchStepsPerSlot       int64 = 2_000_000, 100
-	baseRebalanceSteps, rebalanceStepsPerSlot int64 = 200_000, 12
+const (
+	baseSearchSteps, searchStepsPerSlot       = 2_000_000, 100
+	baseRebalanceSteps, rebalanceStepsPerSlot = 200_000, 12
 )
 
 func newFleet(ctx context.Context, p *Problem) *fleet {
@@ -71,7 +70,6 @@ func newFleet(ctx context.Context, p *Problem) *fleet {
 		f.searchSteps += searchStepsPerSlot * int64(len(w.at))
 		f.rebalanceSteps += rebalanceStepsPerSlot * int64(len(w.at))
 	}
-	f.roundSteps = 8 * baseSearchSteps
 	slices.SortFunc(f.workloads, servingOrder)
 	return f
 }

@@ -36,7 +36,7 @@ func (f *fleet) placeMissing(peers []*workload) bool {
 
 // maxMovesPerReplica is how many running replicas may be moved aside for each of the smallest that this places,
 // unless everything is placed. Otherwise a full fleet would move dozens to use its last fraction of a core.
-var maxMovesPerReplica = 4.0
+const maxMovesPerReplica = 4
 
 // movedInTrial returns by how many the replicas that are moved aside have grown since the trial began.
 func (f *fleet) movedInTrial() (moved int64) {

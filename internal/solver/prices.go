@@ -10,7 +10,7 @@ type prices struct {
 	fee []float64
 }
 
-var (
+const (
 	priceRise = 1.5
 	// feeWorth is the fee, in typical replicas.
 	feeWorth = 0.5

@@ -26,16 +26,16 @@ type search struct {
 	savings  []float64 // reused by each turn
 }
 
-// The search was tuned on random fleets with 3% to spare. It works well for half to twice these values.
-var (
+// These values, and those of the prices, were tuned on random fleets with 3% to spare.
+const (
 	// stopWorth is the first cost of stopping a running replica, in typical replicas of overload.
 	stopWorth = 10.0
 	// maxRest is the most turns for which a replica that overloads a cluster stays there. Otherwise it would go back.
-	maxRest int64 = 10
+	maxRest = 10
 	// maxDoublings is how often a price must double before a replica is left out, while the budget is full.
-	maxDoublings int64 = 100
+	maxDoublings = 100
 	// hopelessDoublings replaces it while the whole fleet has too little of a resource.
-	hopelessDoublings int64 = 1
+	hopelessDoublings = 1
 )
 
 // newSearch starts a search. typical is the mean worth of the replicas that cause the overload.

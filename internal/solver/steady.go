@@ -12,7 +12,7 @@ const maxRounds = 8
 // makeSteady solves the problem that the caller will send next, in which this answer is what runs. A search that
 // starts elsewhere can find a little more room by chance. So it takes over each better answer, until there is none.
 func (f *fleet) makeSteady() {
-	steps := f.roundSteps
+	steps := int64(maxRounds * baseSearchSteps) // a large fleet gets fewer rounds
 	for range maxRounds {
 		if f.unsettled || f.ctx.Err() != nil || !f.isShort() {
 			return

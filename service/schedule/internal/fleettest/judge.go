@@ -139,12 +139,14 @@ func (j *Judge) budgetSpent() bool {
 func (j *Judge) roomOf(i int) []int64 { return j.room(j.Workloads[i], j.Placed[i], j.taken) }
 
 // short reports whether a workload lacks a replica, a floor or survivors that it would have alone.
-func (j *Judge) short(i int) bool {
-	return Sum(j.Placed[i]) < Sum(j.alone[i].placed) || j.shortOfBound(i)
+func (j *Judge) short(i int) bool { return j.shortOf(i, j.alone[i]) }
+
+func (j *Judge) shortOf(i int, alone answer) bool {
+	return Sum(j.Placed[i]) < Sum(alone.placed) || j.shortOfBound(i, alone)
 }
 
-func (j *Judge) shortOfBound(i int) bool {
-	w, placed, alone := j.Workloads[i], j.Placed[i], j.alone[i]
+func (j *Judge) shortOfBound(i int, alone answer) bool {
+	w, placed := j.Workloads[i], j.Placed[i]
 	if Lost(alone.floor, placed) > 0 || j.survivors(w, placed) < min(minAvailable(w), j.survivors(w, alone.placed)) {
 		return true
 	}

@@ -41,7 +41,7 @@ func (j *Judge) betterThan(p Placement) bool {
 	for _, priority := range j.Priorities() {
 		for _, i := range j.withPriority(priority) {
 			starved := Sum(j.Placed[i]) == 0 && Sum(p[i]) > 0
-			if starved || j.shortOfBound(i) && !slices.Equal(p[i], j.Placed[i]) {
+			if starved || j.shortOfBound(i, j.alone[i]) && !slices.Equal(p[i], j.Placed[i]) {
 				return false
 			}
 		}

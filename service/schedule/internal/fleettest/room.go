@@ -62,7 +62,8 @@ func (j *Judge) goesBefore(k int, w *Workload, c int) int64 {
 	case other.GetPriority() < w.GetPriority():
 		return kept
 	case other.GetPriority() == w.GetPriority():
-		surplus := Sum(other.Running) - Lost(other.Running, j.Placed[k]) - other.total()
+		keepable := j.keepable(k, other.Running)
+		surplus := Sum(keepable) - Lost(keepable, j.Placed[k]) - other.total()
 		return max(0, min(kept-j.alone[k].floor[c], surplus))
 	}
 	return 0
@@ -92,7 +93,10 @@ func (j *Judge) settled() {
 		return
 	}
 	for i, w := range j.Workloads {
-		if j.floorsBecomeCeilings(i) {
+		// A surplus that preemption has made useless stays, if there are no moves left to stop it.
+		keepsSurplus := j.Request.MaxMoves != nil && j.Reply.GetWorkloads()[i].GetPreempted() > 0 &&
+			j.Reply.GetWorkloads()[i].GetSurplus() > 0
+		if keepsSurplus || j.floorsBecomeCeilings(i) {
 			continue
 		}
 		j.meet("not its own answer", !slices.Equal(j.Placed[i], j.alone[i].placed))
@@ -209,6 +213,9 @@ func (j *Judge) noTheft() {
 		for c, floor := range j.alone[i].floor {
 			j.meet("keeps a floor", min(floor, safe[c]) > 0)
 			j.require(j.Placed[i][c] >= min(floor, safe[c]), "%s is taken below its floor on %s", w.GetName(), j.name(c))
+		}
+		if j.floorsBecomeCeilings(i) {
+			continue
 		}
 		survivors := min(minAvailable(w), j.survivors(w, j.drained(i, keepable)), j.survivors(w, j.alone[i].placed))
 		j.meet("keeps survivors", survivors > 0)
