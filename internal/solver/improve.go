@@ -79,16 +79,24 @@ func (f *fleet) spendSearchSteps(w *workload) bool {
 	return f.searchSteps >= 0 && f.ctx.Err() == nil
 }
 
-// tally counts replicas and their worth.
+// tally counts replicas, their worth and their workloads. Add the replicas of one workload after another.
 type tally struct {
-	replicas, worth float64
+	replicas, worth, workloads float64
+	last                       *workload
 	// least is the worth of the smallest replica.
 	least float64
 }
 
 func (t *tally) add(w *workload, n int64) {
-	if n > 0 && (t.replicas == 0 || w.worth < t.least) {
+	if n == 0 {
+		return
+	}
+	if t.last == nil || w.worth < t.least {
 		t.least = w.worth
+	}
+	if t.last != w {
+		t.last = w
+		t.workloads++
 	}
 	t.replicas += float64(n)
 	t.worth += times(w.worth, n)
@@ -97,7 +105,7 @@ func (t *tally) add(w *workload, n int64) {
 // search removes the overload that some replicas cause, and reports whether the result is allowed.
 func (f *fleet) search(peers []*workload, cause tally) bool {
 	priority := peers[0].Priority
-	if cause.replicas > 0 && !newSearch(f, priority, cause.worth/cause.replicas).run() {
+	if cause.replicas > 0 && !newSearch(f, priority, cause).run() {
 		return false
 	}
 	// The search may have left room, and may have put a workload above its total to meet a floor.

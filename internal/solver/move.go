@@ -4,9 +4,38 @@ package solver
 type move struct {
 	resident
 	to int
-	// most is how many replicas may make this move, and gain how much the first one lowers the cost.
-	most int64
-	gain float64
+	// gain is how much it lowers the cost if n replicas make the move. Up to most may.
+	n, most int64
+	gain    float64
+}
+
+// lot is the replicas of a resident that are tried together, and how much their cluster's cost falls if they leave.
+type lot struct {
+	resident
+	n      int64
+	saving float64
+}
+
+// lotOf returns one replica of a resident, or as many as make up the search's grain and help its cluster.
+func (s *search) lotOf(r resident) lot {
+	c := r.Clusters[r.slot]
+	n := int64(1)
+	if 2*r.worth <= s.grain {
+		var helpful int64
+		for _, need := range r.needs {
+			helpful = max(helpful, (need.amount-1-s.clusters[c].free[need.resource])/need.amount)
+		}
+		n = max(1, int64(min(s.grain/r.worth, float64(min(helpful, r.at[r.slot])))))
+	}
+	return lot{r, n, s.prices.saving(r.workload, c, n)}
+}
+
+// atMost returns a lot of at most n replicas.
+func (s *search) atMost(l lot, n int64) lot {
+	if n >= l.n {
+		return l
+	}
+	return lot{l.resident, n, s.prices.saving(l.workload, l.Clusters[l.slot], n)}
 }
 
 // out is where a move takes the replicas that it leaves out.
@@ -24,43 +53,49 @@ func (s *search) stopping(r resident) (most int64, cost float64) {
 	return min(r.at[r.slot], s.movesLeft()), s.stopCost
 }
 
-// considerLeavingOut replaces best if it is better to leave out a replica, which saves this much on its cluster.
-func (s *search) considerLeavingOut(r resident, saving float64, best *move) {
-	most, cost := s.leavingCost(r)
-	if most > 0 && saving-cost > best.gain {
-		*best = move{r, out, most, saving - cost}
-	}
-}
-
-// considerMoving replaces best if there is a better move for a replica, which saves this much on its cluster.
-func (s *search) considerMoving(r resident, saving float64, best *move) {
-	most, stopCost := s.stopping(r)
-	most = min(most, r.canLeave(r.slot))
+// considerLeavingOut replaces best if it is better to leave out a lot.
+func (s *search) considerLeavingOut(l lot, best *move) {
+	most, cost := s.leavingCost(l.resident)
 	if most <= 0 {
 		return
 	}
-	saving -= stopCost
+	l = s.atMost(l, most)
+	gain := l.saving - times(cost, l.n)
+	if gain > best.gain {
+		*best = move{l.resident, out, l.n, most, gain}
+	}
+}
+
+// considerMoving replaces best if there is a better move for a lot.
+func (s *search) considerMoving(l lot, best *move) {
+	most, stopCost := s.stopping(l.resident)
+	most = min(most, l.canLeave(l.slot))
+	if most <= 0 {
+		return
+	}
+	l = s.atMost(l, most)
 	var refund float64 // for a replica that goes back to where it runs
-	if r.stopped() > 0 {
+	if l.stopped() > 0 {
 		refund = s.stopCost
 	}
-	domainCeiling := r.domainCeiling()
-	for to, c := range r.Clusters {
-		if best.gain >= saving+refund {
+	bestPossible := l.saving + times(refund-stopCost, l.n)
+	domainCeiling := l.domainCeiling()
+	for to, c := range l.Clusters {
+		if best.gain >= bestPossible {
 			return
 		}
 		s.steps++
-		m := move{r, to, most, saving - s.prices.cost(r.workload, c, 1)}
-		if refund > 0 && r.at[to] < r.home[to] {
-			m.gain += refund
-			m.most = min(most, r.home[to]-r.at[to])
-		}
-		if m.gain <= best.gain || to == r.slot {
+		allowed, each := min(most, l.canArrive(l.slot, to, domainCeiling)), -stopCost
+		if allowed <= 0 || to == l.slot {
 			continue
 		}
-		m.most = min(m.most, r.canArrive(r.slot, to, domainCeiling), s.canOverload(r.workload, to))
-		if m.most > 0 {
-			*best = m
+		if refund > 0 && l.at[to] < l.home[to] {
+			allowed, each = min(allowed, l.home[to]-l.at[to]), refund-stopCost
+		}
+		part := s.atMost(l, allowed)
+		gain := part.saving + times(each, part.n) - s.prices.cost(l.workload, c, part.n)
+		if gain > best.gain && s.canOverload(l.workload, to) >= part.n {
+			*best = move{l.resident, to, part.n, min(allowed, s.canOverload(l.workload, to)), gain}
 		}
 	}
 }
@@ -81,7 +116,7 @@ func (s *search) apply(m move) {
 	}
 }
 
-// size doubles the number of replicas in a move, as long as each gains about as much as the first.
+// size doubles the number of replicas in a move, as long as each gains about as much as the first ones.
 func (s *search) size(m move) int64 {
 	saving := func(n int64) float64 {
 		left := s.prices.saving(m.workload, m.Clusters[m.slot], n)
@@ -91,8 +126,8 @@ func (s *search) size(m move) int64 {
 		return left - s.prices.cost(m.workload, m.Clusters[m.to], n)
 	}
 	const almost = 0.9
-	wanted := saving(1) - float64((1-almost)*m.gain)
-	n := int64(1)
+	wanted := (saving(m.n) - float64((1-almost)*m.gain)) / float64(m.n)
+	n := m.n
 	for 2*n <= m.most && saving(2*n) >= times(wanted, 2*n) {
 		n *= 2
 	}

@@ -15,6 +15,8 @@ type search struct {
 	*fleet
 	priority int32
 	prices   prices
+	// grain is the worth that is moved at a time. It grows with the overload, so more replicas need no more turns.
+	grain float64
 	// stopCost is the cost of stopping a running replica.
 	stopCost float64
 	// steps counts up to the budget. The search is then quick to leave replicas out, and gives up at twice the budget.
@@ -23,13 +25,15 @@ type search struct {
 	room []float64
 	// mostRoom is what room was at the start, with all that the priority may preempt.
 	mostRoom []float64
-	savings  []float64 // reused by each turn
+	lots     []lot // reused by each turn
 }
 
 // These values, and those of the prices, were tuned on random fleets with 3% to spare.
 const (
 	// stopWorth is the first cost of stopping a running replica, in typical replicas of overload.
 	stopWorth = 10.0
+	// lotsPerWorkload sets the grain: the lots that a typical workload's part of the overload is moved in.
+	lotsPerWorkload = 8
 	// maxRest is the most turns for which a replica that overloads a cluster stays there. Otherwise it would go back.
 	maxRest = 10
 	// maxDoublings is how often a price must double before a replica is left out, while the budget is full.
@@ -38,10 +42,13 @@ const (
 	hopelessDoublings = 1
 )
 
-// newSearch starts a search. typical is the mean worth of the replicas that cause the overload.
-func newSearch(f *fleet, priority int32, typical float64) *search {
+// newSearch starts a search for the overload that some replicas cause.
+func newSearch(f *fleet, priority int32, cause tally) *search {
+	typical := cause.worth / cause.replicas
+	grain := cause.worth / (lotsPerWorkload * cause.workloads)
 	s := &search{
-		fleet: f, priority: priority, prices: newPrices(f, typical), stopCost: stopWorth * typical,
+		fleet: f, priority: priority, prices: newPrices(f, max(typical, grain)),
+		grain: grain, stopCost: stopWorth * typical,
 		budget: f.searchSteps / 3, // later searches need steps too
 		room:   make([]float64, len(f.whole)), mostRoom: make([]float64, len(f.whole)),
 	}
@@ -101,19 +108,19 @@ func (s *search) relieve(c int) bool {
 	var best move
 	residents := s.residentsOf(c)
 	s.steps += int64(len(residents))
-	s.savings = s.savings[:0]
+	s.lots = s.lots[:0]
 	// Leaving out is quick to judge, and its gain rules out most moves before they are tried.
 	for _, r := range residents {
-		saving := s.prices.saving(r.workload, c, 1)
-		s.savings = append(s.savings, saving)
-		if saving > best.gain {
-			s.considerLeavingOut(r, saving, &best)
+		l := s.lotOf(r)
+		if l.saving > best.gain {
+			s.lots = append(s.lots, l)
+			s.considerLeavingOut(l, &best)
 		}
 	}
-	for i, r := range residents {
-		isResting := r.restSlot == r.slot && s.turn <= r.restsUntil
-		if s.savings[i] > best.gain && !isResting {
-			s.considerMoving(r, s.savings[i], &best)
+	for _, l := range s.lots {
+		isResting := l.restSlot == l.slot && s.turn <= l.restsUntil
+		if l.saving > best.gain && !isResting {
+			s.considerMoving(l, &best)
 		}
 	}
 	if best.gain == 0 {

@@ -86,7 +86,7 @@ func (j *Judge) workloadNumbers(i int) {
 	if w.GetBalanced().GetSurvive() != nil {
 		want.Survivors = new(int32(min(j.survivors(w, j.Placed[i]), math.MaxInt32)))
 	}
-	if slices.Equal(j.Placed[i], j.alone[i].placed) {
+	if slices.Equal(j.Placed[i], j.own[i].placed) {
 		want.WaitsFor = nil
 	}
 	j.require(proto.Equal(got, want), "got {%v}, want {%v}", got, want)
