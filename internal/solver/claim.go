@@ -26,6 +26,7 @@ func (f *fleet) claim(w *workload) bool {
 	if w.Priority == lowest && w.sum > 0 || f.ctx.Err() != nil || !w.isShort() {
 		return false
 	}
+	f.rebalanceSteps-- // every pass must take steps, or the passes would have no limit
 	// Room that stops no running replica comes first.
 	rights := []right{{priority: w.Priority}}
 	if f.Preempt {

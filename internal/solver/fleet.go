@@ -22,7 +22,8 @@ type fleet struct {
 	searchSteps, rebalanceSteps int64
 	// outOfSteps says that a search ran out of steps, and unsettled that rebalancing did.
 	outOfSteps, unsettled bool
-	outOfMoves            bool
+	// outOfMoves says that the budget of moves has forbidden a move.
+	outOfMoves bool
 	// turn counts the turns of all searches.
 	turn int64
 

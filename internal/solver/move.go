@@ -125,7 +125,6 @@ func (s *search) size(m move) int64 {
 		}
 		return left - s.prices.cost(m.workload, m.Clusters[m.to], n)
 	}
-	const almost = 0.9
 	wanted := (saving(m.n) - float64((1-almost)*m.gain)) / float64(m.n)
 	n := m.n
 	for 2*n <= m.most && saving(2*n) >= times(wanted, 2*n) {

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -34,12 +35,16 @@ const (
 	stopWorth = 10.0
 	// lotsPerWorkload sets the grain: the lots that a typical workload's part of the overload is moved in.
 	lotsPerWorkload = 8
+	// almost is the share of a gain that counts as about as much.
+	almost = 0.9
 	// maxRest is the most turns for which a replica that overloads a cluster stays there. Otherwise it would go back.
 	maxRest = 10
 	// maxDoublings is how often a price must double before a replica is left out, while the budget is full.
 	maxDoublings = 100
 	// hopelessDoublings replaces it while the whole fleet has too little of a resource.
 	hopelessDoublings = 1
+	// overtimeDoublings replaces it once the budget is spent. It makes leaving out a cheap move.
+	overtimeDoublings = -4
 )
 
 // newSearch starts a search for the overload that some replicas cause.
@@ -86,7 +91,7 @@ func (s *search) run() bool {
 		overloaded = false
 		for c := range s.clusters {
 			s.steps++
-			if slices.Min(s.clusters[c].free) >= 0 {
+			if s.fits(c) {
 				continue
 			}
 			if s.steps > 2*s.budget || s.ctx.Err() != nil {
@@ -105,29 +110,65 @@ func (s *search) run() bool {
 // relieve makes the best move off a cluster, or else raises its prices. It reports false if no price can help.
 func (s *search) relieve(c int) bool {
 	s.turn++
-	var best move
 	residents := s.residentsOf(c)
 	s.steps += int64(len(residents))
 	s.lots = s.lots[:0]
-	// Leaving out is quick to judge, and its gain rules out most moves before they are tried.
 	for _, r := range residents {
 		l := s.lotOf(r)
-		if l.saving > best.gain {
+		if l.saving > 0 {
 			s.lots = append(s.lots, l)
+		}
+	}
+	best := s.bestMove(s.lots)
+	if best.gain == 0 {
+		return s.prices.raise(c)
+	}
+	isCheap := s.isCheap(best)
+	s.apply(best)
+	if isCheap && !s.fits(c) {
+		s.applyCheapMoves(c)
+	}
+	return true
+}
+
+func (s *search) fits(c int) bool { return slices.Min(s.clusters[c].free) >= 0 }
+
+func (s *search) bestMove(lots []lot) (best move) {
+	// Leaving out is quick to judge, and its gain rules out most moves before they are tried.
+	for _, l := range lots {
+		if l.saving > best.gain {
 			s.considerLeavingOut(l, &best)
 		}
 	}
-	for _, l := range s.lots {
+	for _, l := range lots {
 		isResting := l.restSlot == l.slot && s.turn <= l.restsUntil
 		if l.saving > best.gain && !isResting {
 			s.considerMoving(l, &best)
 		}
 	}
-	if best.gain == 0 {
-		return s.prices.raise(c)
+	return best
+}
+
+// isCheap reports whether a move costs almost nothing beside what it saves.
+func (s *search) isCheap(m move) bool {
+	return m.gain >= almost*s.prices.saving(m.workload, m.Clusters[m.slot], m.n)
+}
+
+// applyCheapMoves goes through a cluster's lots once, from the largest. That is faster than a turn for each move.
+func (s *search) applyCheapMoves(c int) {
+	slices.SortStableFunc(s.lots, func(a, b lot) int { return cmp.Compare(b.saving, a.saving) })
+	for _, l := range s.lots {
+		if s.fits(c) {
+			return
+		}
+		if l.at[l.slot] == 0 {
+			continue
+		}
+		m := s.bestMove([]lot{s.lotOf(l.resident)})
+		if m.gain > 0 && s.isCheap(m) {
+			s.apply(m)
+		}
 	}
-	s.apply(best)
-	return true
 }
 
 // leavingCost returns the cost of leaving out one replica of a resident, and how many may be left out for that cost.
@@ -150,6 +191,9 @@ func (s *search) leavingCost(r resident) (most int64, cost float64) {
 		if s.isHopeless(r, s.room) {
 			return most, 0
 		}
+	}
+	if s.steps > s.budget {
+		doublings = overtimeDoublings
 	}
 	return most, cost + math.Ldexp(r.worth, int(doublings))
 }

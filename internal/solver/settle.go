@@ -2,19 +2,28 @@ package solver
 
 import "slices"
 
+// maxOvertime is how many more passes settle makes with claims once the steps have run out, and then without.
+// Claims can otherwise go on one replica at a time, when each gives back a few moves of the budget.
+const maxOvertime = 16
+
 // settle gives each workload a turn, and lets it claim room if it is still short, until no workload changes.
 // The turn reports whether it changed the workload.
 func (f *fleet) settle(workloads []*workload, turn func(*workload) bool) {
-	for changed := true; changed && f.ctx.Err() == nil; {
+	overtime := 0
+	for changed := true; changed && f.ctx.Err() == nil && overtime < 2*maxOvertime; {
 		changed = false
 		for c := range f.clusters {
 			f.clusters[c].offered = nil // what a workload can give up also depends on its other clusters
 		}
 		for _, w := range workloads {
 			changed = turn(w) || changed
-			changed = f.claim(w) || changed
+			changed = overtime < maxOvertime && f.claim(w) || changed
+		}
+		if f.rebalanceSteps < 0 {
+			overtime++
 		}
 	}
+	f.unsettled = f.unsettled || overtime > maxOvertime
 }
 
 // rebalance settles the whole fleet, and lets each workload move replicas for its own goal.

@@ -92,39 +92,3 @@ func (f *fleet) serve(peers []*workload) {
 	}
 	f.settle(peers, f.grow)
 }
-
-func (f *fleet) result() Result {
-	result := Result{Workloads: make([]Placement, len(f.workloads)), OutOfSteps: f.unsettled}
-	if f.isShort() {
-		result.OutOfSteps = f.unsettled || f.outOfSteps
-		result.OutOfMoves = f.outOfMoves
-	}
-	for _, w := range f.workloads {
-		result.Workloads[w.index] = Placement{
-			Replicas: w.at, Preempted: w.preempted(), MovedAside: w.movedAside(), Stops: f.stops(w),
-		}
-	}
-	return result
-}
-
-// stops says where the workload's running replicas stop for a reason that is not its own.
-func (f *fleet) stops(w *workload) []Stop {
-	left := w.stopped()
-	if left == 0 && w.evicted == nil {
-		return nil
-	}
-	var stops []Stop
-	for slot, target := range f.targetsOf(w) {
-		lost := target.Current - w.at[slot]
-		evicted := max(0, min(lost, w.evicted[slot]))
-		if evicted > 0 {
-			stops = append(stops, Stop{Cluster: w.Clusters[slot], Replicas: evicted, OverCapacity: true})
-		}
-		n := min(left, lost-evicted, w.home[slot]-w.at[slot])
-		if n > 0 {
-			stops = append(stops, Stop{Cluster: w.Clusters[slot], Replicas: n})
-			left -= n
-		}
-	}
-	return stops
-}

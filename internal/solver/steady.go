@@ -61,11 +61,15 @@ func (f *fleet) takeOver(next *fleet) bool {
 		return false
 	}
 	answers := make([][]int64, len(f.workloads))
+	preempted := make([]int64, len(f.workloads))
 	for _, w := range next.workloads {
-		answers[w.index] = w.at
+		answers[w.index], preempted[w.index] = w.at, w.preempted()
 	}
 	f.begin()
 	f.replace(f.workloads, func(w *workload) []int64 { return answers[w.index] })
-	isImmovableMoved := func(w *workload) bool { return w.Immovable && w.stopped() > 0 }
-	return f.keepIf(len(f.changed) > 0 && f.movesLeft() >= 0 && !slices.ContainsFunc(f.changed, isImmovableMoved))
+	// What was a workload's own choice in the other fleet would count as done to it in this one.
+	isWronged := func(w *workload) bool {
+		return w.Immovable && w.stopped() > 0 || w.preempted() > w.saved.preempted()+preempted[w.index]
+	}
+	return f.keepIf(len(f.changed) > 0 && f.movesLeft() >= 0 && !slices.ContainsFunc(f.changed, isWronged))
 }

@@ -37,7 +37,7 @@ func (j *Judge) evictionOrder(c int) {
 	for i, w := range j.Workloads {
 		keepable := j.keepable(i, w.Running)
 		lostHere := j.Placed[i][c] < keepable[c] && Sum(j.Placed[i]) < min(Sum(keepable), w.total())
-		if !lostHere || !j.needs(i, c) {
+		if !lostHere || j.Reply.GetWorkloads()[i].GetPreempted() > 0 || !j.needs(i, c) {
 			continue
 		}
 		j.meet("evicted", true)
