@@ -20,6 +20,7 @@ type fleet struct {
 
 	// searchSteps and rebalanceSteps are what is left of the limits on steps. A step looks at one cluster.
 	searchSteps, rebalanceSteps int64
+	searchStepsUsed             int64
 	// outOfSteps says that a search ran out of steps, and unsettled that rebalancing did.
 	outOfSteps, unsettled bool
 	// outOfMoves says that the budget of moves has forbidden a move.

@@ -80,10 +80,13 @@ func (s *search) considerMoving(l lot, best *move) {
 	}
 	bestPossible := l.saving + times(refund-stopCost, l.n)
 	domainCeiling := l.domainCeiling()
-	for to, c := range l.Clusters {
+	for i := range l.Clusters {
 		if best.gain >= bestPossible {
 			return
 		}
+		// Each turn starts at another cluster. The first ones would otherwise fill up, and be tried in vain.
+		to := (i + int(s.turn%int64(len(l.Clusters)))) % len(l.Clusters)
+		c := l.Clusters[to]
 		s.steps++
 		allowed, each := min(most, l.canArrive(l.slot, to, domainCeiling)), -stopCost
 		if allowed <= 0 || to == l.slot {

@@ -86,7 +86,10 @@ func (s *search) mayPreempt(w *workload) bool {
 
 // run reports whether it has removed all overload.
 func (s *search) run() bool {
-	defer func() { s.searchSteps -= s.steps }()
+	defer func() {
+		s.searchSteps -= s.steps
+		s.searchStepsUsed += s.steps
+	}()
 	for overloaded := true; overloaded; {
 		overloaded = false
 		for c := range s.clusters {

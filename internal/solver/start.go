@@ -44,7 +44,10 @@ func (f *fleet) keepRunning() {
 			continue
 		}
 		// Only the workload counts them for now, because what they take together could overflow.
-		for slot, n := range f.split(w, w.home, 0, roomAtHome) {
+		for slot, n := range f.split(w, w.home, 0, f.roomAtHome) {
+			if w.home[slot] > 0 {
+				w.evict(slot, w.home[slot]-f.roomAlone(w, slot))
+			}
 			if n > 0 {
 				w.count(slot, n)
 				wanted[w.Clusters[slot]] = append(wanted[w.Clusters[slot]], resident{w, slot})
@@ -70,7 +73,23 @@ func (w *workload) hasRunning() bool {
 	return slices.ContainsFunc(w.home, func(n int64) bool { return n > 0 })
 }
 
-func roomAtHome(w *workload, slot int) int64 { return w.home[slot] }
+func (f *fleet) roomAtHome(w *workload, slot int) int64 {
+	if w.home[slot] == 0 {
+		return 0
+	}
+	return min(w.home[slot], f.roomAlone(w, slot))
+}
+
+// evict records that a slot's cluster cannot hold n of the replicas that run there.
+func (w *workload) evict(slot int, n int64) {
+	if n <= 0 {
+		return
+	}
+	if w.evicted == nil {
+		w.evicted = map[int]int64{}
+	}
+	w.evicted[slot] += n
+}
 
 // admitRunning gives a cluster's room to the replicas that run there, and takes out those that it cannot hold.
 func (f *fleet) admitRunning(c int, residents []resident) {
@@ -82,11 +101,7 @@ func (f *fleet) admitRunning(c int, residents []resident) {
 	slices.SortFunc(groups, keepingOrder)
 	f.clusters[c].residents = residents
 	for _, g := range keepWhatFits(groups, f.clusters[c].free) {
-		w := g.workload
-		w.count(g.slot, w.at[g.slot]-g.replicas)
-		if w.evicted == nil {
-			w.evicted = map[int]int64{}
-		}
-		w.evicted[g.slot] += g.replicas
+		g.count(g.slot, g.at[g.slot]-g.replicas)
+		g.evict(g.slot, g.replicas)
 	}
 }

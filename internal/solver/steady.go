@@ -12,25 +12,31 @@ const maxRounds = 8
 // makeSteady solves the problem that the caller will send next, in which this answer is what runs. A search that
 // starts elsewhere can find a little more room by chance. So it takes over each better answer, until there is none.
 func (f *fleet) makeSteady() {
-	steps := int64(maxRounds * baseSearchSteps) // a large fleet gets fewer rounds
+	steps := maxRounds*baseSearchSteps - f.searchStepsUsed // so a large fleet gets fewer rounds, or none
 	for range maxRounds {
 		if f.unsettled || f.ctx.Err() != nil || !f.isShort() {
 			return
 		}
-		next := newFleet(f.ctx, f.fedBack())
-		allSteps := next.searchSteps
-		next.place()
-		if !f.takeOver(next) {
-			f.outOfSteps = next.outOfSteps
-			return
-		}
-		f.rebalance()
-		steps -= allSteps - next.searchSteps
 		if steps < 0 {
 			break
 		}
+		next := newFleet(f.ctx, f.fedBack())
+		next.place()
+		if f.ctx.Err() != nil || !slices.ContainsFunc(next.workloads, next.hasChanged) {
+			f.outOfSteps = next.outOfSteps
+			return
+		}
+		if !f.takeOver(next) {
+			break
+		}
+		f.rebalance()
+		steps -= next.searchStepsUsed
 	}
 	f.outOfSteps = true
+}
+
+func (f *fleet) hasChanged(w *workload) bool {
+	return !slices.EqualFunc(f.targetsOf(w), w.at, func(t split.Target, n int64) bool { return t.Current == n })
 }
 
 // fedBack returns the problem with this answer as its current replicas, and with what is left of its budgets.
@@ -55,11 +61,8 @@ func (f *fleet) fedBack() *Problem {
 	return &p
 }
 
-// takeOver changes the answer to that of another fleet, if that differs and is allowed. It reports whether it did.
+// takeOver changes the answer to that of another fleet, if that is allowed. It reports whether it did.
 func (f *fleet) takeOver(next *fleet) bool {
-	if f.ctx.Err() != nil {
-		return false
-	}
 	answers := make([][]int64, len(f.workloads))
 	preempted := make([]int64, len(f.workloads))
 	for _, w := range next.workloads {
@@ -71,5 +74,5 @@ func (f *fleet) takeOver(next *fleet) bool {
 	isWronged := func(w *workload) bool {
 		return w.Immovable && w.stopped() > 0 || w.preempted() > w.saved.preempted()+preempted[w.index]
 	}
-	return f.keepIf(len(f.changed) > 0 && f.movesLeft() >= 0 && !slices.ContainsFunc(f.changed, isWronged))
+	return f.keepIf(f.movesLeft() >= 0 && !slices.ContainsFunc(f.changed, isWronged))
 }

@@ -40,9 +40,11 @@ func benchmarkFleet(b *testing.B, req *umpirev1.ScheduleFleetRequest) {
 			b.Fatal(err)
 		}
 	}
-	unplaced := 0.0
-	for _, w := range reply.GetWorkloads() {
-		unplaced += float64(w.GetUnplaced())
+	fleet := fleettest.Read(req)
+	var asked, unplaced float64
+	for i, worth := range fleet.Worth() {
+		asked += worth * float64(req.GetWorkloads()[i].GetReplicas())
+		unplaced += worth * float64(reply.GetWorkloads()[i].GetUnplaced())
 	}
-	b.ReportMetric(unplaced, "unplaced")
+	b.ReportMetric(100*(1-unplaced/asked), "%placed")
 }

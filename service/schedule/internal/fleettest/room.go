@@ -142,6 +142,10 @@ func (j *Judge) noWaste() {
 }
 
 func (j *Judge) priority() {
+	// Within a budget, the best choice of replicas to preempt can take a step for each replica.
+	if j.Request.MaxMoves != nil && j.hitStepLimit() {
+		return
+	}
 	j.eachNeed(func(i, c int) {
 		w := j.Workloads[i]
 		gains := make([]int64, len(j.Workloads))
@@ -262,7 +266,7 @@ func (j *Judge) mostOwnStops(i int) (count int64, known bool) {
 	w, own := j.Workloads[i], j.alone[i].placed
 	boundsFollowRoom := w.GetBalanced().GetSurvive() != nil || w.GetBalanced().GetElastic()
 	switch {
-	case !slices.Equal(j.safe(w), w.Running):
+	case !slices.Equal(j.safe(w), w.Running) || j.floorsBecomeCeilings(i):
 		return 0, false
 	case boundsFollowRoom:
 		return 0, slices.Equal(own, w.Running)
