@@ -36,6 +36,22 @@ var exchangeKinds = [...][2]kind{
 // exchange is a step that adds and a step that removes. Both are nil if there is no such exchange.
 type exchange struct{ add, remove *step }
 
+// mover is a target whose best count is not its start.
+type mover struct {
+	// index is its place in the request, and leaf its place in the tournaments of its domain.
+	index, leaf int32
+	// steps has one that adds, and one that removes.
+	steps [2]step
+}
+
+// kinds returns the kinds of its two steps.
+func (m *mover) kinds() [2]kind {
+	if m.steps[0].isGainer {
+		return exchangeKinds[otherGain]
+	}
+	return exchangeKinds[otherLoss]
+}
+
 // exchanger improves an answer and keeps its number of moves.
 //
 // The problem is a flow of least cost, from the losses through their domains to the gains. A flow is the best one
@@ -47,8 +63,7 @@ type exchanger struct {
 	start, best []int64
 	size        int64
 	sums        []int64 // of each domain
-	// steps has two for each place in grouped: one that adds, and one that removes.
-	steps [][2]step
+	movers      []mover
 	// inside finds the cheapest step of each kind in each domain. It ignores the domain's range and weight.
 	inside [][kinds]tournament[*step]
 	// crossing is the same steps when they also change the domain's sum, and across finds the cheapest of those.
@@ -81,49 +96,69 @@ func (n *nested) improve(start, best []int64) {
 }
 
 func (n *nested) newExchanger(start, best []int64) *exchanger {
-	targets, domains := len(n.grouped), len(n.limits.Domains)
+	domains := len(n.limits.Domains)
 	e := &exchanger{
 		nested: n, start: start, best: best,
 		sums:     make([]int64, domains),
-		steps:    make([][2]step, targets),
 		inside:   make([][kinds]tournament[*step], domains),
 		crossing: make([][kinds]step, domains),
 	}
-	stepNodes := make([]*step, 2*int(kinds)*(targets+domains))
-	take := func(count int) tournament[*step] {
+	counts := e.findMovers()
+	// Each mover has two leaves. Each domain has a leaf in across, and a spare one so that no tournament is empty.
+	stepNodes := make([]*step, 2*(2*len(e.movers)+2*int(kinds)*domains))
+	take := func(count int32) tournament[*step] {
 		nodes := stepNodes[:2*count]
 		stepNodes = stepNodes[2*count:]
 		return nodes
 	}
 	for k := range kinds {
-		e.across[k] = take(domains)
+		e.across[k] = take(int32(domains))
 		for d := range domains {
-			e.inside[d][k] = take(len(n.members(d)))
+			e.inside[d][k] = take(max(1, counts[d][k]))
 		}
 	}
 	for x := range e.within {
 		e.within[x] = make(tournament[exchange], 2*domains)
 	}
-	seed := tieHash(0, n.Key)
-	for place, s := range n.grouped {
-		t := &n.Targets[s.index]
-		e.sums[n.limits.DomainOf[s.index]] += n.assigned[s.index]
-		base := step{target: t, place: place, isGainer: best[s.index] > start[s.index], seed: seed}
-		base.own.weight = s.weight
-		e.steps[place] = [2]step{base, base}
+	for i, d := range n.limits.DomainOf {
+		e.sums[d] += n.assigned[i]
 	}
 	return e
+}
+
+// findMovers sets e.movers, and returns how many steps of each kind each domain has.
+func (e *exchanger) findMovers() [][kinds]int32 {
+	counts := make([][kinds]int32, len(e.limits.Domains))
+	e.movers = make([]mover, 0, len(e.grouped))
+	seed := tieHash(0, e.Key)
+	for _, s := range e.grouped {
+		i := s.index
+		if e.best[i] == e.start[i] {
+			continue
+		}
+		base := step{target: &e.Targets[i], mover: int32(len(e.movers)), isGainer: e.best[i] > e.start[i], seed: seed}
+		base.own.weight = s.weight
+		m := mover{index: int32(i), steps: [2]step{base, base}}
+		count := &counts[e.limits.DomainOf[i]]
+		for _, k := range m.kinds() {
+			m.leaf = count[k]
+			count[k]++
+		}
+		e.movers = append(e.movers, m)
+	}
+	return counts
 }
 
 // setSize prices every step again.
 func (e *exchanger) setSize(size int64) {
 	e.size = size
-	for d := range e.inside {
-		for place := e.starts[d]; place < e.starts[d+1]; place++ {
-			for _, k := range e.kindsAt(place) {
-				*e.inside[d][k].leaf(place - e.starts[d]) = e.price(place, k)
-			}
+	for i := range e.movers {
+		m := &e.movers[i]
+		for _, k := range m.kinds() {
+			*e.inside[e.limits.DomainOf[m.index]][k].leaf(int(m.leaf)) = e.price(m, k)
 		}
+	}
+	for d := range e.inside {
 		for k := range kinds {
 			e.inside[d][k].playAll(cheaperStep)
 			*e.across[k].leaf(d) = e.priceCrossing(d, k)
@@ -140,23 +175,15 @@ func (e *exchanger) setSize(size int64) {
 	}
 }
 
-func (e *exchanger) kindsAt(place int) [2]kind {
-	if e.steps[place][0].isGainer {
-		return exchangeKinds[otherGain]
-	}
-	return exchangeKinds[otherLoss]
-}
-
-// price returns a step of the target at this place, or nil if the target cannot take it.
-func (e *exchanger) price(place int, k kind) *step {
-	i := e.grouped[place].index
+// price returns a step of the mover, or nil if it cannot take it.
+func (e *exchanger) price(m *mover, k kind) *step {
+	i := m.index
 	after := e.assigned[i] + k.sign()*e.size
 	if after < min(e.start[i], e.best[i]) || after > max(e.start[i], e.best[i]) {
 		return nil
 	}
-	s := &e.steps[place][(1-k.sign())/2]
-	s.sign = k.sign()
-	s.own.count = s.sign * (e.assigned[i] + after)
+	s := &m.steps[(1-k.sign())/2]
+	s.own.count = k.sign() * (e.assigned[i] + after)
 	return s
 }
 
@@ -170,7 +197,7 @@ func (e *exchanger) priceCrossing(d int, k kind) *step {
 	s := &e.crossing[d][k]
 	*s = *cheapest
 	if e.limits.isWeighted {
-		s.domain = ratio{s.sign * (e.sums[d] + after), e.limits.facts[d].Weight}
+		s.domain = ratio{k.sign() * (e.sums[d] + after), e.limits.facts[d].Weight}
 	}
 	return s
 }
@@ -208,22 +235,22 @@ func (e *exchanger) improveOnce() bool {
 
 func (e *exchanger) apply(steps ...*step) {
 	// Pricing overwrites the steps, so read them all first.
-	places := make([]int, 0, mostSteps)
+	movers := make([]*mover, 0, mostSteps)
 	for _, s := range steps {
-		i := e.grouped[s.place].index
-		e.assigned[i] += s.sign * e.size
-		e.sums[e.limits.DomainOf[i]] += s.sign * e.size
-		places = append(places, s.place)
+		m := &e.movers[s.mover]
+		e.assigned[m.index] += s.sign() * e.size
+		e.sums[e.limits.DomainOf[m.index]] += s.sign() * e.size
+		movers = append(movers, m)
 	}
-	for _, place := range places {
-		d := e.limits.DomainOf[e.grouped[place].index]
-		for _, k := range e.kindsAt(place) {
-			e.inside[d][k].set(place-e.starts[d], e.price(place, k), cheaperStep)
+	for _, m := range movers {
+		d := e.limits.DomainOf[m.index]
+		for _, k := range m.kinds() {
+			e.inside[d][k].set(int(m.leaf), e.price(m, k), cheaperStep)
 		}
 	}
 	domains := make([]int, 0, mostSteps)
-	for _, place := range places {
-		d := e.limits.DomainOf[e.grouped[place].index]
+	for _, m := range movers {
+		d := e.limits.DomainOf[m.index]
 		if slices.Contains(domains, d) {
 			continue
 		}

@@ -14,15 +14,16 @@ const mostSteps = 4
 // step adds replicas to one target, or removes them. It has what that does to the goal, for each replica.
 type step struct {
 	target *Target
-	place  int // in nested.grouped
-	// sign is 1 if it adds, and -1 if it removes.
-	sign int64
-	// isGainer says that the replicas do not run yet.
-	isGainer bool
-	// own is the change of replicas²/weight for the target, and domain for its domain.
+	// own is the change of replicas²/weight for the target, and domain for its domain. It is above 0 if the step adds.
 	own, domain ratio
 	seed        uint64 // of tieHash
+	mover       int32  // in exchanger.movers
+	// isGainer says that the replicas do not run yet.
+	isGainer bool
 }
+
+// sign is 1 if the step adds, and -1 if it removes.
+func (s *step) sign() int64 { return int64(cmp.Compare(s.own.count, 0)) }
 
 // ratio is count/weight. The weight is above 0 unless the count is 0.
 type ratio struct{ count, weight int64 }
@@ -106,7 +107,7 @@ type term struct {
 	times int64
 }
 
-func (t term) change() int64 { return t.sign * t.times }
+func (t term) change() int64 { return t.sign() * t.times }
 
 func byHash(a, b *step) int {
 	x, y := a.target.Name, b.target.Name

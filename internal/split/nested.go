@@ -85,8 +85,9 @@ func (n *nested) members(d int) []share { return n.grouped[n.starts[d]:n.starts[
 func (n *nested) fill(ranges []Range, total int64, keepDomainRanges bool) {
 	setRanges(n.grouped, ranges)
 	if keepDomainRanges {
+		floors, ceilings := sumBounds(n.grouped)
 		for d := range n.limits.Domains {
-			n.narrow(n.members(d), n.limits.Domains[d].Range, total)
+			n.narrow(n.members(d), n.limits.Domains[d].Range, total-floors, ceilings-total)
 		}
 	}
 	for k, position := range n.position {
@@ -100,15 +101,17 @@ func (n *nested) fill(ranges []Range, total int64, keepDomainRanges bool) {
 }
 
 // narrow changes the ranges of a domain's members so that their sum cannot leave the domain's range.
-func (n *nested) narrow(members []share, domain Range, total int64) {
+// The total is aboveFloors more than the floors of all targets, and belowCeilings less than their ceilings.
+// A bound that the domain cannot pass with that total needs no work.
+func (n *nested) narrow(members []share, domain Range, aboveFloors, belowCeilings int64) {
 	floors, ceilings := sumBounds(members)
-	if domain.Ceiling < min(ceilings, total) {
+	if domain.Ceiling < min(ceilings, floors+aboveFloors) {
 		n.fillClasses(members, domain.Ceiling, n.tie)
 		for i := range members {
 			members[i].ceiling = members[i].assigned
 		}
 	}
-	if domain.Floor > floors {
+	if domain.Floor > max(floors, ceilings-belowCeilings) {
 		n.fillClasses(members, domain.Floor, n.tie)
 		for i := range members {
 			members[i].floor = members[i].assigned

@@ -125,7 +125,10 @@ func (j *job) newShares() []share {
 func groups(shares []share, compare func(a, b share) int) iter.Seq[[]share] {
 	return func(yield func([]share) bool) {
 		for rest := shares; len(rest) > 0; {
-			n := sort.Search(len(rest), func(i int) bool { return compare(rest[0], rest[i]) != 0 })
+			n := len(rest)
+			if compare(rest[0], rest[n-1]) != 0 {
+				n = sort.Search(n, func(i int) bool { return compare(rest[0], rest[i]) != 0 })
+			}
 			if !yield(rest[:n]) {
 				return
 			}
