@@ -157,15 +157,23 @@ func checkFuzzRefusal(t *testing.T, err error) {
 	}
 }
 
-// fuzzSeeds is the decision's example and about ten cases from each of its conformance files, as JSON.
+// fuzzSeeds is the decision's example, its seeds in testdata, and about ten cases from each of its conformance files,
+// as JSON. The example alone is too little.
 func fuzzSeeds(f *testing.F, kind *decision.Kind) (seeds [][]byte) {
-	example, err := os.ReadFile(filepath.Join(testkit.Root(), "examples", kind.Name+".yaml"))
+	written, err := filepath.Glob(filepath.Join("testdata", kind.Name+"-seeds.yaml"))
 	testkit.Must(f, err)
-	for document := range yamldoc.Read(example) {
-		seeds = append(seeds, document.JSON)
-	}
 	files, err := filepath.Glob(filepath.Join(testkit.Root(), "test/conformance/testdata", kind.Name+"*.jsonl"))
 	testkit.Must(f, err)
+	if len(written)+len(files) == 0 {
+		f.Fatalf("no seeds or conformance cases for %s", kind.Name)
+	}
+	for _, file := range append(written, filepath.Join(testkit.Root(), "examples", kind.Name+".yaml")) {
+		text, err := os.ReadFile(file)
+		testkit.Must(f, err)
+		for document := range yamldoc.Read(text) {
+			seeds = append(seeds, document.JSON)
+		}
+	}
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		testkit.Must(f, err)
