@@ -6,10 +6,13 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
@@ -43,74 +46,112 @@ func New(options ...Option) *Service {
 
 // ResolveOwnership decides who owns a resource.
 func (s *Service) ResolveOwnership(
-	_ context.Context, req *umpirev1.ResolveOwnershipRequest,
+	ctx context.Context, req *umpirev1.ResolveOwnershipRequest,
 ) (*umpirev1.ResolveOwnershipResponse, error) {
-	return decide(s, req, ownership.Resolve)
+	return decide(ctx, s, req, withoutContext(ownership.Resolve))
 }
 
 // CalculateRemedyActions decides which remedies apply to each cluster.
 func (s *Service) CalculateRemedyActions(
 	ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest,
 ) (*umpirev1.CalculateRemedyActionsResponse, error) {
-	calculate := func(req *umpirev1.CalculateRemedyActionsRequest) (*umpirev1.CalculateRemedyActionsResponse, error) {
+	calculate := func(
+		ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest,
+	) (*umpirev1.CalculateRemedyActionsResponse, error) {
 		if err := s.limits.checkRemedyTests(req); err != nil {
 			return nil, err
 		}
 		return remedy.Calculate(ctx, req)
 	}
-	return decide(s, req, calculate)
+	return decide(ctx, s, req, calculate)
 }
 
 // SplitReplicas decides how many replicas go where.
 func (s *Service) SplitReplicas(
-	_ context.Context, req *umpirev1.SplitReplicasRequest,
+	ctx context.Context, req *umpirev1.SplitReplicasRequest,
 ) (*umpirev1.SplitReplicasResponse, error) {
-	return decide(s, req, replicas.Split)
+	return decide(ctx, s, req, withoutContext(replicas.Split))
 }
 
 // MergePlacement decides where a federated object goes and what each cluster receives.
 func (s *Service) MergePlacement(
 	ctx context.Context, req *umpirev1.MergePlacementRequest,
 ) (*umpirev1.MergePlacementResponse, error) {
-	return decide(s, req, func(req *umpirev1.MergePlacementRequest) (*umpirev1.MergePlacementResponse, error) {
+	return decide(ctx, s, req, func(
+		ctx context.Context, req *umpirev1.MergePlacementRequest,
+	) (*umpirev1.MergePlacementResponse, error) {
 		return placement.Merge(ctx, req, placement.Limits{RenderBytes: s.limits.RenderBytes, Depth: s.limits.Depth})
 	})
 }
 
 // UpdateConditions sets and removes status conditions.
 func (s *Service) UpdateConditions(
-	_ context.Context, req *umpirev1.UpdateConditionsRequest,
+	ctx context.Context, req *umpirev1.UpdateConditionsRequest,
 ) (*umpirev1.UpdateConditionsResponse, error) {
-	return decide(s, req, conditions.Update)
+	return decide(ctx, s, req, withoutContext(conditions.Update))
 }
 
 // ScheduleFleet decides where the replicas of many workloads go, in the room that they share.
 func (s *Service) ScheduleFleet(
 	ctx context.Context, req *umpirev1.ScheduleFleetRequest,
 ) (*umpirev1.ScheduleFleetResponse, error) {
-	return decide(s, req, func(req *umpirev1.ScheduleFleetRequest) (*umpirev1.ScheduleFleetResponse, error) {
+	return decide(ctx, s, req, func(
+		ctx context.Context, req *umpirev1.ScheduleFleetRequest,
+	) (*umpirev1.ScheduleFleetResponse, error) {
 		if err := s.limits.checkSchedule(req); err != nil {
 			return nil, err
 		}
+		if ctx.Err() != nil && status.Code(context.Cause(ctx)) == codes.InvalidArgument {
+			return nil, cmp.Or(checkScheduleFields(context.WithoutCancel(ctx), req), ctx.Err())
+		}
 		return schedule.Schedule(ctx, req)
 	})
+}
+
+// checkScheduleFields names the bad fields of a request, and does not solve it.
+// Schedule solves only a valid request. So it gets a copy with a bad maxMoves, which is then left out of the refusal.
+func checkScheduleFields(ctx context.Context, req *umpirev1.ScheduleFleetRequest) error {
+	invalid := proto.CloneOf(req)
+	invalid.MaxMoves = new(min(-1, req.GetMaxMoves()))
+	_, err := schedule.Schedule(ctx, invalid)
+	var bad refusal.Fields
+	for _, field := range refusal.From(err).Fields {
+		if req.GetMaxMoves() < 0 || field.Path.String() != "maxMoves" {
+			bad.Add(field)
+		}
+	}
+	return bad.Err()
+}
+
+// withoutContext adapts a decision that is too quick to need a context.
+func withoutContext[Request, Reply any](
+	run func(Request) (Reply, error),
+) func(context.Context, Request) (Reply, error) {
+	return func(_ context.Context, req Request) (Reply, error) { return run(req) }
 }
 
 // decide runs the checks that all decisions share, and then one decision.
 func decide[Message any, Request interface {
 	*Message
 	decision.Request
-}, Reply any](s *Service, req Request, run func(Request) (*Reply, error)) (*Reply, error) {
+}, Reply any](
+	ctx context.Context, s *Service, req Request, run func(context.Context, Request) (*Reply, error),
+) (*Reply, error) {
 	if req == nil {
 		req = new(Message)
 	}
 	inspectErr := wire.Inspect(req, wire.Bounds{Items: s.limits.Items, TextBytes: s.limits.NameBytes})
-	// A request with bad fields is still decided, so that one refusal names all of them. One over a limit is not.
-	if inspectErr != nil && refusal.From(inspectErr).Code != codes.InvalidArgument {
-		return nil, inspectErr
+	if inspectErr != nil {
+		if refusal.From(inspectErr).Code != codes.InvalidArgument {
+			return nil, inspectErr
+		}
+		// The decision still runs, so that one refusal names every bad field. With this context it stops after its checks.
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		cancel(inspectErr)
 	}
 	req, _ = decision.WithDefaultTime(req, time.Now)
-	reply, err := run(req)
+	reply, err := run(ctx, req)
 	switch {
 	case inspectErr != nil:
 		return nil, refusal.Join(inspectErr, err)

@@ -48,6 +48,12 @@ func (p *Pipeline) invoke(ctx context.Context, c call) result {
 	if decodeErr != nil && c.method.kind == nil {
 		return c.fail(decodeErr)
 	}
+	if decodeErr != nil {
+		// With this context the decision stops after its checks.
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		cancel(decodeErr)
+	}
 	var send Sender
 	if c.method.ServerStreams {
 		send = p.newSender(ctx, c)

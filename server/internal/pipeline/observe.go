@@ -60,10 +60,21 @@ func (p *Pipeline) observe(next handler) handler {
 			r.Err = refused
 			code = refused.Code
 		}
+		if code == codes.Canceled && isAtDeadline(ctx) {
+			code = codes.DeadlineExceeded
+		}
 		c.method.calls.Count(c.conn.Transport(), code, elapsed)
 		p.logCall(&r, code, elapsed)
 		return r
 	}
+}
+
+// isAtDeadline reports whether the call's time is over, or nearly. A gRPC client cancels a call at its deadline.
+// That can arrive just before the server's own deadline, which is counted from the call's arrival.
+func isAtDeadline(ctx context.Context) bool {
+	const margin = 20 * time.Millisecond
+	deadline, hasDeadline := ctx.Deadline()
+	return hasDeadline && time.Until(deadline) < margin
 }
 
 // logCall logs only the subject of a request, because the rest may be secret.

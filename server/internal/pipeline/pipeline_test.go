@@ -3,6 +3,8 @@ package pipeline_test
 import (
 	"context"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -79,7 +81,7 @@ func newFixture(t *testing.T) *fixture {
 		MaxValues: 20, BatchLimits: batch.Limits{Requests: 10, ReplyBytes: 1 << 20},
 	})
 	classes := admission.New(admission.Limits{
-		InFlight: 1, InFlightBytes: maxBytes, Streams: 1, HeavySlots: 1, MaxWait: time.Hour,
+		InFlight: 1, InFlightBytes: maxBytes, Streams: 1, Schedules: 1, HeavySlots: 1, MaxWait: time.Hour,
 	})
 	policy := pipeline.Policy{
 		Permission: auth.Decide, Class: classes.Decisions, Timeout: time.Hour, MaxBytes: maxBytes, MaxBytesFlag: "size",
@@ -129,6 +131,48 @@ func TestTheLogHasWhatTheLaterStagesLearned(t *testing.T) {
 	} {
 		if line[key] != want {
 			t.Errorf("%s is %v, want %q", key, line[key], want)
+		}
+	}
+}
+
+func TestACallThatIsCanceledAtItsDeadlineIsCountedAsLate(t *testing.T) {
+	for early, want := range map[time.Duration]string{time.Millisecond: "DeadlineExceeded", time.Second: "Canceled"} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t)
+			split := f.Methods[decision.Split.Method]
+			split.Handle = func(ctx context.Context, _ proto.Message, _ pipeline.Sender) (proto.Message, error) {
+				<-ctx.Done()
+				return nil, ctx.Err()
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			time.AfterFunc(time.Minute-early, cancel)
+			f.Serve(ctx, split, &fakeConn{requests: []string{"{}"}}, split.NewRequest())
+			page := httptest.NewRecorder()
+			f.Metrics.Handler.ServeHTTP(page, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
+			series := `umpire_requests_total{code="` + want + `",method="SplitReplicas",transport="rest"} 1`
+			if !strings.Contains(page.Body.String(), series) {
+				t.Errorf("canceled %s before the deadline: the metrics lack %s", early, series)
+			}
+		})
+	}
+}
+
+func TestAScheduleThatIsPartlyDecodedIsCheckedButNotSolved(t *testing.T) {
+	f := newFixture(t)
+	schedule := f.Methods[decision.Schedule.Method]
+	handle := schedule.Handle
+	schedule.Handle = func(ctx context.Context, req proto.Message, send pipeline.Sender) (proto.Message, error) {
+		reply, err := handle(ctx, req, send)
+		if err == nil {
+			t.Errorf("it was solved: %v", reply)
+		}
+		return reply, err
+	}
+	for replicas, want := range map[string]int{"1": 1, "-1": 2} {
+		request := `{"colour": 1, "clusters": [{"name": "a"}], "workloads": [{"name": "w", "replicas": ` + replicas + `}]}`
+		err := f.serve(decision.Schedule.Method, &fakeConn{requests: []string{request}}).Err
+		if err == nil || len(refusal.From(err).Fields) != want {
+			t.Errorf("%s gave %v, want %d bad fields", request, err, want)
 		}
 	}
 }
