@@ -60,7 +60,7 @@ func (f *fleet) claimAll(w *workload, r right) bool {
 		for slot, n := range goal {
 			got := f.makeRoom(w, slot, n-w.at[slot], r)
 			if got < n-w.at[slot] {
-				// The moves ran leavers, or a workload gave its new replicas elsewhere. The next try leaves this room out.
+				// The moves ran out, or a workload gave its new replicas elsewhere. The next try leaves this room out.
 				room[slot] = w.at[slot] + got
 				gains = true
 			}

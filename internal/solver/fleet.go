@@ -14,7 +14,8 @@ type fleet struct {
 	clusters  []cluster
 	workloads []*workload // in servingOrder
 	// whole is the fleet's capacity of each resource, without what is unlimited. It is at least 1.
-	whole []float64
+	whole        []float64
+	canMoveAside bool
 	// stopped is the sum of workload.stopped.
 	stopped int64
 
@@ -48,17 +49,19 @@ type resident struct {
 	slot int
 }
 
-// The limits on steps are a fixed part, for small fleets, and a part for each cluster that each workload may use.
+// The limits on steps are a fixed part, for small fleets, and parts that grow with the fleet.
+// A slot is one cluster that one workload may use.
 const (
-	baseSearchSteps, searchStepsPerSlot       = 2_000_000, 100
-	baseRebalanceSteps, rebalanceStepsPerSlot = 200_000, 12
+	baseSearchSteps, searchStepsPerCluster, searchStepsPerSlot = 1_000_000, 50_000, 35
+	baseRebalanceSteps, rebalanceStepsPerSlot                  = 200_000, 12
 )
 
 func newFleet(ctx context.Context, p *Problem) *fleet {
 	f := &fleet{
 		Problem: p, ctx: ctx, clusters: make([]cluster, len(p.Capacity)), whole: wholeOf(p),
-		searchSteps: baseSearchSteps, rebalanceSteps: baseRebalanceSteps,
-		targets: make([]split.Target, len(p.Capacity)),
+		searchSteps:    baseSearchSteps + searchStepsPerCluster*int64(len(p.Capacity)),
+		rebalanceSteps: baseRebalanceSteps,
+		targets:        make([]split.Target, len(p.Capacity)),
 	}
 	for c := range f.clusters {
 		f.clusters[c].free = slices.Clone(p.Capacity[c])
@@ -115,6 +118,12 @@ func (f *fleet) newWorkload(index int) *workload {
 	}
 	w.choice = float64(room) * w.worth
 	w.limits = w.Balanced.Limits(split.Request{Total: w.Total, Key: w.Key, Targets: targets})
+	if w.Balanced.Elastic {
+		hasFloor := func(t split.Target) bool { return t.Min > 0 || t.Pin > 0 }
+		hasMin := func(d split.Domain) bool { return d.Min > 0 }
+		asksForFloors := slices.ContainsFunc(targets, hasFloor) || slices.ContainsFunc(w.Balanced.Domains, hasMin)
+		w.floorsAreCeilings = asksForFloors && w.shortfallOf(w.at).floors == 0
+	}
 	if w.limits.Domains != nil {
 		w.domainSums = make([]int64, len(w.limits.Domains))
 	}

@@ -2,33 +2,84 @@ package solver
 
 import "slices"
 
-// placeMissing gives the workloads of one priority all that they lack, and searches for room for it.
-// It keeps the result, and reports true, only if they then lack less.
-func (f *fleet) placeMissing(peers []*workload) bool {
+// attempt says what one search may try.
+type attempt struct {
+	// bounds adds the replicas that floors and survive lack. Otherwise only totals count.
+	bounds bool
+	// contested adds replicas even if the fleet as a whole has no room for them, so that they compete with the new
+	// replicas of their peers, and with what they may preempt.
+	contested bool
+}
+
+// improve searches for room for what the workloads of one priority lack.
+func (f *fleet) improve(peers []*workload) {
+	stopped := f.stopped
+	// Totals come first, so that a surplus does not keep the search from placing them.
+	attempts := []attempt{{contested: true}, {}, {bounds: true, contested: true}, {bounds: true}}
+	if f.Preempt {
+		attempts = slices.Insert(attempts, 0, attempt{}) // to preempt only what moving aside cannot spare
+	}
+	for _, a := range attempts {
+		if !a.contested && !f.canMoveAside {
+			continue // the contested attempt has tried all that costs no move
+		}
+		for improved := true; improved; {
+			improved = f.placeMissing(peers, a)
+		}
+	}
+	for improved := true; improved && f.stopped > stopped; {
+		improved = f.reduceMoves(peers)
+	}
+}
+
+// addMissing gives workloads what they lack, where it would go in an empty fleet. That overloads clusters.
+func (f *fleet) addMissing(peers []*workload, a attempt) (added tally) {
+	room := f.wholeRoom()
+	for _, w := range peers {
+		lacks := w.shortfallOf(w.at)
+		left := lacks.replicas
+		if a.bounds && lacks.total() > left {
+			left = manyReplicas
+		} else if a.bounds {
+			continue
+		}
+		if !a.contested {
+			fitting := w.fitWhole(room)
+			added.isPart = added.isPart || fitting < min(left, lacks.total())
+			left = min(left, fitting)
+		}
+		if left == 0 || !f.spendSearchSteps(w) {
+			continue
+		}
+		for slot, n := range f.split(w, w.at, 0, f.roomAlone) {
+			n = max(0, min(n-w.at[slot], left, f.canOverload(w, slot)))
+			f.set(w, slot, w.at[slot]+n)
+			w.addTo(room, -n)
+			added.add(w, n)
+			left -= n
+		}
+	}
+	return added
+}
+
+// placeMissing makes one attempt. It keeps the result, and reports true, only if the workloads then lack less.
+func (f *fleet) placeMissing(peers []*workload, a attempt) bool {
 	before := lossOf(peers)
 	if before == (loss{}) {
 		return false
 	}
 	f.begin()
-	var added tally
-	for _, w := range peers {
-		if !w.isShort() || !f.spendSearchSteps(w) {
-			continue
-		}
-		for slot, n := range f.split(w, w.at, 0, f.roomAlone) {
-			n = max(0, min(n-w.at[slot], f.canOverload(w, slot)))
-			f.set(w, slot, w.at[slot]+n)
-			added.add(w, n)
-		}
-	}
-	if !f.search(peers, added) || !lossOf(peers).isBelow(before) {
+	added := f.addMissing(peers, a)
+	preempt := f.Preempt && a.contested
+	if added.replicas == 0 || !f.search(peers, added, preempt) || !lossOf(peers).isBelow(before) {
 		return f.keepIf(false)
 	}
-	if lossOf(peers) == (loss{}) || f.movedInTrial() <= 0 {
+	isComplete := lossOf(peers).replicas == 0 && (!a.bounds || lossOf(peers).bounds == 0)
+	if isComplete || f.movedInTrial() <= 0 {
 		return f.keepIf(true)
 	}
 	// A search that has to leave replicas out tries many moves first. Those that it kept may need far fewer.
-	ok := f.search(peers, f.sendHome(f.changed))
+	ok := f.search(peers, f.sendHome(f.changed), false)
 	after := lossOf(peers)
 	gain := max(before.replicas-after.replicas, before.bounds-after.bounds)
 	return f.keepIf(ok && after.isBelow(before) && times(added.least, f.movedInTrial()) <= maxMovesPerReplica*gain)
@@ -50,7 +101,8 @@ func (f *fleet) movedInTrial() (moved int64) {
 func (f *fleet) reduceMoves(peers []*workload) bool {
 	before, stopped := lossOf(peers), f.stopped
 	f.begin()
-	return f.keepIf(f.search(peers, f.sendHome(f.workloads)) && f.stopped < stopped && !before.isBelow(lossOf(peers)))
+	ok := f.search(peers, f.sendHome(f.workloads), false)
+	return f.keepIf(ok && f.stopped < stopped && !before.isBelow(lossOf(peers)))
 }
 
 // sendHome moves replicas that were moved aside back to where they run, even if there is no room.
@@ -74,7 +126,8 @@ func (f *fleet) sendHome(workloads []*workload) (sent tally) {
 
 // spendSearchSteps counts the steps of one split, and reports whether there were any left.
 func (f *fleet) spendSearchSteps(w *workload) bool {
-	f.searchSteps -= int64(len(w.at))
+	const stepsPerSlot = 4 // a split takes longer than a look at a cluster
+	f.searchSteps -= stepsPerSlot * int64(len(w.at))
 	f.outOfSteps = f.outOfSteps || f.searchSteps < 0
 	return f.searchSteps >= 0 && f.ctx.Err() == nil
 }
@@ -85,6 +138,8 @@ type tally struct {
 	last                       *workload
 	// least is the worth of the smallest replica.
 	least float64
+	// isPart says that more are missing, for which the fleet has no room.
+	isPart bool
 }
 
 func (t *tally) add(w *workload, n int64) {
@@ -103,9 +158,9 @@ func (t *tally) add(w *workload, n int64) {
 }
 
 // search removes the overload that some replicas cause, and reports whether the result is allowed.
-func (f *fleet) search(peers []*workload, cause tally) bool {
+func (f *fleet) search(peers []*workload, cause tally, preempt bool) bool {
 	priority := peers[0].Priority
-	if cause.replicas > 0 && !newSearch(f, priority, cause).run() {
+	if cause.replicas > 0 && !newSearch(f, priority, cause, preempt).run() {
 		return false
 	}
 	// The search may have left room, and may have put a workload above its total to meet a floor.

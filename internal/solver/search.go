@@ -15,7 +15,10 @@ import (
 type search struct {
 	*fleet
 	priority int32
-	prices   prices
+	preempt  bool
+	// doublings is how often a price must double before a replica is left out, while the budget is full.
+	doublings int64
+	prices    prices
 	// grain is the worth that is moved at a time. It grows with the overload, so more replicas need no more turns.
 	grain float64
 	// stopCost is the cost of stopping a running replica.
@@ -39,8 +42,10 @@ const (
 	almost = 0.9
 	// maxRest is the most turns for which a replica that overloads a cluster stays there. Otherwise it would go back.
 	maxRest = 10
-	// maxDoublings is how often a price must double before a replica is left out, while the budget is full.
+	// maxDoublings lets a search go on for long, if it may place everything.
 	maxDoublings = 100
+	// partDoublings replaces it if only a part can be placed. That part would fill the fleet, which seldom works.
+	partDoublings = 12
 	// hopelessDoublings replaces it while the whole fleet has too little of a resource.
 	hopelessDoublings = 1
 	// overtimeDoublings replaces it once the budget is spent. It makes leaving out a cheap move.
@@ -48,27 +53,44 @@ const (
 )
 
 // newSearch starts a search for the overload that some replicas cause.
-func newSearch(f *fleet, priority int32, cause tally) *search {
+func newSearch(f *fleet, priority int32, cause tally, preempt bool) *search {
 	typical := cause.worth / cause.replicas
 	grain := cause.worth / (lotsPerWorkload * cause.workloads)
 	s := &search{
 		fleet: f, priority: priority, prices: newPrices(f, max(typical, grain)),
 		grain: grain, stopCost: stopWorth * typical,
 		budget: f.searchSteps / 3, // later searches need steps too
-		room:   make([]float64, len(f.whole)), mostRoom: make([]float64, len(f.whole)),
+		room:   f.wholeRoom(), mostRoom: f.wholeRoom(), preempt: preempt, doublings: maxDoublings,
 	}
-	for c := range f.clusters {
-		for r, free := range f.clusters[c].free {
-			if free != Unlimited {
-				s.room[r] += float64(free)
-				s.mostRoom[r] += float64(free)
-			}
-		}
-		if f.Preempt {
+	if cause.isPart {
+		s.doublings, s.budget = partDoublings, s.budget/8
+	}
+	if preempt {
+		for c := range f.clusters {
 			s.countPreemptible(c)
 		}
 	}
 	return s
+}
+
+// wholeRoom adds up the free amount of each resource. One that is unlimited on any cluster is about that.
+func (f *fleet) wholeRoom() []float64 {
+	room := make([]float64, len(f.whole))
+	for c := range f.clusters {
+		for r, free := range f.clusters[c].free {
+			room[r] += float64(free)
+		}
+	}
+	return room
+}
+
+// fitWhole returns how many replicas fit in a sum of rooms.
+func (w *workload) fitWhole(room []float64) int64 {
+	n := float64(manyReplicas)
+	for _, need := range w.needs {
+		n = min(n, room[need.resource]/float64(need.amount))
+	}
+	return int64(max(0, n))
 }
 
 func (s *search) countPreemptible(c int) {
@@ -81,7 +103,7 @@ func (s *search) countPreemptible(c int) {
 }
 
 func (s *search) mayPreempt(w *workload) bool {
-	return s.Preempt && w.Priority < s.priority && !w.Immovable
+	return s.preempt && w.Priority < s.priority && !w.Immovable
 }
 
 // run reports whether it has removed all overload.
@@ -177,7 +199,7 @@ func (s *search) applyCheapMoves(c int) {
 // leavingCost returns the cost of leaving out one replica of a resident, and how many may be left out for that cost.
 // The priority's own replicas cost most, then its surplus, and then those of lower priorities.
 func (s *search) leavingCost(r resident) (most int64, cost float64) {
-	doublings := maxDoublings * max(0, s.budget-s.steps) / max(1, s.budget)
+	doublings := s.doublings * max(0, s.budget-s.steps) / max(1, s.budget)
 	switch {
 	case r.Priority == s.priority:
 		most = r.notStarted()
@@ -191,7 +213,7 @@ func (s *search) leavingCost(r resident) (most int64, cost float64) {
 	case s.mayPreempt(r.workload):
 		most, cost = s.stopping(r)
 		doublings /= 20
-		if s.isHopeless(r, s.room) {
+		if s.MaxMoves == NoBudget && s.isHopeless(r, s.room) {
 			return most, 0
 		}
 	}

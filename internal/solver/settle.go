@@ -90,7 +90,9 @@ func (f *fleet) accept(w *workload, answer []int64) bool {
 }
 
 func (f *fleet) markSettled(w *workload) {
-	w.settled = true
+	// These derive their bounds from the room, even from room that they do not use.
+	lacksBestSurplus := w.Balanced.MinAvailable != nil && (w.sum != w.limits.Sum || w.isShort())
+	w.settled = !lacksBestSurplus && !w.floorsAreCeilings
 	w.full = w.full[:0]
 	for slot, c := range w.Clusters {
 		if w.at[slot] < w.limits.Targets[slot].Ceiling && !w.hasRoom(f.clusters[c].free) {
@@ -101,8 +103,7 @@ func (f *fleet) markSettled(w *workload) {
 
 // isSettled reports whether a workload is sure to keep its last answer.
 func (f *fleet) isSettled(w *workload) bool {
-	// These two derive their bounds from the room, even from room that they do not use.
-	if !w.settled || w.Balanced.MinAvailable != nil || w.Balanced.Elastic {
+	if !w.settled {
 		return false
 	}
 	return !slices.ContainsFunc(w.full, func(slot int) bool { return w.hasRoom(f.clusters[w.Clusters[slot]].free) })

@@ -1,4 +1,5 @@
-// Package solver places the replicas of many workloads in the room that they share. docs/schedule.md has its guarantees.
+// Package solver places the replicas of many workloads in the room that they share.
+// docs/schedule.md has its guarantees.
 //
 // Only split.Balanced knows what one workload wants. The solver decides how much room each workload is shown:
 //
@@ -85,10 +86,6 @@ func (f *fleet) serve(peers []*workload) {
 	for _, w := range peers {
 		f.grow(w)
 	}
-	stopped := f.stopped
-	for f.placeMissing(peers) {
-	}
-	for f.stopped > stopped && f.reduceMoves(peers) {
-	}
+	f.improve(peers)
 	f.settle(peers, f.grow)
 }

@@ -65,6 +65,7 @@ func (f *fleet) keepRunning() {
 			}))
 		}
 		w.held, w.keepable = w.sum, w.kept
+		f.canMoveAside = f.canMoveAside || w.sum > 0 && !w.Immovable && f.MaxMoves > 0
 		w.atStart = w.shortfallOf(w.at)
 	}
 }

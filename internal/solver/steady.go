@@ -6,13 +6,13 @@ import (
 	"github.com/umpire/umpire/internal/split"
 )
 
-// maxRounds is how often makeSteady solves the problem again.
-const maxRounds = 8
+// makeSteady solves the problem again at most maxRounds times, and only while the searches are within maxRoundSteps.
+const maxRounds, maxRoundSteps = 8, 16_000_000
 
 // makeSteady solves the problem that the caller will send next, in which this answer is what runs. A search that
 // starts elsewhere can find a little more room by chance. So it takes over each better answer, until there is none.
 func (f *fleet) makeSteady() {
-	steps := maxRounds*baseSearchSteps - f.searchStepsUsed // so a large fleet gets fewer rounds, or none
+	steps := maxRoundSteps - f.searchStepsUsed // so a large fleet gets fewer rounds, or none
 	for range maxRounds {
 		if f.unsettled || f.ctx.Err() != nil || !f.isShort() {
 			return

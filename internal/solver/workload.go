@@ -18,6 +18,8 @@ type workload struct {
 	choice float64
 	// limits is its bounds in an empty fleet.
 	limits split.Limits
+	// floorsAreCeilings says that it is elastic, and that its floors exceed its total in an empty fleet.
+	floorsAreCeilings bool
 	// atStart is what it lacks with only its running replicas.
 	atStart shortfall
 	// evicted counts, by slot, the running replicas that an overfull cluster could not hold.

@@ -45,7 +45,7 @@ func TestGuarantees(t *testing.T) {
 
 // A guarantee holds for nothing if no generated fleet puts it to the test.
 func TestGuaranteesMeetTheirPremises(t *testing.T) {
-	const fleets, least = 600, 3
+	const fleets, least = 1000, 3
 	generator := fleettest.Generator{Roll: rand.New(rand.NewPCG(1, 1)).IntN, ReplicaUnit: 1, MemoryUnit: 1 << 30}
 	var requests []*umpirev1.ScheduleFleetRequest
 	for range fleets {

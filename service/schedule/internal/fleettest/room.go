@@ -102,6 +102,9 @@ func (j *Judge) settled() {
 		j.meet("not its own answer", !slices.Equal(j.Placed[i], j.alone[i].placed))
 		q := question{current: j.Placed[i], room: j.roomOf(i)}
 		ownBudgetSpent := w.hasBudget() && j.Reply.GetWorkloads()[i].GetMoves() >= w.GetBalanced().GetMaxMoves()
+		if ownBudgetSpent && slices.Equal(j.Placed[i], j.own[i].placed) {
+			continue // As alone asks for this step, even if its next one will not fit
+		}
 		if ownBudgetSpent || j.budgetSpent() {
 			// No budget holds back what the total or a bound forces.
 			j.meet("budget spent", true)
