@@ -83,7 +83,7 @@ func (c Config) withDefaults() Config {
 	l.Decision = service.New(service.WithLimits(l.Decision)).Limits()
 	setDefault(&l.RequestBytes, 4<<20)
 	setDefault(&l.CallTimeout, 10*time.Second)
-	setDefault(&l.Values, 300_000)
+	setDefault(&l.Values, 500_000)
 	setDefault(&l.InFlight, 128)
 	setDefault(&l.InFlightBytes, 16<<20)
 	setDefault(&l.Schedules, 1)

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/codes"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
@@ -37,6 +38,23 @@ func manyTargets(n int) *umpirev1.SplitReplicasRequest {
 	return req
 }
 
+// runningFleet has workloads that each run one replica on some of the clusters, and stay there.
+func runningFleet(workloads, clusters, replicas int) *umpirev1.ScheduleFleetRequest {
+	req := &umpirev1.ScheduleFleetRequest{}
+	for c := range clusters {
+		req.Clusters = append(req.Clusters, &umpirev1.FleetCluster{Name: fmt.Sprint("c", c)})
+	}
+	for i := range workloads {
+		w := &umpirev1.Workload{Name: fmt.Sprint("w", i), Replicas: new(int32(replicas))}
+		for k := range replicas {
+			name := req.Clusters[(i+k)%clusters].GetName()
+			w.Targets = append(w.Targets, &umpirev1.WorkloadTarget{Name: name, Current: new(int32(1))})
+		}
+		req.Workloads = append(req.Workloads, w)
+	}
+	return req
+}
+
 func TestLargeFleetsAreWithinTheDefaults(t *testing.T) {
 	s := testkit.Start(t, server.Config{})
 	var data []string
@@ -47,9 +65,10 @@ func TestLargeFleetsAreWithinTheDefaults(t *testing.T) {
 	testkit.Must(t, wire.DecodeJSON([]byte(`{"render":true,"setPlacements":[{"controller":"c","clusters":["a","b"]}],
 		"spec":{"template":{"data":{`+strings.Join(data, ",")+`}}}}`), object))
 	requests := map[*decision.Kind]proto.Message{decision.Split: manyTargets(10_000), decision.Placement: object}
+	requests[decision.Schedule] = runningFleet(5000, 200, 20)
 	for kind, req := range requests {
 		testkit.Must(t, s.Dial(t).Invoke(t.Context(), kind.Method, req, kind.NewReply(), grpc.MaxCallRecvMsgSize(1<<30)))
-		body, err := wire.EncodeJSON(req)
+		body, err := protojson.Marshal(req)
 		if got := testkit.HTTP(t, "POST", s.URL+kind.Route, string(body)); err != nil || got.Status != http.StatusOK {
 			t.Errorf("%s: %d %.200s %v", kind.Name, got.Status, got.Body, err)
 		}

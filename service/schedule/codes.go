@@ -20,6 +20,14 @@ const (
 	codeClusterNotListed notes.Code = "CLUSTER_NOT_LISTED"
 	// codeDomainLabelMissing means that a cluster lacks a workload's `domainLabel`, so it counts as a domain of its own.
 	codeDomainLabelMissing notes.Code = "DOMAIN_LABEL_MISSING"
+	// codeDomainNotListed means that no cluster is in one of the `domains` of a workload that has a `domainLabel`.
+	// The domain is lost, or misspelt. The suggestion is the closest name.
+	codeDomainNotListed notes.Code = "DOMAIN_NOT_LISTED"
+	// codeLabelNotListed means that a `labelSelector` tests a key that no cluster has. The suggestion is the closest key.
+	codeLabelNotListed notes.Code = "LABEL_NOT_LISTED"
+	// codeFractionalBytes means that an amount of memory or storage is in fractions of a byte, as `512m` is.
+	// The suggestion is an amount in `Mi`.
+	codeFractionalBytes notes.Code = "FRACTIONAL_BYTES"
 
 	// codePlaced means that the workload gets all its replicas.
 	codePlaced notes.Code = "PLACED"

@@ -21,6 +21,8 @@ func (o *outcome) explain() {
 	default:
 		o.explainPlaced()
 	}
+	// Each case above ends with a note on what the workload gets.
+	o.log.Explanation[len(o.log.Explanation)-1].Message += o.describeOwnMoves()
 	o.explainLeaving()
 	o.explainStops()
 }

@@ -45,8 +45,8 @@ func (l *cappedLog) warnf(code notes.Code, target, format string, args ...any) {
 // finish counts the warnings that were left out, and returns all.
 func (l *cappedLog) finish() []*umpirev1.Note {
 	for _, code := range l.full {
-		l.Warnf(code, "", "There are %d warnings of this kind. Only the first %d are listed.",
-			l.counts[code], maxWarningsOfCode)
+		l.Warnf(code, "", "There are %d warnings with the code %s. Only the first %d are listed.",
+			l.counts[code], code, maxWarningsOfCode)
 	}
 	return l.Warnings
 }

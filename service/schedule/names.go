@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,7 +18,10 @@ import (
 func (j *job) warnAboutNames() {
 	j.warnAboutResourceNames()
 	j.warnAboutClusterNames()
+	j.warnAboutLostClusters()
+	j.warnAboutSelectorKeys()
 	j.warnAboutDomainLabels()
+	j.warnAboutDomainNames()
 }
 
 // wrongName is a name that the request uses, but does not define.
@@ -27,6 +31,8 @@ type wrongName struct {
 	path        fieldpath.Path
 	first, last *workload
 	workloads   int
+	// meant is the name to suggest, if it is already known.
+	meant string
 }
 
 // users names the workloads that use it.
@@ -71,7 +77,7 @@ func (j *job) warnAboutEach(names wrongNames, code notes.Code, known []string, d
 			continue
 		}
 		note := notes.WithField(notes.Newf(code, n.first.GetName(), "%s", describe(n)), n.path)
-		nearest := candidates.Nearest(n.name)
+		nearest := cmp.Or(n.meant, candidates.Nearest(n.name))
 		if nearest != "" && !candidates.Has(n.name) {
 			note.Message += fmt.Sprintf(" The nearest name is %s.", prose.Quote(nearest))
 			notes.WithSuggestion(note, nearest)
@@ -120,7 +126,7 @@ func (j *job) warnAboutClusterNames() {
 			}
 		}
 	}
-	j.warnAboutEach(wrong, codeClusterNotListed, slices.Collect(maps.Keys(j.clusterNamed)), func(n *wrongName) string {
+	j.warnAboutEach(wrong, codeClusterNotListed, j.clusterNames(), func(n *wrongName) string {
 		return fmt.Sprintf("No cluster is named %s, but that name is used by %s.", prose.Quote(n.name), n.users())
 	})
 }
@@ -141,11 +147,7 @@ func (j *job) warnAboutDomainLabels() {
 			wrong.add(w.GetDomainLabel(), w, func() fieldpath.Path { return w.path.Field("domainLabel") })
 		}
 	}
-	var labels []string
-	for _, c := range j.clusters {
-		labels = slices.AppendSeq(labels, maps.Keys(c.GetLabels()))
-	}
-	j.warnAboutEach(wrong, codeDomainLabelMissing, labels, func(n *wrongName) string {
+	j.warnAboutEach(wrong, codeDomainLabelMissing, j.labelKeys(), func(n *wrongName) string {
 		var clusters []string
 		for _, t := range n.first.defaults {
 			if hasNoDomain(t) {
@@ -155,4 +157,57 @@ func (j *job) warnAboutDomainLabels() {
 		return fmt.Sprintf("The label %s gives the domains of %s, but is missing on %s. "+
 			"A cluster without it counts as a domain of its own.", prose.Quote(n.name), n.users(), listNames(clusters))
 	})
+}
+
+func (j *job) warnAboutSelectorKeys() {
+	keys := j.labelKeys()
+	known := bounds.NewNames(keys)
+	var wrong wrongNames
+	for i := range j.workloads {
+		w := &j.workloads[i]
+		for _, key := range j.selectorKeys[w.GetClusterAffinity().GetLabelSelector()] {
+			if !known.Has(key) {
+				wrong.add(key, w, func() fieldpath.Path { return w.path.Field("clusterAffinity", "labelSelector") })
+			}
+		}
+	}
+	j.warnAboutEach(wrong, codeLabelNotListed, keys, func(n *wrongName) string {
+		return fmt.Sprintf("No cluster has the label %s, which is in the labelSelector of %s.",
+			prose.Quote(n.name), n.users())
+	})
+}
+
+// warnAboutDomainNames warns about the domains that would be invalid without a domainLabel.
+func (j *job) warnAboutDomainNames() {
+	var wrong wrongNames
+	for i := range j.workloads {
+		w := &j.workloads[i]
+		if w.GetDomainLabel() == "" || len(w.balanced.Domains) == 0 {
+			continue
+		}
+		known := bounds.NewNames(w.knownDomains())
+		for k, d := range w.balanced.Domains {
+			if known.Has(d.Name) {
+				continue
+			}
+			wrong.add(d.Name, w, func() fieldpath.Path { return w.path.Field("balanced", "domains").Index(k).Field("name") })
+			n := wrong.named[d.Name]
+			if n.workloads == 1 && len(wrong.list) <= maxWarningsOfCode {
+				n.meant = known.Nearest(d.Name)
+			}
+		}
+	}
+	j.warnAboutEach(wrong, codeDomainNotListed, nil, func(n *wrongName) string {
+		return fmt.Sprintf("No cluster is in the domain %s, which is listed by %s.", prose.Quote(n.name), n.users())
+	})
+}
+
+func (j *job) clusterNames() []string { return slices.Collect(maps.Keys(j.clusterNamed)) }
+
+func (j *job) labelKeys() []string {
+	var keys []string
+	for _, c := range j.clusters {
+		keys = slices.AppendSeq(keys, maps.Keys(c.GetLabels()))
+	}
+	return keys
 }

@@ -52,6 +52,26 @@ func TestWarnings(t *testing.T) {
 			"{name: w, replicas: 1, targets: [{name: gone-1, current: 1, min: 1}]}",
 			"CLUSTER_NOT_LISTED w workloads[0].targets[0].name; FLOOR_LOWERED w",
 		},
+		{
+			"{name: w, replicas: 1, targets: [{name: eats, current: 1}]}",
+			"CLUSTER_NOT_LISTED w workloads[0].targets[0].name east",
+		},
+		{"{name: w, replicas: 2, targets: [{name: eats, current: 1}, {name: east, current: 1}]}", ""},
+		{"{name: w, replicas: 1, targets: [{name: east2, current: 1}]}", ""},
+		{
+			"{name: w, replicas: 1, clusterAffinity: {labelSelector: 'regoin!=us'}}",
+			"LABEL_NOT_LISTED w workloads[0].clusterAffinity.labelSelector region",
+		},
+		{
+			"{name: w, replicas: 2, domainLabel: region, balanced: {domains: [{name: eu, min: 1}]}, " +
+				"targets: [{name: c, current: 1}, {name: west, domain: us}]}",
+			"DOMAIN_NOT_LISTED w workloads[0].balanced.domains[0].name; FLOOR_LOWERED w",
+		},
+		{
+			"{name: w, replicas: 2, domainLabel: region, balanced: {domains: [{name: usa, max: 1}]}, " +
+				"targets: [{name: west, domain: eu}]}",
+			"DOMAIN_NOT_LISTED w workloads[0].balanced.domains[0].name us",
+		},
 		{"{name: w, replicas: 1, domainLabel: regoin}", "DOMAIN_LABEL_MISSING w workloads[0].domainLabel region"},
 		{"{name: w, replicas: 1, domainLabel: region}", "DOMAIN_LABEL_MISSING w workloads[0].domainLabel"},
 		{"{name: w, replicas: 1, domainLabel: region, targets: [{name: west, domain: eu}]}", ""},
@@ -63,6 +83,18 @@ func TestWarnings(t *testing.T) {
 		}
 		if len(reply.GetExplanation()) > 0 {
 			t.Errorf("%s: explained, although nobody asked", c.workloads)
+		}
+	}
+}
+
+func TestFractionsOfAByteGetAWarning(t *testing.T) {
+	for amount, suggestion := range map[string]string{"512m": " 512Mi", "2000m": " 2000Mi", "1.1Gi": " 1126Mi", "0.5": ""} {
+		reply := scheduleText(t, "clusters: [{name: a, capacity: {cpu: 1500m, memory: 1.5Gi, storage: "+amount+"}}], "+
+			"workloads: [{name: w, replicas: 1, request: {cpu: 500m, memory: "+amount+"}}]")
+		want := `FRACTIONAL_BYTES a clusters[0].capacity["storage"]` + suggestion +
+			`; FRACTIONAL_BYTES w workloads[0].request["memory"]` + suggestion
+		if got := servicetest.Notes(reply.GetWarnings()...); got != want {
+			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}
 }
@@ -169,5 +201,5 @@ func TestALargeFleetHasASmallReply(t *testing.T) {
 		t.Fatalf("%d warnings", len(warnings))
 	}
 	checkMessages(t, warnings[len(warnings)-1:],
-		"UNPLACED There are 5000 warnings of this kind. Only the first 50 are listed.")
+		"UNPLACED There are 5000 warnings with the code UNPLACED. Only the first 50 are listed.")
 }

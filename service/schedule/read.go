@@ -148,6 +148,8 @@ func (r *reader) readWorkload(w *workload) {
 		}
 	}
 	options := bounds.Reader{Scale: w.scale, Bad: &r.bad, Parent: path, Domains: w.knownDomains}
+	// A domain that comes from a label is gone with its last cluster, and an outage must not make the request invalid.
+	options.AllowsAnyDomain = w.GetDomainLabel() != ""
 	w.balanced = options.Read(w.GetBalanced(), r.targetsOf(w))
 }
 
@@ -177,6 +179,7 @@ func (r *reader) selectClusters(source *umpirev1.ClusterAffinity, workloadPath f
 		}
 	}
 	r.selected[key] = clusters
+	r.selectorKeys[source.GetLabelSelector()] = a.LabelKeys()
 	return clusters
 }
 

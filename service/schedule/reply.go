@@ -16,6 +16,7 @@ func (j *job) reply(ctx context.Context) (*umpirev1.ScheduleFleetResponse, error
 	}
 	j.log.Explaining = j.req.GetExplain()
 	j.warnAboutNames()
+	j.warnAboutBytes()
 	j.addUpUsage()
 	for c := range j.clusters {
 		j.warnIfOverCapacity(c)

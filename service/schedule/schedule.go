@@ -56,6 +56,8 @@ type job struct {
 	workloads     []workload
 	// quantities has each text that is already parsed.
 	quantities map[string]quantity
+	// selectorKeys has the label keys of each labelSelector.
+	selectorKeys map[string][]string
 	// scratch has room for the targets of one workload.
 	scratch []split.Target
 	problem solver.Problem
@@ -66,7 +68,7 @@ type job struct {
 }
 
 func newJob(req *umpirev1.ScheduleFleetRequest) *job {
-	return &job{req: req, quantities: map[string]quantity{}}
+	return &job{req: req, quantities: map[string]quantity{}, selectorKeys: map[string][]string{}}
 }
 
 // buildProblem sets j.resources and j.problem, for a request that is valid.

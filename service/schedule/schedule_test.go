@@ -188,8 +188,11 @@ func TestBadFields(t *testing.T) {
 			regions + `workloads: [{name: w, replicas: 1, domainLabel: region, targets: [{name: a, min: 2}],
 				balanced: {maxMoves: -1, survive: {minAvailable: 2}, domains: [{name: eu, max: 1}, {name: usa}]}}]`,
 			"INVALID_FIELD workloads[0].replicas; INVALID_FIELD workloads[0].balanced.maxMoves; " +
-				"INVALID_FIELD workloads[0].balanced.domains[0].max; UNKNOWN_VALUE workloads[0].balanced.domains[1].name us; " +
-				"INVALID_FIELD workloads[0].balanced.survive.minAvailable",
+				"INVALID_FIELD workloads[0].balanced.domains[0].max; INVALID_FIELD workloads[0].balanced.survive.minAvailable",
+		},
+		{
+			regions + "workloads: [{name: w, replicas: 1, balanced: {domains: [{name: eu}]}}]",
+			"UNKNOWN_VALUE workloads[0].balanced.domains[0].name",
 		},
 	} {
 		_, err := Schedule(t.Context(), parseFleet(t, c.request))

@@ -34,6 +34,19 @@ func Read(source *umpirev1.ClusterAffinity) (Affinity, error) {
 	return a, nil
 }
 
+// LabelKeys lists the keys that its labelSelector tests.
+func (a Affinity) LabelKeys() []string {
+	if a.selector == nil {
+		return nil
+	}
+	requirements, _ := a.selector.Requirements()
+	keys := make([]string, len(requirements))
+	for i := range requirements {
+		keys[i] = requirements[i].Key()
+	}
+	return keys
+}
+
 // Verdict says whether an Affinity selects a cluster, or why not.
 type Verdict int
 

@@ -19,6 +19,8 @@ type Reader struct {
 	// Domains gives the names that an entry of domains may have. It is called only if
 	// an entry has none of the targets in it. If it is nil, every such entry is bad.
 	Domains func() []string
+	// AllowsAnyDomain accepts every name in an entry of domains.
+	AllowsAnyDomain bool
 }
 
 // Read validates the options, which may be nil, and checks that the targets' floors fit the total.
@@ -101,7 +103,7 @@ func (r Reader) checkDomains(domains []split.Domain, targets []split.Target) (ex
 		}
 		extraFloors += max(0, min(d.Min, d.Max, sum.Ceiling)-sum.Floor)
 	}
-	if len(empty) > 0 {
+	if len(empty) > 0 && !r.AllowsAnyDomain {
 		r.checkEmptyDomains(domains, empty, targets)
 	}
 	return extraFloors

@@ -1,6 +1,11 @@
 package bounds
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
@@ -37,7 +42,16 @@ func (n Names) Nearest(wrong string) string {
 	if n.bytes > maxSearchedBytes {
 		return ""
 	}
+	swapped := slices.IndexFunc(n.sorted, func(name string) bool { return isSwap(wrong, name) })
+	if swapped >= 0 {
+		return n.sorted[swapped]
+	}
 	_, nearest := prose.Suggest(wrong, n.sorted)
+	// Any two short names are two edits apart, even if they have nothing in common.
+	a, b := strings.ToLower(prose.Clip(wrong)), strings.ToLower(nearest)
+	if levenshtein.ComputeDistance(a, b) >= max(2, len(a), len(b)) {
+		return ""
+	}
 	return nearest
 }
 

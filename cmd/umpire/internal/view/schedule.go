@@ -24,6 +24,7 @@ func (p *Printer) schedule(reply *umpirev1.ScheduleFleetResponse) {
 	}
 	p.table(clusterUseTable(reply.GetClusters(), p.width))
 	p.table(shortfallTable(workloads))
+	p.table(unmetBoundsTable(workloads, reply.GetWarnings()))
 	p.gap()
 	p.linef(plain, "%s", decision.Schedule.Summary(reply))
 }
@@ -128,15 +129,47 @@ func whereCells(w *umpirev1.ScheduledWorkload) []cell {
 	return slices.Concat(losses, gains, rest)
 }
 
-// shortfallTable has a row for each workload that does not get what it asks for.
+// shortfallTable has a row for each workload that gets less than its total.
 func shortfallTable(workloads []*umpirev1.ScheduledWorkload) *table {
 	t := newTable("SHORT OF REPLICAS", "UNPLACED", "PREEMPTED", "WAITS FOR")
 	for _, w := range workloads {
-		if attentionOf(w) != fallsShort {
+		if w.GetUnplaced() == 0 {
 			continue
 		}
-		waitsFor := cmp.Or(strings.Join(w.GetWaitsFor(), ", "), "a change to its bounds or affinity")
-		t.add(text(w.GetName()), countCell(red, w.GetUnplaced()), countCell(red, w.GetPreempted()), text(waitsFor))
+		t.add(text(w.GetName()), countCell(red, w.GetUnplaced()), countCell(red, w.GetPreempted()), waitsForCell(w))
+	}
+	return t
+}
+
+func waitsForCell(w *umpirev1.ScheduledWorkload) cell {
+	return text(cmp.Or(strings.Join(w.GetWaitsFor(), ", "), "a change to its bounds or affinity"))
+}
+
+// unmetBounds names what a workload lacks, by the code of its warning.
+var unmetBounds = map[string]string{"FLOOR_LOWERED": "a floor", "CANNOT_SURVIVE": "survive"}
+
+// unmetBoundsTable has a row for each workload that gets its total, but misses a floor or survive.
+func unmetBoundsTable(workloads []*umpirev1.ScheduledWorkload, warnings []*umpirev1.Note) *table {
+	unmet := map[string][]string{}
+	for _, note := range warnings {
+		bound, found := unmetBounds[note.GetCode()]
+		if found {
+			unmet[note.GetTarget()] = append(unmet[note.GetTarget()], bound)
+		}
+	}
+	t := newTable("PLACED IN FULL", "BUT MISSES", "WAITS FOR")
+	for _, w := range workloads {
+		misses := strings.Join(unmet[w.GetName()], " and ")
+		switch {
+		case w.GetUnplaced() > 0 || misses == "" && len(w.GetWaitsFor()) == 0:
+			continue
+		case misses != "":
+		case w.Survivors == nil: // a reply lists only the first warnings of each code
+			misses = "a floor"
+		default:
+			misses = "survive or a floor"
+		}
+		t.add(text(w.GetName()), styled(red, misses), waitsForCell(w))
 	}
 	return t
 }

@@ -55,6 +55,21 @@ pinned                    1          -  a change to its bounds or affinity
 `)
 }
 
+func TestAWorkloadWithAllItsReplicasIsNotShortOfThem(t *testing.T) {
+	got := tableOf(t, 100, decision.Schedule, `{"workloads": [
+		{"name": "ha", "survivors": 1, "waitsFor": ["cpu"]}, {"name": "min", "waitsFor": ["memory"]}, {"name": "fine"}
+	], "warnings": [{"code": "CANNOT_SURVIVE", "target": "ha"}]}`)
+	const want = `
+PLACED IN FULL  BUT MISSES  WAITS FOR
+ha              survive     cpu
+min             a floor     memory
+
+`
+	if !strings.Contains(got, want) || strings.Contains(got, "SHORT OF") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestANarrowScreenHasARowForEachResource(t *testing.T) {
 	got := tableOf(t, 40, decision.Schedule, `{"clusters": [
 		{"name": "east", "used": {"cpu": "4"}, "free": {"cpu": "4", "gpu": "1e999999999", "memory": "32Gi"}}]}`)
