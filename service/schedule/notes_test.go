@@ -88,7 +88,8 @@ func TestWarnings(t *testing.T) {
 }
 
 func TestFractionsOfAByteGetAWarning(t *testing.T) {
-	for amount, suggestion := range map[string]string{"512m": " 512Mi", "2000m": " 2000Mi", "1.1Gi": " 1126Mi", "0.5": ""} {
+	suggestions := map[string]string{"512m": " 512Mi", "2000m": " 2000Mi", "1.1Gi": " 1126Mi", "0.5": ""}
+	for amount, suggestion := range suggestions {
 		reply := scheduleText(t, "clusters: [{name: a, capacity: {cpu: 1500m, memory: 1.5Gi, storage: "+amount+"}}], "+
 			"workloads: [{name: w, replicas: 1, request: {cpu: 500m, memory: "+amount+"}}]")
 		want := `FRACTIONAL_BYTES a clusters[0].capacity["storage"]` + suggestion +
