@@ -20,9 +20,24 @@ func (a Amounts) Needs() Needs {
 }
 
 // Fit returns how many replicas the free resources can hold, up to a limit. A resource that is not listed counts as 0.
-func (needs Needs) Fit(free Amounts, limit int64) int64 {
+func (needs Needs) Fit(free Amounts, limit int64) int64 { return needs.FitBeside(free, nil, limit) }
+
+// FitBeside is Fit in what is left of the free resources after some are taken.
+func (needs Needs) FitBeside(free, taken Amounts, limit int64) int64 {
 	for _, n := range needs {
-		limit = min(limit, max(0, free[n.resource])/n.amount)
+		left := max(0, free[n.resource]) - taken[n.resource]
+		limit = min(limit, max(0, left)/n.amount)
 	}
 	return limit
+}
+
+// Displaced returns the most replicas that lose their room when some resources are taken.
+func (needs Needs) Displaced(taken Amounts) int64 {
+	var most int64
+	for _, n := range needs {
+		if taken[n.resource] > 0 {
+			most = max(most, 1+(taken[n.resource]-1)/n.amount)
+		}
+	}
+	return most
 }

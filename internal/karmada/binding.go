@@ -19,6 +19,8 @@ type Binding struct {
 	// Running is the replicas that each cluster's Free has already subtracted, so they add to its room.
 	// If it is nil, they are the replicas of Clusters.
 	Running map[string]int32
+	// Caps bounds the room of some clusters for this binding.
+	Caps map[string]int32
 	// Removed names the clusters to treat as if they were being deleted. They need not be in the snapshot.
 	Removed []string
 }

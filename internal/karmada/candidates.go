@@ -62,6 +62,10 @@ func (s *Scheduler) rankCandidates(b *Binding, term *Term, log *notes.Log) ([]Ca
 		} else {
 			candidate.Room = c.availableReplicas(needs, b.Requirements != nil) + int64(running[c.Name])
 		}
+		limit, isCapped := b.Caps[c.Name]
+		if isCapped {
+			candidate.Room, candidate.Current = min(candidate.Room, int64(limit)), min(current, limit)
+		}
 		candidates = append(candidates, candidate)
 	}
 	if len(candidates) > 0 {

@@ -75,6 +75,9 @@ type Cluster struct {
 	// Allocatable is all the resources, and Free is those that no pod has taken.
 	// Both are nil if the cluster has no resource summary.
 	Allocatable, Free capacity.Amounts
+	// Promised is what has been given to bindings, but may not be in the summary yet. Only a caller sets it.
+	// It may grow between two calls of a Scheduler.
+	Promised capacity.Amounts
 	// ServesEveryAPI replaces APIs, and UnlimitedRoom replaces Free. Only a caller sets them.
 	ServesEveryAPI, UnlimitedRoom bool
 
@@ -124,15 +127,24 @@ func NewCluster(name string, labels map[string]string, spec ClusterSpec, status 
 
 // availableReplicas is how many more replicas fit. Karmada uses resource models only for a replica with requirements.
 func (c *Cluster) availableReplicas(needs capacity.Needs, hasRequirements bool) int64 {
-	pods := min(max(0, c.Free[capacity.Pods]), unlimitedReplicas)
+	pods := min(max(0, max(0, c.Free[capacity.Pods])-c.Promised[capacity.Pods]), unlimitedReplicas)
 	if !hasRequirements || len(c.nodes) == 0 {
-		return needs.Fit(c.Free, pods)
+		return needs.FitBeside(c.Free, c.Promised, pods)
 	}
 	var sum int64
 	for _, group := range c.nodes {
 		sum += group.count * needs.Fit(group.free, podsPerNode)
 	}
-	return min(pods, sum)
+	return min(pods, max(0, sum-needs.Displaced(c.Promised)))
+}
+
+// Room is what is free and not promised. No amount is negative, and pods is always listed.
+func (c *Cluster) Room() capacity.Amounts {
+	room := capacity.Amounts{capacity.Pods: 0}
+	for resource, free := range c.Free {
+		room[resource] = max(0, max(0, free)-c.Promised[resource])
+	}
+	return room
 }
 
 // AvailableReplicas is how many more of the binding's replicas fit.

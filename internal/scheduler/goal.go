@@ -1,0 +1,147 @@
+package scheduler
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/umpire/umpire/internal/karmada"
+)
+
+var errWorkloadAffinity = errors.New("workloadAffinity is not supported")
+
+// base returns the replicas that a new decision starts from.
+func (j *job) base() counts {
+	if j.next.Goal == nil && !j.isTakeover {
+		return j.current
+	}
+	if j.isTakeover || j.isRuleChanged() || j.isFresh() {
+		// The move under way may no longer be wanted, so its replicas count only if they are ready.
+		return j.current.above(j.starting())
+	}
+	base := j.next.Goal.atMost(j.current)
+	if j.isDisturbed {
+		// Replicas that were about to leave can stay in the place of those that are lost or did not start.
+		base = base.above(j.starting().atMost(j.capped()))
+		base = base.plus(j.current.above(*j.next.Goal).first(j.next.Goal.sum() - base.sum()))
+	}
+	return base
+}
+
+// capped returns the replicas that are above a cap.
+func (j *job) capped() counts {
+	over := counts{}
+	for name, limit := range j.caps() {
+		over[name] = max(0, j.current[name]-limit)
+	}
+	return over
+}
+
+// request returns the binding for Karmada's rules, as if it had these clusters.
+func (j *job) request(base counts) *karmada.Binding {
+	// Replicas that wait to leave may never do so. Their room must not be offered to other bindings again and again.
+	holds := j.current
+	if !j.isNews() {
+		holds = base
+	}
+	clusters := j.Clusters // their order decides Karmada's ties
+	if !maps.Equal(base, countsOf(clusters)) {
+		clusters = base.list()
+	}
+	return &karmada.Binding{
+		API: j.API, UID: j.UID, Replicas: j.Replicas, Requirements: j.Requirements, Running: holds, Caps: j.caps(),
+		State: karmada.State{
+			Clusters: clusters, ObservedTerm: j.next.Outcome.Term, EvictedFrom: j.EvictedFrom,
+			Fresh: j.isFresh() && j.mayMoveByChoice(),
+		},
+	}
+}
+
+// isNews reports whether a decision is for something new, and not another try at the last one.
+func (j *job) isNews() bool {
+	return j.isTakeover || j.isDisturbed || j.isFresh() || j.isRuleChanged() || j.next.Inputs.Total != j.Replicas
+}
+
+// setGoal records a decision, and takes the room that it needs.
+func (j *job) setGoal(goal counts, outcome Outcome) {
+	j.decided = true
+	for name, n := range goal.above(j.current) {
+		j.pass.promise(j.Binding, name, n)
+	}
+	last := j.next.Outcome
+	outcome.At = j.pass.Now
+	if outcome.At.Before(j.inputs.Trigger) {
+		outcome.At = j.inputs.Trigger // an earlier time would look like no answer, if our clock is behind
+	}
+	// The same answer again is no reason to write, even if its figures of free room or its id differ.
+	isSame := !j.isNews() && maps.Equal(goal, j.next.goal()) && outcome.Reason == last.Reason &&
+		outcome.Cause == last.Cause && outcome.Term == last.Term
+	if isSame {
+		outcome.At, outcome.Message, j.warnings = last.At, last.Message, nil
+	}
+	j.next.Keep = j.keep(goal, outcome)
+	j.next.Goal, j.next.Outcome = &goal, outcome
+}
+
+// keep returns how many replicas must stay while a goal lacks some.
+func (j *job) keep(goal counts, outcome Outcome) int64 {
+	if outcome.Reason == Success {
+		return 0
+	}
+	keep := int64(j.Replicas)
+	if j.Replicas >= j.next.Inputs.Total {
+		keep = max(keep, j.next.Keep, j.next.goal().sum()) // with the surplus that it had
+	}
+	keep = min(keep, j.current.sum()) - j.preempted
+	if keep <= goal.sum() {
+		return 0
+	}
+	return keep
+}
+
+// hold records that nothing can be placed. What runs stays where it is, except for a lower total.
+func (j *job) hold(reason Reason, cause, message string) {
+	goal := j.current
+	switch {
+	case !j.inputs.Workload:
+	case !j.isDivided():
+		goal = goal.mapped(func(_ string, n int32) int32 { return min(n, j.Replicas) })
+	case j.next.Goal != nil || j.isTakeover || j.Replicas < j.next.Inputs.Total:
+		total := int64(j.Replicas)
+		if j.Replicas >= j.next.Inputs.Total {
+			total = max(total, j.next.Keep, j.next.goal().sum())
+		}
+		goal = j.bestOf(j.current, total)
+	}
+	j.setGoal(goal, Outcome{Reason: reason, Cause: cause, Message: message, Term: j.next.Outcome.Term})
+}
+
+// fail records that Karmada's rules find no place.
+func (j *job) fail(err *karmada.UnschedulableError) {
+	reason := SchedulerError
+	switch {
+	case slices.ContainsFunc(err.Failures, func(f *karmada.Failure) bool { return f.Reason == karmada.InsufficientRoom }):
+		reason = Unschedulable
+	case err.EmptiesBinding():
+		reason = NoClusterFit
+	}
+	message := fmt.Sprintf("It cannot be placed, so it stays as it is: %v.", err)
+	// The count of missing replicas changes with every summary, so only the total is a cause.
+	cause := "no place"
+	if reason != Unschedulable {
+		cause = digestOf(message)
+	}
+	j.hold(reason, cause, message)
+}
+
+// oneLine joins notes, and cuts what is too long for a condition.
+func oneLine(sentences []string) string {
+	const maxBytes = 900
+	line := strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
+	if len(line) > maxBytes {
+		return strings.ToValidUTF8(line[:maxBytes], "") + "…"
+	}
+	return line
+}

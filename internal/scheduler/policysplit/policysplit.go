@@ -1,0 +1,91 @@
+// Package policysplit splits the replicas of Karmada's bindings as the annotation umpire/split of their policies asks.
+// It turns the bindings into one ScheduleFleet request, and the reply into clusters. umpire-scheduler and umpire plan
+// share it. It says where replicas should end up, and nothing about the order in which to get there.
+package policysplit
+
+import (
+	"context"
+	"errors"
+
+	"github.com/umpire/umpire/internal/karmada"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// Key is the annotation of a policy.
+const Key = "umpire/split"
+
+// Settings is a valid annotation. It never changes, so bindings may share it.
+type Settings struct{}
+
+// Parse reads an annotation. The error is a *refusal.Error that names every bad field.
+func Parse(text string) (*Settings, error) { return nil, errors.ErrUnsupported }
+
+// MaxMoves is balanced.maxMoves, which is 0 unless it is given.
+func (s *Settings) MaxMoves() int32 { return 0 }
+
+// Item is a binding that has replicas and an annotation.
+type Item struct {
+	// Name is unique.
+	Name      string
+	Scheduler *karmada.Scheduler
+	// Binding.Clusters is its current replicas. Binding.Running is the room that it holds and may use or give up.
+	// Binding.Caps bounds its replicas on some clusters, whatever the settings say.
+	Binding  *karmada.Binding
+	Settings *Settings
+	Priority int32
+	// Choice says how far its running replicas may move when no bound forces them to.
+	Choice Choice
+}
+
+// Choice says how far an item's running replicas may move by choice.
+type Choice int
+
+const (
+	// AsSet follows the settings.
+	AsSet Choice = iota
+	// Rebalance lifts balanced.maxMoves.
+	Rebalance
+	// Never neither rebalances it, nor moves it aside, nor preempts it.
+	Never
+	// OnlyAside is for a binding that is at rest, and joins only so that it can give room to others.
+	// It stays under the term that it is in, and does not rebalance.
+	OnlyAside
+)
+
+// Keeps reports whether an item's current replicas add up to what it needs, are on clusters that one of its terms
+// selects, and are within all its bounds. It returns that term. It does not ask whether there is a better split.
+func (item *Item) Keeps() (term string, ok bool) { return "", false }
+
+// Answer is where one item's replicas should be.
+type Answer struct {
+	// Err says that there is no answer. It is a *karmada.UnschedulableError if no term selects any cluster,
+	// and a *refusal.Error with the bad fields if the settings cannot apply to this binding.
+	Err error
+	// Clusters is sorted by name, and leaves out a cluster that gets no replica.
+	Clusters []karmada.TargetCluster
+	Term     string
+	// Unplaced, Surplus, MovedAside, Preempted and WaitsFor are as in a ScheduledWorkload.
+	Unplaced, Surplus, MovedAside, Preempted int32
+	WaitsFor                                 []string
+	// Warnings and Explanation are the notes about this item.
+	Warnings, Explanation []*umpirev1.Note
+	// DecisionID is the id of the decision, if a server recorded it.
+	DecisionID string
+}
+
+// Ask makes a decision. It also returns the decision's id, if it has one.
+type Ask func(context.Context, *umpirev1.ScheduleFleetRequest) (*umpirev1.ScheduleFleetResponse, string, error)
+
+// Options are those of a ScheduleFleetRequest.
+type Options struct {
+	MaxMoves int32
+	Preempt  bool
+}
+
+// Schedule places the items together in the Room of the clusters and the room that the items hold. It returns an
+// answer for each. A bad item does not fail the others, so the error is always one of ask. It changes no argument.
+func Schedule(
+	ctx context.Context, ask Ask, clusters []*karmada.Cluster, items []*Item, options Options,
+) ([]Answer, error) {
+	return nil, errors.ErrUnsupported
+}

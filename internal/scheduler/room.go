@@ -1,0 +1,125 @@
+package scheduler
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/umpire/umpire/internal/capacity"
+	"github.com/umpire/umpire/internal/karmada"
+)
+
+// countPromises copies the clusters, and gives each what bindings have there that its summary may not count yet.
+func (p *pass) countPromises() {
+	p.Clusters = slices.Clone(p.Clusters)
+	for i, c := range p.Clusters {
+		p.Clusters[i] = new(*c)
+		p.Clusters[i].Promised = capacity.Amounts{}
+	}
+	p.snapshot = karmada.NewSnapshot(p.Clusters)
+	for _, b := range p.Bindings {
+		for _, target := range b.Clusters {
+			p.promise(b, target.Name, p.unseen(b, target))
+		}
+	}
+}
+
+// unseen counts a binding's replicas on one cluster that the summary may not count yet.
+func (p *pass) unseen(b *Binding, target karmada.TargetCluster) int32 {
+	unreported := target.Replicas - b.reported(target.Name, target.Replicas)
+	if b.Record != nil && b.Record.Clusters[target.Name] == target.Replicas {
+		promise := b.Record.Promise
+		if promise == nil || !p.isOpen(promise) {
+			return unreported
+		}
+		return max(unreported, min(target.Replicas, promise.Replicas[target.Name]))
+	}
+	// Another scheduler does not say which replicas are new, or when they were reported.
+	end := b.Status.ScheduledAt.Add(p.SummaryLag)
+	if p.Now.Before(end) {
+		p.wakeAt(end)
+		return target.Replicas
+	}
+	return unreported
+}
+
+// isOpen reports whether the summaries may still be without the replicas of a promise.
+func (p *pass) isOpen(promise *Promise) bool {
+	if promise.ReportedAt.IsZero() {
+		return true
+	}
+	end := promise.ReportedAt.Add(p.SummaryLag)
+	p.wakeAt(end)
+	return p.Now.Before(end)
+}
+
+// promise takes the room of some replicas from a cluster.
+func (p *pass) promise(b *Binding, cluster string, replicas int32) {
+	c := p.snapshot.Find(cluster)
+	if c != nil && replicas > 0 {
+		c.Promised.AddReplicas(b.eachTakes(), int64(replicas))
+	}
+}
+
+// savePromises returns a function that takes back all promises made until it is called.
+func (p *pass) savePromises() (restore func()) {
+	saved := make([]capacity.Amounts, len(p.Clusters))
+	for i, c := range p.Clusters {
+		saved[i] = maps.Clone(c.Promised)
+	}
+	return func() {
+		for i, c := range p.Clusters {
+			c.Promised = saved[i]
+		}
+	}
+}
+
+// fitting returns the part of some new replicas for which their clusters have room now.
+func (p *pass) fitting(b *Binding, gains counts) counts {
+	needs := b.eachTakes().Needs()
+	return gains.mapped(func(name string, n int32) int32 {
+		c := p.snapshot.Find(name)
+		if c == nil {
+			return 0
+		}
+		room := c.Room()
+		return min(n, int32(needs.Fit(room, min(room[capacity.Pods], math.MaxInt32))))
+	})
+}
+
+func (b *Binding) eachTakes() capacity.Amounts {
+	if b.Requirements == nil {
+		return nil
+	}
+	return b.Requirements.Request
+}
+
+// reported returns how many of the replicas that a cluster was given exist there.
+func (b *Binding) reported(cluster string, given int32) int32 {
+	report := b.Reports[cluster]
+	switch {
+	case report.Replicas != nil:
+		return min(given, *report.Replicas)
+	case report.Ready != nil:
+		return min(given, *report.Ready)
+	case report.Applied && !b.reportsReady():
+		return given // nothing more will be known
+	}
+	return 0
+}
+
+// alwaysReportReady are the kinds that leave readyReplicas out only when it is 0.
+var alwaysReportReady = []string{"Deployment", "StatefulSet", "ReplicaSet"}
+
+// reportsReady reports whether members say how many of the binding's replicas are ready.
+func (b *Binding) reportsReady() bool {
+	if b.API.APIVersion == "apps/v1" && slices.Contains(alwaysReportReady, b.API.Kind) {
+		return true
+	}
+	for _, report := range b.Reports {
+		if report.Ready != nil {
+			return true
+		}
+	}
+	return false
+}

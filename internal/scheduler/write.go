@@ -1,0 +1,119 @@
+package scheduler
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/umpire/umpire/internal/karmada"
+	"github.com/umpire/umpire/internal/prose"
+)
+
+// add puts a job's writes into the plan.
+func (p *pass) add(j *job) {
+	write := Write{Binding: j.Binding}
+	var status StatusPatch
+	if j.problem != "" {
+		write.Spec = j.withoutDeletedClusters()
+		status = StatusPatch{Reason: SchedulerError, Message: oneLine([]string{j.problem})}
+	} else {
+		write.Spec = j.specPatch(j.advance())
+		write.Warnings = j.warnings
+		status = j.status()
+		j.wakeAtDeadlines()
+	}
+	p.plan.Reasons[status.Reason]++
+	if j.next.Goal != nil && j.problem == "" {
+		p.plan.Moving++
+	}
+	changesSpec := write.Spec != nil && !slices.Equal(write.Spec.Clusters, j.Clusters)
+	if !j.hasStatus(status) || status.Complete && changesSpec {
+		write.Status = &status
+	}
+	if write.Spec != nil || write.Status != nil {
+		p.plan.Writes = append(p.plan.Writes, write)
+	}
+}
+
+// withoutDeletedClusters is the one change that is made in any case. A cluster that is being deleted has lost its
+// Works already, and cannot go while a binding lists it.
+func (j *job) withoutDeletedClusters() *SpecPatch {
+	if len(j.current) == len(j.Clusters) {
+		return nil
+	}
+	isGone := func(t karmada.TargetCluster) bool { return j.pass.isGone(t.Name) }
+	return &SpecPatch{Clusters: slices.DeleteFunc(slices.Clone(j.Clusters), isGone)}
+}
+
+func (j *job) specPatch(next counts) *SpecPatch {
+	patch := &SpecPatch{Clusters: j.Clusters, Record: j.next.String()}
+	if !maps.Equal(next, countsOf(j.Clusters)) {
+		patch.Clusters = next.list()
+	}
+	// Karmada's own scheduler would keep clusters that claim to follow the placement. But its taint manager
+	// evicts nothing from a binding that has no such annotation at all.
+	follows := j.next.Outcome.Reason == Success || j.next.Goal == nil && len(next.above(j.current)) > 0
+	if (follows || j.Applied == "" && len(next) > 0) && j.Applied != string(j.Placement) {
+		patch.Applied = string(j.Placement)
+	}
+	isRecorded := j.Record != nil && j.Record.String() == patch.Record
+	if isRecorded && patch.Applied == "" && slices.Equal(patch.Clusters, j.Clusters) {
+		return nil
+	}
+	return patch
+}
+
+// status follows from the record alone, so it is the same after a restart between the two writes.
+func (j *job) status() StatusPatch {
+	outcome := j.next.Outcome
+	status := StatusPatch{Reason: outcome.Reason, Message: outcome.Message, ScheduledAt: outcome.At, Term: outcome.Term}
+	notReady := j.next.Clusters.above(j.ready)
+	switch {
+	case j.next.Goal != nil:
+		status.Message += " " + j.describeWait()
+		if j.isOverdue() {
+			status.Reason = Unschedulable
+		}
+	case outcome.Reason != Success:
+	case len(j.EvictedFrom) > 0 && len(notReady) > 0:
+		// Karmada would end the eviction, because it takes a cluster's last health for that of the new count.
+		status.Message += fmt.Sprintf(" The eviction from %s goes on until all its replicas are ready.",
+			prose.List(j.EvictedFrom))
+	default:
+		status.Complete = true
+	}
+	return status
+}
+
+func (j *job) describeWait() string {
+	leaving := j.next.Clusters.above(*j.next.Goal)
+	switch {
+	case j.DispatchSuspended:
+		return "Dispatch is suspended, so it leaves no cluster for now."
+	case j.next.Growth == nil:
+		return fmt.Sprintf("It keeps %s as well, until they have another place.", leaving)
+	case j.isOverdue():
+		return fmt.Sprintf("It keeps %s as well, because the new replicas on %s are not ready after %s.",
+			leaving, prose.List(j.next.Growth.From.names()), j.pass.ReadyTimeout)
+	}
+	return fmt.Sprintf("It keeps %s as well, until the new replicas on %s are ready.",
+		leaving, prose.List(j.next.Growth.From.names()))
+}
+
+func (j *job) hasStatus(want StatusPatch) bool {
+	has := j.Status
+	if has.Reason != want.Reason || has.Message != want.Message {
+		return false
+	}
+	return !want.Complete ||
+		has.ObservedGeneration == j.Generation && has.ScheduledAt.Equal(want.ScheduledAt) && has.Term == want.Term
+}
+
+func (j *job) wakeAtDeadlines() {
+	if j.next.Growth != nil {
+		j.pass.wakeAt(j.next.Growth.Deadline)
+	}
+	for _, c := range j.next.Caps {
+		j.pass.wakeAt(c.Until)
+	}
+}
