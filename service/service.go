@@ -12,7 +12,6 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/refusal"
@@ -102,25 +101,10 @@ func (s *Service) ScheduleFleet(
 			return nil, err
 		}
 		if ctx.Err() != nil && status.Code(context.Cause(ctx)) == codes.InvalidArgument {
-			return nil, cmp.Or(checkScheduleFields(context.WithoutCancel(ctx), req), ctx.Err())
+			return nil, cmp.Or(schedule.Check(context.WithoutCancel(ctx), req), ctx.Err())
 		}
 		return schedule.Schedule(ctx, req)
 	})
-}
-
-// checkScheduleFields names the bad fields of a request, and does not solve it.
-// Schedule solves only a valid request. So it gets a copy with a bad maxMoves, which is then left out of the refusal.
-func checkScheduleFields(ctx context.Context, req *umpirev1.ScheduleFleetRequest) error {
-	invalid := proto.CloneOf(req)
-	invalid.MaxMoves = new(min(-1, req.GetMaxMoves()))
-	_, err := schedule.Schedule(ctx, invalid)
-	var bad refusal.Fields
-	for _, field := range refusal.From(err).Fields {
-		if req.GetMaxMoves() < 0 || field.Path.String() != "maxMoves" {
-			bad.Add(field)
-		}
-	}
-	return bad.Err()
 }
 
 // withoutContext adapts a decision that is too quick to need a context.

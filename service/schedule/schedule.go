@@ -28,6 +28,11 @@ func Schedule(ctx context.Context, req *umpirev1.ScheduleFleetRequest) (*umpirev
 	return j.reply(ctx)
 }
 
+// Check returns the error that Schedule gives for a request with bad fields, and does not solve a good one.
+func Check(ctx context.Context, req *umpirev1.ScheduleFleetRequest) error {
+	return newJob(req).read(ctx)
+}
+
 // Size bounds the tables that Schedule builds, so that a caller can refuse a request before they are built.
 // It is workloads times clusters, unless a target set is longer than the clusters, or resources outnumber either.
 func Size(req *umpirev1.ScheduleFleetRequest) int64 {
