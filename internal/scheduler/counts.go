@@ -64,6 +64,15 @@ func (c counts) atLeast(other counts) counts {
 	return result
 }
 
+// zeroed has the same clusters, with no replicas.
+func (c counts) zeroed() counts {
+	result := make(counts, len(c))
+	for name := range c {
+		result[name] = 0
+	}
+	return result
+}
+
 // plus adds other counts. The sums are those of one binding, so they fit.
 func (c counts) plus(other counts) counts {
 	result := make(counts, len(c))

@@ -64,7 +64,7 @@ func (p *pass) decideTogether(ctx context.Context, waiting, all []*job) {
 
 // adoptSplit keeps the split of another scheduler, if that is within the annotation's bounds.
 func (j *job) adoptSplit(item *policysplit.Item) bool {
-	if !j.isTakeover || j.isFresh() || !maps.Equal(countsOf(item.Binding.Clusters), j.current) {
+	if !j.isTakeover || j.isFresh() {
 		return false
 	}
 	term, keeps := item.Keeps()

@@ -14,10 +14,10 @@ var errWorkloadAffinity = errors.New("workloadAffinity is not supported")
 
 // base returns the replicas that a new decision starts from.
 func (j *job) base() counts {
-	if j.next.Goal == nil && !j.isTakeover {
+	if j.next.Goal == nil || !j.inputs.Workload {
 		return j.current
 	}
-	if j.isTakeover || j.isRuleChanged() || j.isFresh() {
+	if j.isRuleChanged() || j.isFresh() {
 		// The move under way may no longer be wanted, so its replicas count only if they are ready.
 		return j.current.above(j.starting())
 	}
@@ -46,9 +46,12 @@ func (j *job) request(base counts) *karmada.Binding {
 	if !j.isNews() {
 		holds = base
 	}
-	clusters := j.Clusters // their order decides Karmada's ties
-	if !maps.Equal(base, countsOf(clusters)) {
-		clusters = base.list()
+	var clusters []karmada.TargetCluster
+	for _, t := range j.Clusters { // their order decides Karmada's ties
+		n, stays := base[t.Name]
+		if stays {
+			clusters = append(clusters, karmada.TargetCluster{Name: t.Name, Replicas: n})
+		}
 	}
 	return &karmada.Binding{
 		API: j.API, UID: j.UID, Replicas: j.Replicas, Requirements: j.Requirements, Running: holds, Caps: j.caps(),
@@ -106,6 +109,7 @@ func (j *job) hold(reason Reason, cause, message string) {
 	goal := j.current
 	switch {
 	case !j.inputs.Workload:
+		goal = goal.zeroed()
 	case !j.isDivided():
 		goal = goal.mapped(func(_ string, n int32) int32 { return min(n, j.Replicas) })
 	case j.next.Goal != nil || j.isTakeover || j.Replicas < j.next.Inputs.Total:

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -41,10 +42,17 @@ func (p *pass) decideAsKarmada(j *job) {
 	j.setGoal(goal, Outcome{Reason: Success, Message: describe(goal, j.inputs.Workload), Term: result.Term})
 }
 
-// adopt keeps the split of another scheduler, if that is whole and only on clusters that the placement allows.
+// adopt keeps the split of another scheduler, if that is whole. Either Karmada would keep it too,
+// or it is only on clusters that the placement allows.
 func (j *job) adopt(request *karmada.Binding) bool {
 	if !j.isTakeover || j.isFresh() || !j.isDivided() || j.current.sum() != int64(j.Replicas) {
 		return false
+	}
+	applied := *request
+	isRecorded := json.Unmarshal([]byte(j.Applied), &applied.AppliedPlacement) == nil
+	if isRecorded && j.placement.scheduler.Trigger(&applied) == nil {
+		j.keepAsItIs(j.Status.Term)
+		return true
 	}
 	for _, term := range j.placement.scheduler.Terms(request) {
 		selected, failure := j.placement.scheduler.Select(request, term, &notes.Log{})
@@ -57,7 +65,7 @@ func (j *job) adopt(request *karmada.Binding) bool {
 }
 
 func (j *job) keepAsItIs(term string) {
-	message := fmt.Sprintf("It keeps its split, %s, which is within its bounds.", j.current)
+	message := fmt.Sprintf("It keeps the split that it has: %s.", j.current)
 	j.setGoal(j.current, Outcome{Reason: Success, Message: message, Term: term})
 }
 

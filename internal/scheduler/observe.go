@@ -106,7 +106,7 @@ func (j *job) readInputs() {
 	last := j.next.Inputs
 	j.placement = j.pass.compile(j.Placement)
 	j.inputs = Inputs{
-		Total: j.Replicas, Workload: last.Workload || j.Replicas > 0 || j.Requirements != nil || j.current.sum() > 0,
+		Total: j.Replicas, Workload: j.Replicas > 0 || j.Requirements != nil,
 		Policy: last.Policy, Split: last.Split, Placement: j.placement.digest, Trigger: j.TriggeredAt,
 	}
 	if j.Policy.Found {

@@ -35,7 +35,7 @@ type Record struct {
 // Inputs is what a new decision depends on, apart from the clusters.
 type Inputs struct {
 	Total int32 `json:"total"`
-	// Workload says that it has replicas, or has had some.
+	// Workload says that it has replicas or requirements. Karmada sends anything else whole to each cluster.
 	Workload bool `json:"workload,omitempty"`
 	// Policy is the policy's id, and Split is its annotation.
 	Policy string  `json:"policy,omitempty"`

@@ -7,7 +7,7 @@ func (j *job) step() counts {
 	goal := j.next.goal()
 	if !j.inputs.Workload {
 		if j.DispatchSuspended {
-			return j.current.atLeast(goal) // the new clusters would get nothing
+			return j.current.zeroed().atLeast(goal) // the new clusters would get nothing
 		}
 		return goal
 	}
