@@ -10,6 +10,10 @@ image:
 imagePullSecrets: []
 fullnameOverride: ""
 
+# The server. The values from here to extraVolumeMounts are for it, unless they say otherwise.
+server:
+  enabled: true
+
 # Ignored with autoscaling.
 replicas: 2
 
@@ -63,6 +67,7 @@ shutdown:
   timeoutSeconds: 20
 
 maxInFlight: 128
+# For the scheduler too.
 logLevel: info
 # An OTLP/gRPC collector for traces, such as http://collector:4317.
 otlpEndpoint: ""
@@ -76,6 +81,7 @@ resources:
   limits:
     memory: 512Mi
 
+# It also gives the scheduler a budget, which is always 1.
 podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
@@ -88,6 +94,7 @@ autoscaling:
   targetCPUPercent: 70
 
 # Who may connect to each port, as NetworkPolicy peers. An empty list closes the port.
+# httpFrom also says who may read the scheduler's metrics.
 networkPolicy:
   enabled: false
   grpcFrom:
@@ -95,6 +102,7 @@ networkPolicy:
   httpFrom:
     - podSelector: {}
 
+# It also scrapes the scheduler, whose metrics need no token.
 serviceMonitor:
   enabled: false
   labels: {}
@@ -110,11 +118,76 @@ extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []
 
+# For the Pods of both the server and the scheduler.
 podLabels: {}
 podAnnotations: {}
 priorityClassName: ""
 nodeSelector: {}
 tolerations: []
+
+# For the server's Pods.
 affinity: {}
 # If empty, replicas prefer different nodes and zones.
 topologySpreadConstraints: []
+
+# umpire-scheduler, a second scheduler for Karmada. It does not need the server.
+scheduler:
+  enabled: false
+  # One replica holds the lease and writes. Shadow mode runs one replica at most.
+  replicas: 2
+
+  # A Secret with a kubeconfig for the Karmada API server under this key.
+  kubeconfig:
+    secret: ""
+    key: kubeconfig
+  # Karmada's APIs are in the cluster that runs the Pod. The Pod's ServiceAccount gets the role, and needs no kubeconfig.
+  inCluster: false
+
+  # The scheduler's role, which must be in the Karmada API server.
+  rbac:
+    # Install the role and its account, and nothing else. Set it only for the release in the Karmada API server.
+    only: false
+    # Give the role to this user, such as a certificate's name or system:serviceaccount:NAMESPACE:NAME.
+    # If it is empty, the chart makes a ServiceAccount and a token.
+    user: ""
+    # The Karmada API server as the Pod reaches it, for the kubeconfig that is made from that token.
+    url: https://karmada-apiserver.karmada-system.svc.cluster.local:5443
+
+  # It takes the policies with this schedulerName.
+  name: umpire
+  # Only report on the bindings of Karmada's own scheduler. The role is then read-only.
+  shadow: false
+  # The budget for moving its own running replicas to make room for others.
+  maxMoves: 0
+  # Let a binding take the room of one with a lower priority. It needs maxMoves.
+  preempt: false
+  # How long new replicas have to become ready.
+  readyTimeout: 10m
+  # How long a cluster's resource summary may lag behind its Pods.
+  summaryLag: 30s
+  # The namespace of the lease NAME-scheduler, in the Karmada API server.
+  leaseNamespace: karmada-system
+
+  # Ask this release's server, so that its history has the decisions. If it is down, the scheduler decides in process.
+  server:
+    enabled: false
+    # A Secret whose key "token" is one of auth.tokenSecret's tokens. Not needed with auth.tokenReview.
+    tokenSecret: ""
+    # With TLS, a Secret with the ca.crt that signed the server's certificate. By default, the server's own Secret.
+    caSecret: ""
+
+  # The soft memory limit of its garbage collector. Keep it well under resources.limits.memory.
+  memoryLimit: 512Mi
+  resources:
+    requests:
+      cpu: 250m
+      memory: 512Mi
+    limits:
+      memory: 768Mi
+
+  # Any other flag of umpire-scheduler, such as --leader-elect-lease-duration=30s.
+  extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+  affinity: {}

@@ -37,6 +37,9 @@
 - --insecure
 {{- end }}
 {{- end }}
+{{- if include "umpire.scheduler.projectsToken" . }}
+- --allow-decide=system:serviceaccount:{{ .Release.Namespace }}:{{ include "umpire.scheduler.fullname" . }}
+{{- end }}
 {{- with .Values.history }}
 {{- if .enabled }}
 - --history-record={{ .record }}

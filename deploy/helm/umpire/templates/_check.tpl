@@ -1,5 +1,5 @@
-{{/* Refuses values that are each valid but do not work together. */}}
-{{- define "umpire.check" -}}
+{{/* Refuses values of the server that are each valid but do not work together. */}}
+{{- define "umpire.server.check" -}}
 {{- $tls := include "umpire.tlsSecret" . -}}
 {{- with .Values -}}
 {{- $authenticates := or .auth.tokenReview.enabled .auth.tokenSecret .tls.clientCASecret -}}
@@ -34,11 +34,6 @@
 {{- end -}}
 {{- if and .serviceMonitor.enabled (not (or .auth.openMetrics .auth.insecure (and .serviceMonitor.tokenSecret .auth.tokenSecret))) -}}
   {{- fail "serviceMonitor: every scrape would be denied; set auth.openMetrics, or both serviceMonitor.tokenSecret and auth.tokenSecret" -}}
-{{- end -}}
-{{- range list "app.kubernetes.io/name" "app.kubernetes.io/instance" "app.kubernetes.io/managed-by" "helm.sh/chart" -}}
-  {{- if hasKey ($.Values.podLabels | default dict) . -}}
-    {{- fail (printf "podLabels: %s is set by the chart" .) -}}
-  {{- end -}}
 {{- end -}}
 {{- end -}}
 {{- end }}

@@ -11,6 +11,10 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 
 {{- define "umpire.labels" -}}
 {{ include "umpire.selector" . }}
+{{ include "umpire.chartLabels" . }}
+{{- end }}
+
+{{- define "umpire.chartLabels" -}}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
 {{- end }}
@@ -30,4 +34,24 @@ labels:
 {{/* Not empty if each replica keeps a history of its own. */}}
 {{- define "umpire.memoryHistory" -}}
 {{- if and .Values.history.enabled (not .Values.history.postgres.secret) }}true{{ end -}}
+{{- end }}
+
+{{/*
+The parts of a release. Each is empty if the part is left out.
+After helm upgrade --reuse-values from a chart with no scheduler, the values lack both server and scheduler.
+*/}}
+{{- define "umpire.rbacOnly" -}}
+{{- if ((.Values.scheduler).rbac).only }}true{{ end -}}
+{{- end }}
+
+{{- define "umpire.server.enabled" -}}
+{{- if and (dig "enabled" true (.Values.server | default dict)) (not (include "umpire.rbacOnly" .)) }}true{{ end -}}
+{{- end }}
+
+{{- define "umpire.scheduler.enabled" -}}
+{{- if and (.Values.scheduler).enabled (not (include "umpire.rbacOnly" .)) }}true{{ end -}}
+{{- end }}
+
+{{- define "umpire.scheduler.callsServer" -}}
+{{- if and (include "umpire.scheduler.enabled" .) .Values.scheduler.server.enabled }}true{{ end -}}
 {{- end }}

@@ -1,4 +1,4 @@
-{{- if .Values.tls.certManager.enabled }}
+{{- if and (include "umpire.server.enabled" .) .Values.tls.certManager.enabled }}
 {{- $name := include "umpire.fullname" . }}
 apiVersion: cert-manager.io/v1
 kind: Certificate

@@ -1,4 +1,4 @@
-{{- include "umpire.check" . -}}
+{{- if include "umpire.server.enabled" . -}}
 {{- $tls := include "umpire.tlsSecret" . -}}
 {{- $scheme := ternary "HTTP" "HTTPS" (empty $tls) -}}
 {{- $secrets := dict -}}
@@ -34,20 +34,10 @@ spec:
     spec:
       serviceAccountName: {{ include "umpire.fullname" . | quote }}
       automountServiceAccountToken: {{ .Values.auth.tokenReview.enabled }}
-      # Service links would add UMPIRE_* variables, and the server reads such variables as flags.
-      enableServiceLinks: false
       terminationGracePeriodSeconds: {{ add .Values.shutdown.timeoutSeconds 5 }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
       containers:
         - name: umpire
-          {{- with .Values.image }}
-          image: {{ ternary (printf "%s:%s" .repository .tag) (printf "%s@%s" .repository .digest) (empty .digest) | quote }}
-          imagePullPolicy: {{ .pullPolicy }}
-          {{- end }}
+          {{- include "umpire.container" . | nindent 10 }}
           args:
             {{- include "umpire.args" . | nindent 12 }}
           {{- if or .Values.history.postgres.secret .Values.extraEnv }}
@@ -75,11 +65,6 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
           {{- with .Values.resources }}
           resources:
             {{- toYaml . | nindent 12 }}
@@ -109,21 +94,15 @@ spec:
         {{- toYaml . | nindent 8 }}
         {{- end }}
       {{- end }}
+      {{- include "umpire.pod" . | nindent 6 }}
       topologySpreadConstraints:
         {{- with .Values.topologySpreadConstraints }}
         {{- toYaml . | nindent 8 }}
         {{- else }}
-        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
-        - topologyKey: {{ . }}
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels:
-              {{- include "umpire.selector" $ | nindent 14 }}
+        {{- include "umpire.spread" (include "umpire.selector" .) | nindent 8 }}
         {{- end }}
-        {{- end }}
-      {{- range $key, $value := pick .Values "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
-      {{- if $value }}
-      {{- toYaml (dict $key $value) | nindent 6 }}
+      {{- with .Values.affinity }}
+      affinity:
+        {{- toYaml . | nindent 8 }}
       {{- end }}
-      {{- end }}
+{{- end }}

@@ -1,4 +1,4 @@
-{{- if .Values.networkPolicy.enabled }}
+{{- if and (include "umpire.server.enabled" .) .Values.networkPolicy.enabled }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -12,6 +12,10 @@ spec:
   {{- $rules := list }}
   {{- range $port, $peers := dict "grpc" .Values.networkPolicy.grpcFrom "http" .Values.networkPolicy.httpFrom }}
     {{- if $peers }}{{ $rules = append $rules (dict "ports" (list (dict "port" $port)) "from" $peers) }}{{ end }}
+  {{- end }}
+  {{- if include "umpire.scheduler.callsServer" . }}
+    {{- $scheduler := dict "podSelector" (dict "matchLabels" (include "umpire.scheduler.selector" . | fromYaml)) }}
+    {{- $rules = append $rules (dict "ports" (list (dict "port" "grpc")) "from" (list $scheduler)) }}
   {{- end }}
   ingress:
     {{- toYaml $rules | nindent 4 }}

@@ -1,3 +1,4 @@
+{{- if include "umpire.server.enabled" . }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -32,4 +33,5 @@ subjects:
   - kind: ServiceAccount
     name: {{ include "umpire.fullname" . | quote }}
     namespace: {{ .Release.Namespace | quote }}
+{{- end }}
 {{- end }}

@@ -1,3 +1,4 @@
+{{- if include "umpire.server.enabled" . -}}
 {{- /* A service mesh assumes that a port named grpc or http is unencrypted, unless appProtocol says otherwise. */ -}}
 {{- $appProtocol := ternary "" ", appProtocol: tls" (empty (include "umpire.tlsSecret" .)) -}}
 apiVersion: v1
@@ -33,3 +34,4 @@ spec:
     {{- include "umpire.selector" . | nindent 4 }}
   ports:
     - {name: grpc, port: 7600, targetPort: grpc{{ $appProtocol }}}
+{{- end }}
