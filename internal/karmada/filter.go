@@ -140,6 +140,31 @@ func (p *Placement) filterTopology(c *Cluster) *Rejection {
 	return nil
 }
 
+// Closed returns why each of the binding's clusters would fail a filter if the binding were not already on it.
+// It leaves out the other clusters.
+func (s *Scheduler) Closed(b *Binding) map[string]*Rejection {
+	closed := map[string]*Rejection{}
+	for _, target := range b.Clusters {
+		c := s.snapshot.Find(target.Name)
+		if c == nil {
+			continue
+		}
+		rejection := b.rejectUnbound(c, s.placement.filterTaints(c))
+		if rejection != nil {
+			closed[c.Name] = rejection
+		}
+	}
+	return closed
+}
+
+// rejectUnbound runs the two filters that a bound cluster skips. The taint is the result of the first.
+func (b *Binding) rejectUnbound(c *Cluster, taint *Rejection) *Rejection {
+	if taint == nil && !c.ServesEveryAPI && !c.APIs[b.API] {
+		return apiNotServed
+	}
+	return taint
+}
+
 // reject returns the first filter that a cluster fails, or nil. A cluster that is bound skips two of them.
 func (b *Binding) reject(c *Cluster, policy *policyResult, bound bool) *Rejection {
 	switch {
@@ -149,10 +174,8 @@ func (b *Binding) reject(c *Cluster, policy *policyResult, bound bool) *Rejectio
 		return beingDeleted
 	case policy.affinity != nil && (policy.tier == 0 || !b.IsWorkload()): // only replicas can overflow
 		return policy.affinity
-	case !bound && policy.taint != nil:
-		return policy.taint
-	case !bound && !c.ServesEveryAPI && !c.APIs[b.API]:
-		return apiNotServed
+	case !bound && b.rejectUnbound(c, policy.taint) != nil:
+		return b.rejectUnbound(c, policy.taint)
 	case policy.topology != nil:
 		return policy.topology
 	case slices.Contains(b.EvictedFrom, c.Name):

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // findLimits sets j.limits, if more than a target's own fields can bound it and the reply needs to know.

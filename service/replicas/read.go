@@ -3,10 +3,10 @@ package replicas
 import (
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // read validates the request, and converts it to j.Request with percentages and defaults resolved.

@@ -8,11 +8,11 @@ import (
 	"errors"
 	"math"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // Split divides the request's replicas among its targets.

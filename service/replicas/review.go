@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/split"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // warnAboutIgnoredFields warns once for each field, however many targets set it.

@@ -3,9 +3,9 @@ package replicas
 import (
 	"fmt"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // strategy is everything that the rest of this package knows about the strategy of a request.

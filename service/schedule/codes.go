@@ -4,8 +4,6 @@ import "github.com/umpire/umpire/internal/notes"
 
 // Scheduling a fleet.
 const (
-	// codePreempted means that running replicas of the workload stop for a higher priority, and get no other place.
-	codePreempted notes.Code = "PREEMPTED"
 	// codeOverCapacity means that the current replicas take more than a cluster has. The warning's target is the cluster.
 	codeOverCapacity notes.Code = "OVER_CAPACITY"
 	// codeOutOfSteps means that the limit on steps ended the search, so a second call may find a better answer.
@@ -15,16 +13,6 @@ const (
 	// codeResourceNotListed means that a workload requests a resource that no cluster lists.
 	// The suggestion is the closest listed name.
 	codeResourceNotListed notes.Code = "RESOURCE_NOT_LISTED"
-	// codeClusterNotListed means that a target or an entry of `clusterNames` names none of the request's clusters.
-	// The suggestion is the closest name.
-	codeClusterNotListed notes.Code = "CLUSTER_NOT_LISTED"
-	// codeDomainLabelMissing means that a cluster lacks a workload's `domainLabel`, so it counts as a domain of its own.
-	codeDomainLabelMissing notes.Code = "DOMAIN_LABEL_MISSING"
-	// codeDomainNotListed means that no cluster is in one of the `domains` of a workload that has a `domainLabel`.
-	// The domain is lost, or misspelt. The suggestion is the closest name.
-	codeDomainNotListed notes.Code = "DOMAIN_NOT_LISTED"
-	// codeLabelNotListed means that a `labelSelector` tests a key that no cluster has. The suggestion is the closest key.
-	codeLabelNotListed notes.Code = "LABEL_NOT_LISTED"
 	// codeFractionalBytes means that an amount of memory or storage is in fractions of a byte, as `512m` is.
 	// The suggestion is an amount in `Mi`.
 	codeFractionalBytes notes.Code = "FRACTIONAL_BYTES"
@@ -35,8 +23,6 @@ const (
 	codeWaitsForRoom notes.Code = "WAITS_FOR_ROOM"
 	// codeOwnBounds means that the workload's own bounds or `clusterAffinity` allow fewer replicas than its total.
 	codeOwnBounds notes.Code = "OWN_BOUNDS"
-	// codeMustLeave means that the workload runs on a cluster that it may not use, or that is not in the request.
-	codeMustLeave notes.Code = "MUST_LEAVE"
 	// codeMovedAside means that running replicas of the workload move, because other workloads need their room.
 	codeMovedAside notes.Code = "MOVED_ASIDE"
 )

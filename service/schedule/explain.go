@@ -3,6 +3,7 @@ package schedule
 import (
 	"fmt"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/split"
 )
@@ -144,7 +145,7 @@ func (o *outcome) explainLeaving() {
 		}
 	}
 	if leaving > 0 {
-		o.log.Explainf(codeMustLeave, o.w.GetName(), "%s must stop %s.%s",
+		o.log.Explainf(bounds.MustLeave, o.w.GetName(), "%s must stop %s.%s",
 			o.name, prose.Count(leaving, "running replica"), clusters.join("cluster"))
 	}
 }
@@ -171,7 +172,7 @@ func (o *outcome) explainStops() {
 	}
 	code, text := codeMovedAside, "moves "+prose.Count(o.placed.MovedAside, "running replica")+" aside"
 	if o.placed.Preempted > 0 {
-		code, text = codePreempted, "has "+prose.Count(o.placed.Preempted, "running replica")+" preempted"
+		code, text = bounds.Preempted, "has "+prose.Count(o.placed.Preempted, "running replica")+" preempted"
 	}
 	if o.placed.Preempted > 0 && o.placed.MovedAside > 0 {
 		text += fmt.Sprintf(", and moves %d aside", o.placed.MovedAside)

@@ -6,12 +6,12 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/split"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // warnAboutNames warns about names that may be misspelt. Each name gets one warning, however many workloads use it.
@@ -126,7 +126,7 @@ func (j *job) warnAboutClusterNames() {
 			}
 		}
 	}
-	j.warnAboutEach(wrong, codeClusterNotListed, j.clusterNames(), func(n *wrongName) string {
+	j.warnAboutEach(wrong, bounds.ClusterNotListed, j.clusterNames(), func(n *wrongName) string {
 		return fmt.Sprintf("No cluster is named %s, but that name is used by %s.", prose.Quote(n.name), n.users())
 	})
 }
@@ -147,7 +147,7 @@ func (j *job) warnAboutDomainLabels() {
 			wrong.add(w.GetDomainLabel(), w, func() fieldpath.Path { return w.path.Field("domainLabel") })
 		}
 	}
-	j.warnAboutEach(wrong, codeDomainLabelMissing, j.labelKeys(), func(n *wrongName) string {
+	j.warnAboutEach(wrong, bounds.DomainLabelMissing, j.labelKeys(), func(n *wrongName) string {
 		var clusters []string
 		for _, t := range n.first.defaults {
 			if hasNoDomain(t) {
@@ -171,7 +171,7 @@ func (j *job) warnAboutSelectorKeys() {
 			}
 		}
 	}
-	j.warnAboutEach(wrong, codeLabelNotListed, keys, func(n *wrongName) string {
+	j.warnAboutEach(wrong, bounds.LabelNotListed, keys, func(n *wrongName) string {
 		return fmt.Sprintf("No cluster has the label %s, which is in the labelSelector of %s.",
 			prose.Quote(n.name), n.users())
 	})
@@ -197,7 +197,7 @@ func (j *job) warnAboutDomainNames() {
 			}
 		}
 	}
-	j.warnAboutEach(wrong, codeDomainNotListed, nil, func(n *wrongName) string {
+	j.warnAboutEach(wrong, bounds.DomainNotListed, nil, func(n *wrongName) string {
 		return fmt.Sprintf("No cluster is in the domain %s, which is listed by %s.", prose.Quote(n.name), n.users())
 	})
 }

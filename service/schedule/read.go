@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service/internal/affinity"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 var (

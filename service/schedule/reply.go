@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/umpire/umpire/internal/bounds"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 func (j *job) reply(ctx context.Context) (*umpirev1.ScheduleFleetResponse, error) {

@@ -6,11 +6,11 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/split"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // noCluster is the cluster of a target whose name is not in the request's clusters.

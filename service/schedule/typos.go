@@ -7,10 +7,10 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 const (
@@ -45,7 +45,7 @@ func (j *job) warnAboutLostClusters() {
 			}
 		}
 	}
-	j.warnAboutEach(wrong, codeClusterNotListed, nil, func(n *wrongName) string {
+	j.warnAboutEach(wrong, bounds.ClusterNotListed, nil, func(n *wrongName) string {
 		return fmt.Sprintf("No cluster is named %s, so the replicas of %s there count as lost.",
 			prose.Quote(n.name), n.users())
 	})

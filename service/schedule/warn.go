@@ -3,9 +3,9 @@ package schedule
 import (
 	"fmt"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/split"
-	"github.com/umpire/umpire/service/internal/bounds"
 )
 
 // warn warns where a workload does not get what it asked for.
@@ -27,7 +27,7 @@ func (o *outcome) warn() {
 			o.name, *wanted, o.survivors(), o.worstDomain(), o.cause(o.canSurvive < *wanted))
 	}
 	if o.placed.Preempted > 0 {
-		o.log.warnf(codePreempted, name, "%s loses %s to a higher priority.",
+		o.log.warnf(bounds.Preempted, name, "%s loses %s to a higher priority.",
 			o.name, prose.Count(o.placed.Preempted, "running replica"))
 	}
 }

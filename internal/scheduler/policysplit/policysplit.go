@@ -5,7 +5,6 @@ package policysplit
 
 import (
 	"context"
-	"errors"
 
 	"github.com/umpire/umpire/internal/karmada"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -13,15 +12,6 @@ import (
 
 // Key is the annotation of a policy.
 const Key = "umpire/split"
-
-// Settings is a valid annotation. It never changes, so bindings may share it.
-type Settings struct{}
-
-// Parse reads an annotation. The error is a *refusal.Error that names every bad field.
-func Parse(text string) (*Settings, error) { return nil, errors.ErrUnsupported }
-
-// MaxMoves is balanced.maxMoves, which is 0 unless it is given.
-func (s *Settings) MaxMoves() int32 { return 0 }
 
 // Item is a binding that has replicas and an annotation.
 type Item struct {
@@ -52,10 +42,6 @@ const (
 	OnlyAside
 )
 
-// Keeps reports whether an item's current replicas add up to what it needs, are on clusters that one of its terms
-// selects, and are within all its bounds. It returns that term. It does not ask whether there is a better split.
-func (item *Item) Keeps() (term string, ok bool) { return "", false }
-
 // Answer is where one item's replicas should be.
 type Answer struct {
 	// Err says that there is no answer. It is a *karmada.UnschedulableError if no term selects any cluster,
@@ -80,12 +66,4 @@ type Ask func(context.Context, *umpirev1.ScheduleFleetRequest) (*umpirev1.Schedu
 type Options struct {
 	MaxMoves int32
 	Preempt  bool
-}
-
-// Schedule places the items together in the Room of the clusters and the room that the items hold. It returns an
-// answer for each. A bad item does not fail the others, so the error is always one of ask. It changes no argument.
-func Schedule(
-	ctx context.Context, ask Ask, clusters []*karmada.Cluster, items []*Item, options Options,
-) ([]Answer, error) {
-	return nil, errors.ErrUnsupported
 }

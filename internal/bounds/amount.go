@@ -1,5 +1,5 @@
-// Package bounds has the rules that SplitReplicas and ScheduleFleet share: how a pin, a min, a max and the options
-// of balanced are read, and when they contradict each other.
+// Package bounds has the rules that SplitReplicas, ScheduleFleet and the annotation umpire/split share: how a pin,
+// a min, a max and the options of balanced are read, and when they contradict each other.
 package bounds
 
 import (
@@ -61,6 +61,18 @@ func readPercentage(text string) (Amount, error) {
 			prose.Quote(text))
 	default:
 		return Amount{value: int32(percent), present: true, isPercent: true}, nil
+	}
+}
+
+// Value is the reverse of ReadAmount.
+func (a Amount) Value() *structpb.Value {
+	switch {
+	case !a.present:
+		return nil
+	case a.isPercent:
+		return structpb.NewStringValue(fmt.Sprint(a.value, "%"))
+	default:
+		return structpb.NewNumberValue(float64(a.value))
 	}
 }
 

@@ -1,0 +1,210 @@
+package policysplit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/umpire/umpire/internal/bounds"
+	"github.com/umpire/umpire/internal/fieldpath"
+	"github.com/umpire/umpire/internal/karmada"
+	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/sets"
+	"github.com/umpire/umpire/internal/split"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// report writes the answer of one job.
+// It does not use the reply's warnings, because a reply has only the first 50 of each code.
+type report struct {
+	*job
+	fleet  *fleet
+	placed map[string]int32
+	log    notes.Log
+}
+
+func (f *fleet) writeAnswers(jobs []*job) {
+	known := newKnownNames(f.clusters)
+	checked := map[string][]*umpirev1.Note{}
+	for _, j := range jobs {
+		aboutNames, found := checked[j.Settings.text]
+		if !found {
+			aboutNames = known.check(j.Settings)
+			checked[j.Settings.text] = aboutNames
+		}
+		r := report{job: j, fleet: f, placed: placedOf(j), log: notes.Log{Explaining: true}}
+		r.warnAboutCounts()
+		r.warnAboutBounds()
+		if known.keys.Has(j.Settings.domainLabel) {
+			r.warnAboutDomainLabel()
+		}
+		r.log.Warn(aboutNames...)
+		r.explain()
+		r.write()
+	}
+}
+
+func (r *report) write() {
+	*r.answer = Answer{
+		Term: r.choice.term.Name, Unplaced: r.result.GetUnplaced(), Surplus: r.result.GetSurplus(),
+		MovedAside: r.result.GetMovedAside(), Preempted: r.result.GetPreempted(), WaitsFor: r.result.GetWaitsFor(),
+		Warnings: r.log.Warnings, Explanation: r.log.Explanation, DecisionID: r.result.decisionID,
+	}
+	for _, t := range r.result.GetTargets() {
+		if t.GetReplicas() > 0 {
+			r.answer.Clusters = append(r.answer.Clusters, karmada.TargetCluster{Name: t.GetName(), Replicas: t.GetReplicas()})
+		}
+	}
+}
+
+// cause is the end of a sentence about missing replicas.
+func (r *report) cause() string {
+	if len(r.result.GetWaitsFor()) == 0 {
+		return "its bounds and clusters allow no more"
+	}
+	return prose.List(r.result.GetWaitsFor()) + " ran out"
+}
+
+func (r *report) warnAboutCounts() {
+	if r.result.GetUnplaced() > 0 {
+		r.log.Warnf(split.Unplaced, r.Name, "It leaves %d of %s unplaced: %s.",
+			r.result.GetUnplaced(), prose.Count(r.Binding.Replicas, "replica"), r.cause())
+	}
+	if r.result.GetPreempted() > 0 {
+		r.log.Warnf(bounds.Preempted, r.Name, "It loses %s to a higher priority.",
+			prose.Count(r.result.GetPreempted(), "running replica"))
+	}
+}
+
+func (r *report) warnAboutBounds() {
+	given := r.Settings.balanced
+	if r.Binding.Replicas == 0 || len(r.Settings.entries)+len(given.GetDomains()) == 0 && given.GetSurvive() == nil {
+		return
+	}
+	targets := make([]split.Target, 0, len(r.choice.group.members))
+	for i, f := range r.choice.all {
+		targets = append(targets, r.resolve(r.fleet.clusters[i], f))
+	}
+	sums := map[string]int64{}
+	for _, t := range targets {
+		if r.placed[t.Name] > 0 {
+			sums[t.Domain] += int64(r.placed[t.Name])
+		}
+	}
+	balanced := r.balanced(targets)
+	r.warnAboutFloors(targets, balanced, sums)
+	if balanced.MinAvailable != nil && int64(r.result.GetSurvivors()) < *balanced.MinAvailable {
+		worst := "a domain"
+		for _, name := range slices.Sorted(maps.Keys(sums)) {
+			if sums[name] > sums[worst] {
+				worst = name
+			}
+		}
+		r.log.Warnf(bounds.CannotSurvive, r.Name, "Its minAvailable is %d, but it keeps only %d if %s is lost: %s.",
+			*balanced.MinAvailable, r.result.GetSurvivors(), worst, r.cause())
+	}
+}
+
+// warnAboutFloors names the pins and mins that are not met. A total too small for all the floors is no fault.
+func (r *report) warnAboutFloors(targets []split.Target, balanced split.Balanced, sums map[string]int64) {
+	balanced.MinAvailable = nil
+	limits := balanced.Limits(split.Request{Total: int64(r.Binding.Replicas), Targets: targets})
+	var short []string
+	add := func(has, wanted int64, place, name string) {
+		short = append(short, fmt.Sprintf("%d of %d %s %s", has, wanted, place, name))
+	}
+	for i, t := range targets {
+		has, wanted := int64(r.placed[t.Name]), max(t.Min, t.Pin)
+		floor, _ := t.Bounds()
+		if has < limits.Targets[i].Floor || has < wanted && floor < wanted {
+			add(has, wanted, "on", t.Name)
+		}
+	}
+	floors := map[string]int64{}
+	for _, d := range limits.Domains {
+		floors[d.Name] = d.Floor
+	}
+	for _, d := range bounds.LoweredDomains(balanced.Domains, targets) {
+		floors[d.Name] = d.Min
+	}
+	for _, d := range balanced.Domains {
+		if sums[d.Name] < min(d.Min, floors[d.Name]) {
+			add(sums[d.Name], d.Min, "in", d.Name)
+		}
+	}
+	short = append(short, r.unusableFloors()...)
+	if len(short) > 0 {
+		r.log.Warnf(bounds.FloorLowered, r.Name, "It gets less than a pin or min asks for: %s.", prose.List(short))
+	}
+}
+
+// unusableFloors describes the floors of the clusters that an entry names, but that the item may not use.
+func (r *report) unusableFloors() []string {
+	var names, short []string
+	for _, e := range r.Settings.entries {
+		if e.fields.amounts != (bounds.Target{}) {
+			names = append(names, e.clusterNames...)
+		}
+	}
+	for _, name := range sets.Of(names) {
+		i, exists := r.fleet.index[name]
+		if !exists || r.choice.group.has(i) {
+			continue
+		}
+		t := r.resolve(r.fleet.clusters[i], r.fleet.fieldsOf(r.Settings)[i])
+		wanted := max(t.Min, t.Pin)
+		if wanted > 0 {
+			short = append(short, fmt.Sprintf("0 of %d on %s (which it may not use)", wanted, name))
+		}
+	}
+	return short
+}
+
+func (r *report) warnAboutDomainLabel() {
+	key := r.Settings.domainLabel
+	fromSettings := r.fleet.fieldsOf(r.Settings)
+	var missing []string
+	for _, i := range r.choice.group.members {
+		c := r.fleet.clusters[i]
+		if fromSettings[i].domain == "" && c.Labels[key] == "" && len(fieldValues(c, key)) == 0 {
+			missing = append(missing, c.Name)
+		}
+	}
+	if len(missing) > 0 {
+		note := notes.Newf(bounds.DomainLabelMissing, r.Name,
+			"The domainLabel %s is missing on %s. A cluster without it counts as a domain of its own.",
+			key, prose.List(missing))
+		r.log.Warn(notes.WithField(note, fieldpath.New("domainLabel")))
+	}
+}
+
+func (r *report) explain() {
+	for _, note := range r.result.explanation {
+		if bounds.MustLeave.Is(note) {
+			r.explainLeaving()
+		} else {
+			r.log.Explanation = append(r.log.Explanation, note)
+		}
+	}
+}
+
+// explainLeaving gives Karmada's reasons. ScheduleFleet knows only that the item may not use the clusters.
+func (r *report) explainLeaving() {
+	rejections := r.Scheduler.Rejections(r.Binding, r.choice.term)
+	var places []string
+	for _, name := range slices.Sorted(maps.Keys(r.current)) {
+		i, exists := r.fleet.index[name]
+		if r.current[name] == 0 || exists && r.choice.group.has(i) {
+			continue
+		}
+		cause := "the spread constraints do not select it"
+		if !exists {
+			cause = "it does not exist"
+		} else if rejections[name] != nil {
+			cause = rejections[name].String()
+		}
+		places = append(places, fmt.Sprintf("%s (%s)", name, cause))
+	}
+	r.log.Explainf(bounds.MustLeave, r.Name, "It must leave %s.", prose.List(places))
+}
