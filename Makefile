@@ -23,8 +23,8 @@ PUBLIC := ./client/... ./proto/... ./server ./service/...
 
 .PHONY: build run test controller-demo e2e soak bench fuzz dist image compat baseline generate lint verify clean
 
-build: ## Build bin/umpire
-	go build -tags $(TAGS) -o bin/umpire ./cmd/umpire
+build: ## Build bin/umpire and bin/umpire-scheduler
+	go build -tags $(TAGS) -o bin/ ./cmd/umpire ./cmd/umpire-scheduler
 
 run: build ## Serve on 127.0.0.1:7600 (gRPC) and :7601 (HTTP)
 	bin/umpire serve

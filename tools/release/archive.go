@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -37,16 +38,15 @@ func (r release) writeArchives(platforms []platform) error {
 	}
 	var sums []byte
 	for _, p := range platforms {
-		binary, err := r.compile(p)
+		programs, err := r.compile(p)
 		if err != nil {
 			return err
 		}
 		name := fmt.Sprintf("umpire_%s_%s_%s", r.version, p.os, p.arch)
-		files := append([]file{{"umpire", 0o755, binary}}, documents...)
+		files := slices.Concat(programs, documents)
 		var archive bytes.Buffer
 		if p.os == "windows" {
 			name += ".zip"
-			files[0].name += ".exe"
 			err = writeZip(&archive, files)
 		} else {
 			name += ".tar.gz"

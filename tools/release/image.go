@@ -26,19 +26,18 @@ func (r release) writeImages(platforms []platform) error {
 		return err
 	}
 	for _, p := range platforms {
-		binary, err := r.compile(p)
+		programs, err := r.compile(p)
 		if err != nil {
 			return err
 		}
 		// The Dockerfile gives the same files and settings.
-		archive, err := r.image(p, []file{
+		archive, err := r.image(p, append([]file{
 			{"LICENSE", 0o644, license},
 			{"etc/", 0o755, nil},
 			{"etc/ssl/", 0o755, nil},
 			{"etc/ssl/certs/", 0o755, nil},
 			{"etc/ssl/certs/ca-certificates.crt", 0o644, certificates()},
-			{"umpire", 0o755, binary},
-		})
+		}, programs...))
 		if err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ func main() {
 	var r release
 	flag.StringVar(&r.root, "root", ".", "the top of the repository")
 	flag.StringVar(&r.out, "out", "dist", "the folder to write to")
-	flag.StringVar(&r.version, "version", "dev", "the version to build into the binary")
+	flag.StringVar(&r.version, "version", "dev", "the version to build into the binaries")
 	image := flag.Bool("image", false, "write images instead of archives")
 	flag.Parse()
 	if err := r.run(*image, flag.Args()); err != nil {
@@ -63,16 +63,15 @@ func (r release) run(image bool, names []string) error {
 	return r.writeArchives(platforms)
 }
 
-// compile builds a static binary. It overrides the Go settings of this computer that would change the result.
-func (r release) compile(p platform) ([]byte, error) {
+// compile builds the static binaries. It overrides the Go settings of this computer that would change the result.
+func (r release) compile(p platform) ([]file, error) {
 	dir, err := os.MkdirTemp("", "umpire-release-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	binary := filepath.Join(dir, "umpire")
-	cmd := exec.Command("go", "build", "-C", r.root, "-trimpath", "-buildvcs=false", "-o", binary,
-		"-ldflags=-s -w -X "+module+"/internal/version.stamped="+r.version, "./cmd/umpire")
+	cmd := exec.Command("go", "build", "-C", r.root, "-trimpath", "-buildvcs=false", "-o", dir,
+		"-ldflags=-s -w -X "+module+"/internal/version.stamped="+r.version, "./cmd/umpire", "./cmd/umpire-scheduler")
 	// An empty GOFLAGS would fall back to what `go env -w` has set.
 	cmd.Env = append(os.Environ(), "GOOS="+p.os, "GOARCH="+p.arch, "CGO_ENABLED=0",
 		"GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=-mod=readonly", "GOWORK=off")
@@ -80,7 +79,24 @@ func (r release) compile(p platform) ([]byte, error) {
 	if err := cmd.Run(); err != nil {
 		return nil, fmt.Errorf("building for %s/%s: %w", p.os, p.arch, err)
 	}
-	return os.ReadFile(binary)
+	return readPrograms(dir)
+}
+
+// readPrograms reads every file of a folder, in the order of their names.
+func readPrograms(dir string) ([]file, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var programs []file
+	for _, entry := range entries {
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		programs = append(programs, file{entry.Name(), 0o755, data})
+	}
+	return programs, nil
 }
 
 func (r release) write(name string, data []byte) error {

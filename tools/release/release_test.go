@@ -22,20 +22,23 @@ func must(t *testing.T, err error) {
 
 func TestWindowsGetsAZip(t *testing.T) {
 	r := release{root: t.TempDir(), out: t.TempDir(), version: "v1.2.3"}
-	must(t, os.MkdirAll(filepath.Join(r.root, "cmd/umpire"), 0o755))
 	for name, text := range map[string]string{
-		"go.mod":             "module m",
-		"LICENSE":            "terms",
-		"README.md":          "words",
-		"cmd/umpire/main.go": "package main\nfunc main() {}",
+		"go.mod":                       "module m",
+		"LICENSE":                      "terms",
+		"README.md":                    "words",
+		"cmd/umpire/main.go":           "package main\nfunc main() {}",
+		"cmd/umpire-scheduler/main.go": "package main\nfunc main() {}",
 	} {
+		must(t, os.MkdirAll(filepath.Join(r.root, filepath.Dir(name)), 0o755))
 		must(t, os.WriteFile(filepath.Join(r.root, name), []byte(text), 0o644))
 	}
 	must(t, r.run(false, []string{"windows/amd64"}))
 	archive, err := zip.OpenReader(filepath.Join(r.out, "umpire_v1.2.3_windows_amd64.zip"))
 	must(t, err)
 	defer archive.Close()
-	for name, start := range map[string]string{"umpire.exe": "MZ", "LICENSE": "terms", "README.md": "words"} {
+	for name, start := range map[string]string{
+		"umpire.exe": "MZ", "umpire-scheduler.exe": "MZ", "LICENSE": "terms", "README.md": "words",
+	} {
 		if data, err := fs.ReadFile(archive, name); err != nil || !bytes.HasPrefix(data, []byte(start)) {
 			t.Errorf("%s does not start with %q (%v)", name, start, err)
 		}

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -68,13 +67,15 @@ func TestImage(t *testing.T) {
 	if !x509.NewCertPool().AppendCertsFromPEM(read(t, root, "etc/ssl/certs/ca-certificates.crt")) {
 		t.Error("the image has no CA certificates")
 	}
-	program, err := elf.NewFile(bytes.NewReader(read(t, root, "umpire")))
-	testkit.Must(t, err)
 	isDynamic := func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP || p.Type == elf.PT_DYNAMIC }
-	if slices.ContainsFunc(program.Progs, isDynamic) {
-		t.Error("the binary is linked dynamically")
+	for _, name := range []string{"umpire", "umpire-scheduler"} {
+		program, err := elf.NewFile(bytes.NewReader(read(t, root, name)))
+		testkit.Must(t, err)
+		if slices.ContainsFunc(program.Progs, isDynamic) {
+			t.Errorf("%s is linked dynamically", name)
+		}
 	}
 	if runtime.GOOS == "linux" {
-		checkBinary(t, filepath.Join(root, "umpire"))
+		checkBinaries(t, root)
 	}
 }

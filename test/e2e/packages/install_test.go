@@ -28,7 +28,7 @@ func TestGoInstall(t *testing.T) {
 		setting("GOPROXY"),
 	}, ",")
 	bin := t.TempDir()
-	install := exec.Command("go", "install", module+"/cmd/umpire@"+version)
+	install := exec.Command("go", "install", module+"/cmd/umpire@"+version, module+"/cmd/umpire-scheduler@"+version)
 	install.Dir = t.TempDir()
 	install.Env = append(os.Environ(),
 		"GOBIN="+bin,
@@ -40,7 +40,7 @@ func TestGoInstall(t *testing.T) {
 		// With -trimpath and no cgo, it shares compiled dependencies with the archive's build.
 		"GOFLAGS=-mod=mod -modcacherw -trimpath", "CGO_ENABLED=0")
 	succeed(t, install)
-	checkBinary(t, filepath.Join(bin, "umpire"))
+	checkBinaries(t, bin)
 }
 
 // publish makes a module proxy that holds the checkout as one version.

@@ -43,19 +43,21 @@ func TestArchive(t *testing.T) {
 			t.Errorf("the archive's %s is not the repository's", document)
 		}
 	}
-	checkBinary(t, filepath.Join(dir, "umpire"))
+	checkBinaries(t, dir)
 }
 
-// checkBinary runs the binary in an empty folder, with no environment.
-func checkBinary(t *testing.T, binary string) {
+// checkBinaries runs the binaries of a folder in an empty one, with no environment.
+func checkBinaries(t *testing.T, bin string) {
 	t.Helper()
 	dir := t.TempDir()
-	umpire := func(args ...string) *exec.Cmd {
-		cmd := exec.Command(binary, args...)
+	command := func(name string, args ...string) *exec.Cmd {
+		cmd := exec.Command(filepath.Join(bin, name), args...)
 		cmd.Dir = dir
 		cmd.Env = []string{}
 		return cmd
 	}
+	umpire := func(args ...string) *exec.Cmd { return command("umpire", args...) }
+	testkit.Contains(t, succeed(t, command("umpire-scheduler", "--version")), version)
 	testkit.Contains(t, succeed(t, umpire("version")), "umpire "+version+" ")
 
 	fleet := os.DirFS(filepath.Join(testkit.Root(), "examples", "fleet"))
