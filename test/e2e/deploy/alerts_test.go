@@ -13,15 +13,20 @@ import (
 	"github.com/umpire/umpire/internal/testkit"
 )
 
+const (
+	serverAlerts    = "deploy/prometheus/alerts.yaml"
+	schedulerAlerts = "deploy/prometheus/scheduler-alerts.yaml"
+)
+
 type alert struct {
 	Alert, Expr string
 	Annotations struct{ Summary, Runbook string }
 }
 
-func alerts(t *testing.T) (all []alert) {
+func alerts(t *testing.T, path string) (all []alert) {
 	t.Helper()
 	var file struct{ Groups []struct{ Rules []alert } }
-	testkit.Must(t, yaml.Unmarshal([]byte(read(t, "deploy/prometheus/alerts.yaml")), &file))
+	testkit.Must(t, yaml.Unmarshal([]byte(read(t, path)), &file))
 	for _, group := range file.Groups {
 		all = append(all, group.Rules...)
 	}
@@ -33,17 +38,19 @@ func alerts(t *testing.T) (all []alert) {
 
 func TestAlertRules(t *testing.T) {
 	succeeded(t, run(t, nil, "promtool", "check", "config", "deploy/prometheus/prometheus.yaml"))
-	succeeded(t, run(t, nil, "promtool", "test", "rules", "deploy/prometheus/alerts_test.yaml"))
-	cases := read(t, "deploy/prometheus/alerts_test.yaml")
-	for _, a := range alerts(t) {
-		// Each alert needs a case in which it fires, and one in which it does not.
-		testkit.Contains(t, cases, "- alertname: "+a.Alert+"\n", "- {alertname: "+a.Alert+",")
+	for _, path := range []string{serverAlerts, schedulerAlerts} {
+		tests := strings.TrimSuffix(path, ".yaml") + "_test.yaml"
+		succeeded(t, run(t, nil, "promtool", "test", "rules", tests))
+		for _, a := range alerts(t, path) {
+			// Each alert needs a case in which it fires, and one in which it does not.
+			testkit.Contains(t, read(t, tests), "- alertname: "+a.Alert+"\n", "- {alertname: "+a.Alert+",")
+		}
 	}
 }
 
 func TestRunbookHasEachAlert(t *testing.T) {
 	var names []string
-	for _, a := range alerts(t) {
+	for _, a := range slices.Concat(alerts(t, serverAlerts), alerts(t, schedulerAlerts)) {
 		names = append(names, a.Alert)
 		if want := "docs/runbook.md#" + strings.ToLower(a.Alert); a.Annotations.Runbook != want {
 			t.Errorf("%s should point to %s", a.Alert, want)

@@ -37,7 +37,7 @@ func (c *cluster) testDefault(t *testing.T) {
 	if n := *r.deployment.Spec.Replicas; n != 2 {
 		t.Errorf("want 2 replicas, got %d", n)
 	}
-	pod := r.addPod(t, "umpire")
+	pod := r.addPod(t, &r.deployment, "umpire")
 	unrestricted := &corev1.Pod{ObjectMeta: r.meta("unrestricted"), Spec: *pod.Spec.DeepCopy()}
 	unrestricted.Spec.SecurityContext = nil
 	if err := r.Create(t.Context(), unrestricted); err == nil || !strings.Contains(err.Error(), "restricted") {
@@ -103,7 +103,7 @@ func (c *cluster) testEverything(t *testing.T) {
 		SecretName string
 		DNSNames   []string
 	}
-	r.spec(t, "cert-manager.io/v1", "Certificate", &certificate)
+	r.spec(t, "cert-manager.io/v1", "Certificate", "umpire", &certificate)
 	serving := newIdentity(t, "umpire", certificate.DNSNames...)
 	certified := newIdentity(t, "certified")
 	scrapeToken := rand.Text()
@@ -139,7 +139,7 @@ func (c *cluster) testEverything(t *testing.T) {
 		t.Errorf("a port with no peers should be closed, but the rules are %v", rules)
 	}
 	var scaler struct{ ScaleTargetRef struct{ Name string } }
-	r.spec(t, "autoscaling/v2", "HorizontalPodAutoscaler", &scaler)
+	r.spec(t, "autoscaling/v2", "HorizontalPodAutoscaler", "umpire", &scaler)
 	if scaler.ScaleTargetRef.Name != r.deployment.Name || *r.deployment.Spec.Replicas != 1 {
 		t.Errorf("the autoscaler alone should set the replicas, but it scales %v and the chart asks for %d",
 			scaler, *r.deployment.Spec.Replicas)
@@ -184,7 +184,7 @@ func (r *release) scrape(t *testing.T, server *testkit.Process) {
 			}
 		}
 	}
-	r.spec(t, "monitoring.coreos.com/v1", "ServiceMonitor", &monitor)
+	r.spec(t, "monitoring.coreos.com/v1", "ServiceMonitor", "umpire", &monitor)
 	var services corev1.ServiceList
 	testkit.Must(t, r.List(t.Context(), &services,
 		client.InNamespace(r.namespace), client.MatchingLabels(monitor.Selector.MatchLabels)))

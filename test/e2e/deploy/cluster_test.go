@@ -28,14 +28,14 @@ type cluster struct {
 	kubeconfig string
 }
 
-func startCluster(t *testing.T) *cluster {
+func startCluster(t *testing.T, moreCRDs ...string) *cluster {
 	t.Helper()
 	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
 		t.Fatal("set KUBEBUILDER_ASSETS to a folder with kube-apiserver and etcd")
 	}
 	env := &envtest.Environment{
 		UseExistingCluster:    new(false),
-		CRDDirectoryPaths:     []string{"testdata/crds.yaml"},
+		CRDDirectoryPaths:     append([]string{"testdata/crds.yaml"}, moreCRDs...),
 		ErrorIfCRDPathMissing: true,
 	}
 	config, err := env.Start()
@@ -50,7 +50,8 @@ func startCluster(t *testing.T) *cluster {
 type release struct {
 	*cluster
 	namespace, notes string
-	deployment       appsv1.Deployment
+	// deployment is the server's. It is empty if the release has none.
+	deployment appsv1.Deployment
 }
 
 // install uses a new namespace that enforces the restricted Pod Security Standard.
@@ -72,7 +73,8 @@ func (r *release) helm(t *testing.T, args ...string) {
 		t.Fatal(result.Err)
 	}
 	r.deployment = appsv1.Deployment{}
-	r.get(t, "umpire", &r.deployment)
+	key := client.ObjectKey{Namespace: r.namespace, Name: "umpire"}
+	testkit.Must(t, client.IgnoreNotFound(r.Get(t.Context(), key, &r.deployment)))
 }
 
 func (r *release) meta(name string) metav1.ObjectMeta {
@@ -84,10 +86,10 @@ func (r *release) get(t *testing.T, name string, into client.Object) {
 	testkit.Must(t, r.Get(t.Context(), client.ObjectKey{Namespace: r.namespace, Name: name}, into))
 }
 
-func (r *release) spec(t *testing.T, apiVersion, kind string, into any) {
+func (r *release) spec(t *testing.T, apiVersion, kind, name string, into any) {
 	t.Helper()
 	object := &unstructured.Unstructured{Object: map[string]any{"apiVersion": apiVersion, "kind": kind}}
-	r.get(t, "umpire", object)
+	r.get(t, name, object)
 	text, err := json.Marshal(object.Object["spec"])
 	testkit.Must(t, err)
 	testkit.Must(t, json.Unmarshal(text, into))
@@ -105,10 +107,10 @@ func (r *release) secret(t *testing.T, name string) map[string][]byte {
 	return secret.Data
 }
 
-// addPod makes a Pod from the Deployment's template, as its controller would.
-func (r *release) addPod(t *testing.T, account string) *corev1.Pod {
+// addPod makes a Pod from a Deployment's template, as its controller would.
+func (r *release) addPod(t *testing.T, deployment *appsv1.Deployment, account string) *corev1.Pod {
 	t.Helper()
-	template := r.deployment.Spec.Template.DeepCopy()
+	template := deployment.Spec.Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 	pod.Namespace = r.namespace
 	pod.GenerateName = account + "-"
@@ -122,7 +124,7 @@ func (r *release) token(t *testing.T, account string, audiences ...string) strin
 	t.Helper()
 	owner := &corev1.ServiceAccount{ObjectMeta: r.meta(account)}
 	testkit.Must(t, client.IgnoreAlreadyExists(r.Create(t.Context(), owner)))
-	pod := r.addPod(t, account)
+	pod := r.addPod(t, &r.deployment, account)
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{
 		Audiences: audiences,
 		BoundObjectRef: &authenticationv1.BoundObjectReference{
@@ -137,8 +139,18 @@ func (r *release) token(t *testing.T, account string, audiences ...string) strin
 func (r *release) start(t *testing.T) *testkit.Process {
 	t.Helper()
 	pod := r.deployment.Spec.Template.Spec
+	env, mounts := r.prepare(t, pod)
+	if *pod.AutomountServiceAccountToken {
+		path := kubeconfig(t, r.env.Config.Host, r.env.Config.CAData, r.token(t, pod.ServiceAccountName))
+		env = append(env, "UMPIRE_TOKEN_REVIEW_KUBECONFIG="+path)
+	}
+	return startContainer(t, pod.Containers[0].Args, env, mounts...)
+}
+
+// prepare resolves a Pod's variables and writes its volumes. The mounts are pairs, as for startContainer.
+func (r *release) prepare(t *testing.T, pod corev1.PodSpec) (env, mounts []string) {
+	t.Helper()
 	container := pod.Containers[0]
-	var env, mounts []string
 	for _, v := range container.Env {
 		if v.ValueFrom != nil {
 			v.Value = string(r.secret(t, v.ValueFrom.SecretKeyRef.Name)[v.ValueFrom.SecretKeyRef.Key])
@@ -148,6 +160,12 @@ func (r *release) start(t *testing.T) *testkit.Process {
 	for _, mount := range container.VolumeMounts {
 		dir := t.TempDir()
 		volume := slices.IndexFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })
+		mounts = append(mounts, mount.MountPath+"/", dir+"/")
+		if projected := pod.Volumes[volume].Projected; projected != nil {
+			request := projected.Sources[0].ServiceAccountToken
+			write(t, dir, request.Path, r.token(t, pod.ServiceAccountName, request.Audience))
+			continue
+		}
 		source := pod.Volumes[volume].Secret
 		data := r.secret(t, source.SecretName)
 		for _, item := range source.Items {
@@ -158,13 +176,8 @@ func (r *release) start(t *testing.T) *testkit.Process {
 				write(t, dir, key, string(value))
 			}
 		}
-		mounts = append(mounts, mount.MountPath+"/", dir+"/")
 	}
-	if *pod.AutomountServiceAccountToken {
-		path := kubeconfig(t, r.env.Config.Host, r.env.Config.CAData, r.token(t, pod.ServiceAccountName))
-		env = append(env, "UMPIRE_TOKEN_REVIEW_KUBECONFIG="+path)
-	}
-	return startContainer(t, container.Args, env, mounts...)
+	return env, mounts
 }
 
 func kubeconfig(t *testing.T, server string, ca []byte, token string) string {

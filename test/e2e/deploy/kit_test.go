@@ -62,6 +62,25 @@ func succeeded(t *testing.T, r testkit.Result) string {
 	return r.Out
 }
 
+// background runs a program until the test ends.
+func background(t *testing.T, cmd *exec.Cmd) {
+	t.Helper()
+	cmd.Stderr = t.Output()
+	testkit.Must(t, cmd.Start())
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+}
+
+func awaitOK(t *testing.T, url string) {
+	t.Helper()
+	testkit.Eventually(t, url+" answers", func() bool {
+		res, err := http.Get(url)
+		return err == nil && res.Body.Close() == nil && res.StatusCode == http.StatusOK
+	})
+}
+
 // startContainer runs the binary as a container would, but on free loopback ports and with its mounts moved.
 // The mounts come in pairs: a path in the container, and the path here.
 func startContainer(t *testing.T, args, env []string, mounts ...string) *testkit.Process {

@@ -34,7 +34,7 @@ var (
 // A real Prometheus scrapes a real server, and is asked everything that the alerts and Grafana ask.
 func TestQueriesMatchRealMetrics(t *testing.T) {
 	p := startPrometheus(t)
-	for _, a := range alerts(t) {
+	for _, a := range alerts(t, serverAlerts) {
 		t.Run(a.Alert, func(t *testing.T) {
 			p.query(t, a.Expr)
 			p.checkNames(t, a.Expr, a.Annotations.Summary)
@@ -174,24 +174,22 @@ func startPrometheus(t *testing.T) prometheus {
 	anyone.expect(t, http.StatusUnauthorized, splitPath, split)
 
 	// The Prometheus operator adds the namespace.
-	config := write(t, dir, "prometheus.yaml", fmt.Sprintf(`scrape_configs:
-  - {job_name: umpire, scrape_interval: 1s, scheme: https, tls_config: {ca_file: %q, server_name: umpire},
+	return launchPrometheus(t, fmt.Sprintf(`{job_name: umpire, scrape_interval: 1s, scheme: https,
+     tls_config: {ca_file: %q, server_name: umpire},
      static_configs: [{targets: [%q], labels: {namespace: umpire}}]}`,
 		cert, strings.TrimPrefix(server.URL, "https://")))
+}
+
+// launchPrometheus starts Prometheus with one scrape job.
+func launchPrometheus(t *testing.T, job string) prometheus {
+	t.Helper()
+	config := write(t, t.TempDir(), "prometheus.yaml", "scrape_configs:\n  - "+job)
 	addr := testkit.ReserveAddr(t)
 	cmd := exec.Command(testkit.Program(t, "prometheus"), "--config.file="+config,
 		"--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+addr, "--log.level=error")
-	cmd.Stderr = t.Output()
-	testkit.Must(t, cmd.Start())
-	t.Cleanup(func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-	})
+	background(t, cmd)
 	p := prometheus{caller{url: "http://" + addr}}
-	testkit.Eventually(t, "Prometheus is ready", func() bool {
-		res, err := http.Get(p.url + "/-/ready")
-		return err == nil && res.Body.Close() == nil && res.StatusCode == http.StatusOK
-	})
+	awaitOK(t, p.url+"/-/ready")
 	testkit.Eventually(t, "there are two scrapes for a rate", func() bool {
 		return len(p.query(t, "sum_over_time(up[1m]) >= 2")) > 0
 	})
