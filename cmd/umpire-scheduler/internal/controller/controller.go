@@ -129,12 +129,14 @@ func (l *loop) pass(ctx context.Context) (wake time.Time, err error) {
 	l.countBindings(plan)
 	// A binding that is left out of this pass still needs its test against the clusters.
 	isWhole := plan.Err == nil && l.nextRetry().IsZero()
-	err = l.writeAll(ctx, plan.Writes)
+	if err := l.writeAll(ctx, plan.Writes); err != nil {
+		return plan.Wake, errors.Join(plan.Err, err)
+	}
 	retry := l.nextRetry()
-	if isWhole && err == nil && retry.IsZero() {
+	if isWhole && retry.IsZero() {
 		l.recheck = false
 	}
-	return earliest(plan.Wake, retry), errors.Join(plan.Err, err)
+	return earliest(plan.Wake, retry), plan.Err
 }
 
 func (l *loop) endDecision(start time.Time) {

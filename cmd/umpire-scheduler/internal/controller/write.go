@@ -157,7 +157,7 @@ func (l *loop) reportFailure(ctx context.Context, t *tracked) error {
 	}
 	switch resultOf(err) {
 	case stored:
-		h.doubt, h.report, h.version = nil, nil, t.latest.ResourceVersion
+		h.report = nil // the doubt ends with the new version, or with the hold if the status was already the same
 		l.announceChange(t, h.from)
 	case outdated:
 		h.isStale = true
