@@ -72,11 +72,12 @@ func TestAHubThatCannotBeUsedIsExplained(t *testing.T) {
 
 func TestOnlyADecisionOfAServerHasAnID(t *testing.T) {
 	request := &umpirev1.ScheduleFleetRequest{
-		Clusters: []*umpirev1.FleetCluster{{Name: "east"}}, Workloads: []*umpirev1.FleetWorkload{{Name: "web"}},
+		Clusters:  []*umpirev1.FleetCluster{{Name: "east"}},
+		Workloads: []*umpirev1.Workload{{Name: "web", Replicas: new(int32(1))}},
 	}
 	running := testkit.Start(t, server.Config{})
 	for address, want := range map[string]struct{ hasID, fellBack bool }{
-		"": {}, running.GRPC: {hasID: true}, testkit.ReserveAddr(t): {fellBack: true},
+		"": {}, running.GRPCAddr(): {hasID: true}, testkit.ReserveAddr(t): {fellBack: true},
 	} {
 		s := serverOptions{address: address, timeout: 10 * time.Second}
 		fellBack := false

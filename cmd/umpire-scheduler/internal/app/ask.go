@@ -35,7 +35,8 @@ type serverOptions struct {
 }
 
 func (s *serverOptions) addFlags(f *pflag.FlagSet) {
-	f.StringVar(&s.address, "server", "", "ask the umpire server at this gRPC `ADDRESS`, and decide in process if it is down")
+	f.StringVar(&s.address, "server", "",
+		"ask the umpire server at this gRPC `ADDRESS`, and decide in process if it is down")
 	f.DurationVar(&s.timeout, "timeout", 30*time.Second, "how long to wait for the server")
 	f.BoolVar(&s.tls, "tls", false, "connect to the server over TLS")
 	f.StringVar(&s.caFile, "ca-file", "", "trust the CAs in this PEM `FILE` instead of the system's; implies --tls")

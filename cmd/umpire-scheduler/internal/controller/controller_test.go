@@ -37,7 +37,7 @@ func TestRoomIsNotPromisedTwiceWhileTheCacheLags(t *testing.T) {
 	f.add("first", 3)
 	f.pass(0)
 	f.add("second", 3)
-	f.pass(time.Hour)
+	f.pass(time.Minute)
 	f.want("second", 0, scheduler.Unschedulable)
 
 	// The cache never shows our own version of the first binding.
@@ -78,11 +78,11 @@ func TestAPatchWithNoAnswerKeepsItsRoomUntilTheOutcomeIsKnown(t *testing.T) {
 		}
 		f.add("second", 3)
 		f.pass(0)
-		f.pass(time.Hour)
+		f.pass(time.Minute)
 		f.want("second", 0, scheduler.Unschedulable)
 
 		f.fail = nil
-		f.pass(time.Hour)
+		f.pass(time.Minute)
 		f.pass(0)
 		if isStored {
 			f.want("second", 0, scheduler.Unschedulable)
@@ -91,7 +91,7 @@ func TestAPatchWithNoAnswerKeepsItsRoomUntilTheOutcomeIsKnown(t *testing.T) {
 			f.want("first", 3, scheduler.Success)
 		} else {
 			f.want("second", 3, scheduler.Success)
-			f.want("first", 0, scheduler.SchedulerError)
+			f.want("first", 0, scheduler.Unschedulable)
 		}
 	}
 }
@@ -113,8 +113,7 @@ func TestNoFailureOrLagOvercommits(t *testing.T) {
 			isStored := rapid.Bool().Draw(rt, "stored")
 			f.fail = func(_ string, p part) (bool, error) {
 				err := map[part]error{specPart: spec, statusPart: status}[p]
-				// A conflict with a stored patch is a repeated request, which returns before its hold ends.
-				return isStored && resultOf(err) == unknown, err
+				return isStored && resultOf(err) != refused, err // a conflict may be with its own first try
 			}
 			f.pass(rapid.SampledFrom([]time.Duration{0, time.Minute}).Draw(rt, "after"))
 			if rapid.Bool().Draw(rt, "sync") {
@@ -148,6 +147,18 @@ func TestAConflictIsQuietAndIsDecidedAgain(t *testing.T) {
 	if errs := f.logs.FilterLevelExact(zap.ErrorLevel).All(); len(errs) > 0 {
 		t.Error(errs)
 	}
+}
+
+func TestAConflictThatBringsNoNewVersionIsReported(t *testing.T) {
+	f := newFakeHub(t, 4)
+	f.add("web", 3)
+	f.fail = func(_ string, p part) (bool, error) {
+		return false, map[part]error{specPart: answer(409, "")}[p]
+	}
+	wait := f.pass(0)
+	f.want("web", 0, "")
+	f.pass(wait)
+	f.want("web", 0, scheduler.SchedulerError)
 }
 
 func TestARefusalIsReportedOnceAndBacksOff(t *testing.T) {

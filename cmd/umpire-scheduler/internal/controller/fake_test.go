@@ -49,7 +49,7 @@ func newFakeHub(t *testing.T, pods int) *fakeHub {
 	core, logs := observer.New(zap.InfoLevel)
 	f := &fakeHub{
 		t: t, now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), logs: logs, events: record.NewFakeRecorder(1000),
-		stored: map[string][]byte{},
+		stored: map[string][]byte{}, cached: map[string][]byte{},
 		cluster: fmt.Appendf(nil, `{"metadata":{"name":"east"},"status":{"resourceSummary":{"allocatable":{"pods":%d}},
 			"apiEnablements":[{"groupVersion":"apps/v1","resources":[{"kind":"Deployment"}]}]}}`, pods),
 	}
@@ -68,15 +68,13 @@ func newFakeHub(t *testing.T, pods int) *fakeHub {
 // add creates a binding, and shows the cache only that change. A later one has a higher priority.
 func (f *fakeHub) add(name string, replicas int) {
 	f.version++
-	f.stored[name] = fmt.Appendf(nil, `{"metadata":{"namespace":"shop","name":%q,"uid":"%[2]d","resourceVersion":"%[2]d",
+	text := fmt.Appendf(nil, `{"metadata":{"namespace":"shop","name":%q,"uid":"%[2]d","resourceVersion":"%[2]d",
 		"generation":1,"labels":{"clusterpropagationpolicy.karmada.io/permanent-id":"id"},
 		"annotations":{"clusterpropagationpolicy.karmada.io/name":"p"}},
 		"spec":{"schedulerName":"umpire","replicas":%[3]d,"resource":{"apiVersion":"apps/v1","kind":"Deployment"},
 		"schedulePriority":{"priority":%[2]d},"placement":{"replicaScheduling":
 		{"replicaSchedulingType":"Divided","replicaDivisionPreference":"Aggregated"}}}}`, name, f.version, replicas)
-	if f.cached == nil {
-		f.cached = map[string][]byte{}
-	}
+	f.stored[name] = f.merge(text, `{}`) // an API server sends no white space
 	f.cached[name] = f.stored[name]
 }
 
@@ -168,7 +166,9 @@ type fakeStatus struct {
 
 func (f *fakeHub) Status() client.SubResourceWriter { return fakeStatus{hub: f} }
 
-func (s fakeStatus) Patch(_ context.Context, o client.Object, p client.Patch, _ ...client.SubResourcePatchOption) error {
+func (s fakeStatus) Patch(
+	_ context.Context, o client.Object, p client.Patch, _ ...client.SubResourcePatchOption,
+) error {
 	return s.hub.patch(o, statusPart, p)
 }
 

@@ -131,12 +131,10 @@ func (l *loop) specFailed(ctx context.Context, t *tracked, w scheduler.Write, er
 		// This includes a conflict: the client repeats some requests, so the other writer may be the first try.
 		t.hold.doubt = w.Spec
 	}
-	if outcome == outdated {
-		return err
-	}
 	report := &scheduler.StatusPatch{Reason: scheduler.SchedulerError}
 	report.Message = printable(fmt.Sprintf("Its new clusters could not be written, and it will try again: %v", err))
-	if statusCode(err) == http.StatusForbidden && string(apierrors.ReasonForError(err)) == string(scheduler.QuotaExceeded) {
+	cause := scheduler.Reason(apierrors.ReasonForError(err))
+	if statusCode(err) == http.StatusForbidden && cause == scheduler.QuotaExceeded {
 		report.Reason = scheduler.QuotaExceeded
 	}
 	has := w.Binding.Status
@@ -144,6 +142,9 @@ func (l *loop) specFailed(ctx context.Context, t *tracked, w scheduler.Write, er
 		return err
 	}
 	t.hold.report = report
+	if outcome == outdated {
+		return err // the report is sent only if the cache shows no new version in time, as when a webhook sent the error
+	}
 	return l.reportFailure(ctx, t)
 }
 
@@ -151,7 +152,7 @@ func (l *loop) specFailed(ctx context.Context, t *tracked, w scheduler.Write, er
 func (l *loop) reportFailure(ctx context.Context, t *tracked) error {
 	h := t.hold
 	err := l.patch(ctx, t, statusPart, t.latest.StatusPatch(h.report, l.now()))
-	if !l.now().Before(h.until) {
+	if err != nil && !l.now().Before(h.until) {
 		t.failures++
 		h.until = l.now().Add(retryDelay(t.failures))
 	}

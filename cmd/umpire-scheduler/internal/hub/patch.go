@@ -72,7 +72,7 @@ func (b *Binding) StatusPatch(change *scheduler.StatusPatch, now time.Time) []by
 	}
 	patch.Status.Conditions = slices.Concat([]json.RawMessage{encode(scheduled)}, b.otherConditions)
 	if change.Complete {
-		patch.Status.completion = &completion{ObservedGeneration: b.Generation, ScheduledAt: metav1.NewTime(change.ScheduledAt)}
+		patch.Status.completion = &completion{b.Generation, metav1.NewTime(change.ScheduledAt), nil}
 		if change.Term != "" {
 			patch.Status.Term = &change.Term
 		}
