@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/fieldpath"
@@ -61,9 +62,32 @@ func (r *report) write() {
 // cause is the end of a sentence about missing replicas.
 func (r *report) cause() string {
 	if len(r.result.GetWaitsFor()) == 0 {
-		return "its bounds and clusters allow no more"
+		return "its bounds and clusters allow no more" + r.hiddenBounds()
 	}
-	return prose.List(r.result.GetWaitsFor()) + " ran out"
+	return prose.List(r.result.GetWaitsFor()) + " ran out" + r.hiddenBounds()
+}
+
+// hiddenBounds names the clusters that are held to a capacity which the annotation does not set.
+func (r *report) hiddenBounds() string {
+	fits := r.fleet.fitsOf(r.Binding)
+	var text strings.Builder
+	var closed, modelled []string
+	for _, i := range r.choice.group.members {
+		name := r.fleet.clusters[i].Name
+		switch {
+		case r.closed[name] != nil:
+			closed = append(closed, fmt.Sprintf("%s (%s)", name, r.closed[name]))
+		case fits[i].byModel.isSet && r.placed[name] >= r.capacityWith(name, fits[i].byModel).value:
+			modelled = append(modelled, name)
+		}
+	}
+	if len(closed) > 0 {
+		text.WriteString(". It cannot grow on " + prose.List(closed))
+	}
+	if len(modelled) > 0 {
+		text.WriteString(". By the resource models, no node has room on " + prose.List(modelled))
+	}
+	return text.String()
 }
 
 func (r *report) warnAboutCounts() {
@@ -110,6 +134,11 @@ func (r *report) warnAboutBounds() {
 func (r *report) warnAboutFloors(targets []split.Target, balanced split.Balanced, sums map[string]int64) {
 	balanced.MinAvailable = nil
 	limits := balanced.Limits(split.Request{Total: int64(r.Binding.Replicas), Targets: targets})
+	// Floors above the total become ceilings. An answer is above those only if the floors have no room.
+	isElsewhere := slices.ContainsFunc(limits.Domains, func(d split.DomainRange) bool { return sums[d.Name] > d.Ceiling })
+	for i, t := range targets {
+		isElsewhere = isElsewhere || int64(r.placed[t.Name]) > limits.Targets[i].Ceiling
+	}
 	var short []string
 	add := func(has, wanted int64, place, name string) {
 		short = append(short, fmt.Sprintf("%d of %d %s %s", has, wanted, place, name))
@@ -117,7 +146,7 @@ func (r *report) warnAboutFloors(targets []split.Target, balanced split.Balanced
 	for i, t := range targets {
 		has, wanted := int64(r.placed[t.Name]), max(t.Min, t.Pin)
 		floor, _ := t.Bounds()
-		if has < limits.Targets[i].Floor || has < wanted && floor < wanted {
+		if has < limits.Targets[i].Floor || has < wanted && (floor < wanted || isElsewhere) {
 			add(has, wanted, "on", t.Name)
 		}
 	}
@@ -129,7 +158,7 @@ func (r *report) warnAboutFloors(targets []split.Target, balanced split.Balanced
 		floors[d.Name] = d.Min
 	}
 	for _, d := range balanced.Domains {
-		if sums[d.Name] < min(d.Min, floors[d.Name]) {
+		if sums[d.Name] < d.Min && (sums[d.Name] < floors[d.Name] || isElsewhere) {
 			add(sums[d.Name], d.Min, "in", d.Name)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/umpire/umpire/internal/capacity"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -13,66 +12,6 @@ type result struct {
 	*umpirev1.ScheduledWorkload
 	explanation []*umpirev1.Note
 	decisionID  string
-}
-
-// ledger has an amount of each resource for each cluster.
-type ledger []capacity.Amounts
-
-func (f *fleet) newLedger() ledger {
-	l := make(ledger, len(f.clusters))
-	for i := range l {
-		l[i] = capacity.Amounts{}
-	}
-	return l
-}
-
-// sum adds up what some replicas of the jobs take, on the clusters where they may stay.
-func (f *fleet) sum(jobs []*job, replicasOf func(*job) map[string]int32) ledger {
-	l := f.newLedger()
-	for _, j := range jobs {
-		for name, n := range replicasOf(j) {
-			i, exists := f.index[name]
-			if exists && j.choice.group.has(i) {
-				l[i].AddReplicas(j.request(), int64(n))
-			}
-		}
-	}
-	return l
-}
-
-func currentOf(j *job) map[string]int32 { return j.current }
-
-func runningOf(j *job) map[string]int32 { return j.running }
-
-func placedOf(j *job) map[string]int32 {
-	placed := map[string]int32{}
-	for _, t := range j.result.GetTargets() {
-		placed[t.GetName()] = t.GetReplicas()
-	}
-	return placed
-}
-
-func (l ledger) add(other ledger) {
-	for i := range l {
-		l[i].Add(other[i])
-	}
-}
-
-// take subtracts, and stops at 0.
-func (l ledger) take(other ledger) {
-	for i := range l {
-		for resource, amount := range other[i] {
-			l[i][resource] = max(0, l[i][resource]-amount)
-		}
-	}
-}
-
-// spare returns the room that is left beside the jobs' current replicas.
-func (f *fleet) spare(jobs []*job) ledger {
-	spare := f.sum(jobs, runningOf)
-	spare.add(f.room)
-	spare.take(f.sum(jobs, currentOf))
-	return spare
 }
 
 // round places the jobs under their present choices, and sets their results. The jobs are in the order of priority.

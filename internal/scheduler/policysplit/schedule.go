@@ -27,6 +27,10 @@ type job struct {
 	best         *choice
 	bestUnplaced int32
 	isSettled    bool
+	// retries counts the rounds that it has stayed under a failed term, because other jobs left that term's clusters.
+	retries int
+	// expected is the new replicas that it is likely to get, if spread constraints chose its clusters.
+	expected map[int]int64
 }
 
 func (j *job) request() capacity.Amounts {
@@ -53,10 +57,13 @@ func Schedule(
 		j.answer.Err = f.start(j)
 	}
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.answer.Err != nil })
-	for again := true; again; again = f.changeTerms(jobs) {
+	for left := maxRounds(jobs); left > 0; left-- {
 		err := f.round(ctx, ask, jobs, options)
 		if err != nil {
 			return nil, err
+		}
+		if left == 1 || !f.changeTerms(jobs) {
+			break
 		}
 	}
 	f.writeAnswers(jobs)
@@ -82,40 +89,4 @@ func (f *fleet) start(j *job) error {
 		return &karmada.UnschedulableError{Failures: j.failures}
 	}
 	return nil
-}
-
-// chooseNextTerm goes to the next term that selects clusters, and reports whether there is one.
-func (f *fleet) chooseNextTerm(j *job) bool {
-	for len(j.untried) > 0 {
-		term := j.untried[0]
-		j.untried = j.untried[1:]
-		selected, failure := j.selectClusters(term, j.caps)
-		if failure == nil {
-			j.choice = f.newChoice(j.subject, term, selected)
-			return true
-		}
-		failure.Term = term.Name
-		j.failures = append(j.failures, failure)
-	}
-	return false
-}
-
-// changeTerms gives another choice to the jobs whose terms have failed, and reports whether it changed any.
-func (f *fleet) changeTerms(jobs []*job) (changed bool) {
-	for _, j := range jobs {
-		unplaced := j.result.GetUnplaced()
-		// Replicas that a higher priority stops are no reason to move all the others.
-		if j.isSettled || unplaced <= j.result.GetPreempted() {
-			continue
-		}
-		tried := j.choice
-		if j.best == nil || unplaced < j.bestUnplaced {
-			j.best, j.bestUnplaced = tried, unplaced
-		}
-		if !f.chooseNextTerm(j) {
-			j.choice, j.isSettled = j.best, true
-		}
-		changed = changed || j.choice != tried
-	}
-	return changed
 }

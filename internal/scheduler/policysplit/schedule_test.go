@@ -108,6 +108,11 @@ func TestOneItem(t *testing.T) {
 			name: "a floor cannot be met", clusters: clusters{cluster("a", 50), cluster("b", 1)}, total: 6, want: "a=5 b=1",
 			annotation: "targets: [{min: 2}]", warning: "FLOOR_LOWERED: It gets less than a pin or min asks for: 1 of 2 on b.",
 		},
+		{name: "a total below the floors is no fault", annotation: "targets: [{min: 2}]", total: 2, want: "a=1 b=1"},
+		{
+			name: "a floor above the total has no room", clusters: clusters{cluster("a", 50), cluster("b", 0)},
+			total: 1, want: "a=1", annotation: "targets: [{clusterNames: [b], min: 2}]", warning: "0 of 2 on b",
+		},
 		{
 			name: "a floor on a cluster that it may not use", clusters: clusters{cluster("a", 50), cluster("b", 50, notReady)},
 			total: 6, want: "a=6", annotation: "targets: [{clusterNames: [b], min: 2}]", warning: "0 of 2 on b",

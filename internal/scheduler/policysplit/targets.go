@@ -19,7 +19,9 @@ const maxCached = 512
 type fleet struct {
 	clusters []*karmada.Cluster
 	index    map[string]int
-	room     []capacity.Amounts
+	room     ledger
+	// expected adds up what the jobs with spread constraints are likely to take.
+	expected ledger
 
 	fieldsByText  map[string][]fields
 	fitsByRequest map[string][]fit
@@ -39,6 +41,7 @@ func newFleet(clusters []*karmada.Cluster) *fleet {
 		f.index[c.Name] = i
 		f.room = append(f.room, c.Room())
 	}
+	f.expected = f.newLedger()
 	return f
 }
 
@@ -85,7 +88,13 @@ func (f *fleet) fitsOf(b *karmada.Binding) []fit {
 }
 
 func replicasIn(room capacity.Amounts, needs capacity.Needs) int64 {
-	return needs.Fit(room, min(max(0, room[capacity.Pods]), math.MaxInt32/2))
+	return replicasBeside(room, nil, needs)
+}
+
+// replicasBeside is how many replicas fit in the room after some of it is taken.
+func replicasBeside(room, taken capacity.Amounts, needs capacity.Needs) int64 {
+	pods := max(0, max(0, room[capacity.Pods])-taken[capacity.Pods])
+	return needs.FitBeside(room, taken, min(pods, math.MaxInt32/2))
 }
 
 // group is the indexes of some clusters, in rising order. Items share it.
@@ -157,7 +166,7 @@ func (f *fleet) newChoice(s *subject, term *karmada.Term, selected []karmada.Can
 		common := fromPolicy(*candidates[i])
 		common.weight = weightOf(i, common.weight)
 		common = common.with(fromSettings[i])
-		own := fields{capacity: common.capacity.atMost(s.capOn(name)).atMost(s.modelBound(name, byModel))}
+		own := fields{capacity: common.capacity.atMost(s.capOn(name)).atMost(s.capacityWith(name, byModel))}
 		common.capacity = common.capacity.atMost(byModel)
 		if own.capacity == common.capacity {
 			own.capacity = optional[int32]{}
@@ -177,8 +186,8 @@ func (f *fleet) newChoice(s *subject, term *karmada.Term, selected []karmada.Can
 	return c
 }
 
-// modelBound adds what the item holds on a cluster to what more fits there. Its current replicas always fit.
-func (s *subject) modelBound(cluster string, more optional[int32]) optional[int32] {
+// capacityWith adds what the item holds on a cluster to what more fits there. Its current replicas always fit.
+func (s *subject) capacityWith(cluster string, more optional[int32]) optional[int32] {
 	if !more.isSet {
 		return more
 	}
