@@ -25,6 +25,9 @@ func TestASpecPatchDoesNotUndoAnotherWriters(t *testing.T) {
 	b.holds(counts{"west": 6})
 	b.wentThrough(counts{"east": 2, "west": 2}, counts{"west": 2}, counts{"west": 6})
 	b.keptRunning(4)
+	if p.specWrites("conflict") == 0 {
+		t.Error("the conflict is not counted")
+	}
 }
 
 func TestAStatusPatchDoesNotUndoAnotherWriters(t *testing.T) {

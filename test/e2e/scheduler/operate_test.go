@@ -3,10 +3,14 @@
 package scheduler_test
 
 import (
+	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/umpire/umpire/internal/testkit"
 	"github.com/umpire/umpire/server"
@@ -70,6 +74,9 @@ func TestAServerRecordsTheDecisionAndIsNotNeeded(t *testing.T) {
 	}
 	p := f.start("--server", addr)
 	requireNoID(decide("early"))
+	if p.metric("umpire_scheduler_fallbacks_total") == 0 {
+		t.Error("the fallback is not counted")
+	}
 	p.stop()
 
 	s := testkit.Start(t, server.Config{GRPCAddr: addr})
@@ -96,9 +103,44 @@ func TestShadowWritesNothing(t *testing.T) {
 	proxy := newProxy(f, shadowAccount)
 	p := f.launch(proxy.kubeconfig, "--shadow")
 	testkit.Eventually(t, "the scheduler is ready", p.isReady)
-	testkit.Eventually(t, "it reports on web", func() bool { return strings.Contains(p.log(), f.fullName("web")) })
+	p.awaitMetric(`umpire_scheduler_shadow_bindings{verdict="agrees"}`, 1)
 	p.stop()
+	testkit.Contains(t, p.log(), f.fullName("web"))
 	if len(proxy.allWrites()) > 0 {
 		t.Errorf("it sent %v", proxy.allWrites())
 	}
+}
+
+func TestHealthMetricsAndEventsSayWhatItDoes(t *testing.T) {
+	f := parallelFleet(t, counts{"east": 10, "west": 10, "full": 0})
+	moving, p := f.takeOver(web(counts{"east": 4}, byRoom("east"), ""))
+	status := testkit.HTTP(t, http.MethodGet, p.healthURL+"/healthz", "").Status
+	if status != http.StatusOK {
+		t.Error("/healthz gives", status)
+	}
+	waiting := f.add(workload{name: "waiting", replicas: 1, placement: byRoom("full")})
+	message := waiting.await(counts{}, unschedulable).scheduled().Message
+	event := waiting.awaitEvent("ScheduleBindingFailed")
+	if event.Type != corev1.EventTypeWarning || event.Message != message {
+		t.Errorf("want a warning that says %q, got %v", message, event)
+	}
+	misspelt := f.add(workload{
+		name: "misspelt", replicas: 1, placement: byRoom("west"),
+		split: fmt.Sprintf("targets: [{clusterNames: [%s], min: 1}]", f.fullName("wset")),
+	})
+	testkit.Contains(t, misspelt.awaitEvent("ScheduleBindingWarning").Message, "wset")
+
+	p.awaitMetric(`umpire_scheduler_bindings{reason="Unschedulable"}`, 1)
+	moving.patchSpec(fields{"placement": byRoom("west")})
+	p.awaitMetric("umpire_scheduler_moving_bindings", 1)
+	moving.report(moving.holds(counts{"east": 4, "west": 4}).clusters())
+	p.awaitMetric("umpire_scheduler_moving_bindings", 0)
+	testkit.Eventually(t, "the metric counts each patch that the proxy saw", func() bool {
+		patches := slices.DeleteFunc(p.allWrites(), func(w write) bool { return !w.isSpec() })
+		return p.specWrites("ok")+p.specWrites("conflict") == float64(len(patches))
+	})
+}
+
+func (p *process) specWrites(result string) float64 {
+	return p.metric(fmt.Sprintf(`umpire_scheduler_writes_total{part="spec",result=%q}`, result))
 }
