@@ -59,38 +59,39 @@ func TestAnIdleSchedulerWritesNothingAndARestartMovesNothing(t *testing.T) {
 var decisionID = regexp.MustCompile(`Decision (\S+)\.`)
 
 func TestAServerRecordsTheDecisionAndIsNotNeeded(t *testing.T) {
-	f := parallelFleet(t, counts{"east": 100, "west": 100})
+	f := parallelFleet(t, counts{"east": 1000, "west": 1000})
 	addr := testkit.ReserveAddr(t)
-	decide := func(name string) (message string) {
-		t.Helper()
-		b := f.add(workload{name: name, replicas: 4, placement: evenly("east", "west"), split: "{}"})
-		return b.await(counts{"east": 2, "west": 2}, success).scheduled().Message
-	}
-	requireNoID := func(message string) {
-		t.Helper()
-		if decisionID.MatchString(message) {
-			t.Errorf("no server recorded this decision: %s", message)
-		}
-	}
 	p := f.start("--server", addr)
-	requireNoID(decide("early"))
-	if p.metric("umpire_scheduler_fallbacks_total") == 0 {
-		t.Error("the fallback is not counted")
+	var name string
+	// decide places one more workload, and returns the id in its message.
+	decide := func() string {
+		name = fmt.Sprint("web", len(f.bindings))
+		b := f.add(workload{name: name, replicas: 4, placement: evenly("east", "west"), split: "{}"})
+		match := decisionID.FindStringSubmatch(b.await(counts{"east": 2, "west": 2}, success).scheduled().Message)
+		if match == nil {
+			return ""
+		}
+		return match[1]
 	}
-	p.stop()
+	id := decide()
+	if id != "" || p.metric("umpire_scheduler_fallbacks_total") == 0 {
+		t.Errorf("with no server, want a fallback that is counted and no id, got the id %q", id)
+	}
 
 	s := testkit.Start(t, server.Config{GRPCAddr: addr})
-	f.start("--server", addr)
-	message := decide("recorded")
-	id := decisionID.FindStringSubmatch(message)
-	if id == nil {
-		t.Fatalf("want a decision's id in %q", message)
-	}
-	testkit.Eventually(t, "the server has the decision", func() bool {
-		return strings.Contains(testkit.HTTP(t, http.MethodGet, s.URL+"/v1/decisions/"+id[1], "").Body, f.fullName("recorded"))
+	testkit.Eventually(t, "a decision has an id", func() bool {
+		id = decide()
+		return id != ""
 	})
+	testkit.Eventually(t, "the server has that decision", func() bool {
+		return strings.Contains(testkit.HTTP(t, http.MethodGet, s.URL+"/v1/decisions/"+id, "").Body, f.fullName(name))
+	})
+
 	testkit.Must(t, s.Stop())
-	requireNoID(decide("late"))
+	id = decide()
+	if id != "" {
+		t.Errorf("after the server has stopped, got the id %q", id)
+	}
 }
 
 func TestShadowWritesNothing(t *testing.T) {

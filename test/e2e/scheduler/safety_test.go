@@ -5,6 +5,7 @@ package scheduler_test
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 	"github.com/umpire/umpire/internal/testkit"
 )
 
-// This file has the rows of the safety table in docs/scheduler-reference.md, in their order.
+// This file tests each row of the safety table in docs/scheduler-reference.md.
 
 // withAndWithoutSplit runs a test for Karmada's own strategy, and for the annotation.
 func withAndWithoutSplit(t *testing.T, test func(t *testing.T, split string)) {
@@ -117,6 +118,9 @@ func TestAMoveByChoiceWithNoRoomToGrowIsNotMade(t *testing.T) {
 		f := parallelFleet(t, counts{"east": 10, "west": 0})
 		b, _ := f.takeOver(web(counts{"east": 4}, evenly("east", "west"), split))
 		b.rebalance()
+		b.awaitLatest("has recorded the request", func(v version) bool {
+			return strings.Contains(v.Annotations[recordKey], `"trigger"`)
+		})
 		f.sync()
 		b.wentThrough(counts{"east": 4})
 	})
