@@ -95,6 +95,13 @@ func (o *Object) Notef(code notes.Code, field fieldpath.Path, format string, arg
 	return notes.WithField(note, field)
 }
 
+// TextNotef is Notef for a line, counted from 1, of a field that holds a text of several lines.
+func (o *Object) TextNotef(code notes.Code, field fieldpath.Path, line int, format string, args ...any) *umpirev1.Note {
+	line = o.document.LineInText(o.listPath.Join(field), line)
+	note := notes.InFilef(code, o.String(), o.file, line, "%s: %s: %s", o, field, fmt.Sprintf(format, args...))
+	return notes.WithField(note, field)
+}
+
 // Invalidf is Notef with the code INVALID_FIELD.
 func (o *Object) Invalidf(field fieldpath.Path, format string, args ...any) *umpirev1.Note {
 	return o.Notef(refusal.InvalidField, field, format, args...)

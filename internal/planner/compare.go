@@ -75,7 +75,7 @@ func compare(item *fleet.Item, s *fleet.Scenario) {
 func currentState(item *fleet.Item, s *fleet.Scenario) (targets []*umpirev1.PlanTarget, known bool) {
 	prior := s.Prior[item.Key()]
 	switch {
-	case prior != nil && prior.GetError() == nil:
+	case prior != nil && prior.HasResult():
 		return prior.GetTargets(), true
 	case prior != nil && prior.RemovedOnError:
 		return nil, true
@@ -126,7 +126,7 @@ func markLeaving(item *fleet.Item, current []*umpirev1.PlanTarget, s *fleet.Scen
 		}
 		switch {
 		case planned[name] != nil:
-		case !removed && item.GetError() != nil && !item.RemovedOnError: // what cannot be placed stays where it is
+		case !removed && !item.HasResult() && !item.RemovedOnError: // what cannot be placed stays where it is
 		case !removed && (item.OrphanedOn[name] || prior != nil && prior.OrphanedOn[name]):
 			orphaned = append(orphaned, name)
 			item.Changed = true

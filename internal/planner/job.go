@@ -140,6 +140,7 @@ func (e entry) isRemedies() bool { return e.GetAnswer() == umpirev1.PlanAnswer_P
 func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario) (*pass, error) {
 	p := &pass{fleet: f, scenario: scenario, hasItem: make(map[manifest.Key]bool, len(f.Units))}
 	p.scenario.Planned = make(map[fleet.ItemKey]*fleet.Item, len(f.Units))
+	p.scenario.Round = &fleet.Round{}
 	j.replyBytes = 0 // only the last pass goes into the reply
 	for i, unit := range f.Units {
 		j.Progress("planning", i, len(f.Units))

@@ -33,6 +33,7 @@ func (j *job) addItems(ctx context.Context, shown []entry, scenario fleet.Scenar
 // explain plans the units of the entries again, only for their explanations.
 func (j *job) explain(ctx context.Context, entries []entry, scenario fleet.Scenario) error {
 	scenario.Explain = true
+	scenario.Round = &fleet.Round{}
 	explained := map[fleet.ItemKey]*fleet.Item{}
 	for _, e := range entries {
 		if explained[e.Key()] == nil && e.unit != nil {

@@ -136,6 +136,10 @@ func (sim *lossSimulator) simulate(ctx context.Context, lost clusterGroup) (*ump
 	t := &lossTrial{lossSimulator: sim, lost: lost, scenario: sim.scenario, ledger: sim.ledger.Branch()}
 	t.scenario.Without = slices.Concat(sim.scenario.Without, lost.members)
 	workloads := sim.workloadsOn(lost.members)
+	t.scenario.Round = fleet.RoundOf()
+	for _, w := range workloads {
+		t.scenario.Round.Only[w.Key().Key] = !w.Workload.Redundant
+	}
 	outcomes := make([]outcome, len(workloads))
 	for i, w := range workloads {
 		var err error

@@ -44,6 +44,7 @@ func (j *job) sweep(ctx context.Context, sc scale, workload entry, s fleet.Scena
 		j.Progress("sweeping", step, steps)
 		total := sc.from + int32(step)
 		s.Scale[sc.key.Key] = total
+		s.Round = fleet.RoundOf(sc.key.Key)
 		item, err := workload.replan(ctx, &s)
 		if err != nil || item == nil {
 			return result, err

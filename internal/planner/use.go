@@ -29,9 +29,9 @@ func (u usage) addRunning(item *fleet.Item) {
 
 // addPlanned adds the item's result. An item that has no result of its own stays as it was in the earlier plan, or now.
 func (u usage) addPlanned(item, earlier *fleet.Item) {
-	hasResult := item.GetError() == nil && item.Workload != nil
+	hasResult := item.HasResult() && item.Workload != nil
 	switch {
-	case item.RemovedOnError || item.GetError() == nil && len(item.GetTargets()) == 0:
+	case item.RemovedOnError || item.HasResult() && len(item.GetTargets()) == 0:
 	case hasResult:
 		for _, t := range item.GetTargets() {
 			u.add(item.Workload, t.GetName(), fleet.EffectiveReplicas(t))

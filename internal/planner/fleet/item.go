@@ -41,6 +41,8 @@ type Item struct {
 	OrphanedOn map[string]bool
 	// RemovedOnError says that the item's error removes it from every target. After any other error it stays.
 	RemovedOnError bool
+	// PlacedDespiteError says that its targets are all that it runs on, although it has an error.
+	PlacedDespiteError bool
 	// KeptWithoutPolicy says that the item stays where it is while its object exists, even with no policy.
 	KeptWithoutPolicy bool
 	// State is what a control plane would remember. Only the system that sets it knows its type.
@@ -103,6 +105,9 @@ func NewItem(system string, answer umpirev1.PlanAnswer, apiVersion string, key m
 func (i *Item) Key() ItemKey {
 	return ItemKey{manifest.KeyOf(i.GetApiVersion(), i.GetKind(), i.GetNamespace(), i.GetName()), i.GetSystem()}
 }
+
+// HasResult reports whether its targets say where it will be.
+func (i *Item) HasResult() bool { return i.GetError() == nil || i.PlacedDespiteError }
 
 // Check finds a bug in a system that would give a wrong plan with no warning.
 func (i *Item) Check(s *Scenario) error {

@@ -88,7 +88,7 @@ func New(objects *manifest.Objects) *Fleet {
 	return &Fleet{Objects: objects, Unselected: map[manifest.Key]Unit{}, Inputs: map[manifest.Key]bool{}}
 }
 
-// Unit is the smallest part of a fleet that can be planned alone, such as one workload.
+// Unit is the smallest part of a fleet that can be planned, such as one workload. It may share room with its Round.
 // Planning it under one scenario does not affect its answer under another. It is not safe for concurrent use.
 type Unit interface {
 	// Plan returns the unit's items. It fails only if ctx ends.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -14,6 +15,7 @@ import (
 	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/scheduler"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -29,6 +31,13 @@ type binding struct {
 	// healthy says that every cluster reports the resource as healthy.
 	healthy     bool
 	scheduledAt *metav1.Time
+
+	name    string
+	created time.Time
+	// record is nil unless umpire-scheduler has the binding, and has decided for it.
+	record *scheduler.Record
+	// reportsReady says that a cluster reports ready replicas.
+	reportsReady bool
 }
 
 // demand is what Karmada writes into a binding from a resource and its policy. It stays when the policy is gone.
@@ -38,6 +47,7 @@ type demand struct {
 	replicas     int32
 	requirements *core.Requirements
 	options      *bindingOptions
+	priority     int32
 }
 
 type objectReference struct {
@@ -58,9 +68,11 @@ type bindingSpec struct {
 	Resource      objectReference `json:"resource"`
 	Placement     json.RawMessage `json:"placement"`
 	PropagateDeps bool            `json:"propagateDeps"`
-	Priority      *struct{}       `json:"schedulePriority"`
-	Replicas      int32           `json:"replicas"`
-	Requirements  *struct {
+	Priority      *struct {
+		Value int32 `json:"priority"`
+	} `json:"schedulePriority"`
+	Replicas     int32 `json:"replicas"`
+	Requirements *struct {
 		Request capacity.Quantities `json:"resourceRequest"`
 	} `json:"replicaRequirements"`
 }
@@ -71,7 +83,15 @@ type bindingStatus struct {
 }
 
 type clusterHealth struct {
-	Health string `json:"health"`
+	Health string          `json:"health"`
+	Status json.RawMessage `json:"status"`
+}
+
+func (c clusterHealth) reportsReady() bool {
+	var status struct {
+		Ready *int32 `json:"readyReplicas"`
+	}
+	return json.Unmarshal(c.Status, &status) == nil && status.Ready != nil
 }
 
 // placesResource is false for the binding of a dependency, which only follows other bindings. The binding may be nil.
@@ -145,6 +165,15 @@ func (r bindingReader) read(o *manifest.Object) (*binding, *umpirev1.Note) {
 		ref:    spec.Resource, claim: claimedBy(o).Key, propagatesDeps: spec.PropagateDeps,
 		hasPriority: spec.Priority != nil, scheduledAt: status.ScheduledAt,
 		healthy: len(status.ByCluster) > 0 && !slices.ContainsFunc(status.ByCluster, mayBeUnhealthy),
+		name:    o.Name, created: o.Meta.CreationTimestamp.Time,
+	}
+	if b.options.SchedulerName == umpireScheduler {
+		b.record = scheduler.ReadRecord(o.Meta.Annotations[scheduler.RecordKey])
+		b.reportsReady = slices.ContainsFunc(status.ByCluster, clusterHealth.reportsReady)
+	}
+	if b.record != nil {
+		// The status says that a request is answered only when its moves are done.
+		b.Fresh = spec.TriggeredAt != nil && spec.TriggeredAt.After(b.record.Inputs.Trigger)
 	}
 	b.ref.Namespace = cmp.Or(b.ref.Namespace, o.Namespace)
 	return b, nil
@@ -167,6 +196,9 @@ func (r bindingReader) placement(text string) (placement *core.Placement, valid 
 func (s *bindingSpec) demand(placement *core.Placement) demand {
 	d := demand{placement: placement, replicas: s.Replicas, options: new(s.bindingOptions)}
 	d.options.setDefaults()
+	if s.Priority != nil {
+		d.priority = s.Priority.Value
+	}
 	if s.Requirements != nil {
 		d.requirements = &core.Requirements{Request: s.Requirements.Request.Minus()}
 	}

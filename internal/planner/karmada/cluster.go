@@ -76,6 +76,8 @@ type clusters struct {
 	*core.Snapshot
 	// all is sorted by name.
 	all []*cluster
+	// members is the same clusters, as the scheduler takes them.
+	members []*core.Cluster
 	// fromPolicyNames says that no Cluster is given, so these are the clusters that policies name.
 	fromPolicyNames bool
 	// haveNoExecuteTaint saves a search of each item's targets.
@@ -90,14 +92,13 @@ func loadClusters(f *fleet.Fleet, policies []*policy) *clusters {
 	} else {
 		cs.all = readClusters(f, objects)
 	}
-	var members []*core.Cluster
 	for _, c := range cs.all {
-		members = append(members, c.Cluster)
+		cs.members = append(cs.members, c.Cluster)
 		evicts := func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute }
 		cs.haveNoExecuteTaint = cs.haveNoExecuteTaint || slices.ContainsFunc(c.Taints, evicts)
 		f.PlacementClusters = append(f.PlacementClusters, c.Name)
 	}
-	cs.Snapshot = core.NewSnapshot(members)
+	cs.Snapshot = core.NewSnapshot(cs.members)
 	for _, p := range policies {
 		cs.warnAboutUnknown(f, p.Object, core.PlacementPath, p.spec.Placement.Affinities())
 	}

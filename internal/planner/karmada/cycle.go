@@ -2,6 +2,7 @@ package karmada
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/umpire/umpire/internal/capacity"
@@ -26,20 +27,32 @@ type cycle struct {
 	log       notes.Log
 }
 
-func (c *cycle) run() {
+// prepare takes the first step. It reports whether there is a binding to schedule.
+func (c *cycle) prepare() bool {
 	c.next = new(*c.before)
 	c.next.source = c.resource
 	c.next.counted = cmp.Or(c.binding, c.before.counted)
+	if c.binding != nil {
+		c.next.schedulingSuspended = c.binding.options.Suspension.Scheduling
+	}
 	c.item.State = c.next
 	c.log.Warn(c.warnings...)
 	c.updateBinding()
 	c.request = c.newRequest()
+	return c.item.Error == nil && c.next.bound
+}
+
+func (c *cycle) run(ctx context.Context) {
+	isBound := c.prepare()
 	c.setWorkload()
-	if c.item.Error != nil || !c.next.bound {
+	if !isBound {
 		return
 	}
 	c.markPreserved(c.before.Clusters)
-	if !c.schedule() {
+	c.requestFreshSchedule()
+	if c.isForUmpire() {
+		c.scheduleAsUmpire(ctx)
+	} else if !c.schedule() {
 		return
 	}
 	c.item.Targets = planTargets(c.next.Clusters, c.request.IsWorkload())
@@ -76,6 +89,13 @@ func (c *cycle) updateBinding() {
 
 func (c *cycle) demandUnder(p *policy) demand {
 	d := demand{placement: p.scheduler.Placement(), options: &p.options.bindingOptions}
+	switch {
+	case c.Namespace == "": // a ClusterResourceBinding has no priority
+	case p.missingClass != "":
+		d.priority = c.before.priority
+	default:
+		d.priority = p.schedulePriority
+	}
 	if w := c.workload; w != nil {
 		d.replicas, d.requirements = w.replicasIn(c.scenario, c.Key), w.requirements
 	}

@@ -16,8 +16,10 @@ import (
 // priorityClassKind is not one of Karmada's own kinds: a policy can propagate it.
 var priorityClassKind = fleet.Kind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
 
-// builtInPriorityClasses are on every API server.
-var builtInPriorityClasses = []string{"system-cluster-critical", "system-node-critical"}
+// builtInPriorities has the classes that are on every API server.
+var builtInPriorities = map[string]int32{
+	"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000,
+}
 
 // findMissingObjects records what the policy needs and the manifests lack.
 func (p *policy) findMissingObjects(f *fleet.Fleet) {
@@ -32,13 +34,20 @@ func (p *policy) findMissingObjects(f *fleet.Fleet) {
 		}
 	}
 	name := p.options.SchedulePriority.Class
-	if name == "" || slices.Contains(builtInPriorityClasses, name) {
+	p.schedulePriority = builtInPriorities[name]
+	if name == "" || p.schedulePriority != 0 {
 		return
 	}
 	key := manifest.Key{Group: priorityClassKind.Group, Kind: priorityClassKind.Kind, Name: name}
 	f.Inputs[key] = true
-	if f.Objects.Get(key) == nil {
+	class := f.Objects.Get(key)
+	if class == nil {
 		p.missingClass = name
+		return
+	}
+	err := class.Decode(&p.schedulePriority, "value")
+	if err != nil {
+		f.Warn(err)
 	}
 }
 

@@ -28,6 +28,7 @@ type hub struct {
 	changedClusters map[*hub][]string
 	groupSizes      func() map[labelledGroup]int
 	unusedExplained int
+	umpire          umpirePreview
 }
 
 // Load adds a unit for each resource that Karmada propagates, and for each cluster if there are remedies.
@@ -40,6 +41,7 @@ func (System) Load(f *fleet.Fleet) {
 	h.clusters = loadClusters(f, h.policies.all)
 	for _, p := range h.policies.all {
 		p.compile(h.clusters)
+		p.readSplit(f, h.clusters)
 	}
 	h.bindings = loadBindings(f)
 	h.rebalancers = loadRebalancers(f, h.bindings)
@@ -51,6 +53,7 @@ func (System) Load(f *fleet.Fleet) {
 	h.addUnits(h.resources)
 	h.reportUnusedPolicies()
 	h.overrides.reportUnused(f)
+	warnAboutSplitKeys(f)
 	warnAboutTaintPolicies(f, h.clusters)
 }
 

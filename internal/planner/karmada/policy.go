@@ -30,6 +30,9 @@ type policy struct {
 	// missingOverrides and missingClass are what the policy waits for.
 	missingOverrides []string
 	missingClass     string
+	// schedulePriority is the value of its PriorityClass.
+	schedulePriority int32
+	split            splitAnnotation
 }
 
 type policies struct {
@@ -95,6 +98,7 @@ func (h *hub) reportUnusedPolicies() {
 		case !p.used:
 			f.Warn(p.Notef(policyUnused, match.SelectorsPath, "it matches none of the resources given.%s", h.whyUnused(p)))
 			f.Warn(p.warnings...)
+			f.Warn(p.split.mistakes...)
 		case p.refused != nil:
 			// It may lose every resource to a better policy. Then no item has its error.
 			f.Warn(p.refused)

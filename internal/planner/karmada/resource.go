@@ -44,6 +44,9 @@ type savedState struct {
 	// rebalancers is those that have already asked for a fresh schedule.
 	rebalancers []*manifest.Object
 
+	// decided is the last decision of umpire-scheduler, or nil.
+	decided *umpireDecision
+
 	// source is the resource as the earlier plan read it, and sent is the version that the clusters have.
 	// Both are nil if the state comes from the manifests.
 	source *resource
@@ -52,26 +55,34 @@ type savedState struct {
 
 // Plan implements fleet.Unit. It returns one item, or none if the resource is not placed and was not placed before.
 func (r *resource) Plan(ctx context.Context, s *fleet.Scenario) ([]*fleet.Item, error) {
+	c := r.newCycle(s)
+	if c == nil {
+		return nil, ctx.Err()
+	}
+	c.item.KeptWithoutPolicy = true // for a change that leaves no object of Karmada, and so no unit
+	c.item.Scalable = r.workload.isScalable()
+	if r.binding != nil {
+		c.item.SetCurrent(planTargets(r.binding.Clusters, r.workload != nil || r.binding.replicas > 0))
+	}
+	c.run(ctx)
+	if c.item.Render == nil { // otherwise rendering has done this
+		r.setCurrentSizes(c.item, s)
+	}
+	c.item.AddNotes(&c.log)
+	return []*fleet.Item{c.item}, ctx.Err()
+}
+
+// newCycle returns nil if the resource is not placed and was not placed before.
+func (r *resource) newCycle(s *fleet.Scenario) *cycle {
 	saved := r.stateIn(s)
 	if !r.isPlaced() && !saved.bound {
-		return nil, ctx.Err()
+		return nil
 	}
 	if r.unread {
 		r.template, r.unread = r.hub.newTemplate(r.Object), false
 	}
 	item := fleet.NewItem(systemName, umpirev1.PlanAnswer_PLAN_ANSWER_CLUSTERS, r.APIVersion, r.Key)
-	item.KeptWithoutPolicy = true // for a change that leaves no object of Karmada, and so no unit
-	item.Scalable = r.workload.isScalable()
-	if r.binding != nil {
-		item.SetCurrent(planTargets(r.binding.Clusters, r.workload != nil || r.binding.replicas > 0))
-	}
-	c := &cycle{resource: r, scenario: s, item: item, before: saved, log: notes.Log{Explaining: s.Explain}}
-	c.run()
-	if item.Render == nil { // otherwise rendering has done this
-		r.setCurrentSizes(item, s)
-	}
-	item.AddNotes(&c.log)
-	return []*fleet.Item{item}, ctx.Err()
+	return &cycle{resource: r, scenario: s, item: item, before: saved, log: notes.Log{Explaining: s.Explain}}
 }
 
 // stateIn returns the result of the first plan if there is one, and otherwise what the manifests record.
@@ -87,6 +98,9 @@ func (r *resource) stateIn(s *fleet.Scenario) *savedState {
 	}
 	saved.bound = b.placesResource()
 	saved.State, saved.demand, saved.propagatesDeps = b.State, b.demand, b.propagatesDeps
+	if b.record != nil {
+		saved.decided = &umpireDecision{record: b.record}
+	}
 	if b.requirements == nil && b.ref.ResourceVersion == "" && r.workload != nil {
 		saved.requirements = r.workload.requirements // the binding is written by hand
 	}

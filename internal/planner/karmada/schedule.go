@@ -16,7 +16,7 @@ import (
 
 // schedule sets the next clusters. It reports false if it gives the item an error.
 func (c *cycle) schedule() bool {
-	c.requestFreshSchedule()
+	c.handBack()
 	if c.isUnscheduled() {
 		c.dropRemovedClusters()
 		return true
@@ -29,10 +29,7 @@ func (c *cycle) schedule() bool {
 	} else if !c.reschedule(trigger) {
 		return false
 	}
-	c.item.NeedsSeveralTargets = len(c.next.placement.Spread) > 0
-	if w := c.item.Workload; w != nil {
-		w.Redundant = !c.dividesReplicas() && len(c.next.placement.Spread) == 0 && len(c.next.Clusters) > 1
-	}
+	c.markRedundancy()
 	if trigger == nil && b.Fresh {
 		c.log.Warnf(notScheduled, c.String(), "A reschedule is requested, but no policy claims it. "+
 			"Karmada's scheduler sees the request only when a cluster next changes.")
@@ -40,13 +37,18 @@ func (c *cycle) schedule() bool {
 	return true
 }
 
-// isUnscheduled reports whether Karmada's scheduler leaves the binding alone, whatever has changed.
-func (c *cycle) isUnscheduled() bool {
-	if c.binding != nil {
-		c.next.schedulingSuspended = c.binding.options.Suspension.Scheduling
+// markRedundancy says which losses of a cluster are worth trying.
+func (c *cycle) markRedundancy() {
+	c.item.NeedsSeveralTargets = len(c.next.placement.Spread) > 0
+	if w := c.item.Workload; w != nil {
+		w.Redundant = !c.dividesReplicas() && len(c.next.placement.Spread) == 0 && len(c.next.Clusters) > 1
 	}
+}
+
+// isUnscheduled reports whether the binding's scheduler leaves it alone, whatever has changed.
+func (c *cycle) isUnscheduled() bool {
 	switch name := c.next.options.SchedulerName; {
-	case name != defaultScheduler:
+	case name != defaultScheduler && name != umpireScheduler:
 		c.log.Warnf(fleet.NotModelled, c.String(), "Karmada's own scheduler ignores it, because its schedulerName is %s. "+
 			"The plan does not know what that scheduler does, and shows it unchanged (%s).",
 			prose.Quote(name), formatTargets(c.request.Clusters))
@@ -64,6 +66,11 @@ func (c *cycle) warnAboutSuspendedScheduling() {
 	b := c.request
 	c.log.Explainf(leftAlone, "", "Karmada does not schedule it, because its binding has suspension.scheduling.")
 	if c.scheduler.Trigger(b) == nil {
+		return
+	}
+	if c.next.options.SchedulerName == umpireScheduler {
+		c.log.Warnf(notScheduled, c.String(), "Its binding has suspension.scheduling, so it stays as it is (%s).",
+			formatTargets(b.Clusters))
 		return
 	}
 	if outcome := c.otherOutcome(&notes.Log{}); outcome != "" {

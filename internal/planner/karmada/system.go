@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/umpire/umpire/internal/planner/fleet"
+	"github.com/umpire/umpire/internal/scheduler"
 )
 
 const (
@@ -50,5 +51,5 @@ func (System) Kinds() []fleet.Kind {
 
 // IsControllerKey implements fleet.System.
 func (System) IsControllerKey(key string) bool {
-	return strings.HasPrefix(key, claimPrefix) || strings.HasPrefix(key, clusterClaimPrefix)
+	return strings.HasPrefix(key, claimPrefix) || strings.HasPrefix(key, clusterClaimPrefix) || key == scheduler.RecordKey
 }

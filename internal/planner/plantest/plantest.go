@@ -33,6 +33,7 @@ func Plan(t testing.TB, f *fleet.Fleet, s fleet.Scenario) []*fleet.Item {
 	t.Helper()
 	var items []*fleet.Item
 	s.Planned = map[fleet.ItemKey]*fleet.Item{}
+	s.Round = &fleet.Round{}
 	for _, unit := range f.Units {
 		planned, err := unit.Plan(t.Context(), &s)
 		if err != nil {
