@@ -136,6 +136,9 @@ func (b *Binding) Evict(cluster string) {
 // IsEvicting reports whether it has a graceful eviction task.
 func (b *Binding) IsEvicting() bool { return len(b.evictions) > 0 }
 
+// IsEvictedFrom reports whether it has a graceful eviction task for a cluster.
+func (b *Binding) IsEvictedFrom(cluster string) bool { return !b.evictions[cluster].IsZero() }
+
 // endEvictions follows Karmada, which counts no replicas and takes the last health that was reported.
 func (b *Binding) endEvictions() {
 	if !b.IsEvicting() {
