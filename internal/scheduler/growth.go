@@ -14,7 +14,9 @@ const maxBackOffs = 5
 func (j *job) readReports() {
 	j.notePromiseReported()
 	if !j.reportsReady() {
-		j.next.Growth = nil
+		if !j.DispatchSuspended {
+			j.next.Growth = nil // all that can be known of such a kind is that replicas which are held back do not run
+		}
 		return
 	}
 	j.forgetStaleReports()
@@ -91,6 +93,15 @@ func (j *job) starting() counts {
 			return 0
 		}
 		return n - max(from, j.ready[name])
+	})
+}
+
+// running returns the replicas that may be running. A stale report cannot show that a replacement is ready,
+// but it may still be true, so it protects the replicas that it counts.
+func (j *job) running() counts {
+	starting := j.starting()
+	return j.current.mapped(func(name string, n int32) int32 {
+		return max(n-starting[name], min(n, j.reportedReady(name)))
 	})
 }
 
@@ -176,7 +187,7 @@ func (j *job) noteGrowth(next counts) {
 	if len(gains) > 0 {
 		j.notePromise(gains, next)
 	}
-	if j.ready == nil || len(gains) == 0 && j.next.Growth == nil {
+	if j.ready == nil && !j.DispatchSuspended || len(gains) == 0 && j.next.Growth == nil {
 		return
 	}
 	growth := Growth{From: counts{}, Stale: counts{}}

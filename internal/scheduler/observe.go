@@ -199,8 +199,8 @@ func (j *job) needsDecision() bool {
 		return true // room may have appeared
 	case j.next.Outcome.Rebalancing && j.isAtRest() && j.mayMoveByChoice():
 		return true
-	case !j.pass.Recheck:
-		return false
+	case !j.pass.Recheck && j.Status.Reason == Success && j.Status.ObservedGeneration == j.Generation:
+		return false // any other binding may have missed a change of the clusters, while it could not be decided
 	case j.settings != nil:
 		_, keeps := j.item(j.next.goal()).Keeps()
 		return !keeps

@@ -30,6 +30,7 @@ type World struct {
 	Bindings []*Binding
 	// Recheck asks to test the bindings that are at rest against the clusters. Set it at the start,
 	// and after a cluster is added or removed, or its labels, spec or APIs change.
+	// Keep it set until all the writes of such a pass have succeeded.
 	Recheck bool
 }
 

@@ -121,7 +121,7 @@ func editsOf(kinds ...string) *rapid.Generator[edit] {
 			total: evenly[int32](t, "total", 2, 0, 1, 3, 4, 6, 9, 14), wait: seconds(t, "wait", 90, 0, 5, 15, 40, 150, 400),
 		}
 		switch e.kind {
-		case "add", "add another's", "place", "annotate":
+		case "add", "add another's", "place", "annotate", "take over":
 			e.placement, e.split = drawPlacement(t), evenly(t, "split", append(splits, split{}, split{}, splits[1])...)
 			e.priority, e.cpus = evenly[int32](t, "priority", 0, 1, 2), evenly[int64](t, "cpus", 1, 1, 2)
 			e.api = evenly(t, "api", hubmodel.Deployment, hubmodel.Deployment, hubmodel.Deployment, hubmodel.Deployment,
@@ -267,26 +267,32 @@ func (s *simulation) addApp(e edit) *app {
 
 // addOthers adds a binding that another scheduler has spread with no regard for room.
 func (s *simulation) addOthers(e edit) {
-	if len(s.hub.Members) == 0 {
+	e.api, e.placement = hubmodel.Deployment, placement{strategy: karmada.StaticWeight}
+	members := s.allowed(&app{Binding: &hubmodel.Binding{}})
+	if len(members) == 0 {
 		return
 	}
-	e.api = hubmodel.Deployment
 	replicas := map[string]int32{}
 	for i := range int(e.total) {
-		replicas[s.hub.Members[(e.cluster+i%2)%len(s.hub.Members)].Name]++
+		replicas[members[(e.cluster+i%2)%len(members)].Name]++
 	}
 	a := s.addApp(e)
 	a.PlaceAsOther(replicas)
 	s.logf("  it is on [%s]", a)
 }
 
-func (s *simulation) takeOver(edit) {
+// takeOver gives us the other scheduler's bindings, half of the time under another placement.
+func (s *simulation) takeOver(e edit) {
 	for _, a := range s.apps {
-		if !a.Ours {
-			a.TakeOver()
-			s.seen[tookOver]++
-			s.logf("take over %s", a.Key)
+		if a.Ours {
+			continue
 		}
+		if e.cluster%2 == 1 {
+			a.placement = e.placement
+		}
+		a.SetPlacement(a.placement.build()).TakeOver()
+		s.seen[tookOver]++
+		s.logf("take over %s, %s", a.Key, a.placement)
 	}
 }
 

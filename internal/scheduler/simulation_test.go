@@ -153,6 +153,7 @@ func (s *simulation) decide() scheduler.Plan {
 }
 
 func (s *simulation) pass() {
+	isRecheck := s.hub.Recheck
 	plan := s.decide()
 	s.checkRoom(plan.Writes)
 	for _, w := range plan.Writes {
@@ -160,38 +161,35 @@ func (s *simulation) pass() {
 		s.logWrite(a, w)
 		s.checkWrite(a, w)
 		s.lastWrite = s.hub.Now
-		if !s.apply(a, w) {
+		switch s.apply(a, w) {
+		case conflicted:
+			s.hub.Recheck = isRecheck
+		case killed:
+			s.hub.Recheck = true
 			return
 		}
 	}
 }
 
-// apply makes a write, unless a fault is due. It reports whether the scheduler is still running.
-func (s *simulation) apply(a *app, w scheduler.Write) bool {
-	fault := s.fault
-	if fault == "" || !changesClusters(w) {
-		s.hub.Apply(w)
-		a.noteWrite(w)
-		return true
+// apply makes a write, or as much of it as a fault allows. It returns that fault.
+func (s *simulation) apply(a *app, w scheduler.Write) (fault premise) {
+	if s.fault != "" && changesClusters(w) {
+		fault, s.fault = s.fault, ""
+		s.seen[fault]++
+		s.logf("%s", fault)
 	}
-	s.fault = ""
-	s.seen[fault]++
-	s.logf("%s", fault)
-	if fault == conflicted {
-		a.Edit(func(*scheduler.Binding) {}) // as an edit of the template does
-		return true
+	switch fault {
+	case conflicted:
+		s.hub.Apply(scheduler.Write{Binding: w.Binding}) // another writer's change is an event
+		return fault
+	case killed:
+		w.Status = nil
 	}
-	w.Status = nil
 	s.hub.Apply(w)
-	a.noteWrite(w)
-	s.hub.Recheck = true
-	return false
-}
-
-func (a *app) noteWrite(w scheduler.Write) {
 	if w.Spec != nil && w.Spec.Record != "" {
 		a.highestTotal = a.Replicas
 	}
+	return fault
 }
 
 func changesClusters(w scheduler.Write) bool {
@@ -233,7 +231,7 @@ func (s *simulation) comeToRest() {
 	end := s.hub.Now.Add(3 * time.Hour)
 	for s.hub.Now.Sub(s.lastWrite) <= hubmodel.GracePeriod || !s.lastPlan.Wake.IsZero() {
 		for _, m := range s.hub.Members {
-			m.Failing = false
+			m.Failing, m.StartDelay = false, min(m.StartDelay, readyTimeout/2)
 			if m.Room() < 0 { // some pods could never start
 				m.CPUs -= m.Room() / 1000
 				s.logf("%s grows to %d CPUs", m.Name, m.CPUs)

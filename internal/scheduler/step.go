@@ -24,7 +24,7 @@ func (j *job) mustStay(goal, leaving counts) int64 {
 		return noPlace
 	}
 	// Those that never started protect nothing. All others stay until every replacement is ready.
-	running := leaving.above(j.starting()).sum() - j.preempted
+	running := j.running().above(goal).sum() - j.preempted
 	if j.Replicas < j.next.Inputs.Total || j.isTakeover && !j.isRuleOnly() {
 		running = min(running, awaited+noPlace) // a lower total needs no replacements
 	}
@@ -47,7 +47,7 @@ func (j *job) awaited(goal counts) int64 {
 func (j *job) bestOf(replicas counts, n int64) counts {
 	others := j.current.above(replicas)
 	ready := j.ready.above(others).atMost(replicas)
-	old := replicas.above(j.starting())
+	old := j.running().above(others).atMost(replicas)
 	chosen := ready.first(n)
 	chosen = chosen.plus(old.above(chosen).first(n - chosen.sum()))
 	return chosen.plus(replicas.above(chosen).first(n - chosen.sum()))
