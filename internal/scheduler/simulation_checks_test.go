@@ -101,14 +101,13 @@ func (s *simulation) checkLosses(a *app, next map[string]int32, mayLose int32) {
 	}
 	var before, after, dropped int32
 	for name, n := range live {
-		protected, ready := min(n, a.Ready(name), a.ReportedReady(name)), min(n, next[name], a.Ready(name))
-		if a.API == hubmodel.Worker {
-			protected = min(n, a.Ready(name))
-		}
-		before, after, dropped = before+protected, after+ready, dropped+max(0, protected-next[name])
+		protected := min(n, a.Ready(name), a.ReportedReady(name))
+		before, after = before+protected, after+min(n, next[name], a.Ready(name))
+		dropped += max(0, protected-next[name])
 	}
-	if a.API == hubmodel.Worker && !a.DispatchSuspended {
-		after = sumOf(next) // it reports no count, so room has to be enough
+	if a.API == hubmodel.Worker {
+		before, after = sumOf(live), sumOf(next) // it reports no count, so room has to be enough
+		s.checkSuspendedWorker(a, next)
 	}
 	needed := a.Replicas
 	if a.highestTotal == a.Replicas {
@@ -122,6 +121,25 @@ func (s *simulation) checkLosses(a *app, next map[string]int32, mayLose int32) {
 		s.seen[preempted]++
 	case dropped > 0 && a.highestTotal == a.Replicas && a.API == hubmodel.Deployment:
 		s.seen[movedReady]++
+	}
+}
+
+// checkSuspendedWorker checks that it leaves no cluster on which it runs, while its replacements are held back.
+func (s *simulation) checkSuspendedWorker(a *app, next map[string]int32) {
+	if !a.DispatchSuspended || a.highestTotal > a.Replicas {
+		return
+	}
+	var dropped, heldBack int32
+	for name, n := range s.live(a) {
+		if next[name] == 0 {
+			dropped += min(n, a.Ready(name))
+		}
+	}
+	for name, n := range next {
+		heldBack += max(0, n-s.hub.Member(name).Pods(a.Binding))
+	}
+	if dropped > 0 && sumOf(next)-heldBack < a.Replicas {
+		s.failf(a, "it drops %d running replicas, while %d are held back", dropped, heldBack)
 	}
 }
 
@@ -250,7 +268,7 @@ func (s *simulation) checkFailure(a *app) {
 	switch {
 	case a.settings().isBounded:
 	case !a.readsRoom():
-		if least == a.Replicas {
+		if least == a.Replicas && a.placement.terms == nil { // these strategies take the first term, with room or not
 			s.failf(a, "it says %s, but each of its clusters has room for all its replicas", a.Status.Reason)
 		}
 	case held+free >= a.Replicas:

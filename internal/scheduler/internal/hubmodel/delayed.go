@@ -13,12 +13,16 @@ type change[T comparable] struct {
 	arrival time.Time
 }
 
-func (d *delayed[T]) send(value T, arrival time.Time) {
-	last := d.value
+// latest returns the value that was sent last.
+func (d *delayed[T]) latest() T {
 	if len(d.queue) > 0 {
-		last = d.queue[len(d.queue)-1].value
+		return d.queue[len(d.queue)-1].value
 	}
-	if value != last {
+	return d.value
+}
+
+func (d *delayed[T]) send(value T, arrival time.Time) {
+	if value != d.latest() {
 		d.queue = append(d.queue, change[T]{value, arrival})
 	}
 }

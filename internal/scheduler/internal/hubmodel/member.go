@@ -81,6 +81,15 @@ func (m *Member) Delete() {
 	}
 }
 
+// Pods counts the pods of a binding that exist there, or whose Work is on its way.
+func (m *Member) Pods(b *Binding) int32 {
+	w := m.works[b.Key]
+	if w == nil {
+		return 0
+	}
+	return w.spec.latest().replicas
+}
+
 // Holds counts the replicas of a binding that take room there, or will when its Work has arrived.
 func (m *Member) Holds(b *Binding) int32 {
 	w := m.works[b.Key]
