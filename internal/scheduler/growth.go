@@ -51,6 +51,9 @@ func (j *job) notePromiseReported() {
 	if promise == nil || !promise.ReportedAt.IsZero() {
 		return
 	}
+	if j.DispatchSuspended && !j.reportsReady() {
+		return // its reports have no count, and are about the replicas that it had before
+	}
 	for name := range promise.Replicas {
 		if j.reported(name, j.current[name]) < j.current[name] && !j.isOverdue() {
 			return

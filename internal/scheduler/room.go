@@ -29,7 +29,7 @@ func (p *pass) unseen(b *Binding, target karmada.TargetCluster) int32 {
 	unreported := target.Replicas - b.reported(target.Name, target.Replicas)
 	if b.Record != nil && b.Record.Clusters[target.Name] == target.Replicas {
 		promise := b.Record.Promise
-		if promise == nil || !p.isOpen(promise) {
+		if promise == nil || !p.isOpen(promise) || p.isAbandoned(b) {
 			return unreported
 		}
 		return max(unreported, min(target.Replicas, promise.Replicas[target.Name]))
@@ -51,6 +51,17 @@ func (p *pass) isOpen(promise *Promise) bool {
 	end := promise.ReportedAt.Add(p.SummaryLag)
 	p.wakeAt(end)
 	return p.Now.Before(end)
+}
+
+// isAbandoned reports whether a binding's promise is old, and nothing will note that it has been reported.
+// That is so if the binding is no longer ours, or cannot be decided. Its replicas must not count twice for ever.
+func (p *pass) isAbandoned(b *Binding) bool {
+	if b.Ours && b.Status.Reason != SchedulerError || b.DispatchSuspended {
+		return false
+	}
+	end := b.Record.Outcome.At.Add(p.ReadyTimeout + p.SummaryLag)
+	p.wakeAt(end)
+	return !p.Now.Before(end)
 }
 
 // promise takes the room of some replicas from a cluster.
