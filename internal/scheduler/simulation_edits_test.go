@@ -62,7 +62,6 @@ type split struct {
 }
 
 var splits = []split{
-	{},
 	{text: "{}"},
 	{text: "{balanced: {maxMoves: 2}}"},
 	{text: "{targets: [{labelSelector: region=eu, tier: 1}]}"},
@@ -86,9 +85,13 @@ func seconds(t *rapid.T, label string, values ...time.Duration) time.Duration {
 	return evenly(t, label, values...) * time.Second
 }
 
-func drawMember(t *rapid.T) member {
+func (th theme) drawMember(t *rapid.T) member {
+	cpus := []int64{20, 4, 6, 8, 12, 30}
+	if th.isCrowded {
+		cpus = []int64{8, 4, 6, 12}
+	}
 	return member{
-		cpus: evenly[int64](t, "cpus", 20, 4, 6, 8, 12), region: evenly(t, "region", "us", "eu"),
+		cpus: evenly(t, "cpus", cpus...), region: evenly(t, "region", "us", "eu"),
 		delivery: seconds(t, "delivery", 0, 0, 5, 10), start: seconds(t, "start", 10, 0, 5, 30, 60, 200),
 		report: seconds(t, "report", 0, 0, 5, 15, 40), summary: seconds(t, "summary", 0, 10, 25),
 	}
@@ -114,34 +117,65 @@ func drawPlacement(t *rapid.T) placement {
 	return p
 }
 
-func editsOf(kinds ...string) *rapid.Generator[edit] {
+// theme narrows a scenario, so that edits which matter only together do meet.
+type theme struct {
+	kinds []string
+	// waits is in seconds.
+	waits   []time.Duration
+	maxApps int
+	// isCrowded gives every binding an annotation, and the clusters little room.
+	isCrowded bool
+}
+
+func themes() []theme {
+	all := append([]string{"scale", "scale", "place", "place", "annotate", "add"}, slices.Sorted(maps.Keys(edits))...)
+	slow, quick := []time.Duration{90, 0, 5, 15, 40, 150, 400}, []time.Duration{40, 0, 5, 5, 10, 15, 25, 70}
+	return []theme{
+		{kinds: all, waits: slow, maxApps: 4},
+		{kinds: all, waits: quick, maxApps: 3},
+		{kinds: []string{"scale", "scale", "place", "annotate", "rebalance", "taint"}, waits: quick, maxApps: 1},
+		{kinds: []string{"scale", "place", "fail", "deschedule", "taint", "suspend", "join"}, waits: slow, maxApps: 2},
+		{kinds: []string{"add", "add", "scale", "place", "kill", "fail", "taint"}, waits: slow, maxApps: 4, isCrowded: true},
+	}
+}
+
+func (th theme) editsOf(kinds ...string) *rapid.Generator[edit] {
 	return rapid.Custom(func(t *rapid.T) edit {
 		e := edit{
 			kind: evenly(t, "kind", kinds...), app: evenly(t, "app", 0, 1, 2, 3), cluster: evenly(t, "cluster", 0, 1, 2, 3),
-			total: evenly[int32](t, "total", 2, 0, 1, 3, 4, 6, 9, 14), wait: seconds(t, "wait", 90, 0, 5, 15, 40, 150, 400),
+			total: evenly[int32](t, "total", 2, 0, 1, 3, 4, 6, 9, 14), wait: seconds(t, "wait", th.waits...),
 		}
 		switch e.kind {
 		case "add", "add another's", "place", "annotate", "take over":
-			e.placement, e.split = drawPlacement(t), evenly(t, "split", append(splits, split{}, split{}, splits[1])...)
-			e.priority, e.cpus = evenly[int32](t, "priority", 0, 1, 2), evenly[int64](t, "cpus", 1, 1, 2)
-			e.api = evenly(t, "api", hubmodel.Deployment, hubmodel.Deployment, hubmodel.Deployment, hubmodel.Deployment,
-				hubmodel.Deployment, hubmodel.Deployment, hubmodel.Worker, hubmodel.ConfigMap)
+			th.drawPolicy(t, &e)
 		case "join", "delays":
-			e.member = drawMember(t)
+			e.member = th.drawMember(t)
 		}
 		return e
 	})
 }
 
+func (th theme) drawPolicy(t *rapid.T, e *edit) {
+	e.placement = drawPlacement(t)
+	if th.isCrowded {
+		e.placement.strategy, e.placement.weights = karmada.DynamicWeight, nil
+	}
+	if th.isCrowded || evenly(t, "annotated", false, true, true) {
+		e.split = evenly(t, "split", splits...)
+	}
+	e.priority, e.cpus = evenly[int32](t, "priority", 0, 1, 2), evenly[int64](t, "cpus", 1, 1, 2)
+	e.api = evenly(t, "api", append(slices.Repeat([]karmada.API{hubmodel.Deployment}, 8),
+		hubmodel.Worker, hubmodel.ConfigMap)...)
+}
+
 var scenarios = rapid.Custom(func(t *rapid.T) scenario {
-	kinds := append([]string{"scale", "scale", "scale", "place", "place", "annotate", "add"},
-		slices.Sorted(maps.Keys(edits))...)
+	th := evenly(t, "theme", themes()...)
 	// A slice from rapid is short on average, so several are joined.
-	parts := rapid.SliceOfN(rapid.SliceOfN(editsOf(kinds...), 0, 8), 3, 3).Draw(t, "edits")
+	parts := rapid.SliceOfN(rapid.SliceOfN(th.editsOf(th.kinds...), 0, 8), 3, 3).Draw(t, "edits")
 	return scenario{
 		maxMoves: evenly[int32](t, "maxMoves", 0, 2, 10), preempt: rapid.Bool().Draw(t, "preempt"),
-		members: rapid.SliceOfN(rapid.Custom(drawMember), 2, 4).Draw(t, "members"),
-		apps:    rapid.SliceOfN(editsOf("add"), 1, 4).Draw(t, "apps"), edits: slices.Concat(parts...),
+		members: rapid.SliceOfN(rapid.Custom(th.drawMember), 2, 4).Draw(t, "members"),
+		apps:    rapid.SliceOfN(th.editsOf("add"), 1, th.maxApps).Draw(t, "apps"), edits: slices.Concat(parts...),
 	}
 })
 
