@@ -24,7 +24,7 @@ func (j *job) readReports() {
 		if j.next.Growth != nil && j.next.Growth.Stale[name] > 0 {
 			n = min(n, j.next.Growth.From[name])
 		}
-		return min(n, j.reportedReady(name))
+		return j.believed(name, min(n, j.reportedReady(name)))
 	})
 	if j.isTakeover && j.current.sum() > int64(j.Replicas) && j.isDivided() {
 		// This may be a move whose record is lost. Only the ready replicas are sure to be old ones.
@@ -46,6 +46,35 @@ func (b *Binding) reportedReady(cluster string) int32 {
 	return *ready
 }
 
+// believed returns how many of some reported replicas cannot be pods that have been stopped since.
+func (j *job) believed(cluster string, reported int32) int32 {
+	lowered := j.next.Lowered[cluster]
+	if reported <= lowered.Replicas || !j.pass.Now.Before(lowered.Until) {
+		return reported
+	}
+	j.pass.wakeAt(lowered.Until)
+	return lowered.Replicas
+}
+
+// noteLowered records the clusters that get fewer replicas. The change takes time to reach a member,
+// and the member's report takes time to come back.
+func (j *job) noteLowered(next counts) {
+	losses := j.current.above(next)
+	if len(losses) == 0 {
+		return
+	}
+	lowered := map[string]Lowered{}
+	for name, last := range j.next.Lowered {
+		if j.pass.Now.Before(last.Until) {
+			lowered[name] = last
+		}
+	}
+	for name := range losses {
+		lowered[name] = Lowered{Replicas: j.believed(name, next[name]), Until: j.pass.Now.Add(2 * j.pass.SummaryLag)}
+	}
+	j.next.Lowered = lowered
+}
+
 func (j *job) notePromiseReported() {
 	promise := j.next.Promise
 	if promise == nil || !promise.ReportedAt.IsZero() {
@@ -55,13 +84,17 @@ func (j *job) notePromiseReported() {
 		return // its reports have no count, and are about the replicas that it had before
 	}
 	for name := range promise.Replicas {
-		if j.reported(name, j.current[name]) < j.current[name] && !j.isOverdue() {
+		if j.believed(name, j.reported(name, j.current[name])) < j.current[name] && !j.isOverdue() {
 			return
 		}
 	}
 	// What is still not reported after this goes on counting as promised, but the rest does not.
 	promise.ReportedAt = j.pass.Now
-	j.pass.wakeAt(j.pass.Now.Add(j.pass.SummaryLag))
+	if !j.reportsReady() {
+		// A report with no count may be about the replicas that it had before, so the new ones get time to arrive.
+		promise.ReportedAt = j.pass.Now.Add(j.pass.SummaryLag)
+	}
+	j.pass.wakeAt(promise.ReportedAt.Add(j.pass.SummaryLag))
 }
 
 func (j *job) isOverdue() bool {

@@ -28,6 +28,8 @@ type Record struct {
 	Promise *Promise `json:"promise,omitempty"`
 	// Caps is by cluster.
 	Caps map[string]Cap `json:"caps,omitempty"`
+	// Lowered is by cluster.
+	Lowered map[string]Lowered `json:"lowered,omitempty"`
 	// GaveWayAt is the last time that it changed its clusters for another binding.
 	GaveWayAt time.Time `json:"gaveWayAt,omitzero"`
 }
@@ -85,6 +87,12 @@ type Cap struct {
 	Failures int `json:"failures"`
 }
 
+// Lowered is a count that a cluster was lowered to. For a while, a report of more may be from before that.
+type Lowered struct {
+	Replicas int32     `json:"replicas"`
+	Until    time.Time `json:"until"`
+}
+
 // ReadRecord reads the annotation RecordKey. It returns nil if there is none, or if it is damaged:
 // the binding is then taken over as it stands.
 func ReadRecord(text string) *Record {
@@ -117,7 +125,7 @@ func (r *Record) goal() counts {
 // clone returns a copy whose fields can be set. Its counts are shared, because counts are never changed in place.
 func (r *Record) clone() *Record {
 	c := *r
-	c.Caps = maps.Clone(r.Caps)
+	c.Caps, c.Lowered = maps.Clone(r.Caps), maps.Clone(r.Lowered)
 	if r.Growth != nil {
 		c.Growth = new(*r.Growth)
 	}

@@ -57,6 +57,7 @@ func (j *job) bestOf(replicas counts, n int64) counts {
 func (j *job) advance() counts {
 	goal, next := j.next.goal(), j.step()
 	j.noteGrowth(next)
+	j.noteLowered(next)
 	if j.next.Outcome.GivesWay && !maps.Equal(next, j.current) {
 		j.next.GaveWayAt = j.pass.Now
 	}
