@@ -30,138 +30,89 @@ func (j *job) item(base counts) *policysplit.Item {
 	return item
 }
 
+// maxRounds is how often a pass asks ScheduleFleet for one binding, apart from the call that may make room.
+const maxRounds = 3
+
 // decideTogether sets the goals of the waiting bindings that have an annotation.
 func (p *pass) decideTogether(ctx context.Context, waiting, all []*job) {
 	var jobs []*job
-	var items []*policysplit.Item
 	for _, j := range waiting {
-		if j.settings == nil {
-			continue
-		}
-		item := j.item(j.base())
-		if !j.adoptSplit(item) {
-			jobs, items = append(jobs, j), append(items, item)
+		if j.settings != nil && !j.adoptSplit() {
+			jobs = append(jobs, j)
 		}
 	}
-	if len(jobs) == 0 {
-		return
-	}
-	answers, err := policysplit.Schedule(ctx, p.Ask, p.Clusters, items, policysplit.Options{})
-	if err != nil {
-		p.plan.Err = err
-		for _, j := range jobs {
-			j.decided, j.problem = true, "The decision could not be made, so nothing is changed. It is tried again."
+	for round := 1; len(jobs) > 0; round++ {
+		answers, err := policysplit.Schedule(ctx, p.Ask, p.Clusters, itemsOf(jobs), policysplit.Options{})
+		if err != nil {
+			p.plan.Err = err
+			for _, j := range jobs {
+				j.decided, j.problem = true, "The decision could not be made, so nothing is changed. It is tried again."
+			}
+			return
 		}
-		return
-	}
-	if slices.ContainsFunc(answers, waitsForRoom) && p.mayMoveAside(all) {
-		jobs, answers = p.makeRoom(ctx, jobs, items, answers, all)
-	}
-	for i, j := range jobs {
-		j.accept(answers[i])
+		if round == 1 && slices.ContainsFunc(answers, waitsForRoom) && p.makeRoom(ctx, jobs, all) {
+			return
+		}
+		if round == maxRounds || p.haveRoom(jobs, answers) || !p.acceptLeaving(jobs, answers) {
+			for i, j := range jobs {
+				j.accept(answers[i])
+			}
+		}
+		jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.decided })
 	}
 }
 
+func itemsOf(jobs []*job) []*policysplit.Item {
+	items := make([]*policysplit.Item, len(jobs))
+	for i, j := range jobs {
+		items[i] = j.item(j.base())
+	}
+	return items
+}
+
+// haveRoom reports whether there is room now for all the new replicas of some answers.
+func (p *pass) haveRoom(jobs []*job, answers []policysplit.Answer) bool {
+	defer p.savePromises()()
+	for i, j := range jobs {
+		if len(j.withoutRoom(answers[i])) > 0 {
+			return false
+		}
+		for name, n := range countsOf(answers[i].Clusters).above(j.current) {
+			p.promise(j.Binding, name, n)
+		}
+	}
+	return true
+}
+
+// withoutRoom returns the new replicas of an answer that have no room now.
+func (j *job) withoutRoom(a policysplit.Answer) counts {
+	gains := countsOf(a.Clusters).above(j.current)
+	return gains.above(j.pass.fitting(j.Binding, gains))
+}
+
+// acceptLeaving accepts the answers that give up room and need nobody else's, and reports whether there is one.
+// Their replicas leave later, or never. So the others are decided again, without that room.
+func (p *pass) acceptLeaving(jobs []*job, answers []policysplit.Answer) (accepted bool) {
+	for i, j := range jobs {
+		if len(j.current.above(countsOf(answers[i].Clusters))) > 0 && len(j.withoutRoom(answers[i])) == 0 {
+			j.accept(answers[i])
+			accepted = true
+		}
+	}
+	return accepted
+}
+
 // adoptSplit keeps the split of another scheduler, if that is within the annotation's bounds.
-func (j *job) adoptSplit(item *policysplit.Item) bool {
+func (j *job) adoptSplit() bool {
 	if !j.isTakeover || j.isFresh() {
 		return false
 	}
-	term, keeps := item.Keeps()
+	term, keeps := j.item(j.base()).Keeps()
 	if keeps {
 		j.keepAsItIs(term)
 		j.next.Outcome.Rebalancing = j.settings.MaxMoves() > 0
 	}
 	return keeps
-}
-
-func waitsForRoom(a policysplit.Answer) bool { return len(a.WaitsFor) > 0 }
-
-func givesWay(a policysplit.Answer) bool { return a.MovedAside+a.Preempted > 0 }
-
-// mayMoveAside reports whether there is a budget of moves. It is spent one step at a time. The room that a step frees
-// shows only when the pods have stopped and the summary says so. Until then, another step would free it twice.
-func (p *pass) mayMoveAside(jobs []*job) bool {
-	if p.MaxMoves == 0 {
-		return false
-	}
-	return !slices.ContainsFunc(jobs, func(j *job) bool {
-		if j.next.GaveWayAt.IsZero() {
-			return false
-		}
-		end := j.next.GaveWayAt.Add(2 * p.SummaryLag)
-		p.wakeAt(end)
-		isStopping := j.hasReplicasToStop() && p.Now.Before(j.next.GaveWayAt.Add(p.ReadyTimeout))
-		if isStopping {
-			p.wakeAt(j.next.GaveWayAt.Add(p.ReadyTimeout))
-		}
-		return j.next.Outcome.GivesWay && j.next.Goal != nil || p.Now.Before(end) || isStopping
-	})
-}
-
-// hasReplicasToStop reports whether a member still reports more replicas than it should have.
-func (j *job) hasReplicasToStop() bool {
-	for name, report := range j.Reports {
-		if report.Replicas != nil && *report.Replicas > j.current[name] {
-			return true
-		}
-	}
-	return false
-}
-
-// makeRoom decides again with the bindings that are at rest, which may be moved aside or preempted.
-// It returns the first answers, unless the new ones place more and can all be carried out.
-func (p *pass) makeRoom(
-	ctx context.Context, jobs []*job, items []*policysplit.Item, first []policysplit.Answer, all []*job,
-) ([]*job, []policysplit.Answer) {
-	joined := slices.Clone(jobs)
-	for _, j := range all {
-		isFree := j.settings != nil && j.problem == "" && !j.decided && j.mayMoveByChoice() && len(j.EvictedFrom) == 0
-		if isFree && j.next.Goal == nil && j.next.Growth == nil && !j.needsDecision() {
-			item := j.item(j.current)
-			item.Choice = policysplit.OnlyAside
-			joined, items = append(joined, j), append(items, item)
-		}
-	}
-	options := policysplit.Options{MaxMoves: p.MaxMoves, Preempt: p.Preempt}
-	answers, err := policysplit.Schedule(ctx, p.Ask, p.Clusters, items, options)
-	if err != nil {
-		p.plan.Err = err
-		return jobs, first
-	}
-	if !slices.ContainsFunc(answers, givesWay) || !p.canGiveWay(joined, answers) {
-		return jobs, first
-	}
-	// Those that give way take their new room first. The others that joined stay as they are.
-	var chosen []*job
-	var chosenAnswers []policysplit.Answer
-	for _, gives := range []bool{true, false} {
-		for i, j := range joined {
-			if givesWay(answers[i]) == gives && (gives || i < len(jobs)) {
-				chosen, chosenAnswers = append(chosen, j), append(chosenAnswers, answers[i])
-			}
-		}
-	}
-	return chosen, chosenAnswers
-}
-
-// canGiveWay reports whether all the bindings that give way have room now to grow first.
-// If only some had, they would move or stop for a binding that still could not start.
-func (p *pass) canGiveWay(jobs []*job, answers []policysplit.Answer) bool {
-	defer p.savePromises()()
-	for i, j := range jobs {
-		if !givesWay(answers[i]) {
-			continue
-		}
-		gains := countsOf(answers[i].Clusters).above(j.current)
-		if !maps.Equal(gains, p.fitting(j.Binding, gains)) {
-			return false
-		}
-		for name, n := range gains {
-			p.promise(j.Binding, name, n)
-		}
-	}
-	return true
 }
 
 // accept makes an answer the goal, as far as its new replicas have room now. The answer may count on room that
@@ -174,8 +125,7 @@ func (j *job) accept(a policysplit.Answer) {
 	goal := countsOf(a.Clusters)
 	outcome := j.outcomeOf(a)
 	base := j.base()
-	gains := goal.above(j.current)
-	waiting := gains.above(j.pass.fitting(j.Binding, gains))
+	waiting := j.withoutRoom(a)
 	if len(waiting) > 0 {
 		term, keeps := j.item(base).Keeps()
 		if keeps {
@@ -215,8 +165,8 @@ func (j *job) outcomeOf(a policysplit.Answer) Outcome {
 		sentences = append(sentences, warning.GetMessage())
 	}
 	j.warnings = slices.Clone(sentences)
-	outcome.Cause = digestOf(strings.Join(causes, " "))
 	capped := j.caps()
+	outcome.Cause = digestOf(strings.Join(append(causes, counts(capped).names()...), " "))
 	if len(capped) > 0 {
 		sentences = append(sentences, fmt.Sprintf("New replicas did not become ready, so for now it has at most %s.",
 			counts(capped)))

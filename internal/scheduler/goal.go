@@ -23,11 +23,11 @@ func (j *job) base() counts {
 	}
 	base := j.next.Goal.atMost(j.current)
 	if j.isDisturbed {
-		// Replicas that were about to leave can stay in the place of those that are lost or did not start.
 		base = base.above(j.starting().atMost(j.capped()))
-		base = base.plus(j.current.above(*j.next.Goal).first(j.next.Goal.sum() - base.sum()))
 	}
-	return base
+	// Replicas that were about to leave can stay in the place of those that are lost, did not start or have no room.
+	missing := max(j.next.Goal.sum(), j.next.Keep) - base.sum()
+	return base.plus(j.bestOf(j.current.above(*j.next.Goal), missing))
 }
 
 // capped returns the replicas that are above a cap.
@@ -41,11 +41,6 @@ func (j *job) capped() counts {
 
 // request returns the binding for Karmada's rules, as if it had these clusters.
 func (j *job) request(base counts) *karmada.Binding {
-	// Replicas that wait to leave may never do so. Their room must not be offered to other bindings again and again.
-	holds := j.current
-	if !j.isNews() {
-		holds = base
-	}
 	var clusters []karmada.TargetCluster
 	for _, t := range j.Clusters { // their order decides Karmada's ties
 		n, stays := base[t.Name]
@@ -54,7 +49,7 @@ func (j *job) request(base counts) *karmada.Binding {
 		}
 	}
 	return &karmada.Binding{
-		API: j.API, UID: j.UID, Replicas: j.Replicas, Requirements: j.Requirements, Running: holds, Caps: j.caps(),
+		API: j.API, UID: j.UID, Replicas: j.Replicas, Requirements: j.Requirements, Running: j.current, Caps: j.caps(),
 		State: karmada.State{
 			Clusters: clusters, ObservedTerm: j.next.Outcome.Term, EvictedFrom: j.EvictedFrom,
 			Fresh: j.isFresh() && j.mayMoveByChoice(),

@@ -94,7 +94,6 @@ func (j *job) notePromiseReported() {
 		// A report with no count may be about the replicas that it had before, so the new ones get time to arrive.
 		promise.ReportedAt = j.pass.Now.Add(j.pass.SummaryLag)
 	}
-	j.pass.wakeAt(promise.ReportedAt.Add(j.pass.SummaryLag))
 }
 
 func (j *job) isOverdue() bool {

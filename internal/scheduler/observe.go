@@ -199,8 +199,8 @@ func (j *job) needsDecision() bool {
 		return true // room may have appeared
 	case j.next.Outcome.Rebalancing && j.isAtRest() && j.mayMoveByChoice():
 		return true
-	case !j.pass.Recheck && j.Status.Reason == Success && j.Status.ObservedGeneration == j.Generation:
-		return false // any other binding may have missed a change of the clusters, while it could not be decided
+	case !j.needsCheck():
+		return false
 	case j.settings != nil:
 		_, keeps := j.item(j.next.goal()).Keeps()
 		return !keeps
@@ -208,6 +208,14 @@ func (j *job) needsDecision() bool {
 	// Karmada decides again for what it does not divide. What it divides stays, unless one of its clusters is gone.
 	isMissing := func(name string) bool { return j.pass.snapshot.Find(name) == nil }
 	return !j.isDivided() || slices.ContainsFunc(j.next.goal().names(), isMissing)
+}
+
+// needsCheck reports whether the clusters, or what it may use of them, may have changed since its last decision.
+// A binding whose status is behind may have missed a change, while it could not be decided.
+func (j *job) needsCheck() bool {
+	isBehind := j.Status.Reason != Success || j.Status.ObservedGeneration != j.Generation
+	hasEndedCap := len(j.caps()) < len(j.next.Caps)
+	return j.pass.Recheck || isBehind || hasEndedCap
 }
 
 func (j *job) isDivided() bool {

@@ -35,7 +35,8 @@ func (p *pass) unseen(b *Binding, target karmada.TargetCluster) int32 {
 		return max(unreported, min(target.Replicas, promise.Replicas[target.Name]))
 	}
 	// Another scheduler does not say which replicas are new, or when they were reported.
-	end := b.Status.ScheduledAt.Add(p.SummaryLag)
+	// So they get one lag to reach the member, and one more to reach its summary.
+	end := b.Status.ScheduledAt.Add(2 * p.SummaryLag)
 	if p.Now.Before(end) {
 		p.wakeAt(end)
 		return target.Replicas

@@ -208,7 +208,7 @@ func (s *simulation) logWrite(a *app, w scheduler.Write) {
 	if w.Status != nil {
 		line += fmt.Sprintf(" %s, complete %t", w.Status.Reason, w.Status.Complete)
 	}
-	if changesClusters(w) || w.Status != nil {
+	if changesClusters(w) || w.Status != nil && (w.Status.Complete || w.Status.Reason != a.Status.Reason) {
 		s.logf("%s", line)
 	}
 }

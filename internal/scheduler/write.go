@@ -113,6 +113,9 @@ func (j *job) wakeAtDeadlines() {
 	if j.next.Growth != nil {
 		j.pass.wakeAt(j.next.Growth.Deadline)
 	}
+	if j.next.Promise != nil {
+		j.pass.wakeAt(j.next.Promise.ReportedAt.Add(j.pass.SummaryLag))
+	}
 	for _, c := range j.next.Caps {
 		j.pass.wakeAt(c.Until)
 	}
