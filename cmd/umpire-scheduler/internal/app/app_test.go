@@ -51,6 +51,20 @@ func TestABadFlagIsNamed(t *testing.T) {
 	}
 }
 
+func TestByDefaultItElectsALeaderAndListensOnLoopback(t *testing.T) {
+	var o options
+	testkit.Must(t, errors.Join(o.flags().Parse(nil), o.check()))
+	settings := o.managerOptions()
+	if !settings.LeaderElection || settings.LeaderElectionID != "umpire-scheduler" {
+		t.Errorf("election is %t, with the lease %q", settings.LeaderElection, settings.LeaderElectionID)
+	}
+	for _, address := range []string{settings.Metrics.BindAddress, settings.HealthProbeBindAddress} {
+		if !strings.HasPrefix(address, "127.0.0.1:") {
+			t.Error("it listens on", address)
+		}
+	}
+}
+
 func TestTheManualHasEveryFlag(t *testing.T) {
 	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "scheduler-running.md"))
 	testkit.Must(t, err)

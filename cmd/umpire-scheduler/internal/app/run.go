@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	ctrlclient "sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -97,6 +98,7 @@ func (o *options) managerOptions() manager.Options {
 	return manager.Options{
 		Scheme:                 hub.NewScheme(),
 		MapperProvider:         func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return hub.NewMapper(), nil },
+		Cache:                  cache.Options{NewInformer: newCurrentInformer},
 		Metrics:                metricsserver.Options{BindAddress: cmp.Or(o.metricsAddr, off)},
 		HealthProbeBindAddress: cmp.Or(o.healthAddr, off),
 

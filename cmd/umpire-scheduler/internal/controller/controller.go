@@ -124,13 +124,17 @@ func (l *loop) pass(ctx context.Context) (wake time.Time, err error) {
 		defer l.endDecision(start)
 		return time.Time{}, l.compare(ctx, world)
 	}
-	plan := l.decide(ctx, world, l.Options)
+	plan := l.decide(ctx, world, l.optionsFor(world))
 	l.endDecision(start)
-	l.countBindings(plan)
+	defer l.countBindings()
 	// A binding that is left out of this pass still needs its test against the clusters.
 	isWhole := plan.Err == nil && l.nextRetry().IsZero()
-	if err := l.writeAll(ctx, plan.Writes); err != nil {
+	isLate, err := l.writeAll(ctx, plan.Writes)
+	if err != nil {
 		return plan.Wake, errors.Join(plan.Err, err)
+	}
+	if isLate {
+		return l.now(), plan.Err
 	}
 	retry := l.nextRetry()
 	if isWhole && retry.IsZero() {
@@ -139,23 +143,42 @@ func (l *loop) pass(ctx context.Context) (wake time.Time, err error) {
 	return earliest(plan.Wake, retry), plan.Err
 }
 
+// optionsFor allows no moves aside while a binding that has given way has a hold. The decision leaves that binding
+// out, so it would not know that the budget is spent, and would move or preempt another for the same room.
+func (l *loop) optionsFor(world scheduler.World) scheduler.Options {
+	options := l.Options
+	for _, b := range world.Bindings {
+		if l.bindings[b.Key].hold != nil && b.Record != nil && !b.Record.GaveWayAt.IsZero() {
+			options.MaxMoves, options.Preempt = 0, false
+		}
+	}
+	return options
+}
+
 func (l *loop) endDecision(start time.Time) {
 	took := l.now().Sub(start)
 	l.Metrics.passSeconds.Observe(took.Seconds())
 	l.restUntil = l.now().Add(min(restFactor*took, maxRest))
 }
 
-func (l *loop) countBindings(plan scheduler.Plan) {
-	held := map[scheduler.Reason]int{}
+// countBindings counts what is stored, and not what was decided: a write may have been refused.
+func (l *loop) countBindings() {
+	byReason := map[scheduler.Reason]int{}
+	moving := 0
 	for _, t := range l.bindings {
-		if t.hold != nil {
-			held[t.latest.Value(l.Name).Status.Reason]++
+		b := t.latest.Value(l.Name)
+		if !b.Ours {
+			continue
+		}
+		byReason[b.Status.Reason]++
+		if b.Record != nil && b.Record.Goal != nil {
+			moving++
 		}
 	}
 	for _, reason := range reasons {
-		l.Metrics.bindings.WithLabelValues(string(reason)).Set(float64(plan.Reasons[reason] + held[reason]))
+		l.Metrics.bindings.WithLabelValues(string(reason)).Set(float64(byReason[reason]))
 	}
-	l.Metrics.moving.Set(float64(plan.Moving))
+	l.Metrics.moving.Set(float64(moving))
 }
 
 // compare logs how the new answers of Karmada's own scheduler compare with umpire's.

@@ -178,6 +178,8 @@ func TestARefusalIsReportedOnceAndBacksOff(t *testing.T) {
 		for range 7 {
 			wait = f.pass(wait)
 			waits = append(waits, wait/time.Second)
+			f.wantCounted(reason, 1)
+			f.wantCounted(scheduler.Success, 0)
 			f.sync()
 			f.pass(0)
 		}
@@ -227,6 +229,50 @@ func TestItStopsWritingWhenTheAPIServerDoesNotAnswer(t *testing.T) {
 	f.pass(0)
 	if f.patches > 2*writers {
 		t.Errorf("it sent %d patches", f.patches)
+	}
+}
+
+func TestAnOldDecisionIsMadeAgainAndNotWritten(t *testing.T) {
+	const bindings = 3 * writers
+	f := newFakeHub(t, 1000)
+	for i := range bindings {
+		f.add(fmt.Sprint("web", i), 1)
+	}
+	f.fail = func(string, part) (bool, error) {
+		f.now = f.now.Add(writeWindow)
+		return false, nil
+	}
+	if wait := f.pass(0); wait != time.Millisecond || f.patches > 2*writers {
+		t.Errorf("it sent %d patches, and then waits %s", f.patches, wait)
+	}
+	f.fail = nil
+	f.pass(0)
+	f.wantCounted(scheduler.Success, bindings)
+	if !f.rechecked {
+		t.Error("the bindings that were left out are not tested against the clusters")
+	}
+}
+
+func TestNothingGivesWayWhileABindingThatDidHasAHold(t *testing.T) {
+	for record, want := range map[string]int32{`{"version":1}`: 4, `{"version":1,"gaveWayAt":"2026-01-01T00:00:00Z"}`: 0} {
+		f := newFakeHub(t, 4)
+		f.loop.Options.MaxMoves = 4
+		f.add("web", 3)
+		f.edit("web", fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, scheduler.RecordKey, record))
+		f.sync()
+		f.fail = func(_ string, p part) (bool, error) { return false, map[part]error{statusPart: answer(500, "")}[p] }
+		wait := f.pass(0)
+		if f.logs.FilterMessageSnippet("changed a binding").Len() != 1 {
+			t.Error("the new clusters are not in the log")
+		}
+		f.pass(0)
+		if f.maxMoves != want {
+			t.Errorf("with the record %s, the budget is %d", record, f.maxMoves)
+		}
+		f.pass(wait)
+		if f.maxMoves != 4 {
+			t.Errorf("after the hold, the budget is %d", f.maxMoves)
+		}
 	}
 }
 

@@ -40,6 +40,15 @@ func (l *loop) announceChange(t *tracked, before *scheduler.Binding) {
 		zap.Reflect("clusters", after.Clusters), zap.String("message", printable(status.Message)))
 }
 
+// logClusters logs a line if the clusters differ from before. The Event waits for the condition that explains them.
+func (l *loop) logClusters(t *tracked, before *scheduler.Binding) {
+	after := t.latest.Value(l.Name)
+	if !slices.Equal(after.Clusters, before.Clusters) {
+		l.Log.Info("changed a binding, but not yet its status",
+			zap.String("binding", after.Key), zap.Reflect("clusters", after.Clusters))
+	}
+}
+
 func (l *loop) announceWarnings(t *tracked, warnings []string) {
 	object, _ := t.latest.Object()
 	for _, warning := range warnings {

@@ -32,8 +32,9 @@ type fakeHub struct {
 	loop *loop
 	now  time.Time
 	logs *observer.ObservedLogs
-	// rechecked is World.Recheck of the last pass.
+	// rechecked is World.Recheck of the last pass, and maxMoves is its budget.
 	rechecked bool
+	maxMoves  int32
 	events    *record.FakeRecorder
 
 	mu             sync.Mutex
@@ -57,9 +58,13 @@ func newFakeHub(t *testing.T, pods int) *fakeHub {
 		Name: "umpire", MayWrite: func() bool { return true }, Log: zap.New(core),
 		Metrics: NewMetrics(prometheus.NewRegistry()),
 	}, f, f.events)
-	f.loop.now = func() time.Time { return f.now }
+	f.loop.now = func() time.Time {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		return f.now
+	}
 	f.loop.decide = func(ctx context.Context, world scheduler.World, options scheduler.Options) scheduler.Plan {
-		f.rechecked = world.Recheck
+		f.rechecked, f.maxMoves = world.Recheck, options.MaxMoves
 		return scheduler.Decide(ctx, world, options)
 	}
 	return f
@@ -130,6 +135,19 @@ func (f *fakeHub) want(name string, replicas int32, reason scheduler.Reason) {
 	}
 	if got != replicas || b.Status.Reason != reason {
 		f.t.Errorf("%s has %d replicas and %+v; want %d and %q", name, got, b.Status, replicas, reason)
+	}
+}
+
+func (f *fakeHub) wantCounted(reason scheduler.Reason, n float64) {
+	f.t.Helper()
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(f.loop.Metrics.bindings.WithLabelValues(string(reason)))
+	families, err := registry.Gather()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	if got := families[0].GetMetric()[0].GetGauge().GetValue(); got != n {
+		f.t.Errorf("the metric has %v bindings with %s, want %v", got, reason, n)
 	}
 }
 

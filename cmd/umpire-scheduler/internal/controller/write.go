@@ -22,6 +22,9 @@ const (
 	// writers is how many bindings are written at the same time.
 	writers      = 16
 	patchTimeout = 15 * time.Second
+	// writeWindow is how long after a decision its writes may start. A patch's resource version does not cover the
+	// clusters and policies, and the times in a record count from the decision.
+	writeWindow = 15 * time.Second
 )
 
 // part is the part of a binding that a patch changes.
@@ -69,13 +72,19 @@ func statusCode(err error) int32 {
 
 // writeAll makes the writes. A binding whose write fails gets a hold. The error says that some were not tried:
 // once the API server does not answer, the remaining decisions would only grow old.
-func (l *loop) writeAll(ctx context.Context, writes []scheduler.Write) error {
+// isLate says that some did not start within the writeWindow, and must be decided again.
+func (l *loop) writeAll(ctx context.Context, writes []scheduler.Write) (isLate bool, err error) {
 	var group errgroup.Group
 	group.SetLimit(writers)
-	var stopped atomic.Bool
+	var stopped, late atomic.Bool
+	deadline := l.now().Add(writeWindow)
 	start := func(write func() error) {
 		group.Go(func() error {
 			if stopped.Load() {
+				return nil
+			}
+			if l.now().After(deadline) {
+				late.Store(true)
 				return nil
 			}
 			err := write()
@@ -96,7 +105,8 @@ func (l *loop) writeAll(ctx context.Context, writes []scheduler.Write) error {
 		t := l.bindings[w.Binding.Key]
 		start(func() error { return l.write(ctx, t, w) })
 	}
-	return group.Wait()
+	err = group.Wait()
+	return late.Load(), err
 }
 
 // write makes the two patches of one binding.
@@ -110,6 +120,7 @@ func (l *loop) write(ctx context.Context, t *tracked, w scheduler.Write) error {
 	if w.Status != nil {
 		if err := l.patch(ctx, t, statusPart, t.latest.StatusPatch(w.Status, l.now())); err != nil {
 			l.startHold(t, w.Binding, err)
+			l.logClusters(t, w.Binding)
 			return err
 		}
 		if w.Spec == nil {
