@@ -11,30 +11,35 @@ func waitsForRoom(a policysplit.Answer) bool { return len(a.WaitsFor) > 0 }
 
 func givesWay(a policysplit.Answer) bool { return a.MovedAside+a.Preempted > 0 }
 
-// mayMoveAside reports whether there is a budget of moves. It is spent one step at a time. The room that a step frees
-// shows only when the pods have stopped and the summary says so. Until then, another step would free it twice.
-func (p *pass) mayMoveAside(jobs []*job) bool {
-	if p.MaxMoves == 0 {
+// mayMoveAside reports whether there is a budget of moves. It is spent one step at a time.
+func (p *pass) mayMoveAside() bool {
+	return p.MaxMoves > 0 && !slices.ContainsFunc(p.Bindings, p.isGivingWay)
+}
+
+// isGivingWay reports whether a binding frees room for another that the summary may not show yet.
+// Until then, another step would free that room twice. The binding may have stopped being ours since.
+func (p *pass) isGivingWay(b *Binding) bool {
+	r := b.Record
+	if r == nil || r.GaveWayAt.IsZero() {
 		return false
 	}
-	return !slices.ContainsFunc(jobs, func(j *job) bool {
-		if j.next.GaveWayAt.IsZero() {
-			return false
-		}
-		end := j.next.GaveWayAt.Add(2 * p.SummaryLag)
-		p.wakeAt(end)
-		isStopping := j.hasReplicasToStop() && p.Now.Before(j.next.GaveWayAt.Add(p.ReadyTimeout))
-		if isStopping {
-			p.wakeAt(j.next.GaveWayAt.Add(p.ReadyTimeout))
-		}
-		return j.next.Outcome.GivesWay && j.next.Goal != nil || p.Now.Before(end) || isStopping
-	})
+	isMoving := r.Outcome.GivesWay && r.Goal != nil
+	if isMoving && b.Ours {
+		return true
+	}
+	end := r.GaveWayAt.Add(2 * p.SummaryLag)
+	if isMoving || b.hasReplicasToStop() {
+		end = end.Add(p.ReadyTimeout)
+	}
+	p.wakeAt(end)
+	return p.Now.Before(end)
 }
 
 // hasReplicasToStop reports whether a member still reports more replicas than it should have.
-func (j *job) hasReplicasToStop() bool {
-	for name, report := range j.Reports {
-		if report.Replicas != nil && *report.Replicas > j.current[name] {
+func (b *Binding) hasReplicasToStop() bool {
+	given := countsOf(b.Clusters)
+	for name, report := range b.Reports {
+		if report.Replicas != nil && *report.Replicas > given[name] {
 			return true
 		}
 	}
@@ -45,7 +50,7 @@ func (j *job) hasReplicasToStop() bool {
 // It accepts the answers, and says so, only if some give way and all of those have room now to grow first.
 // If only some had, they would move or stop for a binding that still could not start.
 func (p *pass) makeRoom(ctx context.Context, waiting, all []*job) bool {
-	if !p.mayMoveAside(all) {
+	if !p.mayMoveAside() {
 		return false
 	}
 	jobs, items := slices.Clone(waiting), itemsOf(waiting)

@@ -26,6 +26,8 @@ func (j *job) item(base counts) *policysplit.Item {
 		item.Choice = policysplit.Rebalance
 	case j.next.Goal != nil || j.next.Growth != nil:
 		item.Choice = policysplit.Never // its budget of moves is spent one ready step at a time
+	case j.pass.isGivingWay(j.Binding):
+		item.Choice = policysplit.Never // it would rebalance into the room that it has just left
 	}
 	return item
 }
@@ -139,7 +141,8 @@ func (j *job) accept(a policysplit.Answer) {
 		outcome.Message = fmt.Sprintf("It waits for other workloads to give up the room for %s on %s.",
 			prose.Count(waiting.sum(), "replica"), prose.List(waiting.names()))
 	}
-	outcome.Rebalancing = j.settings.MaxMoves() > 0 && (j.isNews() || !maps.Equal(goal, base) || !j.isAtRest())
+	mayMoveMore := j.isNews() || !maps.Equal(goal, base) || !j.isAtRest()
+	outcome.Rebalancing = j.settings.MaxMoves() > 0 && mayMoveMore && !outcome.GivesWay
 	j.preempted = int64(a.Preempted)
 	j.setGoal(goal, outcome)
 }

@@ -13,7 +13,7 @@ const maxBackOffs = 5
 // readReports brings the record up to date with what the members say.
 func (j *job) readReports() {
 	j.notePromiseReported()
-	if !j.reportsReady() {
+	if !j.ReportsReady() {
 		if !j.DispatchSuspended {
 			j.next.Growth = nil // all that can be known of such a kind is that replicas which are held back do not run
 		}
@@ -80,7 +80,7 @@ func (j *job) notePromiseReported() {
 	if promise == nil || !promise.ReportedAt.IsZero() {
 		return
 	}
-	if j.DispatchSuspended && !j.reportsReady() {
+	if j.DispatchSuspended && !j.ReportsReady() {
 		return // its reports have no count, and are about the replicas that it had before
 	}
 	for name := range promise.Replicas {
@@ -90,7 +90,7 @@ func (j *job) notePromiseReported() {
 	}
 	// What is still not reported after this goes on counting as promised, but the rest does not.
 	promise.ReportedAt = j.pass.Now
-	if !j.reportsReady() {
+	if !j.ReportsReady() {
 		// A report with no count may be about the replicas that it had before, so the new ones get time to arrive.
 		promise.ReportedAt = j.pass.Now.Add(j.pass.SummaryLag)
 	}

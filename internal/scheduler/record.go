@@ -3,6 +3,7 @@ package scheduler
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"time"
 )
 
@@ -112,6 +113,11 @@ func ReadRecord(text string) *Record {
 func (r *Record) String() string {
 	text, _ := json.Marshal(r) // it has only plain values
 	return string(text)
+}
+
+// isWrittenAs reports whether two records have the same text. A binding at rest passes the first, cheap test.
+func (r *Record) isWrittenAs(other *Record) bool {
+	return other != nil && (reflect.DeepEqual(r, other) || r.String() == other.String())
 }
 
 // goal returns where the replicas are going.

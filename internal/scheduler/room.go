@@ -114,7 +114,7 @@ func (b *Binding) reported(cluster string, given int32) int32 {
 		return min(given, *report.Replicas)
 	case report.Ready != nil:
 		return min(given, *report.Ready)
-	case report.Applied && !b.reportsReady():
+	case report.Applied && !b.ReportsReady():
 		return given // nothing more will be known
 	}
 	return 0
@@ -123,8 +123,8 @@ func (b *Binding) reported(cluster string, given int32) int32 {
 // alwaysReportReady are the kinds that leave readyReplicas out only when it is 0.
 var alwaysReportReady = []string{"Deployment", "StatefulSet", "ReplicaSet"}
 
-// reportsReady reports whether members say how many of the binding's replicas are ready.
-func (b *Binding) reportsReady() bool {
+// ReportsReady reports whether members say how many of the binding's replicas are ready.
+func (b *Binding) ReportsReady() bool {
 	if b.API.APIVersion == "apps/v1" && slices.Contains(alwaysReportReady, b.API.Kind) {
 		return true
 	}

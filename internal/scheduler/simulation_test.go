@@ -63,7 +63,7 @@ const readyTimeout = 2 * time.Minute
 
 // simulation is one run.
 type simulation struct {
-	t     *rapid.T
+	t     rapid.TB
 	hub   *hubmodel.Hub
 	apps  []*app
 	seen  map[premise]int
@@ -85,7 +85,7 @@ type app struct {
 	highestTotal int32
 }
 
-func newSimulation(t *rapid.T, seen map[premise]int) *simulation {
+func newSimulation(t rapid.TB, seen map[premise]int) *simulation {
 	s := &simulation{t: t, hub: hubmodel.New(), seen: seen}
 	s.hub.Options.ReadyTimeout = readyTimeout
 	return s

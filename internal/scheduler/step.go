@@ -12,6 +12,9 @@ func (j *job) step() counts {
 		return goal
 	}
 	leaving := j.current.above(goal)
+	if len(leaving) == 0 {
+		return goal
+	}
 	return goal.plus(j.bestOf(leaving, j.mustStay(goal, leaving)))
 }
 

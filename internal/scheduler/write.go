@@ -46,7 +46,7 @@ func (j *job) withoutDeletedClusters() *SpecPatch {
 }
 
 func (j *job) specPatch(next counts) *SpecPatch {
-	patch := &SpecPatch{Clusters: j.Clusters, Record: j.next.String()}
+	patch := &SpecPatch{Clusters: j.Clusters}
 	if !maps.Equal(next, countsOf(j.Clusters)) {
 		patch.Clusters = next.list()
 	}
@@ -56,10 +56,10 @@ func (j *job) specPatch(next counts) *SpecPatch {
 	if (follows || j.Applied == "" && len(next) > 0) && j.Applied != string(j.Placement) {
 		patch.Applied = string(j.Placement)
 	}
-	isRecorded := j.Record != nil && j.Record.String() == patch.Record
-	if isRecorded && patch.Applied == "" && slices.Equal(patch.Clusters, j.Clusters) {
+	if patch.Applied == "" && slices.Equal(patch.Clusters, j.Clusters) && j.next.isWrittenAs(j.Record) {
 		return nil
 	}
+	patch.Record = j.next.String()
 	return patch
 }
 
@@ -67,7 +67,6 @@ func (j *job) specPatch(next counts) *SpecPatch {
 func (j *job) status() StatusPatch {
 	outcome := j.next.Outcome
 	status := StatusPatch{Reason: outcome.Reason, Message: outcome.Message, ScheduledAt: outcome.At, Term: outcome.Term}
-	notReady := j.next.Clusters.above(j.ready)
 	switch {
 	case j.next.Goal != nil:
 		status.Message += " " + j.describeWait()
@@ -75,7 +74,7 @@ func (j *job) status() StatusPatch {
 			status.Reason = Unschedulable
 		}
 	case outcome.Reason != Success:
-	case len(j.EvictedFrom) > 0 && len(notReady) > 0:
+	case len(j.EvictedFrom) > 0 && len(j.next.Clusters.above(j.ready)) > 0:
 		// Karmada would end the eviction, because it takes a cluster's last health for that of the new count.
 		status.Message += fmt.Sprintf(" The eviction from %s goes on until all its replicas are ready.",
 			prose.List(j.EvictedFrom))
