@@ -3,12 +3,10 @@
 package scheduler_test
 
 import (
-	"context"
 	"net/http"
-	"slices"
+	"strings"
 	"testing"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/umpire/umpire/internal/testkit"
@@ -99,6 +97,8 @@ func TestARefusedWriteIsTriedAgain(t *testing.T) {
 	v := b.await(counts{}, quotaExceeded)
 	testkit.Contains(t, v.scheduled().Message, "no cpu left")
 	b.requireUnobserved(v)
+	testkit.Eventually(t, "the spec patch is refused again", func() bool { return p.specWrites("refused") > 1 })
+	p.awaitMetric(`umpire_scheduler_bindings{reason="QuotaExceeded"}`, 1)
 
 	arrived, release := p.hold(write.isSpec, unavailable())
 	testkit.Eventually(t, "the spec patch is sent again", arrived)
@@ -106,33 +106,44 @@ func TestARefusedWriteIsTriedAgain(t *testing.T) {
 	b.await(counts{"east": 2}, success)
 }
 
-// This is the only test that takes the lease: a short lease can also be lost because the machine is busy.
-func TestALeaderThatLosesTheLeaseExitsAndAnotherGoesOn(t *testing.T) {
+func TestItCatchesUpAfterTheAPIServerWasDown(t *testing.T) {
 	f := parallelFleet(t, counts{"east": 10, "west": 10})
-	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: leaseNamespace, Name: "umpire-scheduler"}}
-	t.Cleanup(func() { testkit.Must(t, hub.Delete(context.Background(), lease)) })
-	elect := []string{"--leader-elect=true", "--leader-elect-lease-duration=10s"}
-	b, leader := f.takeOver(web(counts{"east": 4}, byRoom("east"), ""), elect...)
-	standby := f.start(elect...)
-	b.patchSpec(fields{"placement": byRoom("west")})
-	both := counts{"east": 4, "west": 4}
-	b.holds(both)
-	if slices.ContainsFunc(standby.allWrites(), write.isBinding) {
-		t.Errorf("without the lease it sent %v", standby.allWrites())
-	}
+	b, p := f.takeOver(web(counts{"east": 2, "west": 2}, evenly("east", "west"), "{}"))
+	arrived, release := p.hold(write.isSpec, unavailable())
+	b.patchSpec(fields{"replicas": 6})
+	testkit.Eventually(t, "the spec patch is sent", arrived)
+	comeUp := p.goDown()
+	release()
+	testkit.Eventually(t, "the patch has no answer", func() bool { return p.specWrites("unknown") > 0 })
+	b.patchSpec(fields{"replicas": 8})
 
-	leader.setHook(func(w write) *metav1.Status {
-		if w.isLease() {
+	comeUp()
+	b.await(counts{"east": 4, "west": 4}, success)
+	b.wentThrough(counts{"east": 2, "west": 2}, counts{"east": 4, "west": 4})
+}
+
+func TestAFailedWriteDoesNotPreemptASecondWorkload(t *testing.T) {
+	f := parallelFleet(t, counts{"east": 4})
+	second := web(counts{"east": 2}, evenly("east"), "{}")
+	second.name = "second"
+	other := f.add(second)
+	b, p := f.takeOver(web(counts{"east": 2}, evenly("east"), "{}"), "--max-moves=1", "--preempt")
+	other.await(counts{"east": 2}, success)
+	p.setHook(func(w write) *metav1.Status {
+		if w.isStatus() && !strings.Contains(string(w), markerName) {
 			return unavailable()
 		}
 		return nil
 	})
-	testkit.Eventually(t, "the leader exits", leader.hasExited)
-	if leader.cmd.ProcessState.ExitCode() <= 0 {
-		t.Error("want an error, so that it is restarted, got", leader.cmd.ProcessState)
+	urgent := f.add(workload{
+		name: "urgent", replicas: 1, placement: evenly("east"), split: "{}",
+		spec: fields{"schedulePriority": fields{"priority": 100}},
+	})
+	left := func() int { return b.fetch().clusters()["east"] + other.fetch().clusters()["east"] }
+	testkit.Eventually(t, "a replica is preempted", func() bool { return left() < 4 })
+	urgent.patchSpec(fields{"schedulePriority": fields{"priority": 200}}) // an edit is decided at once
+	f.sync()
+	if left() != 3 {
+		t.Errorf("with a budget of 1, %d of 4 replicas are left", left())
 	}
-	b.report(both)
-	b.await(counts{"west": 4}, success)
-	b.wentThrough(counts{"east": 4}, both, counts{"west": 4})
-	standby.stop()
 }

@@ -27,11 +27,15 @@ import (
 )
 
 // proxy is between one scheduler and the API server. It hides the other tests' objects, so that their changes wake
-// no scheduler but their own. It fails the test on a request that the role forbids, or a patch with no precondition.
+// no scheduler but their own. It fails the test on a request that the role forbids, a patch with no precondition,
+// or a list that may be out of date.
 type proxy struct {
 	t          testing.TB
 	kubeconfig []byte
+	front      *httptest.Server
 	next       http.Handler
+	isDown     atomic.Bool
+	leaseReads atomic.Int64
 
 	mutex  sync.Mutex
 	writes []write
@@ -67,10 +71,10 @@ func newProxy(f *fleet, user *envtest.AuthenticatedUser) *proxy {
 			}
 		},
 	}
-	front := httptest.NewServer(p)
-	f.Cleanup(front.Close)
+	p.front = httptest.NewServer(p)
+	f.Cleanup(p.front.Close)
 	p.kubeconfig, err = clientcmd.Write(clientapi.Config{
-		Clusters:       map[string]*clientapi.Cluster{"hub": {Server: front.URL}},
+		Clusters:       map[string]*clientapi.Cluster{"hub": {Server: p.front.URL}},
 		Contexts:       map[string]*clientapi.Context{"hub": {Cluster: "hub"}},
 		CurrentContext: "hub",
 	})
@@ -79,7 +83,11 @@ func newProxy(f *fleet, user *envtest.AuthenticatedUser) *proxy {
 }
 
 func (p *proxy) ServeHTTP(reply http.ResponseWriter, r *http.Request) {
+	if p.isDown.Load() {
+		panic(http.ErrAbortHandler) // this closes the connection with no answer
+	}
 	if r.Method == http.MethodGet {
+		p.noteRead(r.URL)
 		p.next.ServeHTTP(reply, r)
 		return
 	}
@@ -98,6 +106,22 @@ func (p *proxy) ServeHTTP(reply http.ResponseWriter, r *http.Request) {
 	reply.Header().Set("Content-Type", "application/json")
 	reply.WriteHeader(int(refusal.Code))
 	_ = json.NewEncoder(reply).Encode(refusal) // the scheduler may be gone
+}
+
+func (p *proxy) noteRead(u *url.URL) {
+	if u.Query().Get("resourceVersion") == "0" {
+		p.t.Errorf("GET %s accepts data of any age", u)
+	}
+	if strings.Contains(u.Path, "/leases/") {
+		p.leaseReads.Add(1)
+	}
+}
+
+// goDown ends all connections, and answers no request until comeUp is called.
+func (p *proxy) goDown() (comeUp func()) {
+	p.isDown.Store(true)
+	p.front.CloseClientConnections()
+	return func() { p.isDown.Store(false) }
 }
 
 func (p *proxy) note(w write, body []byte) *metav1.Status {
