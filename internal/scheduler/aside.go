@@ -7,10 +7,6 @@ import (
 	"github.com/umpire/umpire/internal/scheduler/policysplit"
 )
 
-func waitsForRoom(a policysplit.Answer) bool { return len(a.WaitsFor) > 0 }
-
-func givesWay(a policysplit.Answer) bool { return a.MovedAside+a.Preempted > 0 }
-
 // mayMoveAside reports whether there is a budget of moves. It is spent one step at a time.
 func (p *pass) mayMoveAside() bool {
 	return p.MaxMoves > 0 && !slices.ContainsFunc(p.Bindings, p.isGivingWay)
@@ -23,12 +19,8 @@ func (p *pass) isGivingWay(b *Binding) bool {
 	if r == nil || r.GaveWayAt.IsZero() {
 		return false
 	}
-	isMoving := r.Outcome.GivesWay && r.Goal != nil
-	if isMoving && b.Ours {
-		return true
-	}
 	end := r.GaveWayAt.Add(2 * p.SummaryLag)
-	if isMoving || b.hasReplicasToStop() {
+	if r.Outcome.GivesWay && r.Goal != nil || b.hasReplicasToStop() {
 		end = end.Add(p.ReadyTimeout)
 	}
 	p.wakeAt(end)
@@ -46,6 +38,18 @@ func (b *Binding) hasReplicasToStop() bool {
 	return false
 }
 
+// withoutOutranked leaves out the retries of lower priorities while a preemption frees room. That room shows bit by
+// bit. They would take a part that is too small for the higher priority, and be preempted again.
+func (p *pass) withoutOutranked(waiting []*job) []*job {
+	if len(waiting) == 0 || !p.Preempt || !slices.ContainsFunc(p.Bindings, p.isGivingWay) {
+		return waiting
+	}
+	highest := waiting[0].Priority
+	return slices.DeleteFunc(waiting, func(j *job) bool {
+		return j.Priority < highest && j.next.Outcome.Reason == Unschedulable && !j.isNews()
+	})
+}
+
 // makeRoom decides again with the bindings that are at rest, which may be moved aside or preempted.
 // It accepts the answers, and says so, only if some give way and all of those have room now to grow first.
 // If only some had, they would move or stop for a binding that still could not start.
@@ -53,40 +57,50 @@ func (p *pass) makeRoom(ctx context.Context, waiting, all []*job) bool {
 	if !p.mayMoveAside() {
 		return false
 	}
-	jobs, items := slices.Clone(waiting), itemsOf(waiting)
 	for _, j := range all {
-		if j.mayJoin() {
-			item := j.item(j.current)
-			item.Choice = policysplit.OnlyAside
-			jobs, items = append(jobs, j), append(items, item)
-		}
+		j.joins = j.mayJoin()
 	}
-	options := policysplit.Options{MaxMoves: p.MaxMoves, Preempt: p.Preempt}
-	answers, err := policysplit.Schedule(ctx, p.Ask, p.Clusters, items, options)
-	if err != nil {
-		p.plan.Err = err
-		return false
-	}
-	var giving []*job
-	var given []policysplit.Answer
-	for i, j := range jobs {
-		if givesWay(answers[i]) {
-			giving, given = append(giving, j), append(given, answers[i])
-		}
-	}
-	if len(giving) == 0 || !p.haveRoom(giving, given) {
+	joining := slices.DeleteFunc(slices.Clone(all), func(j *job) bool { return !j.joins })
+	proposals := p.proposeRoom(ctx, slices.Concat(waiting, joining))
+	giving := slices.DeleteFunc(slices.Clone(proposals), func(o proposal) bool { return !o.givesWay() })
+	if len(giving) == 0 || !p.haveRoom(giving) {
 		return false
 	}
 	// Those that give way take their new room first. The others that joined stay as they are.
-	for i, j := range giving {
-		j.accept(given[i])
+	for _, o := range giving {
+		o.accept(o.answer)
 	}
-	for i, j := range waiting {
-		if !j.decided {
-			j.accept(answers[i])
+	for _, o := range proposals {
+		if !o.decided && !o.joins {
+			o.accept(o.answer)
 		}
 	}
 	return true
+}
+
+// proposeRoom asks with the budget of moves. It leaves out the bindings that would give up room for reasons of their
+// own. Their replicas leave later, or never, and so others would be stopped for too little room.
+func (p *pass) proposeRoom(ctx context.Context, jobs []*job) []proposal {
+	for range maxRounds {
+		proposals, err := p.propose(ctx, jobs, policysplit.Options{MaxMoves: p.MaxMoves, Preempt: p.Preempt})
+		if err != nil {
+			p.plan.Err = err
+			return nil
+		}
+		if !slices.ContainsFunc(proposals, proposal.givesWay) {
+			return nil
+		}
+		jobs = nil
+		for _, o := range proposals {
+			if o.givesWay() || !o.onlyLeaves() {
+				jobs = append(jobs, o.job)
+			}
+		}
+		if len(jobs) == len(proposals) {
+			return proposals
+		}
+	}
+	return nil
 }
 
 // mayJoin reports whether a binding that needs no decision of its own may be asked to give way.

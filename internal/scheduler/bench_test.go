@@ -32,8 +32,14 @@ func benchmarkHub(b *testing.B, annotation string, isOverfull bool) {
 	hub := largeHub(annotation, isOverfull)
 	b.Run("waiting", func(b *testing.B) {
 		plan := benchmarkPass(b, hub)
-		if len(plan.Writes) != len(hub.Bindings) || (plan.Reasons[scheduler.Unschedulable] > 0) != isOverfull {
-			b.Fatalf("%d writes, with the reasons %v", len(plan.Writes), plan.Reasons)
+		short := 0
+		for _, write := range plan.Writes {
+			if write.Status.Reason != scheduler.Success {
+				short++
+			}
+		}
+		if len(plan.Writes) != len(hub.Bindings) || (short > 0) != isOverfull {
+			b.Fatalf("%d writes, of which %d are no success", len(plan.Writes), short)
 		}
 	})
 	b.Run("idle", func(b *testing.B) {
@@ -79,6 +85,5 @@ func benchmarkPass(b *testing.B, hub *hubmodel.Hub) (plan scheduler.Plan) {
 	cpu := time.Duration(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano())
 	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
 	b.ReportMetric(float64(after.Maxrss)/1024, "peak-MiB") // Linux counts in KiB
-	b.ReportMetric(float64(plan.Reasons[scheduler.Unschedulable]), "unschedulable")
 	return plan
 }

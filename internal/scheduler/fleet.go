@@ -20,6 +20,8 @@ func (j *job) item(base counts) *policysplit.Item {
 		Priority: j.Priority,
 	}
 	switch {
+	case j.joins:
+		item.Choice = policysplit.OnlyAside
 	case !j.mayMoveByChoice():
 		item.Choice = policysplit.Never
 	case j.isFresh():
@@ -32,7 +34,7 @@ func (j *job) item(base counts) *policysplit.Item {
 	return item
 }
 
-// maxRounds is how often a pass asks ScheduleFleet for one binding, apart from the call that may make room.
+// maxRounds is how often a pass asks ScheduleFleet for one binding, and how often more to make room.
 const maxRounds = 3
 
 // decideTogether sets the goals of the waiting bindings that have an annotation.
@@ -44,7 +46,7 @@ func (p *pass) decideTogether(ctx context.Context, waiting, all []*job) {
 		}
 	}
 	for round := 1; len(jobs) > 0; round++ {
-		answers, err := policysplit.Schedule(ctx, p.Ask, p.Clusters, itemsOf(jobs), policysplit.Options{})
+		proposals, err := p.propose(ctx, jobs, policysplit.Options{})
 		if err != nil {
 			p.plan.Err = err
 			for _, j := range jobs {
@@ -52,56 +54,29 @@ func (p *pass) decideTogether(ctx context.Context, waiting, all []*job) {
 			}
 			return
 		}
-		if round == 1 && slices.ContainsFunc(answers, waitsForRoom) && p.makeRoom(ctx, jobs, all) {
-			return
-		}
-		if round == maxRounds || p.haveRoom(jobs, answers) || !p.acceptLeaving(jobs, answers) {
-			for i, j := range jobs {
-				j.accept(answers[i])
-			}
+		madeRoom := round == 1 && slices.ContainsFunc(proposals, proposal.waitsForRoom) && p.makeRoom(ctx, jobs, all)
+		if !madeRoom {
+			p.acceptRound(proposals, round == maxRounds)
 		}
 		jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.decided })
 	}
 }
 
-func itemsOf(jobs []*job) []*policysplit.Item {
-	items := make([]*policysplit.Item, len(jobs))
-	for i, j := range jobs {
-		items[i] = j.item(j.base())
-	}
-	return items
-}
-
-// haveRoom reports whether there is room now for all the new replicas of some answers.
-func (p *pass) haveRoom(jobs []*job, answers []policysplit.Answer) bool {
-	defer p.savePromises()()
-	for i, j := range jobs {
-		if len(j.withoutRoom(answers[i])) > 0 {
-			return false
-		}
-		for name, n := range countsOf(answers[i].Clusters).above(j.current) {
-			p.promise(j.Binding, name, n)
+// acceptRound accepts some proposals, or all. If they count on each other's room, it takes those that only give room
+// up. Their replicas leave later, or never. So the others are decided again, without that room.
+func (p *pass) acceptRound(proposals []proposal, isLast bool) {
+	takesAll := isLast || p.haveRoom(proposals) || !slices.ContainsFunc(proposals, proposal.onlyLeaves)
+	for _, o := range proposals {
+		if takesAll || o.onlyLeaves() {
+			o.accept(o.answer)
 		}
 	}
-	return true
 }
 
 // withoutRoom returns the new replicas of an answer that have no room now.
 func (j *job) withoutRoom(a policysplit.Answer) counts {
 	gains := countsOf(a.Clusters).above(j.current)
 	return gains.above(j.pass.fitting(j.Binding, gains))
-}
-
-// acceptLeaving accepts the answers that give up room and need nobody else's, and reports whether there is one.
-// Their replicas leave later, or never. So the others are decided again, without that room.
-func (p *pass) acceptLeaving(jobs []*job, answers []policysplit.Answer) (accepted bool) {
-	for i, j := range jobs {
-		if len(j.current.above(countsOf(answers[i].Clusters))) > 0 && len(j.withoutRoom(answers[i])) == 0 {
-			j.accept(answers[i])
-			accepted = true
-		}
-	}
-	return accepted
 }
 
 // adoptSplit keeps the split of another scheduler, if that is within the annotation's bounds.
@@ -116,6 +91,9 @@ func (j *job) adoptSplit() bool {
 	}
 	return keeps
 }
+
+// causeRelease is the Outcome.Cause of a binding that waits for others to give up room.
+const causeRelease = "release"
 
 // accept makes an answer the goal, as far as its new replicas have room now. The answer may count on room that
 // another binding has yet to give up. That part waits, and a later decision finds the room free.
@@ -137,7 +115,7 @@ func (j *job) accept(a policysplit.Answer) {
 			return
 		}
 		goal = goal.above(waiting)
-		outcome.Reason, outcome.Cause = Unschedulable, fmt.Sprint("release ", waiting.sum())
+		outcome.Reason, outcome.Cause = Unschedulable, causeRelease
 		outcome.Message = fmt.Sprintf("It waits for other workloads to give up the room for %s on %s.",
 			prose.Count(waiting.sum(), "replica"), prose.List(waiting.names()))
 	}
@@ -157,8 +135,8 @@ func (j *job) refuse(err error) {
 }
 
 func (j *job) outcomeOf(a policysplit.Answer) Outcome {
-	outcome := Outcome{Reason: Success, Term: a.Term, GivesWay: givesWay(a)}
-	if a.Unplaced > 0 || waitsForRoom(a) {
+	outcome := Outcome{Reason: Success, Term: a.Term, GivesWay: a.MovedAside+a.Preempted > 0}
+	if a.Unplaced > 0 || len(a.WaitsFor) > 0 {
 		outcome.Reason = Unschedulable
 	}
 	causes := []string{fmt.Sprint(a.Unplaced), strings.Join(a.WaitsFor, ",")}

@@ -36,6 +36,8 @@ type job struct {
 	// isDisturbed says that the last goal no longer holds, although the inputs may be the same.
 	isDisturbed bool
 
+	// joins says that it needs no decision, and is asked only whether it can give way.
+	joins   bool
 	decided bool
 	// preempted is how many running replicas this pass may drop for a higher priority.
 	preempted int64
@@ -196,7 +198,7 @@ func (j *job) needsDecision() bool {
 	case j.isNews():
 		return true
 	case j.next.Outcome.Reason != Success:
-		return true // room may have appeared
+		return !j.isStillWithoutRoom()
 	case j.next.Outcome.Rebalancing && j.isAtRest() && j.mayMoveByChoice():
 		return true
 	case !j.needsCheck():
@@ -208,6 +210,15 @@ func (j *job) needsDecision() bool {
 	// Karmada decides again for what it does not divide. What it divides stays, unless one of its clusters is gone.
 	isMissing := func(name string) bool { return j.pass.snapshot.Find(name) == nil }
 	return !j.isDivided() || slices.ContainsFunc(j.next.goal().names(), isMissing)
+}
+
+// isStillWithoutRoom reports whether another try would surely fail as the last one did.
+// On a full hub thousands of bindings wait, and every event would decide them all again.
+func (j *job) isStillWithoutRoom() bool {
+	r := j.next
+	waits := r.Outcome.Reason == Unschedulable && j.Status.Reason == Unschedulable && r.Outcome.Cause != causeRelease
+	needsOnlyRoom := r.Goal == nil && len(r.Caps) == 0 && j.canBeCapped() && !j.pass.Recheck && j.pass.MaxMoves == 0
+	return waits && needsOnlyRoom && j.pass.isFullFor(j.Binding)
 }
 
 // needsCheck reports whether the clusters, or what it may use of them, may have changed since its last decision.

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -97,6 +98,21 @@ func (p *pass) fitting(b *Binding, gains counts) counts {
 		room := c.Room()
 		return min(n, int32(needs.Fit(room, min(room[capacity.Pods], math.MaxInt32))))
 	})
+}
+
+// isFullFor reports whether no cluster had room for one of a binding's replicas, when this was first asked in the pass.
+func (p *pass) isFullFor(b *Binding) bool {
+	size := fmt.Sprint(b.eachTakes())
+	isFull, known := p.isFull[size]
+	if !known {
+		one := make(counts, len(p.Clusters))
+		for _, c := range p.Clusters {
+			one[c.Name] = 1
+		}
+		isFull = len(p.fitting(b, one)) == 0
+		p.isFull[size] = isFull
+	}
+	return isFull
 }
 
 func (b *Binding) eachTakes() capacity.Amounts {

@@ -58,9 +58,6 @@ type Plan struct {
 	Writes []Write
 	// Wake is when to decide again, even if nothing changes. It is zero if there is no such time.
 	Wake time.Time
-	// Reasons counts our bindings by the reason of their condition. Moving counts those with a move under way.
-	Reasons map[Reason]int
-	Moving  int
 	// Err is an error of Options.Ask. The writes are still valid. Decide again after a while.
 	Err error
 }
@@ -79,6 +76,7 @@ func Decide(ctx context.Context, world World, options Options) Plan {
 			waiting = append(waiting, j)
 		}
 	}
+	waiting = p.withoutOutranked(waiting)
 	// ScheduleFleet serves all priorities in one call, which takes the turn of its most important binding.
 	for i, j := range waiting {
 		if j.decided {
@@ -105,7 +103,9 @@ type pass struct {
 	// Bindings of one policy share what is compiled from its text.
 	placements map[string]*placement
 	settings   map[string]parsedSettings
-	plan       Plan
+	// isFull is by the size of a replica.
+	isFull map[string]bool
+	plan   Plan
 }
 
 func newPass(world World, options Options) *pass {
@@ -114,7 +114,7 @@ func newPass(world World, options Options) *pass {
 	world.Now = world.Now.UTC().Truncate(time.Second) // Kubernetes stores whole seconds
 	p := &pass{
 		World: world, Options: options, placements: map[string]*placement{}, settings: map[string]parsedSettings{},
-		plan: Plan{Reasons: map[Reason]int{}},
+		isFull: map[string]bool{},
 	}
 	p.countPromises()
 	return p

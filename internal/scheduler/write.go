@@ -22,10 +22,6 @@ func (p *pass) add(j *job) {
 		status = j.status()
 		j.wakeAtDeadlines()
 	}
-	p.plan.Reasons[status.Reason]++
-	if j.next.Goal != nil && j.problem == "" {
-		p.plan.Moving++
-	}
 	changesSpec := write.Spec != nil && !slices.Equal(write.Spec.Clusters, j.Clusters)
 	if !j.hasStatus(status) || status.Complete && changesSpec {
 		write.Status = &status
