@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/scheduler/policysplit"
@@ -144,6 +145,7 @@ func (j *job) outcomeOf(a policysplit.Answer) Outcome {
 	for _, warning := range a.Warnings {
 		causes = append(causes, warning.GetCode())
 		sentences = append(sentences, warning.GetMessage())
+		outcome.BelowFloor = outcome.BelowFloor || bounds.FloorLowered.Is(warning) || bounds.CannotSurvive.Is(warning)
 	}
 	j.warnings = slices.Clone(sentences)
 	capped := j.caps()

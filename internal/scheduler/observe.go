@@ -94,6 +94,7 @@ func (j *job) startRecord() {
 		j.isTakeover = true
 		j.next = &Record{Version: recordVersion}
 		j.next.Outcome.Term = j.Status.Term
+		j.inheritPromise()
 		// Only a request that is later than the other scheduler's last decision is still open.
 		if j.Status.ScheduledAt.IsZero() || !j.TriggeredAt.After(j.Status.ScheduledAt) {
 			j.next.Inputs.Trigger = j.TriggeredAt
@@ -217,8 +218,9 @@ func (j *job) needsDecision() bool {
 func (j *job) isStillWithoutRoom() bool {
 	r := j.next
 	waits := r.Outcome.Reason == Unschedulable && j.Status.Reason == Unschedulable && r.Outcome.Cause != causeRelease
-	needsOnlyRoom := r.Goal == nil && len(r.Caps) == 0 && j.canBeCapped() && !j.pass.Recheck && j.pass.MaxMoves == 0
-	return waits && needsOnlyRoom && j.pass.isFullFor(j.Binding)
+	hasOtherWork := r.Goal != nil || len(r.Caps) > 0 || r.Outcome.Rebalancing || j.pass.Recheck
+	needsFreeRoom := j.canBeCapped() && j.pass.MaxMoves == 0
+	return waits && !hasOtherWork && needsFreeRoom && j.pass.isFullFor(j.Binding)
 }
 
 // needsCheck reports whether the clusters, or what it may use of them, may have changed since its last decision.
@@ -226,7 +228,7 @@ func (j *job) isStillWithoutRoom() bool {
 func (j *job) needsCheck() bool {
 	isBehind := j.Status.Reason != Success || j.Status.ObservedGeneration != j.Generation
 	hasEndedCap := len(j.caps()) < len(j.next.Caps)
-	return j.pass.Recheck || isBehind || hasEndedCap
+	return j.pass.Recheck || isBehind || hasEndedCap || j.next.Outcome.BelowFloor
 }
 
 func (j *job) isDivided() bool {

@@ -45,6 +45,14 @@ func (p *pass) unseen(b *Binding, target karmada.TargetCluster) int32 {
 	return unreported
 }
 
+// inheritPromise records what unseen assumes of another scheduler's decision, so that a takeover does not forget it.
+func (j *job) inheritPromise() {
+	promise := &Promise{Replicas: j.current, ReportedAt: j.Status.ScheduledAt.UTC().Add(j.pass.SummaryLag)}
+	if j.current.sum() > 0 && j.pass.isOpen(promise) {
+		j.next.Promise = promise
+	}
+}
+
 // isOpen reports whether the summaries may still be without the replicas of a promise.
 func (p *pass) isOpen(promise *Promise) bool {
 	if promise.ReportedAt.IsZero() {

@@ -2,6 +2,7 @@ package scheduler_test
 
 import (
 	"slices"
+	"time"
 
 	"github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/scheduler"
@@ -113,6 +114,9 @@ func (s *simulation) checkLosses(a *app, next map[string]int32, mayLose int32) {
 	if a.highestTotal == a.Replicas {
 		needed = max(needed, sumOf(next)) // a surplus and a duplicate are replaced too
 	}
+	if a.isAdopted && a.highestTotal > a.Replicas {
+		needed = min(needed, before-(sumOf(live)-sumOf(next))) // the lower total may take ready ones first
+	}
 	lost := min(before, needed) - after
 	switch {
 	case lost > mayLose:
@@ -162,6 +166,10 @@ func (s *simulation) checkComplete(a *app, w scheduler.Write, next map[string]in
 // checkRoom checks that the strategies which read room take no more than there truly is.
 // The writes may be made in any order, so none may count on room that another gives up.
 func (s *simulation) checkRoom(writes []scheduler.Write) {
+	const slowestReport = 90 * time.Second
+	if s.hub.Now.Before(s.recordDeletedAt.Add(slowestReport)) {
+		return
+	}
 	taken := map[string]int64{}
 	for _, w := range writes {
 		a := s.app(w.Binding.Key)

@@ -66,6 +66,7 @@ var splits = []split{
 	{text: "{balanced: {maxMoves: 2}}"},
 	{text: "{targets: [{labelSelector: region=eu, tier: 1}]}"},
 	{text: "{domainLabel: region, balanced: {survive: {minAvailable: 70%}}}", hasSurplus: true, isBounded: true},
+	{text: "{balanced: {survive: {minAvailable: 100%}}}", hasSurplus: true, isBounded: true},
 	{text: "{targets: [{min: 1}]}", isBounded: true},
 	{text: "{targets: [{clusterNames: [a], max: 2}]}", isBounded: true},
 	{text: "{balanced: {maxMoves: 1}, targets: [{max: 50%}]}", isBounded: true},
@@ -136,6 +137,11 @@ func themes() []theme {
 		{kinds: []string{"scale", "scale", "place", "annotate", "rebalance", "taint"}, waits: quick, maxApps: 1},
 		{kinds: []string{"scale", "place", "fail", "deschedule", "taint", "suspend", "join"}, waits: slow, maxApps: 2},
 		{kinds: []string{"add", "add", "scale", "place", "kill", "fail", "taint"}, waits: slow, maxApps: 4, isCrowded: true},
+		{kinds: []string{"add", "add", "scale", "annotate", "rebalance", "join"}, waits: quick, maxApps: 4, isCrowded: true},
+		{
+			kinds: []string{"add another's", "take over", "place", "annotate", "label", "delete", "delete record", "server"},
+			waits: quick, maxApps: 1,
+		},
 	}
 }
 
@@ -186,6 +192,10 @@ var edits = map[string]func(*simulation, edit){
 	"restart":       func(s *simulation, _ edit) { s.hub.Recheck = true; s.logf("restart") },
 	"kill":          func(s *simulation, _ edit) { s.fault = killed },
 	"conflict":      func(s *simulation, _ edit) { s.fault = conflicted },
+	"server": func(s *simulation, e edit) {
+		s.hub.SetServerDown(e.cluster%2 == 1)
+		s.logf("server down %t", e.cluster%2 == 1)
+	},
 
 	"scale": ofApp(func(a *app, e edit) string {
 		if a.API != hubmodel.ConfigMap {
@@ -210,7 +220,8 @@ var edits = map[string]func(*simulation, edit){
 		a.SuspendDispatch(!a.DispatchSuspended)
 		return fmt.Sprint(a.DispatchSuspended)
 	}),
-	"take over": (*simulation).takeOver,
+	"take over":     (*simulation).takeOver,
+	"delete record": (*simulation).deleteRecord,
 
 	"delete": ofMember(func(_ *simulation, m *hubmodel.Member, _ edit) string { m.Delete(); return "" }),
 	"label": ofMember(func(_ *simulation, m *hubmodel.Member, _ edit) string {
@@ -325,9 +336,18 @@ func (s *simulation) takeOver(e edit) {
 			a.placement = e.placement
 		}
 		a.SetPlacement(a.placement.build()).TakeOver()
+		a.isAdopted = true
 		s.seen[tookOver]++
 		s.logf("take over %s, %s", a.Key, a.placement)
 	}
+}
+
+func (s *simulation) deleteRecord(e edit) {
+	ofPolicy(func(a *app, _ edit) string {
+		a.DeleteRecord()
+		a.isAdopted, s.recordDeletedAt = true, s.hub.Now
+		return ""
+	})(s, e)
 }
 
 func (p placement) build() hubmodel.Placement {

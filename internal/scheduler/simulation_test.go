@@ -1,6 +1,7 @@
 package scheduler_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -73,6 +74,8 @@ type simulation struct {
 	lastWrite time.Time
 	lastPlan  scheduler.Plan
 	added     int
+	// recordDeletedAt is when a record was last deleted, and with it its promise of room.
+	recordDeletedAt time.Time
 }
 
 // app is a binding, with what the test knows of it.
@@ -83,6 +86,8 @@ type app struct {
 	split split
 	// highestTotal is the highest total since the last decision.
 	highestTotal int32
+	// isAdopted says that the scheduler has met its replicas without a record, and cannot tell which are new.
+	isAdopted bool
 }
 
 func newSimulation(t rapid.TB, seen map[premise]int) *simulation {
@@ -96,7 +101,7 @@ func (s *simulation) logf(format string, args ...any) {
 }
 
 func (s *simulation) failf(a *app, format string, args ...any) {
-	const maxLines = 60
+	const maxLines = 50
 	trace := s.trace
 	if len(trace) > maxLines {
 		trace = slices.Concat(trace[:maxLines/2], []string{"..."}, trace[len(trace)-maxLines/2:])
@@ -146,7 +151,7 @@ func (s *simulation) decide() scheduler.Plan {
 	if !reflect.DeepEqual(world, same) {
 		s.failf(s.apps[0], "Decide has changed its input")
 	}
-	if s.lastPlan.Err != nil {
+	if s.lastPlan.Err != nil && !errors.Is(s.lastPlan.Err, hubmodel.ErrServerDown) {
 		s.failf(s.apps[0], "Decide: %v", s.lastPlan.Err)
 	}
 	return s.lastPlan
@@ -223,6 +228,7 @@ func (s *simulation) checkNothingToWrite(pass string) {
 func (s *simulation) comeToRest() {
 	s.logf("the edits stop, and all members are healthy")
 	s.fault, s.lastWrite = "", s.hub.Now
+	s.hub.SetServerDown(false)
 	for _, a := range s.apps {
 		if a.DispatchSuspended {
 			a.SuspendDispatch(false)

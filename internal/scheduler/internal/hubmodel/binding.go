@@ -96,6 +96,12 @@ func (b *Binding) DeletePolicy() {
 	b.hub.isChanged = true
 }
 
+// DeleteRecord removes the annotation scheduler.RecordKey.
+func (b *Binding) DeleteRecord() {
+	b.RecordText = ""
+	b.hub.isChanged = true
+}
+
 // Rebalance does what a WorkloadRebalancer does.
 func (b *Binding) Rebalance() {
 	b.Edit(func(spec *scheduler.Binding) { spec.TriggeredAt = b.hub.Now })

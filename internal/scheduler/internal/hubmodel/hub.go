@@ -10,6 +10,7 @@ package hubmodel
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -34,6 +35,8 @@ type Hub struct {
 	// Recheck is the next World's. Set it to model a restart.
 	Recheck bool
 
+	// isServerDown makes Options.Ask fail.
+	isServerDown bool
 	// isChanged says that the scheduler has had an event since its last pass, and wake is that pass's Plan.Wake.
 	isChanged bool
 	wake      time.Time
@@ -41,17 +44,27 @@ type Hub struct {
 
 // New returns an empty hub, whose scheduler has the default options and decides in process.
 func New() *Hub {
+	h := &Hub{Now: Start, Recheck: true, Options: scheduler.Options{
+		ReadyTimeout: scheduler.DefaultReadyTimeout, SummaryLag: scheduler.DefaultSummaryLag,
+	}}
 	decisions := service.New()
-	ask := func(
+	h.Options.Ask = func(
 		ctx context.Context, req *umpirev1.ScheduleFleetRequest,
 	) (*umpirev1.ScheduleFleetResponse, string, error) {
+		if h.isServerDown {
+			return nil, "", ErrServerDown
+		}
 		reply, err := decisions.ScheduleFleet(ctx, req)
 		return reply, "", err
 	}
-	return &Hub{Now: Start, Recheck: true, Options: scheduler.Options{
-		ReadyTimeout: scheduler.DefaultReadyTimeout, SummaryLag: scheduler.DefaultSummaryLag, Ask: ask,
-	}}
+	return h
 }
+
+// ErrServerDown is the error of Options.Ask after SetServerDown.
+var ErrServerDown = errors.New("the server is down")
+
+// SetServerDown makes every call of Options.Ask fail, or work again. A pass follows, as a controller's retry would.
+func (h *Hub) SetServerDown(down bool) { h.isServerDown, h.isChanged = down, true }
 
 // World returns a copy of what the scheduler can see.
 func (h *Hub) World() scheduler.World {

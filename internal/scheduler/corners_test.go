@@ -1,0 +1,137 @@
+package scheduler_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/umpire/umpire/internal/capacity"
+	"github.com/umpire/umpire/internal/scheduler"
+	"github.com/umpire/umpire/internal/scheduler/internal/hubmodel"
+)
+
+// addUrgent adds a binding with a high priority, whose replicas take two CPUs each.
+func addUrgent(hub *hubmodel.Hub, replicas int32, clusters ...string) *hubmodel.Binding {
+	urgent := hub.AddDeployment("urgent", replicas, hubmodel.Dynamic().On(clusters...)).Annotate("{}")
+	urgent.Priority, urgent.Requirements.Request[capacity.CPU] = 10, 2000
+	return urgent
+}
+
+func wantRest(t *testing.T, hub *hubmodel.Hub) {
+	t.Helper()
+	hub.Run(30 * time.Minute)
+	for _, write := range hub.Run(30 * time.Minute) {
+		t.Fatalf("it still writes to %s: %+v", write.Binding.Key, write.Spec)
+	}
+}
+
+func TestABindingDoesNotRebalanceIntoTheRoomThatItGaveUp(t *testing.T) {
+	hub := hubmodel.New()
+	hub.Options.MaxMoves = 10
+	hub.AddMember("east", 4).ReportDelay = 40 * time.Second
+	hub.AddMember("west", 4)
+	web := hub.AddDeployment("web", 2, hubmodel.Dynamic()).Annotate("balanced: {maxMoves: 2}")
+	hub.Run(hubmodel.Tick)
+	urgent := addUrgent(hub, 2, "west")
+	wantRest(t, hub)
+	wantState(t, urgent, "west=2", scheduler.Success)
+	wantState(t, web, "east=2", scheduler.Success)
+}
+
+func TestAVictimDoesNotTakeTheRestOfTheRoom(t *testing.T) {
+	hub := hubmodel.New()
+	hub.Options.MaxMoves, hub.Options.Preempt = 10, true
+	hub.AddMember("east", 4)
+	web := hub.AddDeployment("web", 3, hubmodel.Dynamic()).Annotate("{}")
+	hub.Run(2 * time.Minute)
+	urgent := addUrgent(hub, 1, "east")
+	hub.Run(hubmodel.Tick)
+	wantState(t, web, "east=2", scheduler.Unschedulable)
+	wantRest(t, hub)
+	wantState(t, urgent, "east=1", scheduler.Success)
+}
+
+func TestNothingIsPreemptedForRoomThatStaysTaken(t *testing.T) {
+	hub := hubmodel.New()
+	hub.Options.MaxMoves, hub.Options.Preempt = 10, true
+	hub.AddMember("east", 3)
+	web := hub.AddDeployment("web", 1, hubmodel.Dynamic()).Annotate("{}")
+	stuck := hub.Add("stuck", hubmodel.Worker, 2, hubmodel.Dynamic()).Annotate("{}")
+	hub.Run(2 * time.Minute)
+	stuck.Annotate("targets: [{max: 1}]") // its second replica has no other place, and so it stays
+	addUrgent(hub, 1, "east")
+	wantRest(t, hub)
+	wantState(t, web, "east=1", scheduler.Success)
+}
+
+func TestASuspendedVictimStillHoldsTheBudget(t *testing.T) {
+	hub := hubmodel.New()
+	hub.Options.MaxMoves, hub.Options.Preempt = 10, true
+	hub.AddMember("east", 4)
+	first := hub.AddDeployment("first", 2, hubmodel.Dynamic()).Annotate("{}")
+	second := hub.AddDeployment("second", 2, hubmodel.Dynamic()).Annotate("{}")
+	second.Priority = 1
+	hub.Run(2 * time.Minute)
+	urgent := addUrgent(hub, 1, "east")
+	hub.Pass()
+	first.Edit(func(b *scheduler.Binding) { b.Ours = false })
+	hub.Run(hubmodel.Tick)
+	wantState(t, second, "east=2", scheduler.Success)
+	hub.Run(2 * time.Minute)
+	wantState(t, urgent, "east=1", scheduler.Success)
+}
+
+func TestATakeoverStillCountsReplicasThatTheSummaryLacks(t *testing.T) {
+	hub := hubmodel.New()
+	hub.AddMember("east", 4).SummaryDelay = 25 * time.Second
+	api := hub.AddDeployment("api", 4, hubmodel.Dynamic()).PlaceAsOther(map[string]int32{"east": 4})
+	hub.Run(10 * time.Second)
+	api.TakeOver()
+	web := hub.AddDeployment("web", 1, hubmodel.Dynamic())
+	hub.Run(time.Minute)
+	wantState(t, web, "", scheduler.Unschedulable)
+}
+
+func TestAMoveWhoseRecordIsDeletedStillWaits(t *testing.T) {
+	for name, placement := range map[string]hubmodel.Placement{
+		"divided": hubmodel.Dynamic(), "duplicated": hubmodel.Duplicated(),
+	} {
+		t.Run(name, func(t *testing.T) {
+			hub, web := newHub("")
+			hub.Member("west").StartDelay = 3 * time.Minute
+			web.SetPlacement(placement.On("west"))
+			hub.Run(time.Minute)
+			web.DeleteRecord()
+			hub.Run(time.Minute)
+			wantState(t, web, "east=4 west=4", scheduler.Success)
+			hub.Run(3 * time.Minute)
+			wantState(t, web, "west=4", scheduler.Success)
+		})
+	}
+}
+
+func TestAFullHubAsksNothingUntilThereIsRoom(t *testing.T) {
+	hub, web := newHub("{}")
+	web.SetPlacement(hubmodel.Dynamic()).Scale(17)
+	hub.Run(2 * time.Minute)
+	hub.SetServerDown(true)
+	if plan := hub.Pass(); plan.Err != nil {
+		t.Fatalf("it asked: %v", plan.Err)
+	}
+	hub.SetServerDown(false)
+	hub.Member("west").CPUs++
+	hub.Run(time.Minute)
+	wantState(t, web, "east=8 west=9", scheduler.Success)
+}
+
+func TestAMinIsMetWhenRoomAppears(t *testing.T) {
+	hub, web := newHub("{}")
+	other := hub.AddDeployment("other", 8, hubmodel.Dynamic().On("west"))
+	hub.Run(2 * time.Minute)
+	web.SetPlacement(hubmodel.Dynamic()).Annotate("targets: [{min: 1}]")
+	hub.Run(2 * time.Minute)
+	wantState(t, web, "east=4", scheduler.Success)
+
+	other.Scale(7)
+	hub.Run(2 * time.Minute)
+	wantState(t, web, "east=3 west=1", scheduler.Success)
+}
