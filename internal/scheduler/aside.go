@@ -41,10 +41,11 @@ func (b *Binding) hasReplicasToStop() bool {
 // withoutOutranked leaves out the retries of lower priorities while a preemption frees room. That room shows bit by
 // bit. They would take a part that is too small for the higher priority, and be preempted again.
 func (p *pass) withoutOutranked(waiting []*job) []*job {
-	if len(waiting) == 0 || !p.Preempt || !slices.ContainsFunc(p.Bindings, p.isGivingWay) {
+	first := slices.IndexFunc(waiting, func(j *job) bool { return j.isNews() || j.next.Outcome.Reason == Unschedulable })
+	if first < 0 || !p.Preempt || !slices.ContainsFunc(p.Bindings, p.isGivingWay) {
 		return waiting
 	}
-	highest := waiting[0].Priority
+	highest := waiting[first].Priority
 	return slices.DeleteFunc(waiting, func(j *job) bool {
 		return j.Priority < highest && j.next.Outcome.Reason == Unschedulable && !j.isNews()
 	})

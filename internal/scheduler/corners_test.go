@@ -129,9 +129,24 @@ func TestAMinIsMetWhenRoomAppears(t *testing.T) {
 	hub.Run(2 * time.Minute)
 	web.SetPlacement(hubmodel.Dynamic()).Annotate("targets: [{min: 1}]")
 	hub.Run(2 * time.Minute)
-	wantState(t, web, "east=4", scheduler.Success)
+	wantState(t, web, "east=4", scheduler.Unschedulable)
 
 	other.Scale(7)
 	hub.Run(2 * time.Minute)
 	wantState(t, web, "east=3 west=1", scheduler.Success)
+}
+
+func TestAHigherPriorityThatNeedsNoRoomHoldsNobodyBack(t *testing.T) {
+	hub := hubmodel.New()
+	hub.Options.MaxMoves, hub.Options.Preempt = 10, true
+	hub.AddMember("east", 4)
+	web := hub.AddDeployment("web", 4, hubmodel.Dynamic()).Annotate("{}")
+	hub.AddDeployment("idle", 0, hubmodel.Dynamic()).Priority = 20
+	hub.Run(2 * time.Minute)
+	urgent := addUrgent(hub, 1, "east")
+	hub.Run(20 * time.Second)
+	wantState(t, urgent, "east=1", scheduler.Success)
+	hub.AddMember("west", 4)
+	hub.Pass()
+	wantState(t, web, "east=2 west=2", scheduler.Success)
 }
