@@ -22,6 +22,7 @@ const (
 	// The suggestion is the closest name.
 	ClusterNotListed notes.Code = "CLUSTER_NOT_LISTED"
 	// LabelNotListed means that a `labelSelector` tests a key that no cluster has. The suggestion is the closest key.
+	// In `umpire/split`, it is also given for a misspelt value, and for an entry that matches no cluster.
 	LabelNotListed notes.Code = "LABEL_NOT_LISTED"
 	// DomainLabelMissing means that a cluster lacks a workload's `domainLabel`, so it counts as a domain of its own.
 	DomainLabelMissing notes.Code = "DOMAIN_LABEL_MISSING"

@@ -119,6 +119,9 @@ func describeError(v jsontype.Value) string {
 	case reflect.Slice:
 		return "must be a list"
 	case reflect.String:
+		if v.Node.IsObject() || v.Node.IsArray() {
+			return "must be a string; to give YAML as text, put it in quotes or write | after the key"
+		}
 		return "must be a string; put a number, true, false, yes or no in quotes"
 	case reflect.Bool:
 		return "must be true or false"

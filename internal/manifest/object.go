@@ -102,6 +102,11 @@ func (o *Object) TextNotef(code notes.Code, field fieldpath.Path, line int, form
 	return notes.WithField(note, field)
 }
 
+// IsFolded reports whether a field is written as a folded block (>).
+func (o *Object) IsFolded(field fieldpath.Path) bool {
+	return o.document.IsFolded(o.listPath.Join(field))
+}
+
 // Invalidf is Notef with the code INVALID_FIELD.
 func (o *Object) Invalidf(field fieldpath.Path, format string, args ...any) *umpirev1.Note {
 	return o.Notef(refusal.InvalidField, field, format, args...)

@@ -51,13 +51,16 @@ func deployments(n, replicas int) string {
 	return strings.Join(all, "\n---\n")
 }
 
+func needsCPUs(name string, replicas, cpus int) string {
+	return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s},
+  spec: {replicas: %d, template: {spec: {containers: [{name: c, resources: {requests: {cpu: %d}}}]}}}}`,
+		name, replicas, cpus)
+}
+
 func TestUmpireWithoutAnnotation(t *testing.T) {
 	web4, plain := deployment("web", 4), policy("p", forUmpire+divided)
 	misspelt := policy("p", forUmpire+"placement: {clusterAffinity: {clusterNames: [eest]}, replicaScheduling: {}}")
-	sized := func(replicas int) string {
-		return web(fmt.Sprintf("replicas: %d, template: {spec: {containers: [{name: c, resources: {requests: {cpu: 1}}}]}}",
-			replicas))
-	}
+	sized := func(replicas int) string { return needsCPUs("web", replicas, 1) }
 	bare := `{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: bare}}`
 	check(t, map[string]example{
 		"Karmada's strategy": {
@@ -99,6 +102,9 @@ func TestUmpireWithAnnotation(t *testing.T) {
 		"umpire/split", "{}"), "kind: Deployment", "kind: Deployment, name: w01", 1)
 	class := `{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 9}`
 	karmadas := strings.Replace(policy("a", "priority: 1, "+divided), "kind: Deployment", "kind: Deployment, name: w01", 1)
+	withCPUs := strings.Replace(cluster("east", 20), "pods: 20}", "pods: 20, cpu: 10}, allocated: {pods: 4, cpu: 4}", 1)
+	oneCPUEach := strings.NewReplacer(", {name: west, replicas: 0}", "",
+		"schedulerName:", "replicaRequirements: {resourceRequest: {cpu: 1}}, schedulerName:").Replace(webOn("umpire", 4, 0))
 	check(t, map[string]example{
 		"bounds": {
 			&request{Files: files(two, splitBy(eastAtMost1), web4), Explain: true, Only: []string{"Deployment/web"}},
@@ -181,6 +187,29 @@ func TestUmpireWithAnnotation(t *testing.T) {
 			&request{Files: files(two, anyhow, deployments(2, 4)), Survive: true},
 			[]string{"losing east: 2 workloads, 1 casualties", "failed=true"}, "",
 		},
+		"it survives a loss, although it could not survive another": {
+			&request{
+				Files:   files(cluster("a", 3), cluster("b", 3), cluster("c", 3), splitBy(surviveFully), web4),
+				Without: []string{"c"}, Survive: true,
+			},
+			[]string{"a 2>3 b 2>3", "CANNOT_SURVIVE", "losing c: 1 workloads, 0 casualties", "losing a: 1 workloads, 1 casualties"},
+			"UNSCHEDULABLE",
+		},
+		"it fails if survive lacks room": {
+			&request{Files: files(cluster("a", 3), cluster("b", 3), splitBy(surviveFully), web4)},
+			[]string{"a 0>3 b 0>3", "CANNOT_SURVIVE", "UNSCHEDULABLE", "failed=true"}, "",
+		},
+		"it moves back to a cluster that it has just left": {
+			&request{
+				Base:  files(two, splitBy(eastAtMost1), web4, decidedOn(3, 1, "{}", "")),
+				Files: files(two, splitBy("targets: [{clusterNames: [west], max: 1}]"), web4, decidedOn(3, 1, "{}", "")),
+			},
+			[]string{"east 1>3 west 3>1", "failed=false"}, "RUNS_SURPLUS",
+		},
+		"replicas that grow in size take room from others": {
+			&request{Files: files(withCPUs, anyhow, needsCPUs("web", 4, 2), oneCPUEach, needsCPUs("new", 4, 1))},
+			[]string{"new by p: east 0>2 ", "UNSCHEDULABLE Deployment/default/new"}, "",
+		},
 		"a sweep sees the other workloads": {
 			&request{Files: files(two, anyhow, web4, deployment("b", 6)), Scale: []string{"Deployment/web=1..9"}},
 			[]string{"At 7..9 replicas it fails"}, "",
@@ -196,6 +225,10 @@ func TestUmpireMistakes(t *testing.T) {
 			"\nspec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], " + forUmpire + divided + "}"
 		return &request{Files: files(text, two, deployment("web", 4), webOn("umpire", 3, 1))}
 	}
+	edited := func(req *request, pairs ...string) *request {
+		req.Files[0].Content = strings.NewReplacer(pairs...).Replace(req.GetFiles()[0].GetContent())
+		return req
+	}
 	duplicated := annotated(policy("p", forUmpire), "umpire/split", "{}")
 	with := func(objects ...string) *request { return &request{Files: files(append(objects, two)...)} }
 	web4, plain := deployment("web", 4), policy("p", forUmpire+divided)
@@ -208,6 +241,22 @@ func TestUmpireMistakes(t *testing.T) {
 		"a misspelt cluster": {
 			block("targets:", "- min: 1", "  clusterNames:", "  - west", "  - eastt"),
 			[]string{"->east f.yaml:11: ", "failed=false"}, "",
+		},
+		"saved on Windows": {
+			edited(block("targets:", "", "- mni: 1"), "\n", "\r\n", "apiVersion: policy", "\ufeffapiVersion: policy"),
+			[]string{"->min f.yaml:9: "}, "",
+		},
+		"a block with indicators": {edited(block("", "balancd: {}"), "|", "|2- # bounds"), []string{"f.yaml:8: "}, ""},
+		"folded": {
+			edited(block("immovable: true", "domainLabel: a"), "|", ">"),
+			[]string{"f.yaml:6: ", "not valid YAML", "Write | instead", "failed=true"}, "",
+		},
+		"folded into a comment": {
+			edited(block("# bounds", "targets: [{max: 2}]"), "|", ">-"), []string{"SPLIT_IGNORED", "Write | instead"}, "",
+		},
+		"folded with no harm": {edited(block("{targets:", "[{max: 2}]}"), "|", ">"), []string{"east 3>2"}, "SPLIT_IGNORED"},
+		"not a string": {
+			edited(block("immovable: true"), " |", ""), []string{"f.yaml:6: ", "write | after the key", "failed=true"}, "",
 		},
 		"not a block":       {with(splitBy("\n\n\nbalancd: {}"), web4), []string{"->balanced f.yaml:1: ", "failed=true"}, ""},
 		"an unused policy":  {with(splitBy("balancd: {}")), []string{"->balanced f.yaml:1: "}, ""},
@@ -246,6 +295,45 @@ func TestUmpireSharesRoom(t *testing.T) {
 		isChanged := slices.ContainsFunc(reply.GetItems(), (*umpirev1.PlanItem).GetChanged)
 		if err != nil || placed != min(room, wanted) || reply.GetFailed() != (wanted > room) || isChanged {
 			t.Fatal(describe(reply, err))
+		}
+	})
+}
+
+// Whatever runs and whatever changes, the moves end. A plan that does not fail has every replica, within its bounds.
+func TestUmpireEndsWithinBounds(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		number := func(least, most int) int { return rapid.IntRange(least, most).Draw(t, "number") }
+		running := files(cluster("east", number(4, 9)), cluster("west", number(4, 9)), cluster("north", number(1, 9)))
+		east := number(0, 4)
+		binding := rapid.SampledFrom([]string{
+			webOn("default-scheduler", east, 4-east), decidedOn(east, 4-east, "{}", ""),
+		}).Draw(t, "binding")
+		var total, most int
+		var bounded string
+		side := func() []*umpirev1.File {
+			total, most = number(1, 9), number(0, 4)
+			bounded = rapid.SampledFrom([]string{"east", "west", "north"}).Draw(t, "bounded")
+			balanced := rapid.SampledFrom([]string{"", "balanced: {maxMoves: 1}", surviveFully}).Draw(t, "balanced")
+			text := fmt.Sprintf("targets: [{clusterNames: [%s], max: %d}]\n%s", bounded, most, balanced)
+			return files(running[0].GetContent(), splitBy(text), binding, deployment("web", total), deployment("b", 2))
+		}
+		reply, err := planner.Plan(t.Context(), &request{Base: side(), Files: side()}, options())
+		got := describe(reply, err)
+		if err != nil || strings.Contains(got, "the plan stops there") || strings.Contains(got, "could not") {
+			t.Fatal(got)
+		}
+		web := reply.GetItems()[1]
+		if web.GetError() != nil {
+			return
+		}
+		for _, target := range web.GetTargets() {
+			total -= int(target.GetReplicas())
+			if target.GetName() == bounded && int(target.GetReplicas()) > most {
+				t.Fatal(got)
+			}
+		}
+		if total > 0 || total < 0 && !strings.Contains(got, "RUNS_SURPLUS Deployment/default/web") {
+			t.Fatal(got)
 		}
 	})
 }

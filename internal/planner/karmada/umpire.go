@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/umpire/umpire/internal/bounds"
 	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -73,6 +74,10 @@ func (c *cycle) umpireError(d *umpireDecision) *umpirev1.Note {
 	if d.reason == "" || d.reason == scheduler.Success {
 		return nil
 	}
+	// It has survived this loss. A warning says that it is not ready for the next one.
+	if len(c.scenario.Without) > 0 && c.lacksOnlyBounds(d) {
+		return nil
+	}
 	message := d.message
 	i := slices.IndexFunc(d.warnings, split.Unplaced.Is)
 	if i >= 0 && d.reason == scheduler.Unschedulable {
@@ -84,16 +89,29 @@ func (c *cycle) umpireError(d *umpireDecision) *umpirev1.Note {
 	return notes.Newf(unschedulable, c.String(), "%s", message)
 }
 
+// lacksOnlyBounds reports whether all the replicas are placed, and only a floor or survive waits for room.
+func (c *cycle) lacksOnlyBounds(d *umpireDecision) bool {
+	if d.reason != scheduler.Unschedulable || d.record == nil || d.record.Goal != nil {
+		return false
+	}
+	isAboutBound := func(n *umpirev1.Note) bool { return bounds.FloorLowered.Is(n) || bounds.CannotSurvive.Is(n) }
+	return c.next.placed() >= int64(c.next.replicas) &&
+		slices.ContainsFunc(d.warnings, isAboutBound) && !slices.ContainsFunc(d.warnings, split.Unplaced.Is)
+}
+
+func (s *savedState) placed() (sum int64) {
+	for _, t := range s.Clusters {
+		sum += int64(t.Replicas)
+	}
+	return sum
+}
+
 // surplus is how many replicas it has above its total.
 func (s *savedState) surplus() int64 {
 	if s.placement == nil || s.placement.Strategy() == core.Duplicated {
 		return 0
 	}
-	surplus := -int64(s.replicas)
-	for _, t := range s.Clusters {
-		surplus += int64(t.Replicas)
-	}
-	return max(0, surplus)
+	return max(0, s.placed()-int64(s.replicas))
 }
 
 func (c *cycle) warnAboutSurplus(d *umpireDecision) {

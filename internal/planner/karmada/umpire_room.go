@@ -53,9 +53,14 @@ func (u *plannedUse) count(state *savedState, sign int64) {
 		u.requested[name] = unlimitedAmount
 	}
 	u.add(state.Clusters, request, sign)
-	if state.counted != nil {
-		u.add(state.counted.Clusters, request, -sign)
+	if state.counted == nil {
+		return
 	}
+	// The summaries count the replicas at their old size. A binding that is written by hand may not give it.
+	if state.counted.requirements != nil {
+		request = state.counted.requirements.Request
+	}
+	u.add(state.counted.Clusters, request, -sign)
 }
 
 func (u *plannedUse) add(clusters []core.TargetCluster, request capacity.Amounts, sign int64) {

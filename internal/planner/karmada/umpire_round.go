@@ -161,12 +161,10 @@ func (h *hub) jsonOf(placement *core.Placement) json.RawMessage {
 	return known[placement]
 }
 
-var alwaysReportReady = []string{"Deployment", "StatefulSet", "ReplicaSet"}
-
 // reportsReady reports whether the clusters are known to report the resource's ready replicas.
 func (c *cycle) reportsReady() bool {
-	isKnownKind := c.APIVersion == "apps/v1" && slices.Contains(alwaysReportReady, c.Kind)
-	return isKnownKind || c.next.counted != nil && c.next.counted.reportsReady
+	withoutReports := scheduler.Binding{API: c.request.API}
+	return withoutReports.ReportsReady() || c.next.counted != nil && c.next.counted.reportsReady
 }
 
 // assumedClusters is for manifests with no Cluster. It gives those that the placement names, or else the current ones.

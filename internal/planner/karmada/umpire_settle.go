@@ -43,6 +43,9 @@ func (h *hub) settle(ctx context.Context, clusters []*cluster, members []*member
 			isIdle = isIdle && write.Spec == nil
 		}
 		if isIdle {
+			// Their clusters are those of a move that is half done, and must not pass for the result.
+			unfinished := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.isMoving() })
+			giveUp(unfinished, "Its move does not end even if every new replica is ready, so the plan stops there.")
 			return
 		}
 		members = slices.DeleteFunc(slices.Clone(members), (*member).isAtRest)
@@ -134,8 +137,11 @@ func (m *member) applySpec(patch *scheduler.SpecPatch) {
 func (m *member) show(clusters []core.TargetCluster, record *scheduler.Record) {
 	m.seen.Clusters, m.seen.Record = clusters, nil
 	if record != nil {
-		m.seen.Record = new(*record)
-		m.seen.Record.Promise = nil
+		// The plan's time stands still, so it leaves out each part of the record that waits for a member.
+		m.seen.Record = &scheduler.Record{
+			Version: record.Version, Inputs: record.Inputs, Clusters: record.Clusters, Goal: record.Goal,
+			Keep: record.Keep, Outcome: record.Outcome, Caps: record.Caps,
+		}
 	}
 	reportsReady := m.reportsReady()
 	m.seen.Reports = make(map[string]scheduler.Report, len(clusters))
@@ -146,6 +152,12 @@ func (m *member) show(clusters []core.TargetCluster, record *scheduler.Record) {
 		}
 		m.seen.Reports[t.Name] = report
 	}
+}
+
+// isMoving reports whether the binding has a good decision that is not carried out yet.
+func (m *member) isMoving() bool {
+	d := m.next.decided
+	return d.reason == scheduler.Success && d.record != nil && d.record.Goal != nil
 }
 
 // isAtRest reports whether no later pass can change the binding.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/umpire/umpire/internal/fieldpath"
-	core "github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/planner/fleet"
@@ -63,10 +62,13 @@ func (p *policy) readSplit(f *fleet.Fleet, cs *clusters) {
 			f.Warn(p.splitNote(notes.Code(note.GetCode()), fieldpath.Parse(note.GetField()), message, note.GetSuggestion()))
 		}
 	}
-	strategy := p.spec.Placement.Strategy()
-	if strategy == core.Duplicated || strategy == core.Aggregated {
-		p.split.wrongStrategy = p.Invalidf(splitPath, "it cannot split the replicas of a placement that is Duplicated "+
-			"or Aggregated. Give spec.placement.replicaScheduling the type Divided and the preference Weighted.")
+	// An annotation that is joined into one line can be valid, and then mean less than it says.
+	if p.IsFolded(splitPath) && (err != nil || strings.Contains(text, "#")) {
+		f.Warn(p.Notef(splitIgnored, splitPath, "the > joins its lines into one, so a field can be lost. Write | instead."))
+	}
+	err = policysplit.CheckStrategy(&p.spec.Placement)
+	if err != nil {
+		p.split.wrongStrategy = p.Invalidf(splitPath, "%v. Change spec.placement.replicaScheduling.", err)
 	}
 }
 

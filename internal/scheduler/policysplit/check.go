@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/umpire/umpire/internal/bounds"
@@ -45,47 +46,75 @@ func newKnownNames(clusters []*karmada.Cluster) knownNames {
 }
 
 func (k knownNames) check(s *Settings) []*umpirev1.Note {
-	var warnings []*umpirev1.Note
-	expect := func(known bounds.Names, name string, code notes.Code, path fieldpath.Path, problem string) {
-		if known.Has(name) || len(warnings) == maxNameWarnings {
-			return
-		}
-		note := notes.Newf(code, "", "In %s, %s: no cluster %s %s.", Key, path, problem, prose.Quote(name))
-		nearest := known.Nearest(name)
-		if nearest != "" {
-			note.Message += fmt.Sprintf(" The nearest name is %s.", prose.Quote(nearest))
-		}
-		warnings = append(warnings, notes.WithSuggestion(notes.WithField(note, path), nearest))
-	}
+	c := checker{knownNames: k}
 	if s.domainLabel != "" {
-		expect(k.keys, s.domainLabel, bounds.DomainLabelMissing, fieldpath.New("domainLabel"), "has the label")
+		c.expect(k.keys, s.domainLabel, bounds.DomainLabelMissing, fieldpath.New("domainLabel"), "has the label")
 	}
 	if len(s.balanced.GetDomains()) > 0 {
 		domains := k.domains(s)
 		for i, d := range s.balanced.GetDomains() {
-			expect(domains, d.GetName(), bounds.DomainNotListed, domainsPath.Index(i).Field("name"), "is in the domain")
+			c.expect(domains, d.GetName(), bounds.DomainNotListed, domainsPath.Index(i).Field("name"), "is in the domain")
 		}
 	}
-	for i, e := range s.entries {
-		path := targetsPath.Index(i)
-		for n, name := range e.clusterNames {
-			expect(k.names, name, bounds.ClusterNotListed, path.Field("clusterNames").Index(n), "is named")
-		}
-		for _, r := range e.selector {
-			expect(k.keys, r.Key(), bounds.LabelNotListed, path.Field("labelSelector"), "has the label")
-			if !k.keys.Has(r.Key()) || r.Operator() == selection.GreaterThan || r.Operator() == selection.LessThan {
-				continue
-			}
-			values := k.values(r.Key())
-			for _, value := range r.ValuesUnsorted() {
-				// A value that no cluster has now is often right, so only a likely typo gets a warning.
-				if !values.Has(value) && len(values.TyposOf(value)) > 0 {
-					expect(values, value, bounds.LabelNotListed, path.Field("labelSelector"), "has the "+r.Key())
-				}
-			}
+	for i := range s.entries {
+		c.checkEntry(targetsPath.Index(i), &s.entries[i])
+	}
+	return c.warnings
+}
+
+// checker collects the warnings about one annotation.
+type checker struct {
+	knownNames
+	warnings []*umpirev1.Note
+}
+
+func (c *checker) isFull() bool { return len(c.warnings) == maxNameWarnings }
+
+func (c *checker) expect(known bounds.Names, name string, code notes.Code, path fieldpath.Path, problem string) {
+	if known.Has(name) || c.isFull() {
+		return
+	}
+	note := notes.Newf(code, "", "In %s, %s: no cluster %s %s.", Key, path, problem, prose.Quote(name))
+	nearest := known.Nearest(name)
+	if nearest != "" {
+		note.Message += fmt.Sprintf(" The nearest name is %s.", prose.Quote(nearest))
+	}
+	c.warnings = append(c.warnings, notes.WithSuggestion(notes.WithField(note, path), nearest))
+}
+
+func (c *checker) checkEntry(path fieldpath.Path, e *entry) {
+	earlier := len(c.warnings)
+	for n, name := range e.clusterNames {
+		c.expect(c.names, name, bounds.ClusterNotListed, path.Field("clusterNames").Index(n), "is named")
+	}
+	selectorPath := path.Field("labelSelector")
+	for _, r := range e.selector {
+		c.checkRequirement(selectorPath, r)
+	}
+	if len(e.selector) == 0 || len(c.warnings) > earlier || c.isFull() || slices.ContainsFunc(c.clusters, e.appliesTo) {
+		return
+	}
+	among := ""
+	if len(e.clusterNames) > 0 {
+		among = " in clusterNames"
+	}
+	note := notes.Newf(bounds.LabelNotListed, "", "In %s, %s: no cluster%s matches it, so the entry has no effect.",
+		Key, selectorPath, among)
+	c.warnings = append(c.warnings, notes.WithField(note, selectorPath))
+}
+
+func (c *checker) checkRequirement(path fieldpath.Path, r labels.Requirement) {
+	c.expect(c.keys, r.Key(), bounds.LabelNotListed, path, "has the label")
+	if !c.keys.Has(r.Key()) || r.Operator() == selection.GreaterThan || r.Operator() == selection.LessThan {
+		return
+	}
+	values := c.values(r.Key())
+	for _, value := range r.ValuesUnsorted() {
+		// A value that no cluster has now is often right, so only a likely typo gets a warning.
+		if !values.Has(value) && len(values.TyposOf(value)) > 0 {
+			c.expect(values, value, bounds.LabelNotListed, path, "has the "+r.Key())
 		}
 	}
-	return warnings
 }
 
 func (k knownNames) domains(s *Settings) bounds.Names {

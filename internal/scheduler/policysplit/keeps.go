@@ -13,7 +13,7 @@ import (
 // selects, and are within all its bounds. It returns that term. It does not ask whether there is a better split.
 // With survive, any surplus is kept. Too little free room is never a reason not to keep a split.
 func (item *Item) Keeps() (term string, ok bool) {
-	if item.checkStrategy() != nil {
+	if CheckStrategy(item.Scheduler.Placement()) != nil {
 		return "", false
 	}
 	s := newSubject(item)

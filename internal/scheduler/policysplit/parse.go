@@ -2,6 +2,7 @@ package policysplit
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -31,6 +32,7 @@ var (
 	domainsPath = fieldpath.New("balanced", "domains")
 
 	topFields      = []string{"balanced", "domainLabel", "immovable", "targets"}
+	balancedFields = []string{"survive", "domains", "maxMoves"}
 	selectorFields = []string{"clusterNames", "labelSelector"}
 	entryFields    = slices.Concat(selectorFields,
 		[]string{"replicas", "min", "max", "weight", "capacity", "limit", "tier", "domain"})
@@ -110,8 +112,16 @@ func (p *parser) read(json string) {
 		switch {
 		case name == "targets":
 			p.readEntries(value)
+		case name == "balanced" && value.IsObject():
+			p.decode(nil, name, p.withoutMisplaced(value), &workload)
+		case name == "domainLabel" && value.IsNull():
+			p.bad.Addf(fieldpath.New(name), hasNoValue)
 		case slices.Contains(topFields, name):
 			p.decode(nil, name, value, &workload)
+		case slices.Contains(balancedFields, name):
+			p.misplaced(fieldpath.New(name), "inside balanced")
+		case slices.Contains(entryFields, name) && name != bounds.FieldPin: // here, replicas would mean the total
+			p.misplaced(fieldpath.New(name), "in an entry of targets")
 		default:
 			p.bad.Unknown(nil, name, topFields)
 		}
@@ -194,8 +204,15 @@ func (p *parser) checkOrder(parent fieldpath.Path, least, most bounds.Amount) {
 	bounds.Scale{Total: 100}.Resolve(bounds.Target{Min: least, Max: most}, &t)
 	conflict := bounds.MinConflict(t.Min, t.Max)
 	if conflict != nil && least.IsPercent() == most.IsPercent() {
-		p.bad.Addf(parent.Field(conflict.Field), "%v", conflict)
+		p.bad.Addf(parent.Field(conflict.Field), "is %s, above the max of %s", showAmount(least), showAmount(most))
 	}
+}
+
+func showAmount(a bounds.Amount) string {
+	if a.IsPercent() {
+		return a.Value().GetStringValue()
+	}
+	return strconv.Itoa(int(a.Value().GetNumberValue()))
 }
 
 func (p *parser) readEntries(list *jsontree.Node) {
@@ -220,15 +237,6 @@ func (p *parser) readEntry(path fieldpath.Path, node *jsontree.Node) entry {
 	var target umpirev1.WorkloadTarget
 	for name, value := range node.All() {
 		switch {
-		case name == "name":
-			p.bad.Add(refusal.Field{
-				Path: path.Field(name), Code: refusal.UnknownField, Suggestion: "clusterNames",
-				Cause: "is not allowed; list the clusters in clusterNames",
-			})
-		case name == "current":
-			p.bad.Add(refusal.Field{
-				Path: path.Field(name), Code: refusal.UnknownField, Cause: "is not allowed; it comes from the binding",
-			})
 		case name == "labelSelector" && value.IsObject():
 			p.bad.Addf(path.Field(name), "must be a string in kubectl's syntax, such as \"cost=high\", not an object")
 		case slices.Contains(selectorFields, name):
@@ -236,10 +244,12 @@ func (p *parser) readEntry(path fieldpath.Path, node *jsontree.Node) entry {
 			if p.decode(path, name, value, &affinity) && len(value.Children()) == 0 && isBlank(value) {
 				p.bad.Addf(path.Field(name), "must not be empty; leave it out to mean every cluster")
 			}
+		case slices.Contains(entryFields, name) && value.IsNull():
+			p.bad.Addf(path.Field(name), hasNoValue)
 		case slices.Contains(entryFields, name):
 			p.decode(path, name, value, &target)
 		default:
-			p.bad.Unknown(path, name, entryFields)
+			p.unknownInEntry(path, name, node)
 		}
 	}
 	return entry{

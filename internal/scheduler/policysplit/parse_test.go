@@ -49,6 +49,9 @@ func TestParseNamesEveryBadFieldAndItsLine(t *testing.T) {
 		"balanced: {domains: [{name: a, min: 60%, max: 50%}, {name: a}]}": {
 			`1 balanced.domains[0].min ""`, `1 balanced.domains[1].name ""`,
 		},
+		"domainLabel:\nbalanced:\n  survive:\ntargets:\n- max:": {
+			`3 balanced.survive ""`, `1 domainLabel ""`, `5 targets[0].max ""`,
+		},
 		"domainLabel: a b":                  {`1 domainLabel ""`},
 		"replicas: 3":                       {`1 replicas ""`},
 		"balanced":                          {`1  ""`},
@@ -70,6 +73,41 @@ func TestParseNamesEveryBadFieldAndItsLine(t *testing.T) {
 		t.Log(err)
 		if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			t.Errorf("%.80q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestParseSaysHowToMendACommonMistake(t *testing.T) {
+	for text, want := range map[string]string{
+		"survive: {minAvailable: 1}": "survive: is not allowed here; put it inside balanced",
+		"min: 1":                     "min: is not allowed here; put it in an entry of targets",
+		"balanced: {domainLabel: a, maxMoves: 1}": "balanced.domainLabel: is not allowed here; put it at the top of the annotation",
+		"balanced: {minAvailable: 1}":             "balanced.minAvailable: is not allowed here; put it inside survive",
+		"targets: [{labelSelector: a=b,c=d}]":     "targets[0].c=d: is not allowed here; inside {}, a labelSelector with a comma needs quotes",
+		"targets: [{min: 60%, max: 50%}]":         "targets[0].min: is 60%, above the max of 50%",
+		"targets: [{min: 6, max: 5}]":             "targets[0].min: is 6, above the max of 5",
+		"targets: [{min: }]":                      "targets[0].min: has no value; give it one, or leave it out",
+	} {
+		_, err := policysplit.Parse(text)
+		if err == nil || err.Error() != want {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestCheckFindsAnEntryThatMatchesNoCluster(t *testing.T) {
+	all := clusters{cluster("east", 9, label("cost", "high")), cluster("west", 9, label("cost", "low"))}
+	for entry, want := range map[string]string{
+		"{labelSelector: cost=expensive}":                  "no cluster matches it",
+		"{labelSelector: cost=high, clusterNames: [west]}": "no cluster in clusterNames matches it",
+		"{labelSelector: 'cost in (high, expensive)'}":     "",
+		"{labelSelector: cost!=expensive}":                 "",
+	} {
+		if want != "" {
+			want = "LABEL_NOT_LISTED: In umpire/split, targets[0].labelSelector: " + want + ", so the entry has no effect."
+		}
+		if got := messages(parse(t, "targets: ["+entry+"]").Check(all)); got != want {
+			t.Errorf("%s: got %q, want %q", entry, got, want)
 		}
 	}
 }

@@ -72,7 +72,7 @@ func Schedule(
 
 // start gives a job its first choice.
 func (f *fleet) start(j *job) error {
-	err := j.checkStrategy()
+	err := CheckStrategy(j.Scheduler.Placement())
 	if err != nil {
 		return err
 	}

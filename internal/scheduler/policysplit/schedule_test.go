@@ -81,6 +81,14 @@ func TestOneItem(t *testing.T) {
 			annotation: "targets: [{labelSelector: zone=y, max: 1}, {labelSelector: 'zone!=y,region!=eu', max: 2}]",
 		},
 		{
+			name: "provider is a cluster's own field, and wins over a label", total: 6, want: "a=1 b=5",
+			clusters: clusters{
+				cluster("a", 50, func(c *karmada.Cluster) { c.Provider = "x" }, label("provider", "y")),
+				cluster("b", 50, label("provider", "y")),
+			},
+			annotation: "{domainLabel: provider, balanced: {domains: [{name: x, max: 1}]}}",
+		},
+		{
 			name: "survive by region", total: 4, annotation: "{domainLabel: region, balanced: {survive: {minAvailable: 100%}}}",
 			clusters: clusters{cluster("a", 50, region("eu")), cluster("b", 50, region("eu")), cluster("c", 50, label("region", "us"))},
 			want:     "a=2 b=2 c=4",

@@ -40,9 +40,9 @@ func (s *subject) capOn(cluster string) optional[int32] {
 	return optional[int32]{limit, isCapped}
 }
 
-// checkStrategy refuses a placement whose strategy has no weights.
-func (item *Item) checkStrategy() error {
-	switch item.Scheduler.Placement().Strategy() {
+// CheckStrategy refuses a placement whose strategy has no weights. The error is a *refusal.Error.
+func CheckStrategy(placement *karmada.Placement) error {
+	switch placement.Strategy() {
 	case karmada.Duplicated:
 		return refusal.Invalid(nil, "it needs replicaSchedulingType Divided, but the placement is Duplicated")
 	case karmada.Aggregated:

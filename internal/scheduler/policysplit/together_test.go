@@ -4,18 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
+	"time"
 
-	"google.golang.org/protobuf/proto"
 	"sigs.k8s.io/yaml"
 
+	"github.com/umpire/umpire/client"
 	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/scheduler/policysplit"
-	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server"
 )
 
 func manyItems(t tester, all clusters, placement, annotation string, count int, total int32) []*policysplit.Item {
@@ -163,15 +166,41 @@ func TestALargeGroupOfClustersGetsALabel(t *testing.T) {
 	}
 }
 
-// withinLimits is ask, and checks the default limits that only a server applies.
-func withinLimits(t tester, calls *int) policysplit.Ask {
+// askServer asks a server that has the default limits on size, with no fallback. It counts the calls.
+func askServer(t testing.TB, calls *int) policysplit.Ask {
+	var config server.Config
+	config.Limits.CallTimeout = time.Hour // the machine may be slow
+	c, err := client.New(testkit.Start(t, config).GRPCAddr(), client.WithTimeout(time.Hour))
+	testkit.Must(t, err)
+	t.Cleanup(func() { _ = c.Close() })
 	return func(ctx context.Context, req *umpirev1.ScheduleFleetRequest) (*umpirev1.ScheduleFleetResponse, string, error) {
 		*calls++
-		data, err := proto.Marshal(req)
-		if err != nil || len(data) > 4<<20 || wire.Count(data, req, 500_000) > 500_000 {
-			t.Fatalf("the request is too large, with %d bytes (%v)", len(data), err)
+		reply, err := c.ScheduleFleet(ctx, req)
+		return reply, "", err
+	}
+}
+
+func TestALargeFleetFitsAServer(t *testing.T) {
+	all := manyClusters(200, 1000)
+	for _, c := range all {
+		c.Name += strings.Repeat("x", 38) // the longest name that Karmada allows
+	}
+	items := manyItems(t, all, divided, "{domainLabel: region, targets: [{max: 50%}]}", 5000, 15)
+	for i, item := range items {
+		for k := range 15 {
+			item.Binding.Clusters = append(item.Binding.Clusters, karmada.TargetCluster{Name: all[(i+k)%200].Name, Replicas: 1})
 		}
-		return ask(ctx, req)
+	}
+	var calls int
+	answers, err := policysplit.Schedule(t.Context(), askServer(t, &calls), all, items, policysplit.Options{})
+	testkit.Must(t, err)
+	for i, a := range answers {
+		if !maps.Equal(karmada.ReplicasByCluster(a.Clusters), karmada.ReplicasByCluster(items[i].Binding.Clusters)) {
+			t.Fatalf("item %d gets %+v", i, a)
+		}
+	}
+	if calls != 2 {
+		t.Errorf("it takes %d requests, want 2", calls)
 	}
 }
 
@@ -185,7 +214,7 @@ func TestALargeRequestIsSplitByPriority(t *testing.T) {
 	// The last request has this one, and no earlier one may take its room.
 	items[11_997].Binding.Clusters = []karmada.TargetCluster{{Name: "member-000", Replicas: 1}}
 	var calls int
-	answers, err := policysplit.Schedule(t.Context(), withinLimits(t, &calls), all, items, policysplit.Options{})
+	answers, err := policysplit.Schedule(t.Context(), askServer(t, &calls), all, items, policysplit.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -221,9 +250,10 @@ func BenchmarkSchedule(b *testing.B) {
 			}
 			b.ReportAllocs()
 			var calls int
+			ask := askServer(b, &calls)
 			for b.Loop() {
 				calls = 0
-				_, err := policysplit.Schedule(b.Context(), withinLimits(b, &calls), all, items, policysplit.Options{})
+				_, err := policysplit.Schedule(b.Context(), ask, all, items, policysplit.Options{})
 				if err != nil {
 					b.Fatal(err)
 				}
