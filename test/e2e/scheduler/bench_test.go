@@ -23,12 +23,15 @@ import (
 // Half of the 500 policies have the annotation. Run it alone, because no proxy hides what other tests leave behind:
 //
 //	go test -tags e2e -run '^$' -bench . -benchtime 1x ./test/e2e/scheduler
+//
+// cpu-s and peak-MiB are those of the scheduler's process. deciding-s is the part of the time that it spent in passes
+// without their writes.
 func BenchmarkWaitingBindings(b *testing.B) {
 	const clusters, policies, bindings = 200, 500, 5000
 	kubeconfig, err := account.KubeConfig()
 	testkit.Must(b, err)
 	var cpu time.Duration
-	var peak float64
+	var peak, deciding, patches float64
 	for b.Loop() {
 		b.StopTimer()
 		f := newFleet(b, nil)
@@ -44,11 +47,15 @@ func BenchmarkWaitingBindings(b *testing.B) {
 
 		b.StopTimer()
 		peak = max(peak, p.peakMiB())
+		deciding += p.metric("umpire_scheduler_pass_duration_seconds_sum")
+		patches += p.specWrites("ok") + p.metric(`umpire_scheduler_writes_total{part="status",result="ok"}`)
 		p.kill()
 		cpu += p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
 		b.StartTimer()
 	}
 	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+	b.ReportMetric(deciding/float64(b.N), "deciding-s/op")
+	b.ReportMetric(patches/float64(b.N), "patches/op")
 	b.ReportMetric(peak, "peak-MiB")
 }
 

@@ -156,9 +156,12 @@ func (b *binding) annotate(split string) {
 	testkit.Must(b, hub.Patch(b.Context(), b.policy, b.mergePatch(change)))
 }
 
-// rebalance does what a WorkloadRebalancer does.
+// rebalance does what a WorkloadRebalancer does, and waits until the scheduler has recorded the request.
 func (b *binding) rebalance() {
 	b.patchSpec(fields{"rescheduleTriggeredAt": time.Now().UTC().Format(time.RFC3339)})
+	b.awaitLatest("has recorded the request", func(v version) bool {
+		return strings.Contains(v.Annotations[recordKey], `"trigger"`)
+	})
 }
 
 // report stands in for the members. They have the pods of spec.clusters, and so many of them are ready.

@@ -58,6 +58,26 @@ func TestBothKindsOfBindingGetAllThatKarmadaExpects(t *testing.T) {
 	}
 }
 
+func TestAClusterResourceBindingIsMovedAndEvictedSafely(t *testing.T) {
+	f := parallelFleet(t, counts{"east": 10, "west": 10, "north": 10})
+	w := web(counts{"east": 4}, byRoom("east"), "{}")
+	w.clusterWide = true
+	b, _ := f.takeOver(w)
+	b.patchSpec(fields{"placement": byRoom("west")})
+	both := counts{"east": 4, "west": 4}
+	b.requireUnobserved(b.holds(both))
+	b.report(both)
+	b.await(counts{"west": 4}, success)
+
+	b.patchSpec(fields{"placement": byRoom("west", "north")})
+	b.await(counts{"west": 4}, success)
+	b.evict("west")
+	b.requireUnobserved(b.holds(counts{"north": 4}))
+	b.report(counts{"north": 4})
+	b.awaitEvictionEnd()
+	b.keptRunning(4)
+}
+
 func TestWhatHasNoReplicasGoesToEachClusterThatMatches(t *testing.T) {
 	f := parallelFleet(t, counts{"east": 0, "west": 0})
 	f.start()

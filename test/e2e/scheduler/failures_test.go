@@ -106,6 +106,24 @@ func TestARefusedWriteIsTriedAgain(t *testing.T) {
 	b.await(counts{"east": 2}, success)
 }
 
+func TestAPatchWhoseReplyIsLostKeepsItsRoom(t *testing.T) {
+	f := parallelFleet(t, counts{"east": 4})
+	p := f.start()
+	p.losesReply.Store(true)
+	b := f.add(workload{name: "web", replicas: 3, placement: byRoom("east")})
+	testkit.Eventually(t, "the patch has no answer", func() bool { return p.specWrites("unknown") > 0 })
+	late := f.add(workload{name: "late", replicas: 3, placement: byRoom("east")})
+	late.await(counts{}, unschedulable)
+	b.await(counts{"east": 3}, success)
+	late.wentThrough(counts{})
+	b.wentThrough(counts{}, counts{"east": 3})
+	for _, v := range b.history() {
+		if v.scheduled().Reason == schedulerError {
+			t.Errorf("a patch that was stored is reported as failed: %v", v)
+		}
+	}
+}
+
 func TestItCatchesUpAfterTheAPIServerWasDown(t *testing.T) {
 	f := parallelFleet(t, counts{"east": 10, "west": 10})
 	b, p := f.takeOver(web(counts{"east": 2, "west": 2}, evenly("east", "west"), "{}"))

@@ -4,7 +4,10 @@ package scheduler_test
 
 import (
 	"fmt"
+	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -91,6 +94,40 @@ func TestAServerRecordsTheDecisionAndIsNotNeeded(t *testing.T) {
 	id = decide()
 	if id != "" {
 		t.Errorf("after the server has stopped, got the id %q", id)
+	}
+}
+
+func TestAServerThatNeverAnswersIsNotWaitedFor(t *testing.T) {
+	f := parallelFleet(t, counts{"east": 10, "west": 10})
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	testkit.Must(t, err)
+	defer silent.Close()
+	p := f.start("--server", silent.Addr().String(), "--timeout=500ms")
+	b := f.add(workload{name: "web", replicas: 4, placement: evenly("east", "west"), split: "{}"})
+	b.await(counts{"east": 2, "west": 2}, success)
+	if p.metric("umpire_scheduler_fallbacks_total") == 0 {
+		t.Error("the fallback is not counted")
+	}
+}
+
+func TestWhileAServerDeniesTheCallItsBindingsWait(t *testing.T) {
+	f := parallelFleet(t, counts{"east": 10, "west": 10})
+	const token = "a-token-for-this-test"
+	dir := t.TempDir()
+	known, sent := filepath.Join(dir, "known"), filepath.Join(dir, "sent")
+	testkit.Must(t, os.WriteFile(known, []byte("scheduler "+token+" decide"), 0o600))
+	testkit.Must(t, os.WriteFile(sent, []byte("a-token-that-has-expired"), 0o600))
+	s := testkit.Start(t, server.Config{Auth: server.Auth{TokenFile: known}})
+	p := f.start("--server", s.GRPCAddr(), "--bearer-token-file", sent)
+	b := f.add(workload{name: "web", replicas: 4, placement: evenly("east", "west"), split: "{}"})
+	f.add(workload{name: "plain", replicas: 1, placement: byRoom("east")}).await(counts{"east": 1}, success)
+	b.await(counts{}, schedulerError)
+	testkit.Eventually(t, "the log says why", func() bool { return strings.Contains(p.log(), "token is not valid") })
+
+	testkit.Must(t, os.WriteFile(sent, []byte(token), 0o600))
+	v := b.await(counts{"east": 2, "west": 2}, success)
+	if !decisionID.MatchString(v.scheduled().Message) {
+		t.Errorf("want a decision of the server's, got %v", v)
 	}
 }
 

@@ -5,6 +5,7 @@ package scheduler_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"log"
 	"net/http"
@@ -35,6 +36,8 @@ type proxy struct {
 	front      *httptest.Server
 	next       http.Handler
 	isDown     atomic.Bool
+	// losesReply makes the next spec patch that is stored look like a failure.
+	losesReply atomic.Bool
 	leaseReads atomic.Int64
 
 	mutex  sync.Mutex
@@ -146,6 +149,10 @@ func (p *proxy) checkReply(reply *http.Response) error {
 	refusals := []int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}
 	if slices.Contains(refusals, reply.StatusCode) {
 		p.t.Errorf("%s %s: %s", reply.Request.Method, reply.Request.URL.Path, reply.Status)
+	}
+	isSpec := reply.Request.Method == http.MethodPatch && write(reply.Request.URL.Path).isSpec()
+	if isSpec && reply.StatusCode == http.StatusOK && p.losesReply.Swap(false) {
+		return errors.New("the reply is lost") // the scheduler gets 502
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ package scheduler_test
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -113,14 +112,31 @@ func TestAMoveGrowsFirstAndShrinksWhenTheNewReplicasAreReady(t *testing.T) {
 	})
 }
 
+func TestAKindThatReportsNoReadyReplicasMovesOnlyWhenItMust(t *testing.T) {
+	withAndWithoutSplit(t, func(t *testing.T, split string) {
+		f := parallelFleet(t, counts{"east": 10, "west": 10, "north": 0})
+		w := web(counts{"east": 4}, evenly("east", "west"), split)
+		w.clusterWide = true // so it is a Widget
+		b := f.add(w)
+		b.report(counts{})
+		f.start()
+		b.await(w.running, success)
+		b.rebalance()
+		b.holds(w.running)
+
+		b.patchSpec(fields{"placement": evenly("north")})
+		b.await(w.running, unschedulable)
+		f.resize("north", 4)
+		b.await(counts{"north": 4}, success)
+		b.wentThrough(w.running, counts{"north": 4})
+	})
+}
+
 func TestAMoveByChoiceWithNoRoomToGrowIsNotMade(t *testing.T) {
 	withAndWithoutSplit(t, func(t *testing.T, split string) {
 		f := parallelFleet(t, counts{"east": 10, "west": 0})
 		b, _ := f.takeOver(web(counts{"east": 4}, evenly("east", "west"), split))
 		b.rebalance()
-		b.awaitLatest("has recorded the request", func(v version) bool {
-			return strings.Contains(v.Annotations[recordKey], `"trigger"`)
-		})
 		f.sync()
 		b.wentThrough(counts{"east": 4})
 	})
@@ -208,9 +224,7 @@ func TestAGracefulEvictionEndsOnlyWhenEveryReplicaIsReady(t *testing.T) {
 		b.report(counts{"west": 5})
 		b.requireUnobserved(b.holds(counts{"west": 6}))
 		b.report(counts{"west": 6})
-		b.awaitLatest("has no task, and that is observed", func(v version) bool {
-			return len(v.Spec.GracefulEvictionTasks) == 0 && v.isObserved()
-		})
+		b.awaitEvictionEnd()
 		b.wentThrough(counts{"east": 4, "west": 2}, counts{"west": 2}, counts{"west": 6})
 		b.keptRunning(6)
 	})

@@ -213,6 +213,13 @@ func (b *binding) await(want counts, reason string) version {
 	return v
 }
 
+func (b *binding) awaitEvictionEnd() {
+	b.Helper()
+	b.awaitLatest("has no task, and that is observed", func(v version) bool {
+		return len(v.Spec.GracefulEvictionTasks) == 0 && v.isObserved()
+	})
+}
+
 // holds waits for the clusters, and requires that the scheduler has no next step.
 func (b *binding) holds(want counts) version {
 	b.Helper()
