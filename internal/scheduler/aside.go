@@ -7,10 +7,8 @@ import (
 	"github.com/umpire/umpire/internal/scheduler/policysplit"
 )
 
-// mayMoveAside reports whether there is a budget of moves. It is spent one step at a time.
-func (p *pass) mayMoveAside() bool {
-	return p.MaxMoves > 0 && !slices.ContainsFunc(p.Bindings, p.isGivingWay)
-}
+// isMakingRoom reports whether a step of the budget of moves is under way. It is spent one step at a time.
+func (p *pass) isMakingRoom() bool { return slices.ContainsFunc(p.Bindings, p.isGivingWay) }
 
 // isGivingWay reports whether a binding frees room for another that the summary may not show yet.
 // Until then, another step would free that room twice. The binding may have stopped being ours since.
@@ -23,8 +21,7 @@ func (p *pass) isGivingWay(b *Binding) bool {
 	if r.Outcome.GivesWay && r.Goal != nil || b.hasReplicasToStop() {
 		end = end.Add(p.ReadyTimeout)
 	}
-	p.wakeAt(end)
-	return p.Now.Before(end)
+	return p.isBefore(end)
 }
 
 // hasReplicasToStop reports whether a member still reports more replicas than it should have.
@@ -42,7 +39,7 @@ func (b *Binding) hasReplicasToStop() bool {
 // bit. They would take a part that is too small for the higher priority, and be preempted again.
 func (p *pass) withoutOutranked(waiting []*job) []*job {
 	first := slices.IndexFunc(waiting, func(j *job) bool { return j.isNews() || j.next.Outcome.Reason == Unschedulable })
-	if first < 0 || !p.Preempt || !slices.ContainsFunc(p.Bindings, p.isGivingWay) {
+	if first < 0 || !p.Preempt || !p.isMakingRoom() {
 		return waiting
 	}
 	highest := waiting[first].Priority
@@ -54,9 +51,17 @@ func (p *pass) withoutOutranked(waiting []*job) []*job {
 // makeRoom decides again with the bindings that are at rest, which may be moved aside or preempted.
 // It accepts the answers, and says so, only if some give way and all of those have room now to grow first.
 // If only some had, they would move or stop for a binding that still could not start.
-func (p *pass) makeRoom(ctx context.Context, waiting, all []*job) bool {
-	if !p.mayMoveAside() {
+func (p *pass) makeRoom(ctx context.Context, first []proposal, all []*job) bool {
+	if p.MaxMoves == 0 || !slices.ContainsFunc(first, proposal.surelyLacksRoom) || p.isMakingRoom() {
 		return false
+	}
+	var waiting []*job
+	for _, o := range first {
+		if !o.waitsForRoom() || o.surelyLacksRoom() {
+			waiting = append(waiting, o.job)
+		} else if o.canGrow() {
+			return false // it takes its share first, or a lower priority would
+		}
 	}
 	for _, j := range all {
 		j.joins = j.mayJoin()
@@ -77,6 +82,17 @@ func (p *pass) makeRoom(ctx context.Context, waiting, all []*job) bool {
 		}
 	}
 	return true
+}
+
+// surelyLacksRoom reports whether a binding has lacked room for long enough that the lack is real.
+// Before that, new replicas may count twice, and the summaries may count replicas that have stopped.
+func (o proposal) surelyLacksRoom() bool {
+	last := o.next.Outcome
+	isSame := !o.isNews() && last.Reason == Unschedulable && !o.canGrow()
+	if !o.waitsForRoom() || !isSame || o.next.Promise != nil && o.pass.isOpen(o.next.Promise) {
+		return false
+	}
+	return !o.pass.isBefore(last.At.Add(2 * o.pass.SummaryLag))
 }
 
 // proposeRoom asks with the budget of moves. It leaves out the bindings that would give up room for reasons of their

@@ -44,7 +44,7 @@ func TestAVictimDoesNotTakeTheRestOfTheRoom(t *testing.T) {
 	web := hub.AddDeployment("web", 3, hubmodel.Dynamic()).Annotate("{}")
 	hub.Run(2 * time.Minute)
 	urgent := addUrgent(hub, 1, "east")
-	hub.Run(hubmodel.Tick)
+	hub.Run(2 * scheduler.DefaultSummaryLag)
 	wantState(t, web, "east=2", scheduler.Unschedulable)
 	wantRest(t, hub)
 	wantState(t, urgent, "east=1", scheduler.Success)
@@ -72,7 +72,8 @@ func TestASuspendedVictimStillHoldsTheBudget(t *testing.T) {
 	second.Priority = 1
 	hub.Run(2 * time.Minute)
 	urgent := addUrgent(hub, 1, "east")
-	hub.Pass()
+	hub.Run(2 * scheduler.DefaultSummaryLag)
+	wantState(t, first, "", scheduler.Unschedulable)
 	first.Edit(func(b *scheduler.Binding) { b.Ours = false })
 	hub.Run(hubmodel.Tick)
 	wantState(t, second, "east=2", scheduler.Success)
@@ -144,9 +145,48 @@ func TestAHigherPriorityThatNeedsNoRoomHoldsNobodyBack(t *testing.T) {
 	hub.AddDeployment("idle", 0, hubmodel.Dynamic()).Priority = 20
 	hub.Run(2 * time.Minute)
 	urgent := addUrgent(hub, 1, "east")
-	hub.Run(20 * time.Second)
+	hub.Run(80 * time.Second)
 	wantState(t, urgent, "east=1", scheduler.Success)
 	hub.AddMember("west", 4)
 	hub.Pass()
 	wantState(t, web, "east=2 west=2", scheduler.Success)
+}
+
+func TestNothingIsPreemptedForRoomThatOnlyLooksTaken(t *testing.T) {
+	for name, before := range map[string]int32{"new replicas count twice": 0, "stopped replicas still count": 8} {
+		t.Run(name, func(t *testing.T) {
+			hub := hubmodel.New()
+			hub.Options.MaxMoves, hub.Options.Preempt = 10, true
+			hub.AddMember("east", 8).SummaryDelay = 20 * time.Second
+			web := hub.AddDeployment("web", before, hubmodel.Dynamic()).Annotate("{}")
+			hub.Run(2 * time.Minute)
+			web.Scale(4)
+			hub.Run(hubmodel.Tick)
+			if before == 0 {
+				hub.Run(20 * time.Second)
+			}
+			urgent := addUrgent(hub, 2, "east")
+			for range 5 * time.Minute / hubmodel.Tick {
+				hub.Run(hubmodel.Tick)
+				wantState(t, web, "east=4", scheduler.Success)
+			}
+			wantState(t, urgent, "east=2", scheduler.Success)
+		})
+	}
+}
+
+func TestNewReplicasThatAreToldToStopStillTakeRoom(t *testing.T) {
+	hub := hubmodel.New()
+	hub.AddMember("east", 4).SummaryDelay = 25 * time.Second
+	web := hub.AddDeployment("web", 4, hubmodel.Dynamic())
+	hub.Run(10 * time.Second)
+	web.SuspendDispatch(true) // so its pods do not stop
+	web.Scale(1)
+	api := hub.AddDeployment("api", 3, hubmodel.Dynamic())
+	hub.Run(5 * time.Minute)
+	wantState(t, api, "", scheduler.Unschedulable)
+
+	web.SuspendDispatch(false)
+	hub.Run(time.Minute)
+	wantState(t, api, "east=3", scheduler.Success)
 }

@@ -55,7 +55,7 @@ func (p *pass) decideTogether(ctx context.Context, waiting, all []*job) {
 			}
 			return
 		}
-		madeRoom := round == 1 && slices.ContainsFunc(proposals, proposal.waitsForRoom) && p.makeRoom(ctx, jobs, all)
+		madeRoom := round == 1 && p.makeRoom(ctx, proposals, all)
 		if !madeRoom {
 			p.acceptRound(proposals, round == maxRounds)
 		}

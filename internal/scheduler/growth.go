@@ -49,10 +49,9 @@ func (b *Binding) reportedReady(cluster string) int32 {
 // believed returns how many of some reported replicas cannot be pods that have been stopped since.
 func (j *job) believed(cluster string, reported int32) int32 {
 	lowered := j.next.Lowered[cluster]
-	if reported <= lowered.Replicas || !j.pass.Now.Before(lowered.Until) {
+	if reported <= lowered.Replicas || !j.pass.isBefore(lowered.Until) {
 		return reported
 	}
-	j.pass.wakeAt(lowered.Until)
 	return lowered.Replicas
 }
 
@@ -254,6 +253,11 @@ func (j *job) notePromise(gains, next counts) {
 	last := j.next.Promise
 	if last != nil && j.pass.isOpen(last) {
 		gains = gains.plus(last.Replicas.atMost(j.current)).atMost(next)
+		for name := range j.current {
+			if j.pass.Now.Before(j.next.Lowered[name].Until) && last.Replicas[name] > gains[name] {
+				gains[name] = last.Replicas[name] // those that were told to stop may still exist
+			}
+		}
 	}
 	j.next.Promise = &Promise{Replicas: gains}
 }

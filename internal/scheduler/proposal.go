@@ -33,6 +33,11 @@ func (o proposal) waitsForRoom() bool { return len(o.answer.WaitsFor) > 0 }
 
 func (o proposal) givesWay() bool { return o.answer.MovedAside+o.answer.Preempted > 0 }
 
+// canGrow reports whether some of its new replicas have room now.
+func (o proposal) canGrow() bool {
+	return len(o.pass.fitting(o.Binding, countsOf(o.answer.Clusters).above(o.current))) > 0
+}
+
 // onlyLeaves reports whether it gives up room, and needs nobody else's.
 func (o proposal) onlyLeaves() bool {
 	return len(o.current.above(countsOf(o.answer.Clusters))) > 0 && len(o.withoutRoom(o.answer)) == 0

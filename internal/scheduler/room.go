@@ -33,13 +33,15 @@ func (p *pass) unseen(b *Binding, target karmada.TargetCluster) int32 {
 		if promise == nil || !p.isOpen(promise) || p.isAbandoned(b) {
 			return unreported
 		}
-		return max(unreported, min(target.Replicas, promise.Replicas[target.Name]))
+		promised := promise.Replicas[target.Name]
+		if promised > target.Replicas && !p.isBefore(b.Record.Lowered[target.Name].Until) {
+			promised = target.Replicas // the others have had the time to stop, or to reach the summary
+		}
+		return max(unreported, promised)
 	}
 	// Another scheduler does not say which replicas are new, or when they were reported.
 	// So they get one lag to reach the member, and one more to reach its summary.
-	end := b.Status.ScheduledAt.Add(2 * p.SummaryLag)
-	if p.Now.Before(end) {
-		p.wakeAt(end)
+	if p.isBefore(b.Status.ScheduledAt.Add(2 * p.SummaryLag)) {
 		return target.Replicas
 	}
 	return unreported
@@ -55,12 +57,7 @@ func (j *job) inheritPromise() {
 
 // isOpen reports whether the summaries may still be without the replicas of a promise.
 func (p *pass) isOpen(promise *Promise) bool {
-	if promise.ReportedAt.IsZero() {
-		return true
-	}
-	end := promise.ReportedAt.Add(p.SummaryLag)
-	p.wakeAt(end)
-	return p.Now.Before(end)
+	return promise.ReportedAt.IsZero() || p.isBefore(promise.ReportedAt.Add(p.SummaryLag))
 }
 
 // isAbandoned reports whether a binding's promise is old, and nothing will note that it has been reported.
@@ -69,9 +66,7 @@ func (p *pass) isAbandoned(b *Binding) bool {
 	if b.Ours && b.Status.Reason != SchedulerError || b.DispatchSuspended {
 		return false
 	}
-	end := b.Record.Outcome.At.Add(p.ReadyTimeout + p.SummaryLag)
-	p.wakeAt(end)
-	return !p.Now.Before(end)
+	return !p.isBefore(b.Record.Outcome.At.Add(p.ReadyTimeout + p.SummaryLag))
 }
 
 // promise takes the room of some replicas from a cluster.

@@ -129,6 +129,12 @@ func (p *pass) ours() []*Binding {
 	return ours
 }
 
+// isBefore reports whether a time is still to come. If so, it asks for a pass then.
+func (p *pass) isBefore(t time.Time) bool {
+	p.wakeAt(t)
+	return p.Now.Before(t)
+}
+
 // wakeAt asks for a pass at a time, if that is in the future.
 func (p *pass) wakeAt(t time.Time) {
 	if t.After(p.Now) && (p.plan.Wake.IsZero() || t.Before(p.plan.Wake)) {

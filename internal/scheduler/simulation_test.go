@@ -1,6 +1,7 @@
 package scheduler_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -125,6 +126,7 @@ func (s *simulation) play(sc scenario) {
 		if e.wait > 0 {
 			s.run(e.wait)
 			s.checkNothingToWrite("a pass that nothing asked for")
+			s.checkRestart()
 		}
 	}
 }
@@ -221,6 +223,17 @@ func (s *simulation) logWrite(a *app, w scheduler.Write) {
 func (s *simulation) checkNothingToWrite(pass string) {
 	for _, w := range s.decide().Writes {
 		s.failf(s.app(w.Binding.Key), "%s writes %+v and %+v", pass, w.Spec, w.Status)
+	}
+}
+
+// checkRestart checks that a restart would move nothing now, even in the middle of a move.
+func (s *simulation) checkRestart() {
+	world := s.hub.World()
+	world.Recheck = true
+	for _, w := range scheduler.Decide(context.Background(), world, s.hub.Options).Writes {
+		if changesClusters(w) {
+			s.failf(s.app(w.Binding.Key), "a restart would move it to [%s]", hubmodel.Format(w.Spec.Clusters))
+		}
 	}
 }
 

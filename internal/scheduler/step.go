@@ -59,8 +59,8 @@ func (j *job) bestOf(replicas counts, n int64) counts {
 // advance takes the step, and records it.
 func (j *job) advance() counts {
 	goal, next := j.next.goal(), j.step()
-	j.noteGrowth(next)
 	j.noteLowered(next)
+	j.noteGrowth(next)
 	if j.next.Outcome.GivesWay && !maps.Equal(next, j.current) {
 		j.next.GaveWayAt = j.pass.Now
 	}
