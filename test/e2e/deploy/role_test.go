@@ -32,7 +32,7 @@ var (
 		"coordination.k8s.io/leases karmada-cluster umpire-scheduler", "rbac.authorization.k8s.io/clusterroles",
 	}
 
-	reading    = actions("get list watch", bindings, inputs)
+	reading    = actions("list watch", bindings, inputs)
 	scheduling = slices.Concat(reading, actions("patch", bindings, statuses), actions("create patch", events),
 		actions("get update", ownLease), actions("create", ownLease, otherLease))
 )

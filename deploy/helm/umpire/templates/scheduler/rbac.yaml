@@ -18,13 +18,13 @@ metadata:
 rules:
   - apiGroups: [work.karmada.io]
     resources: [resourcebindings, clusterresourcebindings]
-    verbs: [get, list, watch]
+    verbs: [list, watch]
   - apiGroups: [cluster.karmada.io]
     resources: [clusters]
-    verbs: [get, list, watch]
+    verbs: [list, watch]
   - apiGroups: [policy.karmada.io]
     resources: [propagationpolicies, clusterpropagationpolicies]
-    verbs: [get, list, watch]
+    verbs: [list, watch]
   {{- if not $scheduler.shadow }}
   - apiGroups: [work.karmada.io]
     resources: [resourcebindings, resourcebindings/status, clusterresourcebindings, clusterresourcebindings/status]
