@@ -24,14 +24,14 @@ import (
 //
 //	go test -tags e2e -run '^$' -bench . -benchtime 1x ./test/e2e/scheduler
 //
-// cpu-s and peak-MiB are those of the scheduler's process. deciding-s is the part of the time that it spent in passes
-// without their writes.
+// The CPU time and the memory are those of the scheduler's process. decided-cpu-s is its CPU time at its first write,
+// when it has read the hub and decided every binding. passes-s is the wall time of all passes, without their writes.
 func BenchmarkWaitingBindings(b *testing.B) {
 	const clusters, policies, bindings = 200, 500, 5000
 	kubeconfig, err := account.KubeConfig()
 	testkit.Must(b, err)
 	var cpu time.Duration
-	var peak, deciding, patches float64
+	var peak, decided, passes, patches float64
 	for b.Loop() {
 		b.StopTimer()
 		f := newFleet(b, nil)
@@ -39,22 +39,25 @@ func BenchmarkWaitingBindings(b *testing.B) {
 			f.addCluster(fmt.Sprint("member", i), 400)
 		}
 		f.addMany(policies, bindings)
-		awaitAll := f.watchAll(bindings)
+		written := f.watchWrites()
 		b.StartTimer()
 
 		p := f.launch(kubeconfig, "--leader-elect=false")
-		awaitAll(p)
+		written.await(p, 1)
+		decided += p.metric("process_cpu_seconds_total")
+		written.await(p, bindings)
 
 		b.StopTimer()
 		peak = max(peak, p.peakMiB())
-		deciding += p.metric("umpire_scheduler_pass_duration_seconds_sum")
+		passes += p.metric("umpire_scheduler_pass_duration_seconds_sum")
 		patches += p.specWrites("ok") + p.metric(`umpire_scheduler_writes_total{part="status",result="ok"}`)
 		p.kill()
 		cpu += p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
 		b.StartTimer()
 	}
 	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
-	b.ReportMetric(deciding/float64(b.N), "deciding-s/op")
+	b.ReportMetric(decided/float64(b.N), "decided-cpu-s/op")
+	b.ReportMetric(passes/float64(b.N), "passes-s/op")
 	b.ReportMetric(patches/float64(b.N), "patches/op")
 	b.ReportMetric(peak, "peak-MiB")
 }
@@ -78,8 +81,13 @@ func (f *fleet) addMany(policies, bindings int) {
 	testkit.Must(f, writers.Wait())
 }
 
-// watchAll returns a function that waits until so many bindings are scheduled.
-func (f *fleet) watchAll(bindings int) func(*process) {
+// progress follows the writes to a fleet's bindings.
+type progress struct {
+	watcher   watch.Interface
+	scheduled map[string]bool
+}
+
+func (f *fleet) watchWrites() progress {
 	list := &unstructured.UnstructuredList{
 		Object: fields{"apiVersion": "work.karmada.io/v1alpha2", "kind": "ResourceBindingList"},
 	}
@@ -87,24 +95,26 @@ func (f *fleet) watchAll(bindings int) func(*process) {
 	from := &client.ListOptions{Namespace: f.id, Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}}
 	watcher, err := hub.Watch(f.Context(), list, from)
 	testkit.Must(f, err)
-	return func(p *process) {
-		defer watcher.Stop()
-		done := map[string]bool{}
-		for len(done) < bindings {
-			var event watch.Event
-			select {
-			case event = <-watcher.ResultChan():
-			case <-p.exited:
-			case <-time.After(5 * time.Minute):
-			}
-			if event.Type != watch.Modified {
-				f.Fatalf("the writes or their watch ended after %d bindings: %v", len(done), event)
-			}
-			v, err := readVersion(event.Object)
-			testkit.Must(f, err)
-			if v.isObserved() && v.scheduled().Reason == success {
-				done[v.Name] = true
-			}
+	f.Cleanup(watcher.Stop)
+	return progress{watcher, map[string]bool{}}
+}
+
+// await waits until so many bindings are scheduled.
+func (w progress) await(p *process, bindings int) {
+	for len(w.scheduled) < bindings {
+		var event watch.Event
+		select {
+		case event = <-w.watcher.ResultChan():
+		case <-p.exited:
+		case <-time.After(5 * time.Minute):
+		}
+		if event.Type != watch.Modified {
+			p.Fatalf("the writes or their watch ended after %d bindings: %v", len(w.scheduled), event)
+		}
+		v, err := readVersion(event.Object)
+		testkit.Must(p, err)
+		if v.isObserved() && v.scheduled().Reason == success {
+			w.scheduled[v.Name] = true
 		}
 	}
 }
