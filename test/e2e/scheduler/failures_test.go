@@ -4,6 +4,7 @@ package scheduler_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,21 +107,35 @@ func TestARefusedWriteIsTriedAgain(t *testing.T) {
 	b.await(counts{"east": 2}, success)
 }
 
-func TestAPatchWhoseReplyIsLostKeepsItsRoom(t *testing.T) {
-	f := parallelFleet(t, counts{"east": 4})
-	p := f.start()
-	p.losesReply.Store(true)
-	b := f.add(workload{name: "web", replicas: 3, placement: byRoom("east")})
-	testkit.Eventually(t, "the patch has no answer", func() bool { return p.specWrites("unknown") > 0 })
-	late := f.add(workload{name: "late", replicas: 3, placement: byRoom("east")})
-	late.await(counts{}, unschedulable)
-	b.await(counts{"east": 3}, success)
-	late.wentThrough(counts{})
-	b.wentThrough(counts{}, counts{"east": 3})
-	for _, v := range b.history() {
-		if v.scheduled().Reason == schedulerError {
-			t.Errorf("a patch that was stored is reported as failed: %v", v)
-		}
+func TestRoomIsNotGivenTwiceWhileTheWatchLags(t *testing.T) {
+	t.Parallel()
+	for name, losesReply := range map[string]bool{"with a reply": false, "with a lost reply": true} {
+		t.Run(name, func(t *testing.T) {
+			f := parallelFleet(t, counts{"east": 4})
+			p := f.start()
+			arrived, release := p.hold(write.isSpec, nil)
+			b := f.add(workload{name: "web", replicas: 3, placement: byRoom("east")})
+			testkit.Eventually(t, "the spec patch is sent", arrived)
+			resume := p.pauseWatch()
+			p.losesReply.Store(losesReply)
+			release()
+
+			// This one has another watch. It would go first if both were waiting.
+			late := f.add(workload{
+				name: "late", replicas: 3, placement: byRoom("east"), clusterWide: true,
+				spec: fields{"schedulePriority": fields{"priority": 100}},
+			})
+			late.await(counts{}, unschedulable)
+			resume()
+			b.await(counts{"east": 3}, success)
+			late.wentThrough(counts{})
+			if (p.specWrites("unknown") > 0) != losesReply {
+				t.Errorf("%v spec patches had no answer", p.specWrites("unknown"))
+			}
+			if slices.ContainsFunc(b.history(), func(v version) bool { return v.scheduled().Reason == schedulerError }) {
+				t.Error("a patch that was stored is reported as failed")
+			}
+		})
 	}
 }
 

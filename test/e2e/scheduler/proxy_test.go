@@ -4,6 +4,7 @@ package scheduler_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -38,6 +39,8 @@ type proxy struct {
 	isDown     atomic.Bool
 	// losesReply makes the next spec patch that is stored look like a failure.
 	losesReply atomic.Bool
+	// lag is set while the watch of ResourceBindings delivers nothing.
+	lag        atomic.Pointer[context.Context]
 	leaseReads atomic.Int64
 
 	mutex  sync.Mutex
@@ -150,11 +153,35 @@ func (p *proxy) checkReply(reply *http.Response) error {
 	if slices.Contains(refusals, reply.StatusCode) {
 		p.t.Errorf("%s %s: %s", reply.Request.Method, reply.Request.URL.Path, reply.Status)
 	}
+	if strings.HasSuffix(reply.Request.URL.Path, "/resourcebindings") {
+		reply.Body = laggingBody{reply.Body, p}
+	}
 	isSpec := reply.Request.Method == http.MethodPatch && write(reply.Request.URL.Path).isSpec()
 	if isSpec && reply.StatusCode == http.StatusOK && p.losesReply.Swap(false) {
 		return errors.New("the reply is lost") // the scheduler gets 502
 	}
 	return nil
+}
+
+// pauseWatch hides all changes of ResourceBindings until resume is called. The other kinds still arrive.
+func (p *proxy) pauseWatch() (resume func()) {
+	lag, resume := context.WithCancel(p.t.Context())
+	p.lag.Store(&lag)
+	return resume
+}
+
+type laggingBody struct {
+	io.ReadCloser
+	proxy *proxy
+}
+
+func (b laggingBody) Read(into []byte) (int, error) {
+	n, err := b.ReadCloser.Read(into)
+	lag := b.proxy.lag.Load()
+	if lag != nil {
+		<-(*lag).Done()
+	}
+	return n, err
 }
 
 func (p *proxy) setHook(h hook) {
