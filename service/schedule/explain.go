@@ -76,7 +76,7 @@ func (o *outcome) describeBlocked(b blockedCluster) string {
 	room := o.problem.Capacity[b.cluster][b.resource]
 	need := r.describe(times(1, o.request[b.resource]))
 	if b.isTooSmall {
-		return fmt.Sprintf("%s has %s %s in all, and a replica needs %s.",
+		return fmt.Sprintf("%s offers %s %s, and a replica needs %s.",
 			name, r.describe(times(1, room)), prose.Clip(r.name), need)
 	}
 	free := room - int64(o.usage[b.cluster].after[b.resource].low)

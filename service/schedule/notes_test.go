@@ -121,7 +121,7 @@ func TestExplanationNamesWhatRanOutAndWhoHoldsIt(t *testing.T) {
 	checkMessages(t, reply.GetExplanation(),
 		"WAITS_FOR_ROOM web gets 1 of 3 replicas: memory ran out. "+
 			"west has 1Gi memory free, and a replica needs 2Gi; the rest is held by db (6Gi) and web (2Gi). "+
-			"east has 1Gi memory in all, and a replica needs 2Gi.",
+			"east offers 1Gi memory, and a replica needs 2Gi.",
 		"MUST_LEAVE web must stop 2 running replicas. It has 2 on lost, but that cluster is not in the request.",
 		"PLACED db gets 1 replica on 1 cluster.")
 }
