@@ -190,3 +190,30 @@ func TestNewReplicasThatAreToldToStopStillTakeRoom(t *testing.T) {
 	hub.Run(time.Minute)
 	wantState(t, api, "east=3", scheduler.Success)
 }
+
+func TestATakeoverCountsReplicasThatAreHeldBack(t *testing.T) {
+	hub, web := newHub("")
+	web.SuspendDispatch(true)
+	web.Scale(8)
+	hub.Run(hubmodel.Tick)
+	api := hub.AddDeployment("api", 4, hubmodel.Dynamic().On("east"))
+	hub.Run(5 * time.Minute)
+	web.DeleteRecord()
+	hub.Run(5 * time.Minute)
+	web.SuspendDispatch(false)
+	hub.Run(2 * time.Minute)
+	wantState(t, web, "east=8", scheduler.Success)
+	wantState(t, api, "", scheduler.Unschedulable)
+}
+
+func TestAFullHubDecidesAgainWhenACapIsLifted(t *testing.T) {
+	hub := hubmodel.New()
+	east := hub.AddMember("east", 4)
+	east.Failing = true
+	web := hub.AddDeployment("web", 4, hubmodel.Dynamic().AtMost(1))
+	hub.Run(11 * time.Minute)
+	wantState(t, web, "east=4", scheduler.Unschedulable)
+	east.Failing = false
+	hub.Run(time.Minute)
+	wantState(t, web, "east=4", scheduler.Success)
+}

@@ -26,8 +26,9 @@ func (j *job) readReports() {
 		}
 		return j.believed(name, min(n, j.reportedReady(name)))
 	})
-	if j.isTakeover && j.current.sum() > int64(j.Replicas) {
-		// This may be a move whose record is lost. Only the ready replicas are sure to be old ones.
+	if j.isTakeover && (j.current.sum() > int64(j.Replicas) || j.DispatchSuspended) {
+		// This may be a move whose record is lost, or growth that is held back.
+		// Only the ready replicas are sure to be old ones.
 		j.next.Growth = &Growth{From: counts{}}
 		for name := range j.current.above(j.ready) {
 			j.next.Growth.From[name] = j.ready[name]

@@ -218,7 +218,7 @@ func (j *job) needsDecision() bool {
 func (j *job) isStillWithoutRoom() bool {
 	r := j.next
 	waits := r.Outcome.Reason == Unschedulable && j.Status.Reason == Unschedulable && r.Outcome.Cause != causeRelease
-	hasOtherWork := r.Goal != nil || len(r.Caps) > 0 || r.Outcome.Rebalancing || j.pass.Recheck
+	hasOtherWork := r.Goal != nil || len(j.Record.Caps) > 0 || r.Outcome.Rebalancing || j.pass.Recheck
 	needsFreeRoom := j.canBeCapped() && j.pass.MaxMoves == 0
 	return waits && !hasOtherWork && needsFreeRoom && j.pass.isFullFor(j.Binding)
 }
@@ -227,7 +227,7 @@ func (j *job) isStillWithoutRoom() bool {
 // A binding whose status is behind may have missed a change, while it could not be decided.
 func (j *job) needsCheck() bool {
 	isBehind := j.Status.Reason != Success || j.Status.ObservedGeneration != j.Generation
-	hasEndedCap := len(j.caps()) < len(j.next.Caps)
+	hasEndedCap := len(j.caps()) < len(j.Record.Caps)
 	return j.pass.Recheck || isBehind || hasEndedCap || j.next.Outcome.BelowFloor
 }
 

@@ -53,6 +53,10 @@ func (j *job) inheritPromise() {
 	if j.current.sum() > 0 && j.pass.isOpen(promise) {
 		j.next.Promise = promise
 	}
+	heldBack := j.current.mapped(func(name string, n int32) int32 { return n - j.reported(name, n) })
+	if j.DispatchSuspended && len(heldBack) > 0 {
+		j.notePromise(heldBack, j.current) // they will be reported before the summaries count them
+	}
 }
 
 // isOpen reports whether the summaries may still be without the replicas of a promise.

@@ -46,7 +46,7 @@ func (s *simulation) checkWrite(a *app, w scheduler.Write) {
 	if w.Spec != nil {
 		next = karmada.ReplicasByCluster(w.Spec.Clusters)
 		s.checkGains(a, next)
-		s.checkLosses(a, next, s.mayLose(a, w.Spec))
+		s.checkLosses(a, next, w.Spec)
 	}
 	if w.Status != nil && w.Status.Complete {
 		s.checkComplete(a, w, next)
@@ -90,12 +90,13 @@ func (s *simulation) mayLose(a *app, patch *scheduler.SpecPatch) int32 {
 	if !s.hub.Options.Preempt || !isOutranked || a.DispatchSuspended {
 		return 0
 	}
-	return s.hub.Options.MaxMoves
+	return s.hub.Options.MaxMoves - s.preempted
 }
 
 // checkLosses checks the first rule. A replica is protected once it is reported ready,
 // but its replacement must be ready in truth, whatever the reports say.
-func (s *simulation) checkLosses(a *app, next map[string]int32, mayLose int32) {
+func (s *simulation) checkLosses(a *app, next map[string]int32, patch *scheduler.SpecPatch) {
+	mayLose := s.mayLose(a, patch)
 	live := s.live(a)
 	if a.API == hubmodel.ConfigMap && len(live) > 0 && len(next) == 0 {
 		s.failf(a, "it is deleted everywhere")
@@ -110,10 +111,7 @@ func (s *simulation) checkLosses(a *app, next map[string]int32, mayLose int32) {
 		before, after = sumOf(live), sumOf(next) // it reports no count, so room has to be enough
 		s.checkSuspendedWorker(a, next)
 	}
-	needed := a.Replicas
-	if a.highestTotal == a.Replicas {
-		needed = max(needed, sumOf(next)) // a surplus and a duplicate are replaced too
-	}
+	needed := a.needsReady(next, scheduler.ReadRecord(patch.Record))
 	if a.isAdopted && a.highestTotal > a.Replicas {
 		needed = min(needed, before-(sumOf(live)-sumOf(next))) // the lower total may take ready ones first
 	}
@@ -123,9 +121,28 @@ func (s *simulation) checkLosses(a *app, next map[string]int32, mayLose int32) {
 		s.failf(a, "%d replicas were ready, and now %d are, for a total of %d", before, after, a.Replicas)
 	case lost > 0:
 		s.seen[preempted]++
+		s.preempted += lost
 	case dropped > 0 && a.highestTotal == a.Replicas && a.API == hubmodel.Deployment:
 		s.seen[movedReady]++
 	}
+}
+
+// needsReady returns how many replicas must be ready before others may go.
+func (a *app) needsReady(next map[string]int32, record *scheduler.Record) int32 {
+	needed := a.Replicas
+	switch {
+	case a.highestTotal > a.Replicas:
+	case a.isAdopted && a.RecordText == "" && record != nil && record.Goal != nil:
+		needed = max(needed, sumOf(*record.Goal)) // the replicas above the goal may be from a higher total
+	default:
+		needed = max(needed, sumOf(next)) // a surplus and a duplicate are replaced too
+	}
+	if a.API == hubmodel.Deployment {
+		for name, n := range a.adopted {
+			needed -= max(0, min(n, next[name])-a.Ready(name))
+		}
+	}
+	return needed
 }
 
 // checkSuspendedWorker checks that it leaves no cluster on which it runs, while its replacements are held back.
@@ -234,6 +251,14 @@ func (s *simulation) checkSuccess(a *app) {
 	case sum != a.Replicas:
 		s.failf(a, "it has %d replicas, and should have %d", sum, a.Replicas)
 	}
+	s.checkClusters(a)
+}
+
+// checkClusters checks that a binding is only where its placement allows.
+func (s *simulation) checkClusters(a *app) {
+	if a.placement.maxClusters > 0 && len(a.Clusters) > a.placement.maxClusters {
+		s.failf(a, "it is on more clusters than its spread constraint allows")
+	}
 	for name := range a.Counts() {
 		// Karmada leaves divided replicas where they are when a label changes.
 		if a.placement.region == "" && !slices.Contains(s.allowed(a), s.hub.Member(name)) {
@@ -274,7 +299,7 @@ func (s *simulation) checkFailure(a *app) {
 		held, free, least = held+m.Holds(a.Binding), free+fit, min(least, m.Holds(a.Binding)+fit)
 	}
 	switch {
-	case a.settings().isBounded:
+	case a.settings().isBounded || a.placement.maxClusters > 0:
 	case !a.readsRoom():
 		if least == a.Replicas && a.placement.terms == nil { // these strategies take the first term, with room or not
 			s.failf(a, "it says %s, but each of its clusters has room for all its replicas", a.Status.Reason)

@@ -48,6 +48,8 @@ type edit struct {
 type placement struct {
 	strategy karmada.Strategy
 	weights  map[string]int64
+	// maxClusters is a spread constraint, or 0.
+	maxClusters int
 	// At most one of these is set.
 	names  []string
 	region string
@@ -103,6 +105,9 @@ func drawPlacement(t *rapid.T) placement {
 		karmada.StaticWeight, karmada.DynamicWeight, karmada.Aggregated, karmada.Duplicated)}
 	if p.strategy == karmada.StaticWeight {
 		p.weights = evenly(t, "weights", nil, map[string]int64{"a": 3, "b": 1, "c": 1, "d": 2, "e": 1})
+	}
+	if p.strategy != karmada.StaticWeight {
+		p.maxClusters = evenly(t, "maxClusters", 0, 0, 0, 0, 1, 2)
 	}
 	names := func() []string {
 		return evenly(t, "names", []string{"a"}, []string{"b"}, []string{"a", "b"}, []string{"b", "c"}, []string{"c", "d"})
@@ -336,7 +341,7 @@ func (s *simulation) takeOver(e edit) {
 			a.placement = e.placement
 		}
 		a.SetPlacement(a.placement.build()).TakeOver()
-		a.isAdopted = true
+		a.adopt()
 		s.seen[tookOver]++
 		s.logf("take over %s, %s", a.Key, a.placement)
 	}
@@ -345,7 +350,8 @@ func (s *simulation) takeOver(e edit) {
 func (s *simulation) deleteRecord(e edit) {
 	ofPolicy(func(a *app, _ edit) string {
 		a.DeleteRecord()
-		a.isAdopted, s.recordDeletedAt = true, s.hub.Now
+		a.adopt()
+		s.recordDeletedAt = s.hub.Now
 		return ""
 	})(s, e)
 }
@@ -355,6 +361,9 @@ func (p placement) build() hubmodel.Placement {
 		karmada.Duplicated: hubmodel.Duplicated(), karmada.StaticWeight: hubmodel.Static(p.weights),
 		karmada.DynamicWeight: hubmodel.Dynamic(), karmada.Aggregated: hubmodel.Aggregated(),
 	}[p.strategy]
+	if p.maxClusters > 0 {
+		built = built.AtMost(p.maxClusters)
+	}
 	if p.names != nil {
 		built = built.On(p.names...)
 	}
@@ -371,6 +380,9 @@ func (p placement) String() string {
 	text := []string{"duplicated", "static", "dynamic", "aggregated"}[p.strategy]
 	if p.weights != nil {
 		text += fmt.Sprint(" ", p.weights)
+	}
+	if p.maxClusters > 0 {
+		text += fmt.Sprintf(" (at most %d clusters)", p.maxClusters)
 	}
 	switch {
 	case p.names != nil:

@@ -75,6 +75,8 @@ type simulation struct {
 	lastWrite time.Time
 	lastPlan  scheduler.Plan
 	added     int
+	// preempted is how many running replicas this pass has stopped.
+	preempted int32
 	// recordDeletedAt is when a record was last deleted, and with it its promise of room.
 	recordDeletedAt time.Time
 }
@@ -89,6 +91,15 @@ type app struct {
 	highestTotal int32
 	// isAdopted says that the scheduler has met its replicas without a record, and cannot tell which are new.
 	isAdopted bool
+	// adopted is those of these replicas that it still has, if they were no more than the total. They replace nothing.
+	adopted map[string]int32
+}
+
+func (a *app) adopt() {
+	a.isAdopted, a.adopted = true, nil
+	if sumOf(a.Counts()) <= a.Replicas {
+		a.adopted = a.Counts()
+	}
 }
 
 func newSimulation(t rapid.TB, seen map[premise]int) *simulation {
@@ -162,6 +173,7 @@ func (s *simulation) decide() scheduler.Plan {
 func (s *simulation) pass() {
 	isRecheck := s.hub.Recheck
 	plan := s.decide()
+	s.preempted = 0
 	s.checkRoom(plan.Writes)
 	for _, w := range plan.Writes {
 		a := s.app(w.Binding.Key)
@@ -193,6 +205,9 @@ func (s *simulation) apply(a *app, w scheduler.Write) (fault premise) {
 		w.Status = nil
 	}
 	s.hub.Apply(w)
+	for name, n := range a.adopted {
+		a.adopted[name] = min(n, a.Counts()[name])
+	}
 	if w.Spec != nil && w.Spec.Record != "" {
 		a.highestTotal = a.Replicas
 	}

@@ -37,7 +37,8 @@ func (item *Item) Keeps() (term string, ok bool) {
 	return "", false
 }
 
-func (s *subject) isWithinBounds(selected []karmada.Candidate) bool {
+// targetsOf returns the selected clusters with their bounds.
+func (s *subject) targetsOf(selected []karmada.Candidate) []split.Target {
 	fromPolicy := s.policyFields(selected)
 	targets := make([]split.Target, len(selected))
 	for i, c := range selected {
@@ -45,6 +46,11 @@ func (s *subject) isWithinBounds(selected []karmada.Candidate) bool {
 		f.capacity = f.capacity.atMost(s.capOn(c.Name))
 		targets[i] = s.resolve(c.Cluster, f)
 	}
+	return targets
+}
+
+func (s *subject) isWithinBounds(selected []karmada.Candidate) bool {
+	targets := s.targetsOf(selected)
 	balanced := s.balanced(targets)
 	request := split.Request{Total: int64(s.Binding.Replicas), Targets: targets}
 	survivors := balanced.Limits(request).Survivors

@@ -7,6 +7,7 @@ import (
 	"github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/refusal"
+	"github.com/umpire/umpire/internal/split"
 )
 
 // subject is an item, with what follows from it under every term.
@@ -35,8 +36,10 @@ func newSubject(item *Item) *subject {
 	return s
 }
 
-func (s *subject) capOn(cluster string) optional[int32] {
-	limit, isCapped := s.caps[cluster]
+func (s *subject) capOn(cluster string) optional[int32] { return capIn(s.caps, cluster) }
+
+func capIn(caps map[string]int32, cluster string) optional[int32] {
+	limit, isCapped := caps[cluster]
 	return optional[int32]{limit, isCapped}
 }
 
@@ -77,7 +80,10 @@ func (s *subject) selectFor(
 
 // selectClusters returns the clusters that it may use under a term, even if they have too little room.
 // It leaves a cluster for lack of room only if that lets it place all its replicas.
-func (s *subject) selectClusters(term *karmada.Term, caps map[string]int32) ([]karmada.Candidate, *karmada.Failure) {
+// ceilings is what it may have on each cluster, and caps also leaves out the room that others are likely to take.
+func (s *subject) selectClusters(
+	term *karmada.Term, caps, ceilings map[string]int32,
+) ([]karmada.Candidate, *karmada.Failure) {
 	total := s.Binding.Replicas
 	selected, failure := s.selectFor(term, total, caps)
 	isShort := failure != nil && failure.Reason == karmada.InsufficientRoom
@@ -92,10 +98,26 @@ func (s *subject) selectClusters(term *karmada.Term, caps map[string]int32) ([]k
 		return selected, nil
 	}
 	steady, failure := s.selectFor(term, 0, s.caps)
-	if failure == nil && s.replicasOn(steady) > staying && (isShort || s.roomOn(steady) >= int64(total)) {
+	if failure != nil || s.replicasOn(steady) <= staying {
+		return selected, nil
+	}
+	if isShort || !s.allowsTotal(selected) || s.roomOn(steady, ceilings) >= int64(total) {
 		return steady, nil
 	}
 	return selected, nil
+}
+
+// allowsTotal reports whether the ceilings of the domains let the selected clusters have all its replicas.
+func (s *subject) allowsTotal(selected []karmada.Candidate) bool {
+	targets := s.targetsOf(selected)
+	balanced := s.balanced(targets)
+	balanced.MinAvailable = nil
+	left := int64(s.Binding.Replicas)
+	domains := balanced.Limits(split.Request{Total: left, Targets: targets}).Domains
+	for _, d := range domains {
+		left -= min(left, d.Ceiling)
+	}
+	return len(domains) == 0 || left == 0
 }
 
 func (s *subject) currentSum() (sum int64) {
@@ -112,13 +134,13 @@ func (s *subject) replicasOn(selected []karmada.Candidate) (sum int64) {
 	return sum
 }
 
-func (s *subject) roomOn(selected []karmada.Candidate) (sum int64) {
+func (s *subject) roomOn(selected []karmada.Candidate, ceilings map[string]int32) (sum int64) {
 	for _, c := range selected {
 		room := c.AvailableReplicas(s.Binding) + int64(max(s.running[c.Name], s.current[c.Name]))
 		if c.UnlimitedRoom {
 			room = int64(s.Binding.Replicas)
 		}
-		sum += min(room, s.capOn(c.Name).or(room))
+		sum += min(room, capIn(ceilings, c.Name).or(room))
 	}
 	return sum
 }

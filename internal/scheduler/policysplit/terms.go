@@ -40,19 +40,20 @@ func (f *fleet) chooseNextTerm(j *job) bool {
 // the room that earlier jobs are likely to take, or else all jobs would select the same few clusters.
 func (f *fleet) selectBesideOthers(j *job, term *karmada.Term) ([]karmada.Candidate, *karmada.Failure) {
 	if !j.hasSpread() {
-		return j.selectClusters(term, j.caps)
+		return j.selectClusters(term, j.caps, j.caps)
 	}
 	f.expected.takeReplicas(j, j.expected)
 	j.expected = nil
 	needs := j.Binding.Needs()
-	caps := maps.Clone(j.caps)
+	ceilings := f.ceilingsOf(j)
+	caps := maps.Clone(ceilings)
 	for i, c := range f.clusters {
 		if len(f.expected[i]) > 0 && !c.UnlimitedRoom {
 			more := replicasBeside(f.room[i], f.expected[i], needs)
-			caps[c.Name] = j.capacityWith(c.Name, some(int32(more))).atMost(j.capOn(c.Name)).value
+			caps[c.Name] = j.capacityWith(c.Name, some(int32(more))).atMost(capIn(ceilings, c.Name)).value
 		}
 	}
-	selected, failure := j.selectClusters(term, caps)
+	selected, failure := j.selectClusters(term, caps, ceilings)
 	if failure != nil {
 		return nil, failure
 	}
@@ -66,6 +67,22 @@ func (f *fleet) selectBesideOthers(j *job, term *karmada.Term) ([]karmada.Candid
 		f.expected[i].AddReplicas(j.request(), n)
 	}
 	return selected, nil
+}
+
+// ceilingsOf returns a job's caps, lowered to the ceilings of its settings. Room above those is of no use to it.
+func (f *fleet) ceilingsOf(j *job) map[string]int32 {
+	if len(j.Settings.entries) == 0 {
+		return j.caps
+	}
+	ceilings := maps.Clone(j.caps)
+	for i, given := range f.fieldsOf(j.Settings) {
+		t := j.resolve(f.clusters[i], given)
+		_, ceiling := t.Bounds()
+		if ceiling < int64(j.Binding.Replicas) {
+			ceilings[t.Name] = some(int32(ceiling)).atMost(j.capOn(t.Name)).value
+		}
+	}
+	return ceilings
 }
 
 // shareOut spreads replicas over clusters in proportion to their room, as far as they fit.

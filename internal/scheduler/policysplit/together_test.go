@@ -121,6 +121,23 @@ func TestSpreadConstraintsDoNotAllSelectTheSameCluster(t *testing.T) {
 	}
 }
 
+func TestSpreadConstraintsSelectByTheRoomThatTheBoundsAllow(t *testing.T) {
+	all := clusters{cluster("a", 0, region("eu")), cluster("b", 9, region("us")), cluster("c", 5, region("us"))}
+	for _, c := range []struct{ annotation, current, want string }{
+		{"", "a=2", "b=4"},
+		{"targets: [{max: 50%}]", "a=2", "a=2"},
+		{"{domainLabel: region, balanced: {domains: [{name: us, max: 2}]}}", "a=2", "a=2"},
+		{"targets: [{clusterNames: [b], max: 2}]", "", "c=4"},
+		{"targets: [{clusterNames: [b], max: 2}]", "b=2", "c=4"},
+	} {
+		item := newItem("web", newScheduler(t, all, oneCluster), parse(t, c.annotation), 4, c.current)
+		got := show(schedule(t, all, policysplit.Options{}, item)[0].Clusters)
+		if got != c.want {
+			t.Errorf("%q from %q: got %s, want %s", c.annotation, c.current, got, c.want)
+		}
+	}
+}
+
 func TestEveryItemGetsItsWarning(t *testing.T) {
 	all := clusters{cluster("a", 0)}
 	for i, a := range schedule(t, all, policysplit.Options{}, manyItems(t, all, divided, "", 120, 1)...) {

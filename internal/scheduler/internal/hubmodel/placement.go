@@ -56,6 +56,12 @@ func (p Placement) Where(key, value string) Placement {
 	return p
 }
 
+// AtMost adds a spread constraint that selects up to that many clusters.
+func (p Placement) AtMost(clusters int) Placement {
+	p.Spread = []karmada.SpreadConstraint{{Field: karmada.SpreadByCluster, MinGroups: 1, MaxGroups: clusters}}
+	return p
+}
+
 // Term adds an affinity term for the named clusters. The terms are named term1, term2 and so on.
 func (p Placement) Term(names ...string) Placement {
 	term := karmada.NamedAffinity{Name: fmt.Sprint("term", len(p.Terms)+1), Affinity: match.Affinity{ClusterNames: names}}
