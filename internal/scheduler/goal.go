@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,8 +8,6 @@ import (
 
 	"github.com/umpire/umpire/internal/karmada"
 )
-
-var errWorkloadAffinity = errors.New("workloadAffinity is not supported")
 
 // base returns the replicas that a new decision starts from.
 func (j *job) base() counts {
@@ -30,15 +27,6 @@ func (j *job) base() counts {
 	return base.plus(j.bestOf(j.current.above(*j.next.Goal), missing))
 }
 
-// capped returns the replicas that are above a cap.
-func (j *job) capped() counts {
-	over := counts{}
-	for name, limit := range j.caps() {
-		over[name] = max(0, j.current[name]-limit)
-	}
-	return over
-}
-
 // request returns the binding for Karmada's rules, as if it had these clusters.
 func (j *job) request(base counts) *karmada.Binding {
 	var clusters []karmada.TargetCluster
@@ -55,11 +43,6 @@ func (j *job) request(base counts) *karmada.Binding {
 			Fresh: j.isFresh() && j.mayMoveByChoice(),
 		},
 	}
-}
-
-// isNews reports whether a decision is for something new, and not another try at the last one.
-func (j *job) isNews() bool {
-	return j.isTakeover || j.isDisturbed || j.isFresh() || j.isRuleChanged() || j.next.Inputs.Total != j.Replicas
 }
 
 // setGoal records a decision, and takes the room that it needs.

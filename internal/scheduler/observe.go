@@ -1,12 +1,8 @@
 package scheduler
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/umpire/umpire/internal/karmada"
@@ -42,18 +38,6 @@ type job struct {
 	// preempted is how many running replicas this pass may drop for a higher priority.
 	preempted int64
 	warnings  []string
-}
-
-// placement is a compiled spec.placement.
-type placement struct {
-	scheduler *karmada.Scheduler
-	digest    string
-	err       error
-}
-
-type parsedSettings struct {
-	settings *policysplit.Settings
-	err      error
 }
 
 // policyLag is how long a new binding's policy may be missing from the caller's cache.
@@ -139,96 +123,6 @@ func (j *job) readInputs() {
 
 func badSettings(err error) string {
 	return fmt.Sprintf("The policy's annotation %s is invalid, so nothing is changed: %v.", policysplit.Key, err)
-}
-
-func (p *pass) compile(text json.RawMessage) *placement {
-	compiled := p.placements[string(text)]
-	if compiled != nil {
-		return compiled
-	}
-	compiled = &placement{}
-	p.placements[string(text)] = compiled
-	var spec karmada.Placement
-	compiled.err = json.Unmarshal(text, &spec)
-	if compiled.err != nil {
-		return compiled
-	}
-	if len(spec.WorkloadAffinity) > 0 {
-		compiled.err = errWorkloadAffinity
-		return compiled
-	}
-	canonical, _ := json.Marshal(spec.WithDefaults()) // every field came from JSON
-	compiled.digest = digestOf(string(canonical))
-	compiled.scheduler, compiled.err = karmada.NewScheduler(p.snapshot, &spec, nil)
-	return compiled
-}
-
-func digestOf(text string) string {
-	digest := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(digest[:8])
-}
-
-func (p *pass) parse(text string) parsedSettings {
-	parsed, known := p.settings[text]
-	if !known {
-		parsed.settings, parsed.err = policysplit.Parse(text)
-		p.settings[text] = parsed
-	}
-	return parsed
-}
-
-// isFresh reports whether a request to reschedule is open.
-func (j *job) isFresh() bool { return j.inputs.Trigger.After(j.next.Inputs.Trigger) }
-
-// isRuleChanged reports whether the policy asks for something else than at the last decision.
-func (j *job) isRuleChanged() bool {
-	last := j.next.Inputs
-	sameSplit := (last.Split == nil) == (j.inputs.Split == nil) && (last.Split == nil || *last.Split == *j.inputs.Split)
-	return !sameSplit || last.Placement != j.inputs.Placement
-}
-
-// isAtRest reports whether its last decision is carried out, and all its replicas are ready.
-func (j *job) isAtRest() bool {
-	return j.next.Goal == nil && j.next.Growth == nil && j.ready.sum() == j.current.sum()
-}
-
-func (j *job) needsDecision() bool {
-	switch {
-	case j.problem != "":
-		return false
-	case j.isNews():
-		return true
-	case j.next.Outcome.Reason != Success:
-		return !j.isStillWithoutRoom()
-	case j.next.Outcome.Rebalancing && j.isAtRest() && j.mayMoveByChoice():
-		return true
-	case !j.needsCheck():
-		return false
-	case j.settings != nil:
-		_, keeps := j.item(j.next.goal()).Keeps()
-		return !keeps
-	}
-	// Karmada decides again for what it does not divide. What it divides stays, unless one of its clusters is gone.
-	isMissing := func(name string) bool { return j.pass.snapshot.Find(name) == nil }
-	return !j.isDivided() || slices.ContainsFunc(j.next.goal().names(), isMissing)
-}
-
-// isStillWithoutRoom reports whether another try would surely fail as the last one did.
-// On a full hub thousands of bindings wait, and every event would decide them all again.
-func (j *job) isStillWithoutRoom() bool {
-	r := j.next
-	waits := r.Outcome.Reason == Unschedulable && j.Status.Reason == Unschedulable && r.Outcome.Cause != causeRelease
-	hasOtherWork := r.Goal != nil || len(j.Record.Caps) > 0 || r.Outcome.Rebalancing || j.pass.Recheck
-	needsFreeRoom := j.canBeCapped() && j.pass.MaxMoves == 0
-	return waits && !hasOtherWork && needsFreeRoom && j.pass.isFullFor(j.Binding)
-}
-
-// needsCheck reports whether the clusters, or what it may use of them, may have changed since its last decision.
-// A binding whose status is behind may have missed a change, while it could not be decided.
-func (j *job) needsCheck() bool {
-	isBehind := j.Status.Reason != Success || j.Status.ObservedGeneration != j.Generation
-	hasEndedCap := len(j.caps()) < len(j.Record.Caps)
-	return j.pass.Recheck || isBehind || hasEndedCap || j.next.Outcome.BelowFloor
 }
 
 func (j *job) isDivided() bool {

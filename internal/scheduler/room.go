@@ -47,32 +47,6 @@ func (p *pass) unseen(b *Binding, target karmada.TargetCluster) int32 {
 	return unreported
 }
 
-// inheritPromise records what unseen assumes of another scheduler's decision, so that a takeover does not forget it.
-func (j *job) inheritPromise() {
-	promise := &Promise{Replicas: j.current, ReportedAt: j.Status.ScheduledAt.UTC().Add(j.pass.SummaryLag)}
-	if j.current.sum() > 0 && j.pass.isOpen(promise) {
-		j.next.Promise = promise
-	}
-	heldBack := j.current.mapped(func(name string, n int32) int32 { return n - j.reported(name, n) })
-	if j.DispatchSuspended && len(heldBack) > 0 {
-		j.notePromise(heldBack, j.current) // they will be reported before the summaries count them
-	}
-}
-
-// isOpen reports whether the summaries may still be without the replicas of a promise.
-func (p *pass) isOpen(promise *Promise) bool {
-	return promise.ReportedAt.IsZero() || p.isBefore(promise.ReportedAt.Add(p.SummaryLag))
-}
-
-// isAbandoned reports whether a binding's promise is old, and nothing will note that it has been reported.
-// That is so if the binding is no longer ours, or cannot be decided. Its replicas must not count twice for ever.
-func (p *pass) isAbandoned(b *Binding) bool {
-	if b.Ours && b.Status.Reason != SchedulerError || b.DispatchSuspended {
-		return false
-	}
-	return !p.isBefore(b.Record.Outcome.At.Add(p.ReadyTimeout + p.SummaryLag))
-}
-
 // promise takes the room of some replicas from a cluster.
 func (p *pass) promise(b *Binding, cluster string, replicas int32) {
 	c := p.snapshot.Find(cluster)
@@ -127,34 +101,4 @@ func (b *Binding) eachTakes() capacity.Amounts {
 		return nil
 	}
 	return b.Requirements.Request
-}
-
-// reported returns how many of the replicas that a cluster was given exist there.
-func (b *Binding) reported(cluster string, given int32) int32 {
-	report := b.Reports[cluster]
-	switch {
-	case report.Replicas != nil:
-		return min(given, *report.Replicas)
-	case report.Ready != nil:
-		return min(given, *report.Ready)
-	case report.Applied && !b.ReportsReady():
-		return given // nothing more will be known
-	}
-	return 0
-}
-
-// alwaysReportReady are the kinds that leave readyReplicas out only when it is 0.
-var alwaysReportReady = []string{"Deployment", "StatefulSet", "ReplicaSet"}
-
-// ReportsReady reports whether members say how many of the binding's replicas are ready.
-func (b *Binding) ReportsReady() bool {
-	if b.API.APIVersion == "apps/v1" && slices.Contains(alwaysReportReady, b.API.Kind) {
-		return true
-	}
-	for _, report := range b.Reports {
-		if report.Ready != nil {
-			return true
-		}
-	}
-	return false
 }

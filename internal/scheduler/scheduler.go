@@ -4,9 +4,9 @@
 //
 // For each binding it does three things:
 //
-//  1. It reads what has happened since the Record was written (observe.go).
-//  2. If that calls for a new decision, it finds the goal: where the replicas should end up. That is Karmada's own
-//     strategy (karmada.go), or ScheduleFleet for a policy with an annotation (fleet.go).
+//  1. It reads what has happened since the Record was written (observe.go, reports.go).
+//  2. If that calls for a new decision (triggers.go), it finds the goal: where the replicas should end up. That is
+//     Karmada's own strategy (karmada.go), or ScheduleFleet for a policy with an annotation (fleet.go).
 //  3. It takes the next safe step towards the goal (step.go). Only that file lowers a count, and it keeps the first
 //     rule: running replicas are not dropped until their replacements are ready.
 package scheduler

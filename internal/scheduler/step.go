@@ -28,14 +28,14 @@ func (j *job) mustStay(goal, leaving counts) int64 {
 	}
 	// Those that never started protect nothing. All others stay until every replacement is ready.
 	running := j.running().above(goal).sum() - j.preempted
-	if j.Replicas < j.next.Inputs.Total || j.isTakeover && !j.isRuleOnly() {
+	if j.Replicas < j.next.Inputs.Total || j.isTakeover && j.isAboveTotal() {
 		running = min(running, awaited+noPlace) // a lower total needs no replacements
 	}
 	return max(noPlace, running)
 }
 
-// isRuleOnly reports whether a binding that is taken over already has its total.
-func (j *job) isRuleOnly() bool { return !j.isDivided() || j.current.sum() <= int64(j.Replicas) }
+// isAboveTotal reports whether it has more replicas than its total. On a takeover, the total may have been lowered.
+func (j *job) isAboveTotal() bool { return j.isDivided() && j.current.sum() > int64(j.Replicas) }
 
 // awaited counts the replicas of the goal that are new, and not ready yet.
 func (j *job) awaited(goal counts) int64 {
