@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"sync"
 
 	"github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/scheduler/policysplit"
@@ -17,6 +18,8 @@ type placement struct {
 	scheduler *karmada.Scheduler
 	digest    string
 	err       error
+	// unknownNames describes the names in it that no cluster has.
+	unknownNames func() string
 }
 
 func (p *pass) compile(text json.RawMessage) *placement {
@@ -37,6 +40,7 @@ func (p *pass) compile(text json.RawMessage) *placement {
 	}
 	canonical, _ := json.Marshal(spec.WithDefaults()) // every field came from JSON
 	compiled.digest = digestOf(string(canonical))
+	compiled.unknownNames = sync.OnceValue(func() string { return describeUnknownNames(&spec, p.Clusters) })
 	compiled.scheduler, compiled.err = karmada.NewScheduler(p.snapshot, &spec, nil)
 	return compiled
 }

@@ -141,25 +141,14 @@ func (j *job) outcomeOf(a policysplit.Answer) Outcome {
 		outcome.Reason = Unschedulable
 	}
 	causes := []string{fmt.Sprint(a.Unplaced), strings.Join(a.WaitsFor, ",")}
-	var sentences []string
+	j.warnings = nil
 	for _, warning := range a.Warnings {
 		causes = append(causes, warning.GetCode())
-		sentences = append(sentences, warning.GetMessage())
+		j.warnings = append(j.warnings, warning.GetMessage())
 		outcome.BelowFloor = outcome.BelowFloor || bounds.FloorLowered.Is(warning) || bounds.CannotSurvive.Is(warning)
 	}
-	j.warnings = slices.Clone(sentences)
-	capped := j.caps()
-	outcome.Cause = digestOf(strings.Join(append(causes, counts(capped).names()...), " "))
-	if len(capped) > 0 {
-		sentences = append(sentences, fmt.Sprintf("New replicas did not become ready, so for now it has at most %s.",
-			counts(capped)))
-	}
-	for _, note := range a.Explanation {
-		sentences = append(sentences, note.GetMessage())
-	}
-	outcome.Message = oneLine(sentences)
-	if a.DecisionID != "" {
-		outcome.Message += " Decision " + a.DecisionID + "."
-	}
+	caps := counts(j.caps())
+	outcome.Cause = digestOf(strings.Join(append(causes, caps.names()...), " "))
+	outcome.Message = describeAnswer(a, caps)
 	return outcome
 }

@@ -1,10 +1,8 @@
 package scheduler
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/umpire/umpire/internal/karmada"
 )
@@ -109,21 +107,11 @@ func (j *job) fail(err *karmada.UnschedulableError) {
 	case err.EmptiesBinding():
 		reason = NoClusterFit
 	}
-	message := fmt.Sprintf("It cannot be placed, so it stays as it is: %v.", err)
+	message := sentence("It cannot be placed, so it stays as it is", err) + j.placement.unknownNames()
 	// The count of missing replicas changes with every summary, so only the total is a cause.
 	cause := "no place"
 	if reason != Unschedulable {
 		cause = digestOf(message)
 	}
 	j.hold(reason, cause, message)
-}
-
-// oneLine joins notes, and cuts what is too long for a condition.
-func oneLine(sentences []string) string {
-	const maxBytes = 900
-	line := strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
-	if len(line) > maxBytes {
-		return strings.ToValidUTF8(line[:maxBytes], "") + "…"
-	}
-	return line
 }

@@ -109,7 +109,7 @@ func (j *job) readInputs() {
 	case j.Unsupported != "":
 		j.problem = j.Unsupported
 	case j.placement.err != nil:
-		j.problem = fmt.Sprintf("Its placement cannot be used: %v.", j.placement.err)
+		j.problem = sentence("Its placement cannot be used", j.placement.err)
 	case !j.Policy.Found && j.isTakeover:
 		j.problem = "Its policy is not found, so it is not known whether that has the annotation " + policysplit.Key + "."
 	case j.inputs.Split != nil && j.Replicas > 0:
@@ -122,7 +122,7 @@ func (j *job) readInputs() {
 }
 
 func badSettings(err error) string {
-	return fmt.Sprintf("The policy's annotation %s is invalid, so nothing is changed: %v.", policysplit.Key, err)
+	return sentence("The policy's annotation "+policysplit.Key+" is invalid, so nothing is changed", err)
 }
 
 func (j *job) isDivided() bool {

@@ -293,13 +293,18 @@ func (s *simulation) checkFailure(a *app) {
 		s.failf(a, "it needs no room, but says %s", a.Status.Reason)
 	}
 	s.seen[restedShort]++
+	if !a.settings().isBounded && a.placement.maxClusters == 0 {
+		s.checkNoRoomIsLeft(a, allowed)
+	}
+}
+
+func (s *simulation) checkNoRoomIsLeft(a *app, allowed []*hubmodel.Member) {
 	var held, free, least int32 = 0, 0, a.Replicas
 	for _, m := range allowed {
 		fit := int32(m.Room() / a.CPU())
 		held, free, least = held+m.Holds(a.Binding), free+fit, min(least, m.Holds(a.Binding)+fit)
 	}
 	switch {
-	case a.settings().isBounded || a.placement.maxClusters > 0:
 	case !a.readsRoom():
 		if least == a.Replicas && a.placement.terms == nil { // these strategies take the first term, with room or not
 			s.failf(a, "it says %s, but each of its clusters has room for all its replicas", a.Status.Reason)

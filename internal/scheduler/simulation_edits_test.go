@@ -296,7 +296,8 @@ func (s *simulation) addMember(spec member) {
 
 func (spec member) setDelays(m *hubmodel.Member) string {
 	m.DeliveryDelay, m.StartDelay, m.ReportDelay, m.SummaryDelay = spec.delivery, spec.start, spec.report, spec.summary
-	return fmt.Sprintf("delivery %s, start %s, report %s, summary %s", spec.delivery, spec.start, spec.report, spec.summary)
+	return fmt.Sprintf("delivery %s, start %s, report %s, summary %s",
+		spec.delivery, spec.start, spec.report, spec.summary)
 }
 
 func (s *simulation) addApp(e edit) *app {

@@ -15,11 +15,11 @@ func (j *job) step() counts {
 	if len(leaving) == 0 {
 		return goal
 	}
-	return goal.plus(j.bestOf(leaving, j.mustStay(goal, leaving)))
+	return goal.plus(j.bestOf(leaving, j.mustStay(goal)))
 }
 
 // mustStay returns how many of the replicas that leave must stay for now.
-func (j *job) mustStay(goal, leaving counts) int64 {
+func (j *job) mustStay(goal counts) int64 {
 	// Those that the goal has no place for stay, even if they never started: they may still do so.
 	noPlace := max(0, j.next.Keep-goal.sum())
 	awaited := j.awaited(goal)

@@ -67,7 +67,8 @@ func drawClusters(t *rapid.T) clusters {
 	all := make(clusters, rapid.IntRange(1, 5).Draw(t, "clusters"))
 	for i := range all {
 		all[i] = cluster(fmt.Sprint("c", i), rapid.Int64Range(-1, 12).Draw(t, "free"), region(fmt.Sprint("r", i%3)))
-		rapid.SampledFrom([]func(*karmada.Cluster){cpus(100), cpus(50), cpus(20), notReady, noStatus}).Draw(t, "state")(all[i])
+		states := []func(*karmada.Cluster){cpus(100), cpus(50), cpus(20), notReady, noStatus}
+		rapid.SampledFrom(states).Draw(t, "state")(all[i])
 	}
 	return all
 }

@@ -35,8 +35,12 @@ func TestParseNamesEveryBadFieldAndItsLine(t *testing.T) {
 		"targets:\n- min: 1\n- wieght: 1\n  tier: -1\n  max: 120%": {
 			`3 targets[1].wieght "weight"`, `5 targets[1].max ""`, `4 targets[1].tier ""`,
 		},
-		"targets:\n- name: a\n  current: 1":                     {`3 targets[0].current ""`, `2 targets[0].name "clusterNames"`},
-		"targets: [{clusterNames: [], labelSelector: ' '}]":     {`1 targets[0].clusterNames ""`, `1 targets[0].labelSelector ""`},
+		"targets:\n- name: a\n  current: 1": {
+			`3 targets[0].current ""`, `2 targets[0].name "clusterNames"`,
+		},
+		"targets: [{clusterNames: [], labelSelector: ' '}]": {
+			`1 targets[0].clusterNames ""`, `1 targets[0].labelSelector ""`,
+		},
 		"targets: [{labelSelector: }]":                          {`1 targets[0].labelSelector ""`},
 		"targets: [{clusterNames: a}]":                          {`1 targets[0].clusterNames ""`},
 		"targets: [{labelSelector: {matchLabels: {a: b}}}]":     {`1 targets[0].labelSelector ""`},
@@ -81,12 +85,14 @@ func TestParseSaysHowToMendACommonMistake(t *testing.T) {
 	for text, want := range map[string]string{
 		"survive: {minAvailable: 1}": "survive: is not allowed here; put it inside balanced",
 		"min: 1":                     "min: is not allowed here; put it in an entry of targets",
-		"balanced: {domainLabel: a, maxMoves: 1}": "balanced.domainLabel: is not allowed here; put it at the top of the annotation",
-		"balanced: {minAvailable: 1}":             "balanced.minAvailable: is not allowed here; put it inside survive",
-		"targets: [{labelSelector: a=b,c=d}]":     "targets[0].c=d: is not allowed here; inside {}, a labelSelector with a comma needs quotes",
-		"targets: [{min: 60%, max: 50%}]":         "targets[0].min: is 60%, above the max of 50%",
-		"targets: [{min: 6, max: 5}]":             "targets[0].min: is 6, above the max of 5",
-		"targets: [{min: }]":                      "targets[0].min: has no value; give it one, or leave it out",
+		"balanced: {domainLabel: a, maxMoves: 1}": "balanced.domainLabel: is not allowed here; " +
+			"put it at the top of the annotation",
+		"balanced: {minAvailable: 1}": "balanced.minAvailable: is not allowed here; put it inside survive",
+		"targets: [{labelSelector: a=b,c=d}]": "targets[0].c=d: is not allowed here; " +
+			"inside {}, a labelSelector with a comma needs quotes",
+		"targets: [{min: 60%, max: 50%}]": "targets[0].min: is 60%, above the max of 50%",
+		"targets: [{min: 6, max: 5}]":     "targets[0].min: is 6, above the max of 5",
+		"targets: [{min: }]":              "targets[0].min: has no value; give it one, or leave it out",
 	} {
 		_, err := policysplit.Parse(text)
 		if err == nil || err.Error() != want {

@@ -53,6 +53,8 @@ type Answer struct {
 	// Unplaced, Surplus, MovedAside, Preempted and WaitsFor are as in a ScheduledWorkload.
 	Unplaced, Surplus, MovedAside, Preempted int32
 	WaitsFor                                 []string
+	// HasHiddenBounds says that the warning about unplaced replicas names a cause that the explanation lacks.
+	HasHiddenBounds bool
 	// Warnings and Explanation are the notes about this item.
 	Warnings, Explanation []*umpirev1.Note
 	// DecisionID is the id of the decision, if a server recorded it.

@@ -15,9 +15,11 @@ const (
 	twoTerms = divided +
 		"clusterAffinities: [{affinityName: first, clusterNames: [a]}, {affinityName: second, clusterNames: [b]}]"
 	oneCluster = dynamic + "spreadConstraints: [{spreadByField: cluster, maxGroups: 1}]"
-	oneRegion  = dynamic + "spreadConstraints: [{spreadByField: cluster, maxGroups: 2}, {spreadByField: region, maxGroups: 1}]"
-	overflow   = dynamic +
-		"clusterAffinities: [{affinityName: main, clusterNames: [a], overflowAffinities: [{affinityName: o, clusterNames: [b]}]}]"
+	oneRegion  = dynamic +
+		"spreadConstraints: [{spreadByField: cluster, maxGroups: 2}, {spreadByField: region, maxGroups: 1}]"
+	overflow = dynamic +
+		"clusterAffinities: [{affinityName: main, clusterNames: [a], " +
+		"overflowAffinities: [{affinityName: o, clusterNames: [b]}]}]"
 )
 
 func weights(rules string) string {
@@ -77,7 +79,9 @@ func TestOneItem(t *testing.T) {
 		},
 		{
 			name: "selectors read a cluster's own fields", total: 9, want: "a=1 b=2 c=6",
-			clusters:   clusters{cluster("a", 50, zones("x", "y")), cluster("b", 50, zones("x")), cluster("c", 50, region("eu"))},
+			clusters: clusters{
+				cluster("a", 50, zones("x", "y")), cluster("b", 50, zones("x")), cluster("c", 50, region("eu")),
+			},
 			annotation: "targets: [{labelSelector: zone=y, max: 1}, {labelSelector: 'zone!=y,region!=eu', max: 2}]",
 		},
 		{
@@ -90,8 +94,10 @@ func TestOneItem(t *testing.T) {
 		},
 		{
 			name: "survive by region", total: 4, annotation: "{domainLabel: region, balanced: {survive: {minAvailable: 100%}}}",
-			clusters: clusters{cluster("a", 50, region("eu")), cluster("b", 50, region("eu")), cluster("c", 50, label("region", "us"))},
-			want:     "a=2 b=2 c=4",
+			clusters: clusters{
+				cluster("a", 50, region("eu")), cluster("b", 50, region("eu")), cluster("c", 50, label("region", "us")),
+			},
+			want: "a=2 b=2 c=4",
 		},
 		{
 			name: "a cluster in several zones is a domain of its own", total: 4, want: "a=4 b=4",
@@ -138,7 +144,10 @@ func TestOneItem(t *testing.T) {
 			change: func(item *policysplit.Item) { item.Binding.Running = map[string]int32{} },
 			want:   "a=5", warning: "UNPLACED: It leaves 2 of 7 replicas unplaced: cpu ran out.",
 		},
-		{name: "a summary evicts nothing", clusters: clusters{cluster("a", -9), cluster("b", 9)}, current: "a=5", total: 5, want: "a=5"},
+		{
+			name: "a summary evicts nothing", clusters: clusters{cluster("a", -9), cluster("b", 9)},
+			current: "a=5", total: 5, want: "a=5",
+		},
 		{
 			name: "it says why it leaves", current: "a=2 gone=1", total: 3, want: "b=3",
 			change:   func(item *policysplit.Item) { item.Binding.EvictedFrom = []string{"a"} },
@@ -175,7 +184,9 @@ func TestOneItem(t *testing.T) {
 		},
 		{
 			name: "unlimited room", total: 500, placement: dynamic, want: "a=3 b=497",
-			clusters: clusters{cluster("a", 3), cluster("b", 0, func(c *karmada.Cluster) { c.Allocatable, c.UnlimitedRoom = nil, true })},
+			clusters: clusters{
+				cluster("a", 3), cluster("b", 0, func(c *karmada.Cluster) { c.Allocatable, c.UnlimitedRoom = nil, true }),
+			},
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -98,10 +98,8 @@ func (s *subject) selectClusters(
 		return selected, nil
 	}
 	steady, failure := s.selectFor(term, 0, s.caps)
-	if failure != nil || s.replicasOn(steady) <= staying {
-		return selected, nil
-	}
-	if isShort || !s.allowsTotal(selected) || s.roomOn(steady, ceilings) >= int64(total) {
+	keepsMore := failure == nil && s.replicasOn(steady) > staying
+	if keepsMore && (isShort || !s.allowsTotal(selected) || s.roomOn(steady, ceilings) >= int64(total)) {
 		return steady, nil
 	}
 	return selected, nil

@@ -164,7 +164,8 @@ status:
 	all := clusters{karmada.NewCluster("a", nil, object.Spec, object.Status)}
 	all[0].ServesEveryAPI = true
 	for current, want := range map[string]string{"": "a=3", "a=4": "a=7"} {
-		a := schedule(t, all, policysplit.Options{}, newItem("web", newScheduler(t, all, dynamic), parse(t, ""), 9, current))[0]
+		item := newItem("web", newScheduler(t, all, dynamic), parse(t, ""), 9, current)
+		a := schedule(t, all, policysplit.Options{}, item)[0]
 		if show(a.Clusters) != want || !strings.Contains(messages(a.Warnings), "no node has room on a") {
 			t.Errorf("from %q: got %v and %q, want %s", current, a.Clusters, messages(a.Warnings), want)
 		}
@@ -263,7 +264,8 @@ func BenchmarkSchedule(b *testing.B) {
 			all := manyClusters(200, c.free)
 			items := manyItems(b, all, c.placement, c.annotation, 5000, 10)
 			for i, item := range items {
-				item.Binding.Requirements.Request = capacity.Amounts{"cpu": int64(100 + i%c.requests*1000/c.requests + i%c.requests/5)}
+				cpu := 100 + i%c.requests*1000/c.requests + i%c.requests/5
+				item.Binding.Requirements.Request = capacity.Amounts{"cpu": int64(cpu)}
 			}
 			b.ReportAllocs()
 			var calls int

@@ -36,15 +36,13 @@ func firstSeen(b *scheduler.Binding) *followed {
 func (f *followed) see(b *scheduler.Binding, v views) {
 	before := f.seen
 	f.seen = b
-	isOutcomeNew := before.Status.Reason != b.Status.Reason || before.Status.Message != b.Status.Message
-	isStatusNew := isOutcomeNew || before.Status.Term != b.Status.Term ||
-		!before.Status.ScheduledAt.Equal(b.Status.ScheduledAt)
-	if !sameClusters(before, b) || before.Applied != b.Applied || isStatusNew && f.open == nil {
+	if !sameClusters(before, b) || before.Applied != b.Applied || !sameStatus(before, b) && f.open == nil {
 		f.open = replay(before, b, v)
 	}
 	// A failure does not say which generation it is about, so only a new one is known to be an answer.
 	isFirst := before == b && f.report.Verdict == ""
-	if f.open == nil || !isScheduled(b) && !(hasFailed(b) && (isOutcomeNew || isFirst)) {
+	isAnswered := isScheduled(b) || hasFailed(b) && (!sameOutcome(before, b) || isFirst)
+	if f.open == nil || !isAnswered {
 		return
 	}
 	report := f.open.judge(b, v.now)
@@ -70,6 +68,15 @@ func isScheduled(b *scheduler.Binding) bool {
 
 func hasFailed(b *scheduler.Binding) bool {
 	return b.Status.Reason != "" && b.Status.Reason != scheduler.Success
+}
+
+func sameOutcome(a, b *scheduler.Binding) bool {
+	return a.Status.Reason == b.Status.Reason && a.Status.Message == b.Status.Message
+}
+
+// sameStatus leaves out the observed generation, which Karmada also raises when it decides nothing.
+func sameStatus(a, b *scheduler.Binding) bool {
+	return sameOutcome(a, b) && a.Status.Term == b.Status.Term && a.Status.ScheduledAt.Equal(b.Status.ScheduledAt)
 }
 
 func sameClusters(a, b *scheduler.Binding) bool {
