@@ -42,6 +42,9 @@ func (s *simulation) checkWrite(a *app, w scheduler.Write) {
 	if !a.Ours {
 		s.failf(a, "it is another scheduler's")
 	}
+	if changesClusters(w) && s.isSettled(a) {
+		s.failf(a, "it moves, although nothing has asked for that")
+	}
 	next := a.Counts()
 	if w.Spec != nil {
 		next = karmada.ReplicasByCluster(w.Spec.Clusters)
@@ -51,6 +54,26 @@ func (s *simulation) checkWrite(a *app, w scheduler.Write) {
 	if w.Status != nil && w.Status.Complete {
 		s.checkComplete(a, w, next)
 	}
+}
+
+// isSettled reports whether a binding must stay as it is, whatever happens to the other clusters and bindings.
+func (s *simulation) isSettled(a *app) bool {
+	r := scheduler.ReadRecord(a.RecordText)
+	if r == nil || r.Goal != nil || r.Growth != nil || len(r.Caps) > 0 || r.Outcome.Reason != scheduler.Success {
+		return false
+	}
+	isAnswered := a.Status.ObservedGeneration == a.Generation && len(s.live(a)) == len(a.Clusters)
+	isDivided := a.Replicas > 0 && a.placement.strategy != karmada.Duplicated
+	return isAnswered && isDivided && s.hasNoReasonToMove(a, r.Inputs.Split)
+}
+
+// hasNoReasonToMove reports whether its annotation is the one that was decided for, and sets no bound or budget.
+func (s *simulation) hasNoReasonToMove(a *app, decidedFor *string) bool {
+	if decidedFor == nil {
+		return a.settings().text == ""
+	}
+	isPlain := *decidedFor == "{}" && a.settings().text == "{}"
+	return isPlain && s.hub.Options.MaxMoves == 0 && a.placement.region == ""
 }
 
 func (s *simulation) checkGains(a *app, next map[string]int32) {
