@@ -217,3 +217,23 @@ func TestAFullHubDecidesAgainWhenACapIsLifted(t *testing.T) {
 	hub.Run(time.Minute)
 	wantState(t, web, "east=4", scheduler.Success)
 }
+
+func TestASurviveThatCanNeverBeMetIsNotAskedAgain(t *testing.T) {
+	hub, web := newHub("balanced: {survive: {minAvailable: 1}}")
+	wantState(t, web, "east=4", scheduler.Success)
+	hub.SetServerDown(true)
+	if plan := hub.Pass(); plan.Err != nil {
+		t.Fatalf("it asked: %v", plan.Err)
+	}
+}
+
+func TestATakeoverFindsTheTermThatIsInUse(t *testing.T) {
+	hub, _ := newHub("")
+	api := hub.AddDeployment("api", 2, hubmodel.Dynamic().Term("east").Term("west"))
+	api.PlaceAsOther(map[string]int32{"west": 2}).Status.Term = "term1"
+	api.TakeOver()
+	hub.Run(2 * time.Minute)
+	api.Scale(3)
+	hub.Run(2 * time.Minute)
+	wantState(t, api, "west=3", scheduler.Success)
+}

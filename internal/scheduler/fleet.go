@@ -145,7 +145,9 @@ func (j *job) outcomeOf(a policysplit.Answer) Outcome {
 	for _, warning := range a.Warnings {
 		causes = append(causes, warning.GetCode())
 		j.warnings = append(j.warnings, warning.GetMessage())
-		outcome.BelowFloor = outcome.BelowFloor || bounds.FloorLowered.Is(warning) || bounds.CannotSurvive.Is(warning)
+		// A survive that waits for no room can be met later only if a bound outside the annotation is lifted.
+		mayBeMet := bounds.FloorLowered.Is(warning) || bounds.CannotSurvive.Is(warning) && a.HasHiddenBounds
+		outcome.BelowFloor = outcome.BelowFloor || mayBeMet
 	}
 	caps := counts(j.caps())
 	outcome.Cause = digestOf(strings.Join(append(causes, caps.names()...), " "))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/notes"
@@ -51,7 +52,7 @@ func (j *job) adopt(request *karmada.Binding) bool {
 	applied := *request
 	isRecorded := json.Unmarshal([]byte(j.Applied), &applied.AppliedPlacement) == nil
 	if isRecorded && j.placement.scheduler.Trigger(&applied) == nil {
-		j.keepAsItIs(j.Status.Term)
+		j.keepAsItIs(j.termInUse(request))
 		return true
 	}
 	for _, term := range j.placement.scheduler.Terms(request) {
@@ -62,6 +63,17 @@ func (j *job) adopt(request *karmada.Binding) bool {
 		}
 	}
 	return false
+}
+
+// termInUse returns the first term that allows all its clusters. The status may still name an earlier one.
+func (j *job) termInUse(request *karmada.Binding) string {
+	for _, term := range j.placement.scheduler.Terms(request) {
+		rejections := j.placement.scheduler.Rejections(request, term)
+		if !slices.ContainsFunc(j.current.names(), func(name string) bool { return rejections[name] != nil }) {
+			return term.Name
+		}
+	}
+	return j.Status.Term
 }
 
 func (j *job) keepAsItIs(term string) {

@@ -59,7 +59,7 @@ type Outcome struct {
 	Cause string `json:"cause,omitempty"`
 	// GivesWay says that the decision moves replicas aside, or preempts them, for another binding.
 	GivesWay bool `json:"givesWay,omitempty"`
-	// BelowFloor says that a pin, a min or survive is not met. Room that appears later may meet it.
+	// BelowFloor says that a pin, a min or survive is not met, and that room which appears later may meet it.
 	BelowFloor bool `json:"belowFloor,omitempty"`
 	// Rebalancing says that the decision has moved replicas by choice, and that the next may move more.
 	Rebalancing bool `json:"rebalancing,omitempty"`

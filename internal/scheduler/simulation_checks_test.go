@@ -325,6 +325,9 @@ func (s *simulation) checkNoRoomIsLeft(a *app, allowed []*hubmodel.Member) {
 	var held, free, least int32 = 0, 0, a.Replicas
 	for _, m := range allowed {
 		fit := int32(m.Room() / a.CPU())
+		if m.IsTainted() && a.settings().text != "" {
+			fit = 0 // with the annotation it may stay there, but not grow
+		}
 		held, free, least = held+m.Holds(a.Binding), free+fit, min(least, m.Holds(a.Binding)+fit)
 	}
 	switch {

@@ -51,7 +51,7 @@ func (r *report) write() {
 		Term: r.choice.term.Name, Unplaced: r.result.GetUnplaced(), Surplus: r.result.GetSurplus(),
 		MovedAside: r.result.GetMovedAside(), Preempted: r.result.GetPreempted(), WaitsFor: r.result.GetWaitsFor(),
 		Warnings: r.log.Warnings, Explanation: r.log.Explanation, DecisionID: r.result.decisionID,
-		HasHiddenBounds: r.result.GetUnplaced() > 0 && r.hiddenBounds() != "",
+		HasHiddenBounds: len(r.log.Warnings) > 0 && r.hiddenBounds() != "",
 	}
 	for _, t := range r.result.GetTargets() {
 		if t.GetReplicas() > 0 {

@@ -53,7 +53,7 @@ type Answer struct {
 	// Unplaced, Surplus, MovedAside, Preempted and WaitsFor are as in a ScheduledWorkload.
 	Unplaced, Surplus, MovedAside, Preempted int32
 	WaitsFor                                 []string
-	// HasHiddenBounds says that the warning about unplaced replicas names a cause that the explanation lacks.
+	// HasHiddenBounds says that a closed cluster or a resource model bounds it. Only the warnings name those.
 	HasHiddenBounds bool
 	// Warnings and Explanation are the notes about this item.
 	Warnings, Explanation []*umpirev1.Note
