@@ -23,6 +23,8 @@ type Limits struct {
 	Sum int64
 	// Survivors is how many replicas the answer keeps after any one loss: MinAvailable, or what is possible of it.
 	Survivors int64
+	// ExcessFloors is the sum of the floors if Elastic made them ceilings, and otherwise 0.
+	ExcessFloors int64
 	// Targets has the range of each target, in the request's order.
 	Targets []Range
 	// Domains has the range of each domain, and DomainOf the index of each target's domain.
@@ -50,8 +52,6 @@ type bounds struct {
 	facts []domainFacts
 	// isWeighted says that some domain has a weight.
 	isWeighted bool
-	// excessFloors is the sum of the floors if Elastic made them ceilings, and otherwise 0.
-	excessFloors int64
 }
 
 // domainFacts is what a domain's range is made from.
@@ -85,7 +85,7 @@ func (b Balanced) newBounds(req *Request) bounds {
 	}
 	all := l.sumRanges()
 	if b.Elastic && all.Floor > req.Total {
-		l.excessFloors = all.Floor
+		l.ExcessFloors = all.Floor
 		l.makeFloorsCeilings(req.Targets)
 		all = l.sumRanges()
 	}

@@ -68,7 +68,7 @@ func (b Balanced) adjustedTargets(n *nested) []Target {
 	targets := make([]Target, len(n.Targets))
 	for i := range targets {
 		targets[i] = n.Targets[i].elastic()
-		if n.limits.excessFloors > 0 {
+		if n.limits.ExcessFloors > 0 {
 			targets[i].Min, targets[i].Pin = 0, NoPin
 		}
 	}
@@ -94,7 +94,7 @@ func (l *bounds) domainReason(d int, sum int64, weights float64) reason {
 	case atCeiling && sum < f.ownCeiling:
 		return reason{codeSurvivalLimit, fmt.Sprintf("%s may have at most %d, so that its loss leaves %d",
 			domain.Name, sum, l.Survivors)}
-	case atCeiling && l.excessFloors > 0:
+	case atCeiling && l.ExcessFloors > 0:
 		return reason{codeDomainAtCeiling, fmt.Sprintf("%s may have at most its floor of %d", domain.Name, sum)}
 	case atCeiling && sum > f.Max:
 		return reason{codeDomainAtCeiling, fmt.Sprintf("the max of %s is raised from %d to its floor of %d",
@@ -117,9 +117,9 @@ func (n *nested) explainElastic(s share) {
 	r := &n.reasons[s.index]
 	adjusted := t.elastic()
 	switch {
-	case n.limits.excessFloors > 0:
+	case n.limits.ExcessFloors > 0:
 		cause := fmt.Sprintf("the floors add up to %d, above the total of %d, so elastic makes them ceilings",
-			n.limits.excessFloors, n.Total)
+			n.limits.ExcessFloors, n.Total)
 		if s.assigned == s.ceiling && s.ceiling == adjusted.balancedRange().Floor {
 			*r = reason{codeFloorsAboveTotal, fmt.Sprintf("its floor is %d; %s", s.ceiling, cause)}
 		} else {

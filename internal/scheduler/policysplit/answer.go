@@ -126,8 +126,13 @@ func (r *report) warnAboutBounds() {
 				worst = name
 			}
 		}
+		cause := r.cause()
+		floors := balanced.Limits(split.Request{Total: int64(r.Binding.Replicas), Targets: targets}).ExcessFloors
+		if floors > 0 && len(r.result.GetWaitsFor()) == 0 {
+			cause = fmt.Sprintf("its mins add up to %d, which is more than its total, so each min is also a max", floors)
+		}
 		r.log.Warnf(bounds.CannotSurvive, r.Name, "Its minAvailable is %d, but it keeps only %d if %s is lost: %s.",
-			*balanced.MinAvailable, r.result.GetSurvivors(), worst, r.cause())
+			*balanced.MinAvailable, r.result.GetSurvivors(), worst, cause)
 	}
 }
 

@@ -119,6 +119,14 @@ func TestOneItem(t *testing.T) {
 			warning:    "CANNOT_SURVIVE: Its minAvailable is 2, but it keeps only 1 if a is lost: cpu ran out.",
 		},
 		{
+			name: "a total below the floors cannot survive", total: 2, want: "b=1 c=1",
+			clusters: clusters{
+				cluster("a", 50, region("eu")), cluster("b", 50, region("eu")), cluster("c", 50, region("us")),
+			},
+			annotation: "{domainLabel: region, balanced: {survive: {minAvailable: 2}}, targets: [{min: 1}]}",
+			warning:    "if eu is lost: its mins add up to 3, which is more than its total, so each min is also a max.",
+		},
+		{
 			name: "a floor cannot be met", clusters: clusters{cluster("a", 50), cluster("b", 1)}, total: 6, want: "a=5 b=1",
 			annotation: "targets: [{min: 2}]", warning: "FLOOR_LOWERED: It gets less than a pin or min asks for: 1 of 2 on b.",
 		},
