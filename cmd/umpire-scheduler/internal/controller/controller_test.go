@@ -44,7 +44,7 @@ func TestRoomIsNotPromisedTwiceWhileTheCacheLags(t *testing.T) {
 	f.edit("first", `{"spec":{"replicas":1}}`)
 	f.sync()
 	f.pass(0)
-	f.pass(0)
+	f.pass(time.Minute) // the replicas that were told to stop take room for that long
 	f.want("first", 1, scheduler.Success)
 	f.want("second", 3, scheduler.Success)
 }
