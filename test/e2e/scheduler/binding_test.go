@@ -113,9 +113,10 @@ func (f *fleet) add(w workload) *binding {
 	b := &binding{fleet: f, policy: f.policyFor(w)}
 	b.object = f.bindingFor(w, b.policy)
 	testkit.Must(f, hub.Create(f.Context(), b.policy))
-	testkit.Must(f, hub.Create(f.Context(), b.object))
-	f.bindings = append(f.bindings, b)
 	b.watch()
+	testkit.Must(f, hub.Create(f.Context(), b.object))
+	b.awaitVersion(b.object)
+	f.bindings = append(f.bindings, b)
 	if w.running != nil {
 		b.scheduleAsKarmada(w.placement)
 		b.report(w.running)

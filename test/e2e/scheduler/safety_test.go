@@ -64,7 +64,7 @@ func TestWithTooLittleRoomTheAnnotationAddsWhatFits(t *testing.T) {
 	f.start()
 	b := f.add(workload{name: "web", replicas: 12, placement: evenly("east", "west"), split: "{}"})
 	v := b.await(counts{"east": 3, "west": 2}, unschedulable)
-	testkit.Contains(t, v.scheduled().Message, "7", "cpu")
+	testkit.Contains(t, v.scheduled().Message, "5 of 12 replicas", "cpu ran out")
 	if v.Status.SchedulerObservedGeneration != 0 || !v.Status.LastScheduledTime.IsZero() {
 		t.Errorf("a partial result is marked as complete: %+v", v.Status)
 	}

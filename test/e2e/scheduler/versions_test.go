@@ -10,10 +10,12 @@ import (
 	"strings"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/umpire/umpire/internal/testkit"
@@ -110,36 +112,38 @@ func (v version) String() string {
 		v.Generation, v.Status.SchedulerObservedGeneration, v.scheduled().Reason, v.scheduled().Message)
 }
 
-// watch records every version until the test ends, and prints them if it fails.
+// watch records every version until the test ends, and prints them if it fails. Call it before the binding exists:
+// a watch from a given version is refused if the API server has filled its cache since.
 func (b *binding) watch() {
-	first, err := readVersion(b.object)
-	testkit.Must(b, err)
-	b.versions = []version{first}
+	name := b.object.GetName()
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(b.object.GroupVersionKind())
-	watcher, err := hub.Watch(b.Context(), list, client.MatchingFields{"metadata.name": first.Name},
-		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: first.ResourceVersion}})
+	watcher, err := hub.Watch(b.Context(), list, client.MatchingFields{"metadata.name": name},
+		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
 	testkit.Must(b, err)
 	var reader sync.WaitGroup
 	reader.Go(func() {
 		for event := range watcher.ResultChan() {
-			err := b.note(event.Object)
+			err := b.note(event)
 			if err != nil && b.Context().Err() == nil {
-				b.Errorf("watching %s: %v", first.Name, err)
+				b.Errorf("watching %s: %v", name, err)
 			}
 		}
 	})
 	b.Cleanup(func() {
 		watcher.Stop()
 		reader.Wait()
-		if b.Failed() && !strings.Contains(first.Name, markerName) {
+		if b.Failed() && len(b.history()) > 0 && !strings.Contains(name, markerName) {
 			b.logVersions()
 		}
 	})
 }
 
-func (b *binding) note(o runtime.Object) error {
-	v, err := readVersion(o)
+func (b *binding) note(event watch.Event) error {
+	if event.Type == watch.Error {
+		return apierrors.FromObject(event.Object)
+	}
+	v, err := readVersion(event.Object)
 	if err != nil {
 		return err
 	}
