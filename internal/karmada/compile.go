@@ -55,6 +55,9 @@ func NewScheduler(snapshot *Snapshot, placement *Placement, filter ExtraFilter) 
 // Placement returns the placement with its defaults. A binding records that as its applied placement.
 func (s *Scheduler) Placement() *Placement { return s.placement }
 
+// Clusters returns all the clusters of its snapshot, by name. The caller must not change them.
+func (s *Scheduler) Clusters() []*Cluster { return s.snapshot.sorted }
+
 // Unusable returns the fields that Karmada accepts, but that cannot have the effect that they are written for.
 func (s *Scheduler) Unusable() []refusal.Field { return s.unusable.List() }
 

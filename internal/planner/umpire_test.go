@@ -170,6 +170,17 @@ func TestUmpireWithAnnotation(t *testing.T) {
 			&request{Base: files(two, splitBy(surviveFully), web4), Files: files(two, policy("q", divided), web4)},
 			[]string{"east 4>2 west 4>2", "SURPLUS_HANDED_BACK"}, "",
 		},
+		"a move is handed back": {
+			&request{
+				Base:  files(two, anyhow, web4, decidedOn(4, 4, "{}", `,"goal":{"west":4}`)),
+				Files: files(two, policy("q", divided), web4, decidedOn(4, 4, "{}", `,"goal":{"west":4}`)),
+			},
+			[]string{"MOVE_HANDED_BACK", "with east=4 and west=4"}, "SURPLUS_HANDED_BACK",
+		},
+		"a move is handed back, with no base": {
+			&request{Files: files(two, policy("q", divided), web4, decidedOn(4, 4, "{}", `,"goal":{"west":4}`))},
+			[]string{"MOVE_HANDED_BACK"}, "SURPLUS_HANDED_BACK",
+		},
 		"no surplus is handed back": {
 			&request{Base: files(two, anyhow, web4), Files: files(two, policy("q", divided), web4)},
 			[]string{"east 2>2 west 2>2"}, "SURPLUS_HANDED_BACK",
@@ -192,7 +203,9 @@ func TestUmpireWithAnnotation(t *testing.T) {
 				Files:   files(cluster("a", 3), cluster("b", 3), cluster("c", 3), splitBy(surviveFully), web4),
 				Without: []string{"c"}, Survive: true,
 			},
-			[]string{"a 2>3 b 2>3", "CANNOT_SURVIVE", "losing c: 1 workloads, 0 casualties", "losing a: 1 workloads, 1 casualties"},
+			[]string{
+				"a 2>3 b 2>3", "CANNOT_SURVIVE", "losing c: 1 workloads, 0 casualties", "losing a: 1 workloads, 1 casualties",
+			},
 			"UNSCHEDULABLE",
 		},
 		"it fails if survive lacks room": {

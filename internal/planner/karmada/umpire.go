@@ -130,7 +130,15 @@ func (c *cycle) handBack() {
 	}
 	c.next.decided = nil
 	wasUmpires := c.before.options != nil && c.before.options.SchedulerName == umpireScheduler
-	if wasUmpires && name == defaultScheduler && c.before.surplus() > 0 {
+	if !wasUmpires || name != defaultScheduler {
+		return
+	}
+	// The plan of the base has finished any move, so only the binding shows one.
+	if b := c.binding; b != nil && b.record != nil && b.record.Goal != nil {
+		c.log.Warnf(moveHandedBack, c.String(), "It goes back to Karmada's scheduler during a move, with %s. "+
+			"Karmada then splits it again, and stops replicas before their replacements are ready. "+
+			"Wait until the move has ended.", formatTargets(b.Clusters))
+	} else if c.before.surplus() > 0 {
 		c.log.Warnf(surplusHandedBack, c.String(), "It goes back to Karmada's scheduler with %s above its total. "+
 			"Karmada then splits it again, and stops replicas before their replacements are ready. "+
 			"Remove survive from the annotation first.", prose.Count(c.before.surplus(), "replica"))

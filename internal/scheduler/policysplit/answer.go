@@ -37,6 +37,7 @@ func (f *fleet) writeAnswers(jobs []*job) {
 		r := report{job: j, fleet: f, placed: placedOf(j), log: notes.Log{Explaining: true}}
 		r.warnAboutCounts()
 		r.warnAboutBounds()
+		r.warnAboutSpread()
 		if known.keys.Has(j.Settings.domainLabel) {
 			r.warnAboutDomainLabel()
 		}
@@ -194,6 +195,32 @@ func (r *report) unusableFloors() []string {
 		}
 	}
 	return short
+}
+
+// warnAboutSpread names a minGroups that the replicas do not reach.
+// Spread constraints only select clusters, and the split may give one of those no replica.
+func (r *report) warnAboutSpread() {
+	if !r.hasSpread() || r.result.GetUnplaced() > 0 {
+		return
+	}
+	for _, constraint := range r.Scheduler.Placement().Spread {
+		var groups []string
+		for _, t := range r.result.GetTargets() {
+			i, exists := r.fleet.index[t.GetName()]
+			switch {
+			case !exists || t.GetReplicas() == 0:
+			case constraint.Field == karmada.SpreadByCluster:
+				groups = append(groups, t.GetName())
+			default:
+				groups = append(groups, fieldValues(r.fleet.clusters[i], constraint.Field)...)
+			}
+		}
+		used := len(sets.Of(groups))
+		if used > 0 && used < min(constraint.MinGroups, int(r.Binding.Replicas)) {
+			r.log.Warnf(spreadUnmet, r.Name, "Its spread constraints ask for %s, but its replicas are in %d.",
+				prose.Count(constraint.MinGroups, constraint.Field), used)
+		}
+	}
 }
 
 func (r *report) warnAboutDomainLabel() {

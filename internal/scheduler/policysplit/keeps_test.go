@@ -73,7 +73,7 @@ func drawClusters(t *rapid.T) clusters {
 	return all
 }
 
-func drawItem(t *rapid.T, name string, all clusters, placements ...string) *policysplit.Item {
+func drawItem(t *rapid.T, name, annotation string, all clusters, placements ...string) *policysplit.Item {
 	var current []string
 	for _, c := range all {
 		n := rapid.IntRange(-2, 4).Draw(t, "current")
@@ -83,7 +83,7 @@ func drawItem(t *rapid.T, name string, all clusters, placements ...string) *poli
 	}
 	scheduler := newScheduler(t, all, rapid.SampledFrom(placements).Draw(t, "placement"))
 	total := rapid.Int32Range(0, 12).Draw(t, "total")
-	return newItem(name, scheduler, parse(t, drawAnnotation(t)), total, strings.Join(current, " "))
+	return newItem(name, scheduler, parse(t, annotation), total, strings.Join(current, " "))
 }
 
 func TestNoClusterGetsMoreThanItsRoom(t *testing.T) {
@@ -92,7 +92,7 @@ func TestNoClusterGetsMoreThanItsRoom(t *testing.T) {
 		all := drawClusters(t)
 		items := make([]*policysplit.Item, rapid.IntRange(1, 4).Draw(t, "items"))
 		for i := range items {
-			items[i] = drawItem(t, fmt.Sprint("w", i), all, divided, dynamic, terms, oneCluster, oneRegion)
+			items[i] = drawItem(t, fmt.Sprint("w", i), drawAnnotation(t), all, divided, dynamic, terms, oneCluster, oneRegion)
 		}
 		answers := schedule(t, all, policysplit.Options{}, items...)
 		for _, c := range all {
@@ -114,10 +114,17 @@ func TestNoClusterGetsMoreThanItsRoom(t *testing.T) {
 	})
 }
 
+func isComplete(a policysplit.Answer) bool {
+	isShort := slices.ContainsFunc(a.Warnings, bounds.FloorLowered.Is) ||
+		slices.ContainsFunc(a.Warnings, bounds.CannotSurvive.Is)
+	return a.Unplaced == 0 && len(a.WaitsFor) == 0 && len(a.Clusters) > 0 && !isShort
+}
+
 func TestKeepsAgreesWithSchedule(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		all := drawClusters(t)
-		item := drawItem(t, "web", all, divided, dynamic)
+		annotation := drawAnnotation(t)
+		item := drawItem(t, "web", annotation, all, divided, dynamic)
 		a := schedule(t, all, policysplit.Options{}, item)[0]
 		if a.Err != nil {
 			return
@@ -127,11 +134,13 @@ func TestKeepsAgreesWithSchedule(t *testing.T) {
 		for _, c := range item.Binding.Clusters {
 			sum += c.Replicas
 		}
-		if kept && sum == item.Binding.Replicas && len(a.WaitsFor) == 0 && show(a.Clusters) != show(item.Binding.Clusters) {
+		// Keeps does not look at room, and survive does not count on a cluster of weight 0.
+		// So with such a cluster and little room, Schedule may add a surplus to a split that is kept.
+		mayDiffer := len(a.WaitsFor) > 0 || a.Surplus > 0 && strings.Contains(annotation, "weight: 0")
+		if kept && sum == item.Binding.Replicas && !mayDiffer && show(a.Clusters) != show(item.Binding.Clusters) {
 			t.Fatalf("it keeps %v, but Schedule gives %v", item.Binding.Clusters, a.Clusters)
 		}
-		isShort := slices.ContainsFunc(a.Warnings, bounds.FloorLowered.Is)
-		if a.Unplaced > 0 || len(a.WaitsFor) > 0 || len(a.Clusters) == 0 || isShort {
+		if !isComplete(a) {
 			return
 		}
 		item.Binding.Clusters = a.Clusters

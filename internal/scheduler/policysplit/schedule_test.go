@@ -15,6 +15,7 @@ const (
 	twoTerms = divided +
 		"clusterAffinities: [{affinityName: first, clusterNames: [a]}, {affinityName: second, clusterNames: [b]}]"
 	oneCluster = dynamic + "spreadConstraints: [{spreadByField: cluster, maxGroups: 1}]"
+	twoGroups  = dynamic + "spreadConstraints: [{spreadByField: cluster, minGroups: 2, maxGroups: 2}]"
 	oneRegion  = dynamic +
 		"spreadConstraints: [{spreadByField: cluster, maxGroups: 2}, {spreadByField: region, maxGroups: 1}]"
 	overflow = dynamic +
@@ -189,6 +190,20 @@ func TestOneItem(t *testing.T) {
 		{
 			name: "spread moves to a cluster that holds all", placement: oneCluster,
 			clusters: clusters{cluster("a", 1), cluster("b", 10)}, current: "a=5", total: 10, want: "b=10",
+		},
+		{
+			name: "spread replaces a cluster that is emptied", placement: twoGroups, current: "a=3 b=3", total: 6,
+			clusters:   clusters{cluster("a", 50), cluster("b", 47), cluster("c", 50)},
+			annotation: "targets: [{weight: 1}, {clusterNames: [a], max: 0}]", want: "b=3 c=3",
+		},
+		{
+			name: "spread with no other cluster", placement: twoGroups, current: "a=3 b=3", total: 6, want: "b=6",
+			clusters: clusters{cluster("a", 50), cluster("b", 50)}, annotation: "targets: [{clusterNames: [a], max: 0}]",
+			warning: "SPREAD_UNMET: Its spread constraints ask for 2 clusters, but its replicas are in 1.",
+		},
+		{
+			name: "one replica cannot spread", placement: twoGroups, current: "a=1", total: 1, want: "a=1",
+			clusters: clusters{cluster("a", 50), cluster("b", 50)},
 		},
 		{
 			name: "unlimited room", total: 500, placement: dynamic, want: "a=3 b=497",

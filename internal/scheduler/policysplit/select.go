@@ -18,6 +18,9 @@ type subject struct {
 	closed map[string]*karmada.Rejection
 	// caps is Binding.Caps, with each closed cluster held to its current replicas.
 	caps map[string]int32
+	// emptied has the clusters where the settings allow no replica, if it has spread constraints.
+	// Such a cluster would fill a group and run nothing, so it is selected only if the constraints need it.
+	emptied []string
 }
 
 func newSubject(item *Item) *subject {
@@ -33,7 +36,20 @@ func newSubject(item *Item) *subject {
 	for name := range s.closed {
 		s.caps[name] = some(s.current[name]).atMost(s.capOn(name)).value
 	}
+	if item.hasSpread() && len(item.Settings.entries) > 0 {
+		s.findEmptied()
+	}
 	return s
+}
+
+func (s *subject) findEmptied() {
+	for _, c := range s.Scheduler.Clusters() {
+		t := s.resolve(c, s.Settings.fieldsOf(c))
+		t.Max = max(t.Max, t.Min) // the bounds are elastic
+		if _, ceiling := t.Bounds(); ceiling == 0 {
+			s.emptied = append(s.emptied, c.Name)
+		}
+	}
 }
 
 func (s *subject) capOn(cluster string) optional[int32] { return capIn(s.caps, cluster) }
@@ -74,6 +90,14 @@ func (s *subject) selectFor(
 	b.Running = maps.Clone(s.running)
 	for name, n := range s.current {
 		b.Running[name] = max(b.Running[name], n)
+	}
+	if len(s.emptied) > 0 {
+		others := b
+		others.EvictedFrom = slices.Concat(b.EvictedFrom, s.emptied)
+		selected, failure := s.Scheduler.Select(&others, term, &notes.Log{})
+		if failure == nil || failure.Reason == karmada.InsufficientRoom {
+			return selected, failure
+		}
 	}
 	return s.Scheduler.Select(&b, term, &notes.Log{})
 }
