@@ -37,6 +37,8 @@ type job struct {
 	decided bool
 	// preempted is how many running replicas this pass may drop for a higher priority.
 	preempted int64
+	// isHeld says that the step keeps ready replicas only because some of the goal's are not ready.
+	isHeld bool
 	warnings  []string
 }
 

@@ -112,3 +112,8 @@ func (j *job) forgetStaleReports() {
 		return stale
 	})
 }
+
+// mayBeReady returns the replicas that are reported ready, even by a report that may be old.
+func (j *job) mayBeReady() counts {
+	return j.current.mapped(func(name string, n int32) int32 { return min(n, j.reportedReady(name)) })
+}

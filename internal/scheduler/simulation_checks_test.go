@@ -134,9 +134,12 @@ func (s *simulation) checkLosses(a *app, next map[string]int32, patch *scheduler
 		before, after = sumOf(live), sumOf(next) // it reports no count, so room has to be enough
 		s.checkSuspendedWorker(a, next)
 	}
-	needed := a.needsReady(next, scheduler.ReadRecord(patch.Record))
+	needed := a.needsReady(next, scheduler.ReadRecord(patch.Record)) - s.crashedIn(a, next)
 	if a.isAdopted && a.highestTotal > a.Replicas {
 		needed = min(needed, before-(sumOf(live)-sumOf(next))) // the lower total may take ready ones first
+	}
+	if a.API == hubmodel.Deployment {
+		needed = max(needed, a.Replicas) // nothing excuses fewer than the total: no crash, takeover or lower total
 	}
 	lost := min(before, needed) - after
 	switch {
@@ -148,6 +151,17 @@ func (s *simulation) checkLosses(a *app, next map[string]int32, patch *scheduler
 	case dropped > 0 && a.highestTotal == a.Replicas && a.API == hubmodel.Deployment:
 		s.seen[movedReady]++
 	}
+}
+
+// crashedIn counts the replicas that stay and have crashed. A surplus need not wait for them.
+func (s *simulation) crashedIn(a *app, next map[string]int32) (crashed int32) {
+	for name, n := range next {
+		crashed += min(s.hub.Member(name).Crashed(a.Binding), max(0, n-a.Ready(name)))
+	}
+	if record := scheduler.ReadRecord(a.RecordText); crashed > 0 && record != nil && record.Goal != nil {
+		s.seen[movedWithCrash]++
+	}
+	return crashed
 }
 
 // needsReady returns how many replicas must be ready before others may go.

@@ -141,6 +141,7 @@ func themes() []theme {
 		{kinds: all, waits: quick, maxApps: 3},
 		{kinds: []string{"scale", "scale", "place", "annotate", "rebalance", "taint"}, waits: quick, maxApps: 1},
 		{kinds: []string{"scale", "place", "fail", "deschedule", "taint", "suspend", "join"}, waits: slow, maxApps: 2},
+		{kinds: []string{"crash", "crash", "place", "annotate", "scale", "label", "rebalance"}, waits: slow, maxApps: 2},
 		{kinds: []string{"add", "add", "scale", "place", "kill", "fail", "taint"}, waits: slow, maxApps: 4, isCrowded: true},
 		{kinds: []string{"add", "add", "scale", "annotate", "rebalance", "join"}, waits: quick, maxApps: 4, isCrowded: true},
 		{
@@ -236,6 +237,15 @@ var edits = map[string]func(*simulation, edit){
 	"fail": ofMember(func(_ *simulation, m *hubmodel.Member, _ edit) string {
 		m.Failing = !m.Failing
 		return fmt.Sprint(m.Failing)
+	}),
+	"crash": ofMember(func(s *simulation, m *hubmodel.Member, e edit) string {
+		m.Failing = m.Failing || e.app%2 == 0
+		for _, a := range s.apps {
+			if a.API == hubmodel.Deployment {
+				m.Crash(a.Binding, e.total)
+			}
+		}
+		return fmt.Sprintf("up to %d pods of each, failing %t", e.total, m.Failing)
 	}),
 	"delays": ofMember(func(_ *simulation, m *hubmodel.Member, e edit) string { return e.member.setDelays(m) }),
 	"taint": ofMember(func(s *simulation, m *hubmodel.Member, _ edit) string {

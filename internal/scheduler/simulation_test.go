@@ -42,6 +42,7 @@ type premise string
 
 const (
 	movedReady       premise = "ready replicas were dropped for their replacements"
+	movedWithCrash   premise = "a binding was written during a move, with crashed pods"
 	preempted        premise = "replicas were preempted"
 	gaveWay          premise = "a binding gave way to another"
 	capped           premise = "a cluster was capped"
@@ -58,7 +59,7 @@ const (
 
 var premises = []premise{
 	movedReady, preempted, gaveWay, capped, descheduled, endedEviction, filledCluster, killed, conflicted, tookOver,
-	restedShort, restedWithExtra, refusedBadPolicy,
+	restedShort, restedWithExtra, refusedBadPolicy, movedWithCrash,
 }
 
 const readyTimeout = 2 * time.Minute

@@ -15,7 +15,26 @@ func (j *job) step() counts {
 	if len(leaving) == 0 {
 		return goal
 	}
-	return goal.plus(j.bestOf(leaving, j.mustStay(goal)))
+	planned := goal.plus(j.bestOf(leaving, j.mustStay(goal)))
+	next := j.keepReady(planned)
+	j.isHeld = !maps.Equal(next, planned)
+	return next
+}
+
+// keepReady is the last check of every step. It adds replicas that were to leave, so that the ready ones do not fall
+// below the total, or any further below it. A replica that is not ready replaces nothing, however old it is.
+func (j *job) keepReady(next counts) counts {
+	if j.ready == nil {
+		return next
+	}
+	mayBeReady := j.mayBeReady()
+	missing := min(mayBeReady.sum()-j.preempted, int64(j.Replicas)) - j.ready.atMost(next).sum()
+	leaving := j.ready.above(next)
+	if missing <= leaving.sum() {
+		return next.plus(leaving.first(missing))
+	}
+	// Some reports are in doubt, and any of them may be the true one.
+	return next.atLeast(mayBeReady.mapped(func(_ string, n int32) int32 { return min(n, j.Replicas) }))
 }
 
 // mustStay returns how many of the replicas that leave must stay for now.

@@ -66,7 +66,7 @@ func (j *job) status() StatusPatch {
 	switch {
 	case j.next.Goal != nil:
 		status.Message += " " + j.describeWait()
-		if j.isOverdue() {
+		if j.isOverdue() || j.isHeldTooLong() {
 			status.Reason = Unschedulable
 		}
 	case outcome.Reason != Success:
@@ -78,21 +78,6 @@ func (j *job) status() StatusPatch {
 		status.Complete = true
 	}
 	return status
-}
-
-func (j *job) describeWait() string {
-	leaving := j.next.Clusters.above(*j.next.Goal)
-	switch {
-	case j.DispatchSuspended:
-		return "Dispatch is suspended, so it leaves no cluster for now."
-	case j.next.Growth == nil:
-		return fmt.Sprintf("It keeps %s as well, until they have another place.", leaving)
-	case j.isOverdue():
-		return fmt.Sprintf("It keeps %s as well, because the new replicas on %s are not ready after %s.",
-			leaving, prose.List(j.next.Growth.From.names()), j.pass.ReadyTimeout)
-	}
-	return fmt.Sprintf("It keeps %s as well, until the new replicas on %s are ready.",
-		leaving, prose.List(j.next.Growth.From.names()))
 }
 
 func (j *job) hasStatus(want StatusPatch) bool {

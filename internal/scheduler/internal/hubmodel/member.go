@@ -81,6 +81,32 @@ func (m *Member) Delete() {
 	}
 }
 
+// Crash restarts up to n ready pods of a binding. The hub learns of it at once: no scheduler can allow for a crash
+// that is not reported yet.
+func (m *Member) Crash(b *Binding, n int32) {
+	w := m.works[b.Key]
+	if w == nil {
+		return
+	}
+	for i := range w.pods {
+		if w.pods[i].isReady && n > 0 {
+			w.pods[i] = pod{startedAt: m.hub.Now, hasCrashed: true}
+			n--
+		}
+	}
+	w.report = delayed[workStatus]{value: w.status()}
+	b.Reports[m.Name], m.hub.isChanged = w.report.value.as(b.API), true
+}
+
+// Crashed counts the pods of a binding that have crashed there, and are not ready again.
+func (m *Member) Crashed(b *Binding) int32 {
+	w := m.works[b.Key]
+	if w == nil {
+		return 0
+	}
+	return w.count(func(p pod) bool { return p.hasCrashed && !p.isReady })
+}
+
 // Pods counts the pods of a binding that exist there, or whose Work is on its way.
 func (m *Member) Pods(b *Binding) int32 {
 	w := m.works[b.Key]
@@ -161,7 +187,7 @@ func (m *Member) advance() {
 			}
 			p.isReady = p.isReady || !p.startedAt.IsZero() && !m.Failing && now.Sub(p.startedAt) >= m.StartDelay
 		}
-		w.report.send(workStatus{w.spec.value.exists, int32(len(w.pods)), w.ready()}, now.Add(m.ReportDelay))
+		w.report.send(w.status(), now.Add(m.ReportDelay))
 		if w.report.receive(now) {
 			b.Reports[m.Name] = w.report.value.as(b.API)
 			m.hub.isChanged = true
@@ -183,8 +209,7 @@ func (m *Member) eachWork(visit func(*Binding, *work)) {
 
 // work is one resource on one member.
 type work struct {
-	spec delayed[workSpec]
-	// pods has the oldest first, so those that are ready come before the others.
+	spec   delayed[workSpec]
 	pods   []pod
 	report delayed[workStatus]
 }
@@ -196,13 +221,16 @@ type workSpec struct {
 
 type pod struct {
 	// startedAt is zero while it waits for room.
-	startedAt time.Time
-	isReady   bool
+	startedAt           time.Time
+	isReady, hasCrashed bool
 }
 
 func (w *work) scale(now time.Time) {
 	w.spec.receive(now)
 	replicas := int(w.spec.value.replicas)
+	// As in a ReplicaSet, the pods that are not ready are stopped first.
+	notReady := slices.DeleteFunc(slices.Clone(w.pods), func(p pod) bool { return p.isReady })
+	w.pods = append(slices.DeleteFunc(w.pods, func(p pod) bool { return !p.isReady }), notReady...)
 	w.pods = append(w.pods, make([]pod, max(0, replicas-len(w.pods)))...)[:replicas]
 }
 
@@ -216,6 +244,10 @@ func (w *work) count(matches func(pod) bool) (n int32) {
 }
 
 func (w *work) ready() int32 { return w.count(func(p pod) bool { return p.isReady }) }
+
+func (w *work) status() workStatus {
+	return workStatus{w.spec.value.exists, int32(len(w.pods)), w.ready()}
+}
 
 func (w *work) staying() int32 {
 	n := w.ready()
