@@ -12,6 +12,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/go-logr/logr"
@@ -51,7 +53,8 @@ func run(m *testing.M) error {
 	if err != nil {
 		return err
 	}
-	out, err := exec.Command("go", "build", "-C", testkit.Root(), "-o", binary, "./cmd/umpire-scheduler").CombinedOutput()
+	build := exec.Command("go", "build", "-C", testkit.Root(), raceFlag(), "-o", binary, "./cmd/umpire-scheduler")
+	out, err := build.CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
@@ -65,6 +68,12 @@ func run(m *testing.M) error {
 	}
 	m.Run()
 	return nil
+}
+
+// raceFlag builds the scheduler with the race detector if the tests have it.
+func raceFlag() string {
+	info, ok := debug.ReadBuildInfo()
+	return fmt.Sprint("-race=", ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
 }
 
 func startHub(env *envtest.Environment) error {

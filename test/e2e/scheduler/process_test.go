@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/umpire/umpire/internal/testkit"
@@ -60,6 +61,10 @@ func (f *fleet) launch(kubeconfig []byte, args ...string) *process {
 	}()
 	f.Cleanup(func() {
 		p.kill()
+		_, race, found := strings.Cut(p.log(), "WARNING: DATA RACE")
+		if found {
+			f.Errorf("the scheduler has a data race:%.6000s", race)
+		}
 		if f.Failed() {
 			f.Logf("the scheduler's log:\n%.6000s", p.log())
 		}
