@@ -61,32 +61,51 @@ func TestSchedulerAnswersAsKarmada(t *testing.T) {
 // compareWithKarmada fails the test unless the binding has Karmada's answer or a stated departure. It says which.
 func compareWithKarmada(t *testing.T, b *scheduler.Binding, before map[string]int32, want karmadaAnswer) string {
 	got := karmada.ReplicasByCluster(b.Clusters)
-	var sum int32
-	grew := false
-	for name, n := range got {
-		sum += n
-		grew = grew || n > before[name]
+	var outcome string
+	if b.Status.Reason == scheduler.Success {
+		outcome = explainSuccess(b, before, got, want)
+	} else if !hasMore(got, before) {
+		outcome = explainFailure(b, before, want)
 	}
-	succeeded := b.Status.Reason == scheduler.Success
-	wantsMove := slices.ContainsFunc(slices.Collect(maps.Keys(before)), func(name string) bool {
-		return want.Clusters[name] < before[name]
-	})
+	if outcome == "" {
+		t.Errorf("from %v it gets %v (%s: %s), want %+v", before, got, b.Status.Reason, b.Status.Message, want)
+	}
+	return outcome
+}
+
+// hasMore reports whether some cluster has more replicas in a than in b.
+func hasMore(a, b map[string]int32) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(a)), func(name string) bool { return a[name] > b[name] })
+}
+
+func explainSuccess(b *scheduler.Binding, before, got map[string]int32, want karmadaAnswer) string {
+	var sum int32
+	for _, n := range got {
+		sum += n
+	}
 	switch {
-	case want.Unschedulable && !succeeded && !grew:
-		return "both fail"
-	case !want.Unschedulable && succeeded && maps.Equal(got, want.Clusters):
+	case !want.Unschedulable && maps.Equal(got, want.Clusters):
 		return "the same"
-	case succeeded && maps.Equal(got, before) && sum == b.Replicas && b.TriggeredAt.IsZero():
+	case sum != b.Replicas:
+		return ""
+	case maps.Equal(got, before) && b.TriggeredAt.IsZero():
 		return "a takeover keeps the split"
-	case succeeded && wantsMove && b.API.Kind == "Job" && sum == b.Replicas:
+	case hasMore(before, want.Clusters) && b.API.Kind == "Job":
 		return "a kind that reports no ready replicas does not move by choice"
-	case b.Status.Reason == scheduler.Unschedulable && wantsMove && !grew:
-		return "there is no room to move"
-	case succeeded && b.Replicas == 0 && len(got) == 0 && want.Unschedulable:
+	case len(got) == 0 && want.Unschedulable:
 		return "scaling to zero needs no cluster"
 	}
-	t.Errorf("from %v it gets %v (%s: %s), want %+v", before, got, b.Status.Reason, b.Status.Message, want)
-	return "wrong"
+	return ""
+}
+
+func explainFailure(b *scheduler.Binding, before map[string]int32, want karmadaAnswer) string {
+	switch {
+	case want.Unschedulable:
+		return "both fail"
+	case b.Status.Reason == scheduler.Unschedulable && hasMore(before, want.Clusters):
+		return "there is no room to move"
+	}
+	return ""
 }
 
 // runToRest makes the scheduler's writes, with members that are ready at once.

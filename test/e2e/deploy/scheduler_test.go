@@ -126,7 +126,8 @@ func (r *release) testSchedulerSelectors(t *testing.T) {
 	var policy networkingv1.NetworkPolicy
 	r.get(t, "umpire", &policy)
 	last := policy.Spec.Ingress[len(policy.Spec.Ingress)-1]
-	if last.Ports[0].Port.String() != "grpc" || !labels.SelectorFromSet(last.From[0].PodSelector.MatchLabels).Matches(pod) {
+	allowed := labels.SelectorFromSet(last.From[0].PodSelector.MatchLabels)
+	if last.Ports[0].Port.String() != "grpc" || !allowed.Matches(pod) {
 		t.Errorf("the scheduler should reach the server, but the rules are %v", policy.Spec.Ingress)
 	}
 }
@@ -156,7 +157,7 @@ func (r *release) startScheduler(t *testing.T, binary string, replacements ...st
 	for _, arg := range container.Args {
 		cmd.Args = append(cmd.Args, moved.Replace(arg))
 	}
-	cmd.Env = append(env, "HOME="+t.TempDir())
+	cmd.Env = append([]string{"HOME=" + t.TempDir()}, env...)
 	background(t, cmd)
 	for _, probe := range []*corev1.Probe{container.LivenessProbe, container.ReadinessProbe} {
 		awaitOK(t, "http://"+addresses[probe.HTTPGet.Port.String()]+probe.HTTPGet.Path)
