@@ -17,11 +17,11 @@ func (p *pass) isGivingWay(b *Binding) bool {
 	if r == nil || r.GaveWayAt.IsZero() {
 		return false
 	}
-	end := r.GaveWayAt.Add(2 * p.SummaryLag)
+	end := r.GaveWayAt.Add(p.roundTrip())
 	if r.Outcome.GivesWay && r.Goal != nil || b.hasReplicasToStop() {
 		end = end.Add(p.ReadyTimeout)
 	}
-	return p.isBefore(end)
+	return p.waitsUntil(end)
 }
 
 // hasReplicasToStop reports whether a member still reports more replicas than it should have.
@@ -92,7 +92,7 @@ func (o proposal) surelyLacksRoom() bool {
 	if !o.waitsForRoom() || !isSame || o.next.Promise != nil && o.pass.isOpen(o.next.Promise) {
 		return false
 	}
-	return !o.pass.isBefore(last.At.Add(2 * o.pass.SummaryLag))
+	return !o.pass.waitsUntil(last.At.Add(o.pass.roundTrip()))
 }
 
 // proposeRoom asks with the budget of moves. It leaves out the bindings that would give up room for reasons of their

@@ -52,6 +52,8 @@ type Policy struct {
 	Found bool
 	// Split is that policy's annotation policysplit.Key, or nil.
 	Split *string
+	// LazyPlacement is that policy's placement, if its activationPreference is Lazy.
+	LazyPlacement json.RawMessage
 }
 
 // Report is what a member cluster last said about the resource.

@@ -45,6 +45,17 @@ func (p *pass) compile(text json.RawMessage) *placement {
 	return compiled
 }
 
+// follows reports whether a binding's placement is that of a policy. An old Karmada adds tolerations of its own.
+func (p *placement) follows(policy *placement) bool {
+	if p.err != nil || policy.err != nil {
+		return false
+	}
+	own := *p.scheduler.Placement()
+	wanted := policy.scheduler.Placement()
+	own.Tolerations = own.Tolerations[:min(len(own.Tolerations), len(wanted.Tolerations))]
+	return p.digest == policy.digest || wanted.Equal(&own)
+}
+
 func digestOf(text string) string {
 	digest := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(digest[:8])

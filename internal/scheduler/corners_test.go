@@ -237,3 +237,22 @@ func TestATakeoverFindsTheTermThatIsInUse(t *testing.T) {
 	hub.Run(2 * time.Minute)
 	wantState(t, api, "west=3", scheduler.Success)
 }
+
+func TestABindingThatIsScaledJustAfterItGaveWayDoesNotMoveBack(t *testing.T) {
+	hub := hubmodel.New()
+	hub.Options.MaxMoves = 10
+	hub.AddMember("east", 8)
+	hub.AddMember("west", 8)
+	web := hub.AddDeployment("web", 6, hubmodel.Dynamic()).Annotate("balanced: {maxMoves: 2}")
+	hub.Run(2 * time.Minute)
+	urgent := addUrgent(hub, 4, "west")
+	for web.Lists("west") && hub.Now.Before(hubmodel.Start.Add(time.Hour)) {
+		hub.Run(hubmodel.Tick)
+	}
+	wantState(t, web, "east=6", scheduler.Success)
+	urgent.Edit(func(b *scheduler.Binding) { b.Ours = false }) // so the room stays free for a while
+	hub.Run(4 * hubmodel.Tick)
+	web.Scale(5)
+	hub.Run(hubmodel.Tick)
+	wantState(t, web, "east=5", scheduler.Success)
+}

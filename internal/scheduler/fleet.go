@@ -109,7 +109,7 @@ func (j *job) accept(a policysplit.Answer) {
 	waiting := j.withoutRoom(a)
 	if len(waiting) > 0 {
 		term, keeps := j.item(base).Keeps()
-		if keeps {
+		if keeps && !j.isCappedBelowFloor(a) {
 			message := fmt.Sprintf("It keeps its split, %s. It would move, but there is no room to grow first.", base)
 			j.warnings = nil
 			j.setGoal(base, Outcome{Reason: Success, Message: message, Term: term})
@@ -150,6 +150,9 @@ func (j *job) outcomeOf(a policysplit.Answer) Outcome {
 		outcome.BelowFloor = outcome.BelowFloor || mayBeMet
 	}
 	caps := counts(j.caps())
+	if j.isCappedBelowFloor(a) {
+		outcome.Reason = Unschedulable
+	}
 	outcome.Cause = digestOf(strings.Join(append(causes, caps.names()...), " "))
 	outcome.Message = describeAnswer(a, caps)
 	return outcome

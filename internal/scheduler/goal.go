@@ -3,6 +3,7 @@ package scheduler
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/umpire/umpire/internal/karmada"
 )
@@ -69,15 +70,19 @@ func (j *job) keep(goal counts, outcome Outcome) int64 {
 	if outcome.Reason == Success {
 		return 0
 	}
-	keep := int64(j.Replicas)
-	if j.Replicas >= j.next.Inputs.Total {
-		keep = max(keep, j.next.Keep, j.next.goal().sum()) // with the surplus that it had
-	}
-	keep = min(keep, j.current.sum()) - j.preempted
+	keep := min(j.totalWithSurplus(), j.current.sum()) - j.preempted
 	if keep <= goal.sum() {
 		return 0
 	}
 	return keep
+}
+
+// totalWithSurplus returns the total, with the surplus of the last decision unless the total is lower now.
+func (j *job) totalWithSurplus() int64 {
+	if j.Replicas < j.next.Inputs.Total {
+		return int64(j.Replicas)
+	}
+	return max(int64(j.Replicas), j.next.Keep, j.next.goal().sum())
 }
 
 // hold records that nothing can be placed. What runs stays where it is, except for a lower total.
@@ -89,11 +94,7 @@ func (j *job) hold(reason Reason, cause, message string) {
 	case !j.isDivided():
 		goal = goal.mapped(func(_ string, n int32) int32 { return min(n, j.Replicas) })
 	case j.next.Goal != nil || j.isTakeover || j.Replicas < j.next.Inputs.Total:
-		total := int64(j.Replicas)
-		if j.Replicas >= j.next.Inputs.Total {
-			total = max(total, j.next.Keep, j.next.goal().sum())
-		}
-		goal = j.bestOf(j.current, total)
+		goal = j.bestOf(j.current, j.totalWithSurplus())
 	}
 	j.setGoal(goal, Outcome{Reason: reason, Cause: cause, Message: message, Term: j.next.Outcome.Term})
 }
@@ -107,9 +108,13 @@ func (j *job) fail(err *karmada.UnschedulableError) {
 	case err.EmptiesBinding():
 		reason = NoClusterFit
 	}
-	message := sentence("It cannot be placed, so it stays as it is", err) + j.placement.unknownNames()
-	// The count of missing replicas changes with every summary, so only the total is a cause.
-	cause := "no place"
+	caps, start := counts(j.caps()), "It cannot be placed, so it stays as it is"
+	if len(caps) > 0 && reason == Unschedulable {
+		start = describeCaps(caps) + "Within those caps it cannot be placed, so it stays as it is"
+	}
+	message := sentence(start, err) + j.placement.unknownNames()
+	// The count of missing replicas changes with every summary, so that is no cause.
+	cause := strings.Join(append([]string{"no place"}, caps.names()...), " ")
 	if reason != Unschedulable {
 		cause = digestOf(message)
 	}

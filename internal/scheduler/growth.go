@@ -5,9 +5,19 @@ import (
 	"time"
 )
 
+// isOverdue reports whether new replicas have had their time. They have not while a report of them is in doubt.
 func (j *job) isOverdue() bool {
 	growth := j.next.Growth
-	return growth != nil && !growth.Deadline.IsZero() && !j.pass.Now.Before(growth.Deadline) && !j.DispatchSuspended
+	if growth == nil || growth.Deadline.IsZero() || j.pass.Now.Before(growth.Deadline) || j.DispatchSuspended {
+		return false
+	}
+	for name := range growth.From {
+		ready := min(j.current[name], j.reportedReady(name))
+		if j.believed(name, ready) < ready {
+			return false
+		}
+	}
+	return true
 }
 
 // starting returns the replicas that the growth has added, and that are not ready.

@@ -40,7 +40,8 @@ func (p *pass) decideAsKarmada(j *job) {
 			"but there is no room for %s on %s.", goal, prose.Count(missing.sum(), "replica"), prose.List(missing.names())))
 		return
 	}
-	j.setGoal(goal, Outcome{Reason: Success, Message: describe(goal, j.inputs.Workload), Term: result.Term})
+	message := describeCaps(j.caps()) + describe(goal, j.inputs.Workload)
+	j.setGoal(goal, Outcome{Reason: Success, Message: message, Term: result.Term})
 }
 
 // adopt keeps the split of another scheduler, if that is whole. Either Karmada would keep it too,

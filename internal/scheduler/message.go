@@ -31,19 +31,27 @@ func oneLine(sentences []string) string {
 	return line
 }
 
+// describeCaps returns a sentence and a space, or nothing. It comes first, because it is the cause of what follows.
+func describeCaps(caps counts) string {
+	if len(caps) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("New replicas did not become ready, so for now it is capped at %s. ", caps)
+}
+
 // describeAnswer returns the message of the condition for an answer of ScheduleFleet.
 func describeAnswer(a policysplit.Answer, caps counts) string {
-	var sentences []string
-	isShortageExplained := len(a.WaitsFor) > 0 && len(a.Explanation) > 0 && !a.HasHiddenBounds
+	sentences, explanation := []string{describeCaps(caps)}, a.Explanation
+	if len(caps) > 0 {
+		explanation = nil // it would call a cap the cluster's capacity
+	}
+	isShortageExplained := len(a.WaitsFor) > 0 && len(explanation) > 0 && !a.HasHiddenBounds
 	for _, warning := range a.Warnings {
 		if !isShortageExplained || !split.Unplaced.Is(warning) {
 			sentences = append(sentences, warning.GetMessage())
 		}
 	}
-	if len(caps) > 0 {
-		sentences = append(sentences, fmt.Sprintf("New replicas did not become ready, so for now it has at most %s.", caps))
-	}
-	for _, note := range a.Explanation {
+	for _, note := range explanation {
 		sentences = append(sentences, note.GetMessage())
 	}
 	if a.DecisionID == "" {

@@ -38,8 +38,8 @@ type job struct {
 	// preempted is how many running replicas this pass may drop for a higher priority.
 	preempted int64
 	// isHeld says that the step keeps ready replicas only because some of the goal's are not ready.
-	isHeld bool
-	warnings  []string
+	isHeld   bool
+	warnings []string
 }
 
 // policyLag is how long a new binding's policy may be missing from the caller's cache.
@@ -98,9 +98,7 @@ func (j *job) readInputs() {
 		Total: j.Replicas, Workload: j.Replicas > 0 || j.Requirements != nil,
 		Policy: last.Policy, Split: last.Split, Placement: j.placement.digest, Trigger: j.TriggeredAt,
 	}
-	if j.Policy.Found {
-		j.inputs.Policy, j.inputs.Split = j.Policy.ID, j.Policy.Split
-	}
+	j.readPolicy()
 	if j.DispatchSuspended {
 		j.inputs.Trigger = last.Trigger // a request to rebalance waits until it can be carried out
 	}
@@ -120,6 +118,19 @@ func (j *job) readInputs() {
 		if parsed.err != nil {
 			j.problem = badSettings(parsed.err)
 		}
+	}
+}
+
+// readPolicy takes the policy's annotation, unless that was written for a placement which the binding lacks so far.
+// Karmada gives a binding the placement of a lazy policy only when the resource is next edited.
+func (j *job) readPolicy() {
+	if !j.Policy.Found {
+		return
+	}
+	j.inputs.Policy = j.Policy.ID
+	lazy := j.Policy.LazyPlacement
+	if lazy == nil || j.isTakeover || j.placement.follows(j.pass.compile(lazy)) {
+		j.inputs.Split = j.Policy.Split
 	}
 }
 

@@ -48,7 +48,7 @@ func (j *job) inheritPromise() {
 
 // isOpen reports whether the summaries may still be without the replicas of a promise.
 func (p *pass) isOpen(promise *Promise) bool {
-	return promise.ReportedAt.IsZero() || p.isBefore(promise.ReportedAt.Add(p.SummaryLag))
+	return promise.ReportedAt.IsZero() || p.waitsUntil(promise.ReportedAt.Add(p.SummaryLag))
 }
 
 // isAbandoned reports whether a binding's promise is old, and nothing will note that it has been reported.
@@ -57,5 +57,5 @@ func (p *pass) isAbandoned(b *Binding) bool {
 	if b.Ours && b.Status.Reason != SchedulerError || b.DispatchSuspended {
 		return false
 	}
-	return !p.isBefore(b.Record.Outcome.At.Add(p.ReadyTimeout + p.SummaryLag))
+	return !p.waitsUntil(b.Record.Outcome.At.Add(p.ReadyTimeout + p.SummaryLag))
 }

@@ -60,7 +60,9 @@ func TestCrashedReplicasReplaceNothing(t *testing.T) {
 		},
 		"the total is lowered too": {
 			hubmodel.Duplicated(), "",
-			func(_ *hubmodel.Hub, web *hubmodel.Binding) { web.SetPlacement(hubmodel.Duplicated().On("west")).Scale(4) },
+			func(_ *hubmodel.Hub, web *hubmodel.Binding) {
+				web.SetPlacement(hubmodel.Duplicated().On("west")).Scale(4)
+			},
 			"east=4 west=4", "west=4",
 		},
 	} {
@@ -108,4 +110,54 @@ func TestAMemberThatRunsFewerReplicasIsNamed(t *testing.T) {
 	hub.Run(10 * time.Minute)
 	wantState(t, web, "east=4 west=4", scheduler.Unschedulable)
 	wantMessage(t, web, "west was given 4 replicas but reports only 1. Look for an OverridePolicy")
+}
+
+func TestACapThatLeavesAFloorUnmetIsNoSuccess(t *testing.T) {
+	for _, annotation := range []string{"targets: [{min: 1}]", "balanced: {survive: {minAvailable: 50%}}"} {
+		hub, _ := newHub("")
+		hub.Member("west").Failing = true
+		api := hub.AddDeployment("api", 4, hubmodel.Static(nil)).Annotate(annotation)
+		hub.Run(12 * time.Minute)
+		wantState(t, api, "east=4", scheduler.Unschedulable)
+		wantMessage(t, api, "capped at west=0")
+
+		hub.Member("west").Failing = false
+		hub.Run(12 * time.Minute)
+		if api.Status.Reason != scheduler.Success || api.Ready("west") == 0 {
+			t.Errorf("with %q it has %s after the cap, and says %q", annotation, api, api.Status.Message)
+		}
+	}
+}
+
+func TestACapIsNamedWithoutTheAnnotation(t *testing.T) {
+	hub, web := newHub("")
+	hub.Member("west").Failing = true
+	web.SetPlacement(hubmodel.Dynamic().On("west"))
+	hub.Run(11 * time.Minute)
+	wantState(t, web, "east=4", scheduler.Unschedulable)
+	wantMessage(t, web, "capped at west=0. Within those caps it cannot be placed")
+}
+
+func TestReportsCountAgainOnceTheLowerCountIsReported(t *testing.T) {
+	hub, web := newHub("")
+	web.SetPlacement(hubmodel.Static(nil))
+	hub.Run(2 * time.Minute)
+	web.Scale(2)
+	hub.Run(2 * hubmodel.Tick)
+	web.SetPlacement(hubmodel.Static(nil).On("west"))
+	hub.Run(scheduler.DefaultSummaryLag)
+	wantState(t, web, "west=2", scheduler.Success)
+}
+
+func TestTheDeadlineWaitsForAReportThatIsInDoubt(t *testing.T) {
+	eachStrategy(t, func(t *testing.T, hub *hubmodel.Hub, web *hubmodel.Binding) {
+		hub.Options.ReadyTimeout = 20 * time.Second
+		web.Scale(1)
+		hub.Pass()
+		web.Scale(4)
+		for range 2 * time.Minute / hubmodel.Tick {
+			hub.Run(hubmodel.Tick)
+			wantState(t, web, "east=4", scheduler.Success)
+		}
+	})
 }

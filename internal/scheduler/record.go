@@ -94,6 +94,10 @@ type Cap struct {
 type Lowered struct {
 	Replicas int32     `json:"replicas"`
 	Until    time.Time `json:"until"`
+	// WasAbove says that the member reported more replicas at that moment, with no earlier doubt open. A report of no
+	// more than Replicas then shows that the member has seen the change. That sets Seen, which ends the doubt.
+	WasAbove bool `json:"wasAbove,omitempty"`
+	Seen     bool `json:"seen,omitempty"`
 }
 
 // ReadRecord reads the annotation RecordKey. It returns nil if there is none, or if it is damaged:

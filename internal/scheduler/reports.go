@@ -2,8 +2,22 @@ package scheduler
 
 import "slices"
 
+// The views of a binding's replicas on a cluster. Doubt always counts against a drop: a report that may be old
+// protects the replicas that it counts, but does not show that a replacement is ready.
+//
+//	view           meaning                                          used to
+//	reported       exist, by the member's report                    count room
+//	reportedReady  the report's ready count, as it is               work out the others
+//	mayBeReady     reportedReady, up to the count that it was given protect replicas
+//	believed       a reported count, less what may be stopped since work out ready
+//	ready          surely ready                                     count replacements
+//	starting       new, and not surely ready                        time out, and cap
+//	running        mayBeReady, or old even if not ready             choose what stays in a move
+//	awaited        of the goal, and starting or not given yet       hold a move
+
 // readReports brings the record up to date with what the members say.
 func (j *job) readReports() {
+	j.noteLoweredSeen()
 	j.notePromiseReported()
 	if !j.ReportsReady() {
 		if !j.DispatchSuspended {
@@ -72,7 +86,7 @@ func (b *Binding) reportedReady(cluster string) int32 {
 // believed returns how many of some reported replicas cannot be pods that have been stopped since.
 func (j *job) believed(cluster string, reported int32) int32 {
 	lowered := j.next.Lowered[cluster]
-	if reported <= lowered.Replicas || !j.pass.isBefore(lowered.Until) {
+	if reported <= lowered.Replicas || lowered.Seen || !j.pass.waitsUntil(lowered.Until) {
 		return reported
 	}
 	return lowered.Replicas
@@ -92,9 +106,26 @@ func (j *job) noteLowered(next counts) {
 		}
 	}
 	for name := range losses {
-		lowered[name] = Lowered{Replicas: j.believed(name, next[name]), Until: j.pass.Now.Add(2 * j.pass.SummaryLag)}
+		last, isOpen := lowered[name]
+		exist := j.Reports[name].Replicas
+		lowered[name] = Lowered{
+			Replicas: j.believed(name, next[name]), Until: j.pass.Now.Add(j.pass.roundTrip()),
+			WasAbove: (!isOpen || last.Seen) && next[name] > 0 && exist != nil && *exist > next[name],
+		}
 	}
 	j.next.Lowered = lowered
+}
+
+// noteLoweredSeen ends the doubt about each member that has reported its lower count. Reports arrive in order.
+func (j *job) noteLoweredSeen() {
+	for name, lowered := range j.next.Lowered {
+		exist := j.Reports[name].Replicas
+		isDown := exist != nil && max(*exist, j.reportedReady(name)) <= lowered.Replicas
+		if lowered.WasAbove && isDown && j.pass.Now.Before(lowered.Until) {
+			lowered.Seen = true
+			j.next.Lowered[name] = lowered
+		}
+	}
 }
 
 // forgetStaleReports trusts a cluster again once its report has changed, or could not mislead.

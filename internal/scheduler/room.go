@@ -34,14 +34,14 @@ func (p *pass) unseen(b *Binding, target karmada.TargetCluster) int32 {
 			return unreported
 		}
 		promised := promise.Replicas[target.Name]
-		if promised > target.Replicas && !p.isBefore(b.Record.Lowered[target.Name].Until) {
+		if promised > target.Replicas && !p.waitsUntil(b.Record.Lowered[target.Name].Until) {
 			promised = target.Replicas // the others have had the time to stop, or to reach the summary
 		}
 		return max(unreported, promised)
 	}
 	// Another scheduler does not say which replicas are new, or when they were reported.
 	// So they get one lag to reach the member, and one more to reach its summary.
-	if p.isBefore(b.Status.ScheduledAt.Add(2 * p.SummaryLag)) {
+	if p.waitsUntil(b.Status.ScheduledAt.Add(p.roundTrip())) {
 		return target.Replicas
 	}
 	return unreported

@@ -7,8 +7,9 @@
 //  1. It reads what has happened since the Record was written (observe.go, reports.go).
 //  2. If that calls for a new decision (triggers.go), it finds the goal: where the replicas should end up. That is
 //     Karmada's own strategy (karmada.go), or ScheduleFleet for a policy with an annotation (fleet.go).
-//  3. It takes the next safe step towards the goal (step.go). Only that file lowers a count, and it keeps the first
-//     rule: running replicas are not dropped until their replacements are ready.
+//  3. It takes the next safe step towards the goal (step.go). Every goal passes through that step, which keeps the
+//     first rule: running replicas are not dropped until their replacements are ready. Only a cluster that is being
+//     deleted is dropped elsewhere (observe.go, write.go).
 package scheduler
 
 import (
@@ -105,7 +106,9 @@ type pass struct {
 	settings   map[string]parsedSettings
 	// isFull is by the size of a replica.
 	isFull map[string]bool
-	plan   Plan
+	// namespaces is filled by workloadNamespaces.
+	namespaces map[policyOnCluster]map[string]bool
+	plan       Plan
 }
 
 func newPass(world World, options Options) *pass {
@@ -129,8 +132,11 @@ func (p *pass) ours() []*Binding {
 	return ours
 }
 
-// isBefore reports whether a time is still to come. If so, it asks for a pass then.
-func (p *pass) isBefore(t time.Time) bool {
+// roundTrip is how long a write may take to reach a member, and its effect to come back in a report or a summary.
+func (p *pass) roundTrip() time.Duration { return 2 * p.SummaryLag }
+
+// waitsUntil reports whether a time is still to come. If so, it asks for a pass then.
+func (p *pass) waitsUntil(t time.Time) bool {
 	p.wakeAt(t)
 	return p.Now.Before(t)
 }

@@ -9,7 +9,7 @@ func (j *job) step() counts {
 		if j.DispatchSuspended {
 			return j.current.zeroed().atLeast(goal) // the new clusters would get nothing
 		}
-		return goal
+		return j.besideWorkloads(goal).atLeast(goal)
 	}
 	leaving := j.current.above(goal)
 	if len(leaving) == 0 {

@@ -8,7 +8,7 @@ import (
 
 // isHeldTooLong reports whether a move has waited for old replicas for as long as new ones may take.
 func (j *job) isHeldTooLong() bool {
-	return j.isHeld && !j.DispatchSuspended && !j.pass.isBefore(j.next.Outcome.At.Add(j.pass.ReadyTimeout))
+	return j.isHeld && !j.DispatchSuspended && !j.pass.waitsUntil(j.next.Outcome.At.Add(j.pass.ReadyTimeout))
 }
 
 // describeWait says why a binding is not at its goal.
@@ -18,6 +18,9 @@ func (j *job) describeWait() string {
 	switch {
 	case j.DispatchSuspended:
 		return "Dispatch is suspended, so it leaves no cluster for now."
+	case !j.inputs.Workload:
+		return fmt.Sprintf("It stays on %s as well, while a workload of its policy has replicas there.",
+			prose.List(j.besideWorkloads(*j.next.Goal).names()))
 	case j.isHeld && len(notReady) > 0:
 		return fmt.Sprintf("It keeps %s as well, until the replicas on %s are ready.", leaving, prose.List(notReady)) +
 			j.describeShortReports(notReady)

@@ -129,6 +129,9 @@ func (c *cycle) newMember() *member {
 	}
 	if p := c.claimant(); p != nil {
 		seen.Policy = scheduler.Policy{ID: cmp.Or(seen.Policy.ID, p.String()), Found: true, Split: p.split.text}
+		if p.options.Activation == "Lazy" && p.scheduler != nil {
+			seen.Policy.LazyPlacement = c.hub.jsonOf(p.scheduler.Placement())
+		}
 	}
 	m := &member{c, seen}
 	m.show(b.Clusters, decided.record)

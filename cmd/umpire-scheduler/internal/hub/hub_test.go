@@ -179,6 +179,10 @@ func TestAPolicyIsFoundByItsNameAndItsID(t *testing.T) {
 		"no annotation":       {`{}`, `{"metadata":{"annotations":null}}`, scheduler.Policy{ID: "id", Found: true}},
 		"another namespace":   {`{}`, `{"metadata":{"namespace":"other"}}`, scheduler.Policy{ID: "id"}},
 		"an orphan":           {`{"metadata":{"labels":null}}`, `{"metadata":{"labels":null}}`, scheduler.Policy{}},
+		"a lazy policy": {
+			`{}`, `{"spec":{"activationPreference":"Lazy","placement":{}}}`,
+			scheduler.Policy{ID: "id", Found: true, Split: new(""), LazyPlacement: []byte("{}")},
+		},
 		"a name used again": {
 			`{}`, `{"metadata":{"labels":{"propagationpolicy.karmada.io/permanent-id":"new"}}}`, scheduler.Policy{ID: "id"},
 		},

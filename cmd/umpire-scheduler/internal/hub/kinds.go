@@ -20,9 +20,9 @@ type (
 	ResourceBinding struct{ Binding }
 	// ClusterResourceBinding is Karmada's ClusterResourceBinding.
 	ClusterResourceBinding struct{ Binding }
-	// PropagationPolicy is the metadata of Karmada's PropagationPolicy.
+	// PropagationPolicy is a part of Karmada's PropagationPolicy.
 	PropagationPolicy struct{ Policy }
-	// ClusterPropagationPolicy is the metadata of Karmada's ClusterPropagationPolicy.
+	// ClusterPropagationPolicy is a part of Karmada's ClusterPropagationPolicy.
 	ClusterPropagationPolicy struct{ Policy }
 )
 
@@ -46,12 +46,12 @@ func (o *ClusterResourceBinding) DeepCopyObject() runtime.Object {
 
 // DeepCopyObject implements runtime.Object.
 func (o *PropagationPolicy) DeepCopyObject() runtime.Object {
-	return &PropagationPolicy{Policy{o.clone()}}
+	return &PropagationPolicy{Policy{o.clone(), o.lazyPlacement}}
 }
 
 // DeepCopyObject implements runtime.Object.
 func (o *ClusterPropagationPolicy) DeepCopyObject() runtime.Object {
-	return &ClusterPropagationPolicy{Policy{o.clone()}}
+	return &ClusterPropagationPolicy{Policy{o.clone(), o.lazyPlacement}}
 }
 
 // DeepCopyObject implements runtime.Object.

@@ -1,6 +1,8 @@
 package hub
 
 import (
+	"encoding/json"
+
 	"github.com/umpire/umpire/internal/scheduler"
 	"github.com/umpire/umpire/internal/scheduler/policysplit"
 )
@@ -12,13 +14,24 @@ const (
 	idLabel             = "permanent-id"
 )
 
-// Policy is the metadata of either kind of propagation policy.
-type Policy struct{ Header }
+// Policy is what the scheduler reads of either kind of propagation policy.
+type Policy struct {
+	Header
+	// lazyPlacement is spec.placement, if the policy is lazy.
+	lazyPlacement json.RawMessage
+}
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (p *Policy) UnmarshalJSON(text []byte) error {
 	d, err := readDocument(text)
-	p.Header = d.Header
+	*p = Policy{Header: d.Header}
+	var spec struct {
+		Activation string          `json:"activationPreference"`
+		Placement  json.RawMessage `json:"placement"`
+	}
+	if json.Unmarshal(d.Spec, &spec) == nil && spec.Activation == "Lazy" {
+		p.lazyPlacement = spec.Placement
+	}
 	return err
 }
 
@@ -48,7 +61,7 @@ func (policies Policies) Of(b *Binding) scheduler.Policy {
 		if p == nil || p.Labels[c.label] != c.id { // a name can be used again
 			continue
 		}
-		found := scheduler.Policy{ID: c.id, Found: true}
+		found := scheduler.Policy{ID: c.id, Found: true, LazyPlacement: p.lazyPlacement}
 		if split, has := p.Annotations[policysplit.Key]; has {
 			found.Split = &split
 		}
