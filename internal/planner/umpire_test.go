@@ -230,6 +230,37 @@ func TestUmpireWithAnnotation(t *testing.T) {
 	})
 }
 
+func TestUmpireFollowsThePolicyAsAWhole(t *testing.T) {
+	web4 := deployment("web", 4)
+	on := func(clusters, more, split string) string {
+		placement := "placement: {clusterAffinity: {clusterNames: [" + clusters + "]}, replicaScheduling: {}}"
+		return annotated(policy("p", forUmpire+more+placement), "umpire/split", split)
+	}
+	const lazy, emptyEast = "activationPreference: Lazy, ", "targets: [{clusterNames: [east], max: 0}]"
+	edit := func(before, after string) *request {
+		north := cluster("north", 1)
+		return &request{Base: files(two, north, before, web4, secret("a")), Files: files(two, north, after, web4, secret("a"))}
+	}
+	check(t, map[string]example{
+		// A cluster that an item leaves is written last.
+		"a Secret follows a move": {
+			edit(on("east", "", "{}"), on("west", "", "{}")),
+			[]string{"west 0>4 east 4>0", "s by p: west 0>0 east 0>0", "failed=false"}, "",
+		},
+		"a Secret stays beside replicas that have no other place": {
+			edit(on("east", "", "{}"), on("north", "", "{}")),
+			[]string{"east 4>3 north 0>1", "s by p: east 0>0 north 0>0"}, "does not end",
+		},
+		"a lazy policy's annotation waits for its placement": {
+			edit(on("east, west", lazy, "{}"), on("east, west, north", lazy, emptyEast)),
+			[]string{"east 2>2 west 2>2", "failed=false"}, "",
+		},
+		"a lazy policy's annotation alone does not wait": {
+			edit(on("east, west", lazy, "{}"), on("east, west", lazy, emptyEast)), []string{"west 2>4 east 2>0"}, "",
+		},
+	})
+}
+
 func TestUmpireMistakes(t *testing.T) {
 	// Its annotation starts on line 7.
 	block := func(lines ...string) *request {

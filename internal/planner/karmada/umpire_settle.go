@@ -48,8 +48,27 @@ func (h *hub) settle(ctx context.Context, clusters []*cluster, members []*member
 			giveUp(unfinished, "Its move does not end even if every new replica is ready, so the plan stops there.")
 			return
 		}
-		members = slices.DeleteFunc(slices.Clone(members), (*member).isAtRest)
+		members = stillNeeded(members)
 	}
+}
+
+// stillNeeded leaves out the members that are at rest, unless a resource of their policy may stay for them.
+func stillNeeded(members []*member) []*member {
+	hasWaiting := map[string]bool{}
+	for _, m := range members {
+		if m.staysBesideWorkloads() {
+			hasWaiting[m.seen.Policy.ID] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(members), func(m *member) bool {
+		return m.isAtRest() && !hasWaiting[m.seen.Policy.ID]
+	})
+}
+
+// staysBesideWorkloads reports whether a resource without replicas keeps a cluster for the workloads of its policy.
+func (m *member) staysBesideWorkloads() bool {
+	record := m.next.decided.record
+	return record != nil && record.Goal != nil && !record.Inputs.Workload
 }
 
 func giveUp(members []*member, message string) {
@@ -157,7 +176,7 @@ func (m *member) show(clusters []core.TargetCluster, record *scheduler.Record) {
 // isMoving reports whether the binding has a good decision that is not carried out yet.
 func (m *member) isMoving() bool {
 	d := m.next.decided
-	return d.reason == scheduler.Success && d.record != nil && d.record.Goal != nil
+	return d.reason == scheduler.Success && d.record != nil && d.record.Goal != nil && !m.staysBesideWorkloads()
 }
 
 // isAtRest reports whether no later pass can change the binding.
