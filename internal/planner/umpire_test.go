@@ -238,8 +238,8 @@ func TestUmpireFollowsThePolicyAsAWhole(t *testing.T) {
 	}
 	const lazy, emptyEast = "activationPreference: Lazy, ", "targets: [{clusterNames: [east], max: 0}]"
 	edit := func(before, after string) *request {
-		north := cluster("north", 1)
-		return &request{Base: files(two, north, before, web4, secret("a")), Files: files(two, north, after, web4, secret("a"))}
+		same := []string{two, cluster("north", 1), web4, secret("a")}
+		return &request{Base: files(append(same, before)...), Files: files(append(same, after)...)}
 	}
 	check(t, map[string]example{
 		// A cluster that an item leaves is written last.

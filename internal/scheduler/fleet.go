@@ -85,12 +85,26 @@ func (j *job) adoptSplit() bool {
 	if !j.isTakeover || j.isFresh() {
 		return false
 	}
-	term, keeps := j.item(j.base()).Keeps()
+	keeps := j.keepSplit(j.base(), describeKept(j.current))
 	if keeps {
-		j.keepAsItIs(term)
 		j.next.Outcome.Rebalancing = j.settings.MaxMoves() > 0
 	}
 	return keeps
+}
+
+// keepSplit makes a split the goal, if it is within the annotation's bounds. The annotation's warnings still apply.
+func (j *job) keepSplit(split counts, message string) bool {
+	if j.pass.keeper == nil {
+		j.pass.keeper = policysplit.NewKeeper(j.pass.Clusters)
+	}
+	a, keeps := j.pass.keeper.Keep(j.item(split))
+	if !keeps {
+		return false
+	}
+	outcome := j.outcomeOf(a)
+	outcome.Message = oneLine([]string{outcome.Message, message})
+	j.setGoal(split, outcome)
+	return true
 }
 
 // causeRelease is the Outcome.Cause of a binding that waits for others to give up room.
@@ -108,11 +122,8 @@ func (j *job) accept(a policysplit.Answer) {
 	base := j.base()
 	waiting := j.withoutRoom(a)
 	if len(waiting) > 0 {
-		term, keeps := j.item(base).Keeps()
-		if keeps && !j.isCappedBelowFloor(a) {
-			message := fmt.Sprintf("It keeps its split, %s. It would move, but there is no room to grow first.", base)
-			j.warnings = nil
-			j.setGoal(base, Outcome{Reason: Success, Message: message, Term: term})
+		message := fmt.Sprintf("It keeps its split, %s. It would move, but there is no room to grow first.", base)
+		if j.keepSplit(base, message) {
 			return
 		}
 		goal = goal.above(waiting)

@@ -78,8 +78,11 @@ func (j *job) termInUse(request *karmada.Binding) string {
 }
 
 func (j *job) keepAsItIs(term string) {
-	message := fmt.Sprintf("It keeps the split that it has: %s.", j.current)
-	j.setGoal(j.current, Outcome{Reason: Success, Message: message, Term: term})
+	j.setGoal(j.current, Outcome{Reason: Success, Message: describeKept(j.current), Term: term})
+}
+
+func describeKept(split counts) string {
+	return fmt.Sprintf("It keeps the split that it has: %s.", split)
 }
 
 // unbounded has no limit for each of the candidates.

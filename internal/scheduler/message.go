@@ -49,6 +49,8 @@ func describeAnswer(a policysplit.Answer, caps counts) string {
 	for _, warning := range a.Warnings {
 		if !isShortageExplained || !split.Unplaced.Is(warning) {
 			sentences = append(sentences, warning.GetMessage())
+		} else {
+			sentences = append(sentences, fmt.Sprintf("It waits for room for %s.", prose.Count(a.Unplaced, "replica")))
 		}
 	}
 	for _, note := range explanation {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/umpire/umpire/internal/scheduler/internal/hubmodel"
 )
@@ -51,5 +52,31 @@ func TestAShortageNamesAClusterThatIsClosed(t *testing.T) {
 	hub.Pass()
 	if !strings.Contains(web.Status.Message, "It cannot grow on east") {
 		t.Errorf("it says %q", web.Status.Message)
+	}
+}
+
+func TestAShortageSaysHowManyWait(t *testing.T) {
+	hub, web := newHub("{}")
+	web.Scale(15)
+	hub.Pass()
+	wantMessage(t, web, "It waits for room for 7 replicas.")
+}
+
+func TestASplitThatIsKeptStillGetsItsWarnings(t *testing.T) {
+	for annotation, warning := range map[string]string{
+		"targets: [{clusterNames: [eats], max: 1}]": `no cluster is named "eats"`,
+		"balanced: {survive: {minAvailable: 50%}}":  "it keeps only 0 if east is lost",
+		"targets: [{clusterNames: [west], min: 1}]": "0 of 1 on west",
+	} {
+		hub, _ := newHub("")
+		api := hub.AddDeployment("api", 2, hubmodel.Dynamic().On("east")).PlaceAsOther(map[string]int32{"east": 2})
+		hub.Run(2 * time.Minute)
+		api.TakeOver().Annotate(annotation)
+		events := hub.Pass().Writes[0].Warnings
+		wantMessageEnd(t, api, "It keeps the split that it has: east=2.")
+		wantMessage(t, api, warning)
+		if len(events) != 1 || !strings.Contains(events[0], warning) {
+			t.Errorf("the Events are %q, want one with %q", events, warning)
+		}
 	}
 }

@@ -108,7 +108,9 @@ type pass struct {
 	isFull map[string]bool
 	// namespaces is filled by workloadNamespaces.
 	namespaces map[policyOnCluster]map[string]bool
-	plan       Plan
+	// keeper is made by keepSplit.
+	keeper *policysplit.Keeper
+	plan   Plan
 }
 
 func newPass(world World, options Options) *pass {

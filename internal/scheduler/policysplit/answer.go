@@ -26,8 +26,10 @@ type report struct {
 }
 
 func (f *fleet) writeAnswers(jobs []*job) {
-	known := newKnownNames(f.clusters)
-	checked := map[string][]*umpirev1.Note{}
+	if f.checked == nil {
+		f.known, f.checked = newKnownNames(f.clusters), map[string][]*umpirev1.Note{}
+	}
+	known, checked := f.known, f.checked
 	for _, j := range jobs {
 		aboutNames, found := checked[j.Settings.text]
 		if !found {

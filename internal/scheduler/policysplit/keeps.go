@@ -1,40 +1,83 @@
 package policysplit
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/split"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // Keeps reports whether an item's current replicas add up to what it needs, are on clusters that one of its terms
 // selects, and are within all its bounds. It returns that term. It does not ask whether there is a better split.
 // With survive, any surplus is kept. Too little free room is never a reason not to keep a split.
 func (item *Item) Keeps() (term string, ok bool) {
-	if CheckStrategy(item.Scheduler.Placement()) != nil {
+	t, _ := newSubject(item).keptUnder()
+	if t == nil {
 		return "", false
 	}
+	return t.Name, true
+}
+
+// Keeper answers for the items that keep their splits. Items share what it works out from the clusters.
+type Keeper struct{ fleet *fleet }
+
+// NewKeeper takes the clusters of the items' schedulers.
+func NewKeeper(clusters []*karmada.Cluster) *Keeper { return &Keeper{newFleet(clusters)} }
+
+// Keep is like Item.Keeps. It returns the current replicas as an answer, with the warnings that a decision would give.
+func (k *Keeper) Keep(item *Item) (answer Answer, ok bool) {
 	s := newSubject(item)
-	sum, total := s.currentSum(), int64(item.Binding.Replicas)
-	if sum < total || sum > total && item.Settings.balanced.GetSurvive() == nil {
-		return "", false
+	term, selected := s.keptUnder()
+	if term == nil {
+		return Answer{}, false
+	}
+	kept := &umpirev1.ScheduledWorkload{}
+	sums := map[string]int32{}
+	var all int32
+	for _, t := range s.targetsOf(selected) {
+		kept.Targets = append(kept.Targets, &umpirev1.Assignment{Name: t.Name, Replicas: s.current[t.Name]})
+		sums[t.Domain] += s.current[t.Name]
+		all += s.current[t.Name]
+	}
+	slices.SortFunc(kept.Targets, func(a, b *umpirev1.Assignment) int { return cmp.Compare(a.GetName(), b.GetName()) })
+	survivors := all
+	for _, n := range sums {
+		survivors = min(survivors, all-n)
+	}
+	kept.Survivors = &survivors
+	k.fleet.writeAnswers([]*job{{
+		subject: s, answer: &answer, choice: k.fleet.newChoice(s, term, selected), result: result{ScheduledWorkload: kept},
+	}})
+	return answer, true
+}
+
+// keptUnder returns the term under which it keeps its split, or nil, and the clusters that the term selects.
+func (s *subject) keptUnder() (*karmada.Term, []karmada.Candidate) {
+	if CheckStrategy(s.Scheduler.Placement()) != nil {
+		return nil, nil
+	}
+	sum, total := s.currentSum(), int64(s.Binding.Replicas)
+	if sum < total || sum > total && s.Settings.balanced.GetSurvive() == nil {
+		return nil, nil
 	}
 	// Spread constraints choose by room, which has changed since the split was made. So try it without room too.
 	totals := []int32{0}
-	if item.hasSpread() {
-		totals = append(totals, item.Binding.Replicas)
+	if s.hasSpread() {
+		totals = append(totals, s.Binding.Replicas)
 	}
-	for _, t := range item.Scheduler.Terms(item.Binding) {
+	for _, t := range s.Scheduler.Terms(s.Binding) {
 		for _, selectedFor := range totals {
 			selected, failure := s.selectFor(t, selectedFor, s.caps)
 			if failure == nil && s.replicasOn(selected) == sum && s.isWithinBounds(selected) {
-				return t.Name, true
+				return t, selected
 			}
 		}
 	}
-	return "", false
+	return nil, nil
 }
 
 // targetsOf returns the selected clusters with their bounds.

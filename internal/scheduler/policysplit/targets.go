@@ -9,6 +9,7 @@ import (
 
 	"github.com/umpire/umpire/internal/capacity"
 	"github.com/umpire/umpire/internal/karmada"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // maxCached is how many settings, and how many requests, have their tables kept. Each has a row for every cluster.
@@ -28,6 +29,10 @@ type fleet struct {
 	sets          map[uint64][]*targetSet
 	groups        map[string]*group
 	seed          maphash.Seed
+
+	// known and checked are set by writeAnswers. checked has the warnings about names, by annotation.
+	known   knownNames
+	checked map[string][]*umpirev1.Note
 }
 
 func newFleet(clusters []*karmada.Cluster) *fleet {
