@@ -256,3 +256,17 @@ func TestABindingThatIsScaledJustAfterItGaveWayDoesNotMoveBack(t *testing.T) {
 	hub.Run(hubmodel.Tick)
 	wantState(t, web, "east=5", scheduler.Success)
 }
+
+func TestSurviveIsMetWhenSpreadConstraintsSelectAnotherDomain(t *testing.T) {
+	hub := hubmodel.New()
+	hub.AddMember("east", 12).SetLabel("region", "us")
+	hub.AddMember("west", 8).SetLabel("region", "us")
+	hub.AddMember("north", 4).SetLabel("region", "eu")
+	web := hub.AddDeployment("web", 1, hubmodel.Dynamic().AtMost(2))
+	web.Annotate("{domainLabel: region, balanced: {survive: {minAvailable: 1}}}")
+	hub.Run(2 * time.Minute)
+	wantState(t, web, "east=1", scheduler.Success)
+	hub.AddDeployment("other", 7, hubmodel.Dynamic().On("west"))
+	hub.Run(2 * time.Minute)
+	wantState(t, web, "east=1 north=1", scheduler.Success)
+}

@@ -152,12 +152,14 @@ func (j *job) outcomeOf(a policysplit.Answer) Outcome {
 		outcome.Reason = Unschedulable
 	}
 	causes := []string{fmt.Sprint(a.Unplaced), strings.Join(a.WaitsFor, ",")}
+	// A survive that waits for no room can be met later only if a bound outside the annotation is lifted,
+	// or if spread constraints, which choose by room, select other clusters.
+	boundsMayChange := a.HasHiddenBounds || len(j.placement.scheduler.Placement().Spread) > 0
 	j.warnings = nil
 	for _, warning := range a.Warnings {
 		causes = append(causes, warning.GetCode())
 		j.warnings = append(j.warnings, warning.GetMessage())
-		// A survive that waits for no room can be met later only if a bound outside the annotation is lifted.
-		mayBeMet := bounds.FloorLowered.Is(warning) || bounds.CannotSurvive.Is(warning) && a.HasHiddenBounds
+		mayBeMet := bounds.FloorLowered.Is(warning) || bounds.CannotSurvive.Is(warning) && boundsMayChange
 		outcome.BelowFloor = outcome.BelowFloor || mayBeMet
 	}
 	caps := counts(j.caps())
