@@ -40,8 +40,8 @@ e2e: ## Run the tests that need other programs; see .ci/install
 	go test -C tools/release .
 	go test -C tools/compat .
 
-soak: ## Overload a server for 5 minutes
-	go test -tags e2e,soak -run Soak -timeout 15m -v ./test/e2e/soak
+soak: ## Overload servers for 8 minutes
+	go test -tags e2e,soak -timeout 20m -v ./test/e2e/soak
 
 bench: ## Measure speed and memory
 	go run ./test/bench/run
