@@ -47,12 +47,12 @@ type Limits struct {
 	CallTimeout time.Duration
 	// Values is the maximum number of values in a request, including nested ones.
 	Values int
-	// InFlight is the maximum number of decisions at once. InFlightBytes is the maximum total size
-	// of their requests above 16 KiB. Further calls are shed.
+	// InFlight is the maximum number of small decisions at once. InFlightBytes is the maximum total size
+	// of the requests above 16 KiB, and half that of their unsent replies. Further calls wait while they have time.
 	InFlight, InFlightBytes int
-	// Schedules is the maximum number of schedules that run at once. 16 more may wait. Further calls are shed.
+	// Schedules is the maximum number of schedules that run at once. Further ones wait while they have time.
 	Schedules int
-	// Plans, HistoryReads and Streams are the maximum number of each at once. Further calls are shed.
+	// Plans, HistoryReads and Streams are the maximum number of each at once. Further streams are shed. The others wait.
 	Plans, HistoryReads, Streams int
 	// Connections is the maximum number of connections to each port. Further ones wait to be accepted.
 	Connections int

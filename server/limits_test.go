@@ -13,7 +13,6 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -120,44 +119,6 @@ func hold(t *testing.T, s *testkit.Server, method string) <-chan struct{} {
 	})
 	t.Cleanup(http.DefaultClient.CloseIdleConnections)
 	return arrived
-}
-
-func TestOverloadShedsEachClassAloneAndSparesHealth(t *testing.T) {
-	limits := server.Limits{InFlight: 2, InFlightBytes: 50 << 10, CallTimeout: time.Hour}
-	s := testkit.Start(t, server.Config{Limits: limits})
-	plans := hold(t, s, decision.Plan.Method)
-	splits := hold(t, s, decision.Split.Method)
-	conn := s.Dial(t)
-	call := func(method string, req proto.Message) error {
-		return conn.Invoke(t.Context(), method, req, &emptypb.Empty{})
-	}
-	wantShed := func(limit string, err error) {
-		t.Helper()
-		if got := refusal.From(err); got.Reason != refusal.ReasonOverloaded || got.Metadata["limit"] != limit {
-			t.Errorf("want %s, got %+v", limit, got)
-		}
-	}
-	go func() { _ = call(decision.Plan.Method, &umpirev1.PlanRequest{}) }()
-	<-plans
-	wantShed("max-plans", call(decision.Plan.Method, &umpirev1.PlanRequest{}))
-
-	go func() { _ = call(decision.Split.Method, manyTargets(1500)) }()
-	<-splits
-	wantShed("max-in-flight-bytes", call(decision.Split.Method, manyTargets(1500)))
-	testkit.Must(t, call(decision.Conditions.Method, &umpirev1.UpdateConditionsRequest{}))
-
-	go func() { _ = call(decision.Split.Method, splitRequest()) }()
-	<-splits
-	wantShed("max-in-flight", call(decision.Conditions.Method, &umpirev1.UpdateConditionsRequest{}))
-	got := testkit.HTTP(t, "POST", s.URL+decision.Conditions.Route, "{}")
-	if got.Status != http.StatusTooManyRequests || got.Header.Get("Retry-After") == "" {
-		t.Errorf("got %+v", got)
-	}
-	testkit.Must(t, call(healthpb.Health_Check_FullMethodName, &healthpb.HealthCheckRequest{}))
-	testkit.Contains(t, testkit.HTTP(t, "GET", s.URL+"/metrics", "").Body, `umpire_shed_total{class="decision"} 2`)
-	if n := len(list(t, s, "")); n != 1 {
-		t.Errorf("got %d records, but only one call was decided", n)
-	}
 }
 
 func TestARequestThatNeverArrivesTimesOut(t *testing.T) {

@@ -41,10 +41,8 @@ func newPipeline(
 		HistoryReads:  limits.HistoryReads,
 		Streams:       limits.Streams,
 		HeavySlots:    max(1, runtime.GOMAXPROCS(0)/2), // the other cores stay free for small calls
-		MaxWait:       limits.CallTimeout / 4,
-		CallTimeout:   limits.CallTimeout,
 	})
-	m.WatchQuotas(classes.Quotas)
+	m.WatchAdmission(classes.Queues)
 
 	decider := service.New(service.WithLimits(limits.Decision))
 	decisions := pipeline.Policy{
@@ -66,7 +64,7 @@ func newPipeline(
 	h := &history.Service{Recorder: recorder, Decider: explainer{decider, classes.Schedules}}
 	reads := pipeline.Policy{
 		Permission: auth.History, Class: classes.HistoryReads, Timeout: 30 * time.Second,
-		MaxBytes: admission.SmallRequestBytes, MaxBytesFlag: "history-request-bytes",
+		MaxBytes: admission.SmallBytes, MaxBytesFlag: "history-request-bytes",
 	}
 	p.Add(pipeline.Unary(umpirev1.HistoryService_ListDecisions_FullMethodName, h.List), reads)
 	p.Add(pipeline.Unary(umpirev1.HistoryService_GetDecision_FullMethodName, h.Get), reads)
@@ -88,10 +86,10 @@ type explainer struct {
 func (e explainer) ScheduleFleet(
 	ctx context.Context, req *umpirev1.ScheduleFleetRequest,
 ) (*umpirev1.ScheduleFleetResponse, error) {
-	leave, err := e.schedules.Visit(ctx)
-	if err != nil {
+	ticket := e.schedules.NewTicket()
+	defer ticket.Release()
+	if err := ticket.AwaitSlot(ctx, e.schedules); err != nil {
 		return nil, err
 	}
-	defer leave()
 	return e.Service.ScheduleFleet(ctx, req)
 }

@@ -64,18 +64,25 @@ func splitItem(req *umpirev1.SplitReplicasRequest) *umpirev1.DecisionRequest {
 // awaitMetric returns when the server's metrics have this line.
 func awaitMetric(t *testing.T, s *testkit.Server, line string) {
 	t.Helper()
+	awaitMetricText(t, s, line+"\n")
+}
+
+func awaitMetricText(t *testing.T, s *testkit.Server, text string) {
+	t.Helper()
 	deadline := time.Now().Add(time.Minute)
-	for !strings.Contains(testkit.HTTP(t, "GET", s.URL+"/metrics", "").Body, line+"\n") {
+	for !strings.Contains(testkit.HTTP(t, "GET", s.URL+"/metrics", "").Body, text) {
 		if time.Now().After(deadline) {
-			t.Fatalf("the metrics never had %s", line)
+			t.Fatalf("the metrics never had %s", text)
 		}
 		time.Sleep(5 * time.Millisecond)
 	}
 }
 
+// awaitSchedules returns when one schedule runs, and the rest of this count wait.
 func awaitSchedules(t *testing.T, s *testkit.Server, count int) {
 	t.Helper()
-	awaitMetric(t, s, fmt.Sprint(`umpire_in_flight{class="schedule"} `, count))
+	awaitMetric(t, s, fmt.Sprint(`umpire_in_flight{class="schedule"} `, min(count, 1)))
+	awaitMetric(t, s, fmt.Sprint(`umpire_queue_length{class="schedule"} `, max(count-1, 0)))
 }
 
 func TestALargeScheduleIsWithinTheDefaultSizes(t *testing.T) {
@@ -96,7 +103,7 @@ func TestALargeScheduleIsWithinTheDefaultSizes(t *testing.T) {
 }
 
 func TestSchedulesWaitInTheirOwnQueueAndStarveNothing(t *testing.T) {
-	s := testkit.Start(t, server.Config{Limits: server.Limits{InFlight: 3, CallTimeout: time.Hour}})
+	s := testkit.Start(t, server.Config{Limits: server.Limits{InFlight: 20, CallTimeout: time.Hour}})
 	proceed := make(chan struct{})
 	s.Before(decision.Schedule.Method, func(ctx context.Context) {
 		select {

@@ -91,11 +91,12 @@ func (s *Server) openPorts(ctx context.Context, tlsConfig *tls.Config) (err erro
 	}
 	// The gRPC server comes last, because it starts goroutines that only Run stops.
 	s.grpc = grpcapi.New(grpcapi.Options{
-		Pipeline:             s.pipeline,
-		Health:               s.health,
-		TLS:                  tlsConfig,
-		HandshakeTimeout:     s.config.Limits.CallTimeout,
-		StreamsPerConnection: max(256, 2*s.config.Limits.InFlight),
+		Pipeline:         s.pipeline,
+		Health:           s.health,
+		TLS:              tlsConfig,
+		HandshakeTimeout: s.config.Limits.CallTimeout,
+		// This is more than the queues hold. Otherwise a caller's waiting calls could keep its small ones from being sent.
+		StreamsPerConnection: max(2048, 16*s.config.Limits.InFlight),
 	})
 	return nil
 }
@@ -134,7 +135,7 @@ func (s *Server) Run(ctx context.Context) error {
 	var serving sync.WaitGroup
 	defer serving.Wait()
 	ended := make(chan error, 2)
-	serving.Go(func() { ended <- s.grpc.Serve(s.grpcListener) })
+	serving.Go(func() { ended <- s.grpc.Serve(grpcapi.Listener{Listener: s.grpcListener}) })
 	serving.Go(func() { ended <- s.http.Serve(s.httpListener) })
 	s.config.Logger.Info("serving",
 		zap.String("grpc", s.GRPCAddr()), zap.String("http", s.HTTPAddr()), zap.String("version", version.String()))

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/protoadapt"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/notes"
@@ -41,6 +42,9 @@ func (e *Error) GRPCStatus() *status.Status {
 	if len(e.Fields) > 0 {
 		details = append(details, bad)
 	}
+	if e.RetryAfter > 0 {
+		details = append(details, &errdetails.RetryInfo{RetryDelay: durationpb.New(e.RetryAfter)})
+	}
 	plain := status.New(e.Code, validUTF8(e.Message))
 	if detailed, err := plain.WithDetails(details...); err == nil {
 		return detailed
@@ -65,6 +69,8 @@ func From(err error) *Error {
 			e.Reason, e.Metadata = notes.Code(d.GetReason()), d.GetMetadata()
 		case *errdetails.BadRequest:
 			violations = d.GetFieldViolations()
+		case *errdetails.RetryInfo:
+			e.RetryAfter = d.GetRetryDelay().AsDuration()
 		}
 	}
 	for i, v := range violations {

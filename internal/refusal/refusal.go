@@ -3,6 +3,7 @@ package refusal
 
 import (
 	"fmt"
+	"time"
 
 	"google.golang.org/grpc/codes"
 
@@ -19,6 +20,8 @@ type Error struct {
 	Metadata map[string]string
 	// TooLarge says that the request has too many bytes. HTTP has a separate status for that.
 	TooLarge bool
+	// RetryAfter is how long the caller should wait before it tries again. It is 0 if the server did not say.
+	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -1,157 +1,88 @@
 // Package admission decides which calls run, which wait, and which are shed.
 //
-// A call first enters its Class. Then each of its requests gets a Ticket, which accounts for memory.
+// Each limit is a Queue. A Class names the queues of one kind of call, and a Ticket is what one request holds.
 package admission
 
-import (
-	"context"
-	"time"
-)
+import "github.com/umpire/umpire/internal/refusal"
 
-// SmallRequestBytes is the largest request whose memory needs no accounting.
-const SmallRequestBytes = 16 << 10
+// SmallBytes is the largest request or reply whose memory needs no accounting.
+const SmallBytes = 16 << 10
+
+// How many calls may wait in a queue.
+const (
+	// WaitingFactor times the limit on calls in flight is for decisions and for reads of history.
+	WaitingFactor    = 4
+	WaitingSchedules = 64
+	WaitingPlans     = 16
+)
 
 // Limits is how much may be in use at once. The first six are the server's limits of the same names.
 type Limits struct {
 	InFlight, InFlightBytes, Schedules, Plans, HistoryReads, Streams int
 	// HeavySlots is for heavy decisions: those with a large request or a large reply.
 	HeavySlots int
-	// MaxWait is how long a call may wait for a heavy slot, and a stream for bytes.
-	MaxWait time.Duration
-	// CallTimeout is the longest deadline that a schedule's wait is measured against.
-	CallTimeout time.Duration
 }
 
 // Controller has a Class for each kind of call, so that one kind cannot starve another.
 type Controller struct {
 	Decisions, Schedules, Plans, HistoryReads, Streams *Class
-	// Quotas lists every quota, for metrics.
-	Quotas []*Quota
+	// Queues lists every queue, for metrics.
+	Queues []*Queue
+}
+
+// Class is the queues of one kind of call, in the order that a call takes them.
+// Only calls is set if the number of calls is enough to bound their memory.
+type Class struct {
+	// calls admits a call. A call leaves it for any later queue, so that waiting there does not delay quick calls.
+	calls *Queue
+	// requestBytes counts the bytes of large requests.
+	requestBytes *Queue
+	// slots bounds the heavy work that runs.
+	slots *Queue
+	// replyBytes counts the replies of heavy work until they are sent.
+	replyBytes *Queue
+	// IsAlwaysHeavy says that every call needs a slot, whatever its size.
+	IsAlwaysHeavy bool
 }
 
 // New returns a Controller with nothing in use.
-func New(limits Limits) *Controller {
-	shared := &memory{
-		bytes:      newQuota("bytes", "max-in-flight-bytes", limits.InFlightBytes),
-		waiting:    newQuota("heavy", "max-in-flight", limits.InFlight),
-		heavySlots: make(chan struct{}, limits.HeavySlots),
-		maxWait:    limits.MaxWait,
+func New(l Limits) *Controller {
+	c := &Controller{}
+	add := func(name string, limit, maxWaiting int, flag string, flagValue int) *Queue {
+		overloaded := refusal.Limit(flag, int64(flagValue), "the server is busy, so try again shortly")
+		overloaded.Reason = refusal.ReasonOverloaded
+		q := &Queue{Name: name, limit: limit, maxWaiting: maxWaiting, overloaded: *overloaded}
+		c.Queues = append(c.Queues, q)
+		return q
 	}
-	// A waiting call is also in flight. Only a quarter may wait, so that the rest is free for quick calls.
-	shared.waiting.limit /= 4
-
-	schedules := &Class{
-		calls: newQuota("schedule", "max-schedules", limits.Schedules),
-		queue: &queue{slots: make(chan struct{}, limits.Schedules), timeout: limits.CallTimeout},
+	waiting := WaitingFactor * l.InFlight
+	const bytesFlag = "max-in-flight-bytes"
+	c.Decisions = &Class{
+		calls:        add("decision", l.InFlight, waiting, "max-in-flight", l.InFlight),
+		requestBytes: add("bytes", l.InFlightBytes, waiting, bytesFlag, l.InFlightBytes),
+		slots:        add("heavy", l.HeavySlots, waiting, "max-in-flight", l.InFlight),
+		replyBytes:   add("reply-bytes", 2*l.InFlightBytes, l.HeavySlots+l.Schedules, bytesFlag, l.InFlightBytes),
 	}
-	schedules.calls.limit += WaitingSchedules
-
-	c := &Controller{
-		Schedules:    schedules,
-		Decisions:    &Class{calls: newQuota("decision", "max-in-flight", limits.InFlight), memory: shared},
-		Plans:        &Class{calls: newQuota("plan", "max-plans", limits.Plans)},
-		HistoryReads: &Class{calls: newQuota("history", "max-history-reads", limits.HistoryReads)},
-		// Shedding one message would end its stream, so a stream waits. Flow control keeps the bytes at the caller.
-		Streams: &Class{calls: newQuota("stream", "max-streams", limits.Streams), memory: shared, bytesWait: limits.MaxWait},
+	c.Schedules = &Class{
+		calls:         c.Decisions.calls,
+		requestBytes:  add("schedule-bytes", l.InFlightBytes, WaitingSchedules, bytesFlag, l.InFlightBytes),
+		slots:         add("schedule", l.Schedules, WaitingSchedules, "max-schedules", l.Schedules),
+		replyBytes:    c.Decisions.replyBytes,
+		IsAlwaysHeavy: true,
 	}
-	c.Quotas = []*Quota{
-		c.Decisions.calls, c.Schedules.calls, c.Plans.calls, c.HistoryReads.calls, c.Streams.calls,
-		shared.bytes, shared.waiting,
+	c.Plans = &Class{calls: add("plan", l.Plans, WaitingPlans, "max-plans", l.Plans)}
+	c.HistoryReads = &Class{
+		calls: add("history", l.HistoryReads, WaitingFactor*l.HistoryReads, "max-history-reads", l.HistoryReads),
 	}
+	// A stream may stay open for ever, so none waits for another.
+	c.Streams = &Class{calls: add("stream", l.Streams, 0, "max-streams", l.Streams)}
 	return c
 }
 
-// memory bounds what decisions use together.
-type memory struct {
-	// bytes counts the bytes of large requests.
-	bytes *Quota
-	// heavySlots holds one value for each heavy decision that runs, and waiting counts those that wait for a slot.
-	heavySlots chan struct{}
-	waiting    *Quota
-	maxWait    time.Duration
-}
+// IsBusy reports whether heavy work would have to wait for a slot now.
+func (c *Class) IsBusy() bool { return c.slots != nil && c.slots.Used() >= c.slots.limit }
 
-// Class is the calls of one kind.
-type Class struct {
-	calls *Quota
-	// memory is nil if the number of calls is enough to bound their memory.
-	memory    *memory
-	bytesWait time.Duration
-	// queue is nil if every call that enters may run.
-	queue *queue
-}
-
-// Enter admits a call, or sheds it at once. A call that is admitted must Leave.
-func (c *Class) Enter() error { return c.calls.acquireOne() }
-
-// Leave ends a call.
-func (c *Class) Leave() { c.calls.release(1) }
-
-// NewTicket returns a Ticket that holds nothing yet.
-func (c *Class) NewTicket() *Ticket { return &Ticket{class: c} }
-
-// Ticket is what one request holds until Release. It belongs to one goroutine.
-type Ticket struct {
-	class        *Class
-	bytes        int
-	hasSlot      bool
-	visitWasShed bool
-}
-
-// ReserveBytes raises the ticket's bytes to total, or sheds the call. Call it before reading that much.
-func (t *Ticket) ReserveBytes(ctx context.Context, total int) error {
-	const retryInterval = 10 * time.Millisecond
-	m := t.class.memory
-	if m == nil || total <= max(SmallRequestBytes, t.bytes) {
-		return nil
-	}
-	deadline := time.Now().Add(t.class.bytesWait)
-	for !m.bytes.tryAcquire(total-t.bytes, t.bytes) {
-		if !time.Now().Before(deadline) {
-			return m.bytes.shed()
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		time.Sleep(retryInterval)
-	}
-	t.bytes = total
-	return nil
-}
-
-// AwaitHeavySlot waits until a heavy decision may run. It sheds the call if too many are waiting,
-// or after MaxWait, when the caller still has time to try another server.
-func (t *Ticket) AwaitHeavySlot(ctx context.Context) error {
-	m := t.class.memory
-	if m == nil || t.hasSlot {
-		return nil
-	}
-	if err := m.waiting.acquireOne(); err != nil {
-		return err
-	}
-	defer m.waiting.release(1)
-	select {
-	case m.heavySlots <- struct{}{}:
-		t.hasSlot = true
-		return nil
-	case <-time.After(m.maxWait):
-		return m.waiting.shed()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// Release gives back all that the ticket holds. Call it once.
-func (t *Ticket) Release() {
-	t.releaseHeavySlot()
-	if t.bytes > 0 {
-		t.class.memory.bytes.release(t.bytes)
-	}
-}
-
-func (t *Ticket) releaseHeavySlot() {
-	if t.hasSlot {
-		<-t.class.memory.heavySlots
-		t.hasSlot = false
-	}
+// IsShed reports whether a call was refused because the server is busy.
+func IsShed(err error) bool {
+	return err != nil && refusal.From(err).Reason == refusal.ReasonOverloaded
 }

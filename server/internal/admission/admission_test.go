@@ -4,25 +4,27 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/server/internal/admission"
 )
 
 const (
-	kib         = 1 << 10
-	maxWait     = time.Second
-	callTimeout = 4 * time.Second
+	kib     = 1 << 10
+	timeout = 10 * time.Second
 )
 
-// newController lets two calls wait for its one heavy slot.
+// newController has one heavy slot, for which 400 calls may wait.
 func newController() *admission.Controller {
 	return admission.New(admission.Limits{
-		InFlight: 8, InFlightBytes: 100 * kib, Plans: 1, HistoryReads: 2, Streams: 3, HeavySlots: 1, MaxWait: maxWait,
-		Schedules: 1, CallTimeout: callTimeout,
+		InFlight: 100, InFlightBytes: 100 * kib, Schedules: 1, Plans: 1, HistoryReads: 2, Streams: 3, HeavySlots: 1,
 	})
 }
 
@@ -35,21 +37,27 @@ func must(t *testing.T, err error) {
 
 func wantShed(t *testing.T, err error, flag string) {
 	t.Helper()
-	if !admission.IsShed(err) || refusal.From(err).Metadata["limit"] != flag {
-		t.Errorf("got %v, want a call shed for %s", err, flag)
+	if !admission.IsShed(err) || refusal.From(err).Metadata["limit"] != flag || refusal.From(err).RetryAfter <= 0 {
+		t.Errorf("got %#v, want a call shed for %s, with a time to retry", err, flag)
 	}
 }
 
-// wantCounts compares the counts that are not 0. Its keys are such as "bytes used" and "heavy shed".
-func wantCounts(t *testing.T, c *admission.Controller, want map[string]int64) {
-	t.Helper()
-	got := map[string]int64{}
-	for _, q := range c.Quotas {
-		got[q.Name+" used"] = q.Used.Load()
-		got[q.Name+" shed"] = q.Shed.Load()
+// counts has the counts that are not 0. Its keys are such as "bytes used", "plan waiting" and "heavy shed".
+func counts(c *admission.Controller) map[string]int {
+	got := map[string]int{}
+	for _, q := range c.Queues {
+		got[q.Name+" used"] = q.Used()
+		got[q.Name+" waiting"] = q.Waiting()
+		got[q.Name+" shed"] = int(q.Shed.Load())
 	}
-	maps.DeleteFunc(got, func(_ string, count int64) bool { return count == 0 })
-	if !maps.Equal(got, want) {
+	maps.DeleteFunc(got, func(_ string, count int) bool { return count == 0 })
+	return got
+}
+
+func wantCounts(t *testing.T, c *admission.Controller, want map[string]int) {
+	t.Helper()
+	synctest.Wait()
+	if got := counts(c); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -62,113 +70,240 @@ func start(call func() error) <-chan error {
 	return done
 }
 
-func TestEachClassHasItsOwnQuota(t *testing.T) {
-	c := newController()
-	for _, class := range []struct {
-		*admission.Class
-		flag  string
-		limit int
-	}{
-		{c.Decisions, "max-in-flight", 8}, {c.Plans, "max-plans", 1},
-		{c.HistoryReads, "max-history-reads", 2}, {c.Streams, "max-streams", 3},
-	} {
-		for range class.limit {
-			must(t, class.Enter())
-		}
-		wantShed(t, class.Enter(), class.flag)
-		class.Leave()
-		must(t, class.Enter())
+// runHeavy is a whole heavy call. Its work stops at its deadline.
+func runHeavy(c *admission.Controller, work, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	ticket := c.Decisions.NewTicket()
+	defer ticket.Release()
+	if err := ticket.AwaitSlot(ctx, c.Decisions); err != nil {
+		return err
 	}
-	wantCounts(t, c, map[string]int64{
-		"decision used": 8, "plan used": 1, "history used": 2, "stream used": 3,
-		"decision shed": 1, "plan shed": 1, "history shed": 1, "stream shed": 1,
+	select {
+	case <-time.After(work):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func TestEachClassHasItsOwnBoundedQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newController()
+		for _, class := range []struct {
+			*admission.Class
+			flag string
+			room int
+		}{
+			{c.Decisions, "max-in-flight", 500}, {c.Plans, "max-plans", 17},
+			{c.HistoryReads, "max-history-reads", 10}, {c.Streams, "max-streams", 3},
+		} {
+			for range class.room {
+				start(func() error { return class.NewTicket().Enter(t.Context()) })
+			}
+			wantShed(t, class.NewTicket().Enter(t.Context()), class.flag)
+		}
+		wantCounts(t, c, map[string]int{
+			"decision used": 100, "plan used": 1, "history used": 2, "stream used": 3,
+			"decision waiting": 400, "plan waiting": 16, "history waiting": 8,
+			"decision shed": 1, "plan shed": 1, "history shed": 1, "stream shed": 1,
+		})
 	})
 }
 
-func TestOnlyLargeDecisionsTakeBytes(t *testing.T) {
-	c := newController()
-	first := c.Decisions.NewTicket()
-	must(t, first.ReserveBytes(t.Context(), 40*kib))
-	must(t, first.ReserveBytes(t.Context(), 80*kib))
-	must(t, c.Decisions.NewTicket().ReserveBytes(t.Context(), admission.SmallRequestBytes))
-	must(t, c.Plans.NewTicket().ReserveBytes(t.Context(), 500*kib))
+func TestLargeRequestsWaitForBytesInOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newController()
+		reserve := func(class *admission.Class, size int) *admission.Ticket {
+			ticket := class.NewTicket()
+			must(t, ticket.Enter(t.Context()))
+			start(func() error { return ticket.ReserveBytes(t.Context(), size) })
+			return ticket
+		}
+		first := reserve(c.Decisions, 80*kib)
+		huge := reserve(c.Decisions, 500*kib)
+		reserve(c.Decisions, 20*kib) // it fits, but would starve the one before it
+		wantCounts(t, c, map[string]int{"bytes used": 80 * kib, "bytes waiting": 2})
+		first.Release()
+		wantCounts(t, c, map[string]int{"bytes used": 500 * kib, "bytes waiting": 1})
+		huge.TrimBytes(30 * kib)
 
-	second := c.Decisions.NewTicket()
-	must(t, second.ReserveBytes(t.Context(), 20*kib))
-	wantShed(t, second.ReserveBytes(t.Context(), 20*kib+1), "max-in-flight-bytes")
-	wantCounts(t, c, map[string]int64{"bytes used": 100 * kib, "bytes shed": 1})
-
-	first.Release()
-	must(t, second.ReserveBytes(t.Context(), 500*kib)) // a call that is alone may go over the quota
-	second.Release()
-	wantCounts(t, c, map[string]int64{"bytes shed": 1})
+		reserve(c.Decisions, admission.SmallBytes)
+		reserve(c.Plans, 500*kib)
+		reserve(c.Schedules, 90*kib)
+		wantCounts(t, c, map[string]int{
+			"bytes used": 50 * kib, "decision used": 1, "plan used": 1, "schedule-bytes used": 90 * kib,
+		})
+	})
 }
 
-func TestAStreamWaitsForBytes(t *testing.T) {
+func TestAWaitEndsBeforeTheDeadlineOrWithItsCaller(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newController()
 		holder := c.Decisions.NewTicket()
-		must(t, holder.ReserveBytes(t.Context(), 90*kib))
-		reserve := func() error { return c.Streams.NewTicket().ReserveBytes(t.Context(), 50*kib) }
-
+		must(t, holder.AwaitSlot(t.Context(), c.Decisions))
 		began := time.Now()
-		wantShed(t, reserve(), "max-in-flight-bytes")
-		if waited := time.Since(began); waited != maxWait {
+		wantShed(t, runHeavy(c, 0, timeout), "max-in-flight")
+		if waited := time.Since(began); waited != 9*time.Second {
 			t.Errorf("it was shed after %s", waited)
 		}
 
-		waiting := start(reserve)
-		holder.Release()
-		must(t, <-waiting)
-		wantCounts(t, c, map[string]int64{"bytes used": 50 * kib, "bytes shed": 1})
-	})
-}
-
-func TestAQuarterOfTheCallsMayWaitForAHeavySlot(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := newController()
-		await := func() error { return c.Decisions.NewTicket().AwaitHeavySlot(t.Context()) }
-		holder := c.Decisions.NewTicket()
-		must(t, holder.AwaitHeavySlot(t.Context()))
-		must(t, holder.AwaitHeavySlot(t.Context())) // a batch asks again for each heavy item
-		must(t, c.Plans.NewTicket().AwaitHeavySlot(t.Context()))
-
-		began := time.Now()
-		first := start(await)
-		second := start(await)
-		wantShed(t, await(), "max-in-flight")
-		wantCounts(t, c, map[string]int64{"heavy used": 2, "heavy shed": 1})
-
-		holder.Release()
-		must(t, <-first)
-		if time.Since(began) != 0 {
-			t.Error("a call waited although the queue was full, or a slot was free")
-		}
-		wantShed(t, <-second, "max-in-flight")
-		if waited := time.Since(began); waited != maxWait {
-			t.Errorf("the second call was shed after %s", waited)
-		}
-		wantCounts(t, c, map[string]int64{"heavy shed": 2})
-	})
-}
-
-func TestACancelledCallStopsWaitingAndIsNotShed(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := newController()
-		holder := c.Decisions.NewTicket()
-		must(t, holder.AwaitHeavySlot(t.Context()))
-		must(t, holder.ReserveBytes(t.Context(), 90*kib))
-
 		ctx, cancel := context.WithCancel(t.Context())
-		forSlot := start(func() error { return c.Decisions.NewTicket().AwaitHeavySlot(ctx) })
-		forBytes := start(func() error { return c.Streams.NewTicket().ReserveBytes(ctx, 50*kib) })
+		waiting := start(func() error { return c.Decisions.NewTicket().AwaitSlot(ctx, c.Decisions) })
 		cancel()
-		for _, err := range []error{<-forSlot, <-forBytes} {
-			if !errors.Is(err, context.Canceled) {
-				t.Errorf("got %v", err)
-			}
+		if err := <-waiting; !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
 		}
 		holder.Release()
-		wantCounts(t, c, nil)
+		wantCounts(t, c, map[string]int{"heavy shed": 1})
+	})
+}
+
+func TestWorkThatFitsInItsDeadlineIsNotShed(t *testing.T) {
+	// Neither a slow call before a pause, nor one at the head of the queue, may shed the quick ones.
+	for _, pause := range []time.Duration{0, time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			c := newController()
+			results := []<-chan error{start(func() error { return runHeavy(c, 3*time.Second, timeout) })}
+			time.Sleep(pause)
+			for range 300 {
+				results = append(results, start(func() error { return runHeavy(c, 15*time.Millisecond, timeout) }))
+			}
+			for _, result := range results {
+				must(t, <-result)
+			}
+		})
+	}
+}
+
+func TestGoodputHoldsAtTenTimesOverload(t *testing.T) {
+	const length = 20 * timeout
+	for _, work := range []time.Duration{50 * time.Millisecond, 500 * time.Millisecond, 2 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			c := newController()
+			var mu sync.Mutex
+			var calls sync.WaitGroup
+			var answered, late int
+			var shedAfter []time.Duration
+			for range 10 * length / work {
+				calls.Go(func() {
+					began := time.Now()
+					err := runHeavy(c, work, timeout)
+					mu.Lock()
+					defer mu.Unlock()
+					switch {
+					case err == nil:
+						answered++
+					case admission.IsShed(err):
+						shedAfter = append(shedAfter, time.Since(began))
+					default:
+						late++
+					}
+				})
+				time.Sleep(work / 10)
+			}
+			calls.Wait()
+			slices.Sort(shedAfter)
+			if wait := shedAfter[len(shedAfter)*9/10]; answered < int(length/work) || late > 0 || wait > 0 {
+				t.Errorf("work of %s: %d answered, %d late, and a tenth waited %s to be shed", work, answered, late, wait)
+			}
+		})
+	}
+}
+
+func TestCallsThatAreShedTogetherRetryApart(t *testing.T) {
+	c := admission.New(admission.Limits{Streams: 1})
+	must(t, c.Streams.NewTicket().Enter(t.Context()))
+	delays := map[time.Duration]bool{}
+	for range 100 {
+		delays[refusal.From(c.Streams.NewTicket().Enter(t.Context())).RetryAfter] = true
+	}
+	if len(delays) < 10 {
+		t.Errorf("got %v", delays)
+	}
+}
+
+func TestUnsentRepliesStopHeavyWorkOnly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newController()
+		sending := c.Decisions.NewTicket()
+		must(t, sending.AwaitSlot(t.Context(), c.Decisions))
+		sending.HoldReply(300 * kib)
+		next := start(func() error { return runHeavy(c, 0, timeout) })
+		small := c.Decisions.NewTicket()
+		must(t, small.Enter(t.Context()))
+		small.HoldReply(kib)
+		wantCounts(t, c, map[string]int{
+			"reply-bytes used": 300 * kib, "reply-bytes waiting": 1, "heavy used": 1, "decision used": 1,
+		})
+		sending.Release()
+		must(t, <-next)
+	})
+}
+
+func TestABatchWaitsForSchedulesOnceAndWithoutItsSlot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newController()
+		must(t, c.Schedules.NewTicket().AwaitSlot(t.Context(), c.Schedules))
+		batch := c.Decisions.NewTicket()
+		must(t, batch.AwaitSlot(t.Context(), c.Decisions))
+		item := start(func() error { return batch.AwaitSlot(t.Context(), c.Schedules) })
+		must(t, runHeavy(c, 0, timeout))
+		wantShed(t, <-item, "max-schedules")
+
+		waited := batch.Waited
+		wantShed(t, batch.AwaitSlot(t.Context(), c.Schedules), "max-schedules")
+		must(t, batch.AwaitSlot(t.Context(), c.Decisions))
+		if waited == 0 || batch.Waited != waited {
+			t.Errorf("it waited %s, and then %s in all", waited, batch.Waited)
+		}
+	})
+}
+
+// plannedCall is a call of a property test. Its caller cancels it after cancelAfter.
+type plannedCall struct {
+	after, work, timeout, cancelAfter time.Duration
+	size                              int
+}
+
+// run returns the number of slots in use while the call worked.
+func (p plannedCall) run(c *admission.Controller) int {
+	time.Sleep(p.after)
+	ctx, cancel := context.WithTimeout(context.Background(), p.timeout)
+	defer cancel()
+	defer time.AfterFunc(p.cancelAfter, cancel).Stop()
+	ticket := c.Decisions.NewTicket()
+	defer ticket.Release()
+	if ticket.Enter(ctx) != nil || ticket.ReserveBytes(ctx, p.size) != nil || ticket.AwaitSlot(ctx, c.Decisions) != nil {
+		return 0
+	}
+	slots := counts(c)["heavy used"]
+	time.Sleep(p.work)
+	ticket.HoldReply(3 * p.size)
+	time.Sleep(p.work)
+	return slots
+}
+
+func TestAnyMixOfCallsKeepsTheLimitAndLeavesNothingHeld(t *testing.T) {
+	planned := rapid.Custom(func(r *rapid.T) plannedCall {
+		// Whole seconds make many things happen at the same moment.
+		seconds := func(most int) time.Duration { return time.Duration(rapid.IntRange(0, most).Draw(r, "s")) * time.Second }
+		return plannedCall{seconds(5), seconds(2), seconds(20), seconds(20), rapid.IntRange(0, 120).Draw(r, "kib") * kib}
+	})
+	rapid.Check(t, func(r *rapid.T) {
+		calls := rapid.SliceOfN(planned, 1, 30).Draw(r, "calls")
+		c := newController()
+		slots := make([]int, len(calls))
+		synctest.Test(t, func(*testing.T) {
+			var all sync.WaitGroup
+			for i, call := range calls {
+				all.Go(func() { slots[i] = call.run(c) })
+			}
+			all.Wait()
+		})
+		isHeld := func(q *admission.Queue) bool { return q.Used() != 0 || q.Waiting() != 0 }
+		if slices.Max(slots) != 1 || slices.ContainsFunc(c.Queues, isHeld) {
+			r.Fatalf("slots in use: %v; at the end: %v", slots, counts(c))
+		}
 	})
 }

@@ -1,74 +1,191 @@
 package admission
 
 import (
+	"container/list"
 	"context"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/umpire/umpire/internal/refusal"
 )
 
-// WaitingSchedules is how many schedules may wait for a slot.
-const WaitingSchedules = 16
+// Queue is a number of calls or bytes that may be in use at once. Further calls wait in the order of their arrival.
+// It sheds a call if too many are waiting, or as soon as it expects that the call would finish too late.
+type Queue struct {
+	// Name is its label in metrics.
+	Name string
+	// Shed counts the calls that it has refused. Only this package changes it.
+	Shed atomic.Int64
+	// OnWait, if set, learns how long each call that could not run at once has waited. Set it before the first call.
+	OnWait func(time.Duration)
 
-// queue lets a few calls run at once. The others wait, in the order of their arrival.
-type queue struct {
-	// slots holds one value for each call that runs.
-	slots chan struct{}
-	// timeout is the most time that a call has, whatever its deadline.
-	timeout time.Duration
+	limit, maxWaiting int
+	overloaded        refusal.Error
+
+	mu   sync.Mutex
+	used int
+	// waiters holds *waiter values, and wanted is the sum of their amounts.
+	waiters list.List
+	wanted  int
+	hold    holdTime
 }
 
-// HasQueue reports whether the class's calls must take a slot with AwaitSlot before they run.
-func (c *Class) HasQueue() bool { return c.queue != nil }
+type waiter struct {
+	amount   int
+	finishBy time.Time
+	// element is nil when it has left the queue. It then has its answer: nil if it may run.
+	element *list.Element
+	answer  chan error
+}
 
-// AwaitSlot waits until a call that has entered the class may run. The call must then call ReleaseSlot.
-// It is shed before its deadline, so that its caller can tell a busy server from one that is down,
-// and has time to decide elsewhere.
-func (c *Class) AwaitSlot(ctx context.Context) error {
-	select {
-	case c.queue.slots <- struct{}{}:
-		return nil
-	default:
+// Used is the amount in use.
+func (q *Queue) Used() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.used
+}
+
+// Waiting is the number of calls that wait.
+func (q *Queue) Waiting() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.waiters.Len()
+}
+
+// tryAcquire takes an amount if that needs no wait.
+func (q *Queue) tryAcquire(amount int) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.takeIfFree(amount)
+}
+
+func (q *Queue) takeIfFree(amount int) bool {
+	if q.waiters.Len() > 0 || !q.fits(amount) {
+		return false
 	}
-	timeLeft := c.queue.timeout
-	if deadline, ok := ctx.Deadline(); ok {
-		timeLeft = min(timeLeft, time.Until(deadline))
+	if q.used == 0 {
+		q.hold.forgetIfOld()
 	}
+	q.used += amount
+	return true
+}
+
+// fits lets a call that is alone go over the limit. Otherwise a request that is larger than the limit could never run.
+func (q *Queue) fits(amount int) bool { return q.used == 0 || q.used+amount <= q.limit }
+
+// await takes an amount when it is the call's turn, or sheds the call.
+func (q *Queue) await(ctx context.Context, amount int, finishBy time.Time) error {
+	w := &waiter{amount: amount, finishBy: finishBy, answer: make(chan error, 1)}
+	if isQueued, err := q.enqueue(w); !isQueued {
+		return err
+	}
+	if q.OnWait != nil {
+		defer func(start time.Time) { q.OnWait(time.Since(start)) }(time.Now())
+	}
+	timer := time.NewTimer(time.Until(finishBy))
+	defer timer.Stop()
 	select {
-	case c.queue.slots <- struct{}{}:
-		return nil
-	case <-time.After(timeLeft * 3 / 4):
-		return c.calls.shed()
+	case err := <-w.answer:
+		return err
+	case <-timer.C:
+		q.giveUp(w, nil)
 	case <-ctx.Done():
-		return ctx.Err()
+		q.giveUp(w, ctx.Err())
+	}
+	return <-w.answer
+}
+
+// enqueue reports false if the call need not wait, or is shed.
+func (q *Queue) enqueue(w *waiter) (bool, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.takeIfFree(w.amount) {
+		return false, nil
+	}
+	if q.waiters.Len() >= q.maxWaiting || q.isTooLate(w, q.expectedWait(w.amount)) {
+		return false, q.shed()
+	}
+	w.element = q.waiters.PushBack(w)
+	q.wanted += w.amount
+	return true, nil
+}
+
+// giveUp ends a wait with the cause, or sheds the call if the cause is nil. An earlier answer stands.
+func (q *Queue) giveUp(w *waiter, cause error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if w.element == nil {
+		return
+	}
+	if cause == nil {
+		cause = q.shed()
+	}
+	q.dequeue(w, cause)
+	q.dispatch()
+}
+
+// adjust changes the amount in use without a wait, even beyond the limit.
+func (q *Queue) adjust(change int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.used += change
+	q.dispatch()
+}
+
+// release gives back an amount that was taken at the given time.
+func (q *Queue) release(amount int, since time.Time) {
+	now := time.Now()
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.hold.add(since, now)
+	q.used -= amount
+	q.dispatch()
+}
+
+// dispatch answers the first waiters, until one must wait longer.
+func (q *Queue) dispatch() {
+	for q.waiters.Len() > 0 {
+		w, _ := q.waiters.Front().Value.(*waiter)
+		switch {
+		case q.isTooLate(w, 0):
+			q.dequeue(w, q.shed())
+		case q.fits(w.amount):
+			q.used += w.amount
+			q.dequeue(w, nil)
+		default:
+			return
+		}
 	}
 }
 
-// ReleaseSlot lets the next call run.
-func (c *Class) ReleaseSlot() { <-c.queue.slots }
-
-// Visit enters a class that has a queue, and waits for a slot. It is for work inside a call of another
-// class, such as a schedule in a batch. After a visit that succeeds, call leave.
-func (c *Class) Visit(ctx context.Context) (leave func(), err error) {
-	if err := c.Enter(); err != nil {
-		return nil, err
-	}
-	if err := c.AwaitSlot(ctx); err != nil {
-		c.Leave()
-		return nil, err
-	}
-	return func() {
-		c.ReleaseSlot()
-		c.Leave()
-	}, nil
+func (q *Queue) dequeue(w *waiter, answer error) {
+	q.waiters.Remove(w.element)
+	q.wanted -= w.amount
+	w.element = nil
+	w.answer <- answer
 }
 
-// Visit is Class.Visit for an item of a batch. It first gives back the ticket's heavy slot, so that heavy decisions
-// do not wait for the visit. After one visit is shed, all are, so that the other items still have time.
-func (t *Ticket) Visit(ctx context.Context, c *Class) (leave func(), err error) {
-	if t.visitWasShed {
-		return nil, c.calls.shed()
-	}
-	t.releaseHeavySlot()
-	leave, err = c.Visit(ctx)
-	t.visitWasShed = IsShed(err)
-	return leave, err
+// isTooLate allows a call half as much time again as the recent calls took, because calls differ.
+func (q *Queue) isTooLate(w *waiter, wait time.Duration) bool {
+	return wait+q.hold.recent*3/2 >= time.Until(w.finishBy)
+}
+
+// expectedWait is how long a call that arrives now would wait for this amount.
+// It uses the lower estimate, because a call that is shed by mistake fails, and one that waits by mistake costs little.
+func (q *Queue) expectedWait(amount int) time.Duration {
+	turns := float64(q.wanted+amount) / float64(q.limit)
+	return time.Duration(turns * float64(min(q.hold.recent, q.hold.mean)))
+}
+
+// shed tells the caller to come back when about half of the queue has run, so that the queue does not go empty.
+// The time is random, so that callers who are shed together do not come back together.
+func (q *Queue) shed() error {
+	const minDelay, maxDelay = 100 * time.Millisecond, 2 * time.Second
+	q.Shed.Add(1)
+	delay := min(max(q.expectedWait(0)/2, minDelay), maxDelay)
+	overloaded := q.overloaded
+	overloaded.RetryAfter = (delay/2 + rand.N(delay)).Round(time.Millisecond) //nolint:gosec // jitter is no secret
+	return &overloaded
 }

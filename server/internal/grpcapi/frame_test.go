@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -88,7 +89,7 @@ func start(
 		MaxValues: 100, BatchLimits: batch.Limits{Requests: 10, ReplyBytes: 1 << 20},
 	})
 	classes := admission.New(admission.Limits{
-		InFlight: 8, InFlightBytes: maxRequestBytes, Plans: 1, Streams: 1, HeavySlots: 1, MaxWait: time.Hour,
+		InFlight: 8, InFlightBytes: maxRequestBytes, Plans: 1, Streams: 1, HeavySlots: 1,
 	})
 	policy := pipeline.Policy{Class: classes.Decisions, Timeout: timeout, MaxBytes: maxRequestBytes, MaxBytesFlag: "size"}
 	p.AddDecisions(service.New(), policy, classes.Schedules)
@@ -106,7 +107,7 @@ func start(
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	go func() { _ = server.Serve(listener) }()
+	go func() { _ = server.Serve(Listener{listener}) }()
 	t.Cleanup(server.Stop)
 
 	client, err := grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()),
@@ -152,9 +153,16 @@ func TestLimitsApplyToTheDecompressedRequest(t *testing.T) {
 		many := &umpirev1.UpdateConditionsRequest{Remove: make([]string, 101)}
 		wantRefusal(t, f.call(t, many), codes.ResourceExhausted, "LIMIT_EXCEEDED", "max-values")
 
-		must(t, f.classes.Decisions.NewTicket().ReserveBytes(t.Context(), maxRequestBytes/2))
-		must(t, f.call(t, request(maxRequestBytes/8)))
-		wantRefusal(t, f.call(t, request(maxRequestBytes/2)), codes.ResourceExhausted, "OVERLOADED", "max-in-flight-bytes")
+		holder := f.classes.Decisions.NewTicket()
+		must(t, holder.ReserveBytes(t.Context(), maxRequestBytes/2))
+		must(t, f.call(t, request(10)))
+		waiting := make(chan error)
+		go func() { waiting <- f.call(t, request(maxRequestBytes/2)) }()
+		for !slices.ContainsFunc(f.classes.Queues, func(q *admission.Queue) bool { return q.Waiting() > 0 }) {
+			time.Sleep(time.Millisecond)
+		}
+		holder.Release()
+		must(t, <-waiting)
 	})
 }
 

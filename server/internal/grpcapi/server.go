@@ -6,10 +6,12 @@ import (
 	"crypto/tls"
 	"path"
 	"runtime"
+	"strconv"
 	"strings"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/encoding"
 	protocodec "google.golang.org/grpc/encoding/proto"
@@ -89,13 +91,13 @@ func (o Options) newCallContext(ctx context.Context, info *tap.Info) (context.Co
 		return ctx, nil
 	}
 	if m.ClientStreams {
-		ctx, abort := context.WithCancel(ctx)
+		ctx, abort := context.WithCancel(context.WithValue(ctx, callerKey{}, ctx))
 		return context.WithValue(ctx, abortKey{}, abort), nil
 	}
 	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) <= m.Timeout {
 		return ctx, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, m.Timeout)
+	ctx, cancel := context.WithTimeout(context.WithValue(ctx, callerKey{}, ctx), m.Timeout)
 	_ = cancel // gRPC cancels the parent when the call ends
 	return ctx, nil
 }
@@ -122,13 +124,23 @@ func serve(p *pipeline.Pipeline, m *pipeline.Method, stream grpc.ServerStream) e
 	if response.ID != "" {
 		stream.SetTrailer(metadata.MD{pipeline.IDHeader: {response.ID}})
 	}
-	switch {
-	case response.Err != nil || m.ServerStreams:
-		return response.Err
-	case response.EncodedReply != nil:
-		return stream.SendMsg(encodedMessage(response.EncodedReply))
+	if response.Err != nil {
+		setPushback(stream, refusal.From(response.Err))
 	}
-	return stream.SendMsg(response.Reply)
+	return response.Err
+}
+
+// setPushback tells gRPC's clients when to retry a call that was shed. A negative time tells them
+// not to retry a request that is over a limit, which has the same code.
+func setPushback(stream grpc.ServerStream, refused *refusal.Error) {
+	if refused.Code != codes.ResourceExhausted {
+		return
+	}
+	pushback := "-1"
+	if refused.Reason == refusal.ReasonOverloaded {
+		pushback = strconv.FormatInt(refused.RetryAfter.Milliseconds(), 10)
+	}
+	stream.SetTrailer(metadata.MD{"grpc-retry-pushback-ms": {pushback}})
 }
 
 // authorizeReflection requires a known caller for any stream outside the pipeline, except health.

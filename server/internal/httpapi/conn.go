@@ -3,13 +3,16 @@ package httpapi
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"math"
 	"net/http"
 	"net/url"
+	"os"
 	"slices"
+	"strconv"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -24,12 +27,17 @@ import (
 	"github.com/umpire/umpire/server/internal/pipeline"
 )
 
+var errStoppedReading = status.Error(codes.Canceled, "the caller has stopped reading")
+
 // conn implements pipeline.Conn.
 type conn struct {
 	w http.ResponseWriter
 	r *http.Request
 	// isStreaming says that a message has been sent, and so the HTTP status cannot change.
 	isStreaming bool
+	// hasReplied says the same of a single reply.
+	hasReplied bool
+	wasShed    bool
 }
 
 func (*conn) Transport() string { return pipeline.REST }
@@ -86,6 +94,31 @@ func decodeQuery(query string, into proto.Message) error {
 	return err
 }
 
+func (*conn) Encode(m proto.Message) ([]byte, error) { return wire.EncodeJSON(m) }
+
+func (c *conn) Reply(reply pipeline.Reply) error {
+	if err := http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(reply.Timeout)); err != nil {
+		return errStoppedReading
+	}
+	c.hasReplied = true
+	c.setID(reply.ID)
+	c.w.Header().Set("Content-Type", "application/json")
+	c.w.Header().Set("Content-Length", strconv.Itoa(len(reply.Data)))
+	switch _, err := c.w.Write(reply.Data); {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return pipeline.ErrReplyNotRead
+	case err != nil:
+		return errStoppedReading
+	}
+	return nil
+}
+
+func (c *conn) setID(id string) {
+	if id != "" {
+		c.w.Header().Set(pipeline.IDHeader, id)
+	}
+}
+
 func (c *conn) Send(m proto.Message) error { return c.sendLine("result", m) }
 
 // sendLine writes one line of a stream in the gateway's form, where the key is "result" or "error".
@@ -108,7 +141,7 @@ func (c *conn) sendLine(key string, m proto.Message) error {
 	}
 	_, err = fmt.Fprintf(c.w, "{%q:%s}\n", key, text)
 	if err != nil || control.Flush() != nil {
-		return status.Error(codes.Canceled, "the caller has stopped reading")
+		return errStoppedReading
 	}
 	return nil
 }

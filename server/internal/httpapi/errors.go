@@ -2,6 +2,8 @@ package httpapi
 
 import (
 	"context"
+	"errors"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -24,7 +26,7 @@ func writeError(w http.ResponseWriter, err error) {
 	case refused.Code == codes.Unauthenticated:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	case refused.Reason == refusal.ReasonOverloaded:
-		w.Header().Set("Retry-After", "1")
+		w.Header().Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(refused.RetryAfter.Seconds())))))
 	}
 	writeStatus(w, httpStatus, err)
 }
@@ -40,7 +42,9 @@ func writeStatus(w http.ResponseWriter, httpStatus int, err error) {
 func writeGatewayError(
 	_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error,
 ) {
-	writeError(w, err)
+	if !errors.Is(err, errReplied) {
+		writeError(w, err)
+	}
 }
 
 func writeRoutingError(

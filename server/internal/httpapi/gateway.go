@@ -6,31 +6,29 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/proto/umpire/v1/gateway"
+	"github.com/umpire/umpire/server/internal/admission"
 	"github.com/umpire/umpire/server/internal/pipeline"
 )
 
 // newGateway serves the routes that are generated from routes.yaml.
-// grpc-gateway matches the route, reads the path's parameters, calls the pipeline, and writes the reply.
+// grpc-gateway matches the route, reads the path's parameters, and calls the pipeline, which writes the reply.
 func newGateway(ctx context.Context, p *pipeline.Pipeline) (http.Handler, error) {
-	marshaler := &runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true}}
 	mux := runtime.NewServeMux(
-		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
 		runtime.WithErrorHandler(writeGatewayError),
 		runtime.WithRoutingErrorHandler(writeRoutingError),
 		runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithDisablePathLengthFallback(),
 		runtime.WithDisableHTTPMethodOverride(),
-		runtime.WithWriteContentLength(),
 	)
 	client := inProcessClient{p}
 	return deferDecoding(mux), errors.Join(
@@ -47,7 +45,8 @@ type connKey struct{}
 // The gateway would read them before the call is authorized and admitted, and its errors do not name the bad fields.
 func deferDecoding(mux *runtime.ServeMux) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		routed := r.WithContext(context.WithValue(r.Context(), connKey{}, &conn{w: w, r: r}))
+		c := &conn{w: w, r: r}
+		routed := r.WithContext(context.WithValue(r.Context(), connKey{}, c))
 		routed.Body = http.NoBody
 		routed.Form = url.Values{}
 		routed.PostForm = url.Values{}
@@ -55,12 +54,18 @@ func deferDecoding(mux *runtime.ServeMux) http.HandlerFunc {
 		_ = control.EnableFullDuplex() // HTTP/2 is always full duplex
 		mux.ServeHTTP(w, routed)
 		if r.ContentLength != 0 && r.ProtoMajor == 1 && control.Flush() == nil {
+			if c.wasShed {
+				// It may have waited until just before its read deadline.
+				_ = control.SetReadDeadline(time.Now().Add(discardTimeout))
+			}
 			discardBody(r.Body)
 		}
 	}
 }
 
-// discardBody reads the rest of a refused request, within its read deadline.
+const discardTimeout = 10 * time.Second
+
+// discardBody reads the rest of a refused request.
 // Closing the connection with unread data would reset it, and the caller might lose the refusal.
 func discardBody(body io.Reader) {
 	const maxDiscardBytes = 64 << 20
@@ -72,28 +77,25 @@ func discardBody(body io.Reader) {
 // inProcessClient is a gRPC client connection that calls the pipeline. Dialling the gRPC port takes twice the CPU.
 type inProcessClient struct{ pipeline *pipeline.Pipeline }
 
-func (i inProcessClient) Invoke(ctx context.Context, fullName string, req, reply any, _ ...grpc.CallOption) error {
-	// deferDecoding and the generated code give all three their types.
+func (i inProcessClient) Invoke(ctx context.Context, fullName string, req, _ any, _ ...grpc.CallOption) error {
+	// deferDecoding and the generated code give both their types.
 	c, _ := ctx.Value(connKey{}).(*conn)
 	reqMessage, _ := req.(proto.Message)
-	replyMessage, _ := reply.(proto.Message)
 
 	method := i.pipeline.Methods[fullName]
 	ctx, cancel := context.WithTimeout(ctx, method.Timeout)
 	defer cancel()
 	response := i.pipeline.Serve(ctx, method, c, reqMessage)
-	if response.ID != "" {
-		c.w.Header().Set(pipeline.IDHeader, response.ID)
+	if c.hasReplied {
+		return errReplied
 	}
-	if response.Err != nil {
-		return response.Err
-	}
-	// A reply can be large, so its fields are shared and not copied.
-	for field, value := range response.Reply.ProtoReflect().Range {
-		replyMessage.ProtoReflect().Set(field, value)
-	}
-	return nil
+	c.setID(response.ID)
+	c.wasShed = admission.IsShed(response.Err)
+	return response.Err
 }
+
+// errReplied keeps the gateway from writing a reply of its own.
+var errReplied = errors.New("the reply has been written")
 
 func (inProcessClient) NewStream(
 	context.Context, *grpc.StreamDesc, string, ...grpc.CallOption,

@@ -42,7 +42,7 @@ func New() *Metrics {
 		"kind", "outcome")
 	m.warnings = m.counterVec("umpire_warnings_total", "Warnings given, by kind of decision and code.", "kind", "code")
 	m.duration = m.factory.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "umpire_request_duration_seconds", Help: "Time from a call's arrival to its answer.",
+		Name: "umpire_request_duration_seconds", Help: "Time from a call's arrival until its answer is sent.",
 		Buckets: []float64{.00005, .0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, 1, 5, 30},
 	}, []string{"method"})
 	return m
@@ -59,12 +59,19 @@ func (m *Metrics) WatchQueues(queues []*history.Queue) {
 	}
 }
 
-// WatchQuotas reports on admission.
-func (m *Metrics) WatchQuotas(quotas []*admission.Quota) {
-	for _, q := range quotas {
+// WatchAdmission reports on the queues that calls wait in.
+func (m *Metrics) WatchAdmission(queues []*admission.Queue) {
+	for _, q := range queues {
 		labels := prometheus.Labels{"class": q.Name}
-		m.gauge("umpire_in_flight", "Calls in flight. For the class bytes, the size of large requests.", labels, q.Used.Load)
+		m.gauge("umpire_in_flight", "Calls in flight. For the classes of bytes, the size of requests or replies.", labels,
+			func() int64 { return int64(q.Used()) })
+		m.gauge("umpire_queue_length", "Calls that wait.", labels, func() int64 { return int64(q.Waiting()) })
 		m.counter("umpire_shed_total", "Calls shed under overload.", labels, q.Shed.Load)
+		wait := m.factory.NewHistogram(prometheus.HistogramOpts{
+			Name: "umpire_queue_wait_seconds", Help: "Time in the queue, of the calls that had to wait.",
+			ConstLabels: labels, Buckets: []float64{.001, .01, .1, .25, .5, 1, 2.5, 5, 10, 60},
+		})
+		q.OnWait = func(waited time.Duration) { wait.Observe(waited.Seconds()) }
 	}
 }
 

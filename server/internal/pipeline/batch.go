@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -16,7 +17,7 @@ func (p *Pipeline) AddBatches(policy Policy, streams *admission.Class) {
 	p.Add(&Method{
 		FullName:   umpirev1.DecisionService_BatchDecide_FullMethodName,
 		NewRequest: newMessage[*umpirev1.BatchDecideRequest],
-		serve:      chain{p.receive}.then(p.answerBatch),
+		serve:      chain{sendReply, p.receive, awaitSlot}.then(p.answerBatch),
 	}, policy)
 
 	streamPolicy := policy
@@ -26,28 +27,34 @@ func (p *Pipeline) AddBatches(policy Policy, streams *admission.Class) {
 		ServerStreams: true,
 		ClientStreams: true,
 		NewRequest:    newMessage[*umpirev1.StreamDecideRequest],
-		serve:         chain{forEachMessage, p.receive, p.finishDespiteDrain}.then(p.answerStreamBatch(policy.Class)),
+		serve: chain{
+			forEachMessage(policy.Class), sendReply, p.receive, p.finishDespiteDrain,
+		}.then(p.answerStreamBatch(policy.Class)),
 	}, streamPolicy)
 }
 
 func (p *Pipeline) answerBatch(ctx context.Context, c call) result {
 	results, err := p.runBatch(ctx, c, p.batchItem)
-	return c.answer(&umpirev1.BatchDecideResponse{Results: results}, err)
+	return c.answer(&umpirev1.BatchDecideResponse{Results: results}, cmp.Or(err, ctx.Err()))
 }
 
-// forEachMessage runs the later stages once for each request of a stream, and sends each reply.
-func forEachMessage(next handler) handler {
-	return func(ctx context.Context, c call) result {
-		for {
-			r := next(ctx, c)
-			if errors.Is(r.Err, errNoRequest) {
-				return c.answer(nil, nil)
-			}
-			if r.Err != nil {
-				return r
-			}
-			if err := c.conn.Send(r.Reply); err != nil {
-				return c.fail(err)
+// forEachMessage runs the later stages once for each request of a stream, with a ticket of this class.
+func forEachMessage(class *admission.Class) func(handler) handler {
+	return func(next handler) handler {
+		serveMessage := func(ctx context.Context, c call) result {
+			c.ticket = class.NewTicket()
+			defer c.ticket.Release()
+			return next(ctx, c)
+		}
+		return func(ctx context.Context, c call) result {
+			for {
+				r := serveMessage(ctx, c)
+				if errors.Is(r.Err, errNoRequest) {
+					return c.answer(nil, nil)
+				}
+				if r.Err != nil {
+					return r
+				}
 			}
 		}
 	}
@@ -75,11 +82,15 @@ func (p *Pipeline) answerStreamBatch(decisions *admission.Class) handler {
 		if err := p.reauthorize(ctx, c); err != nil {
 			return c.fail(err)
 		}
-		serveItem := p.batchItem
-		if shed := decisions.Enter(); shed != nil {
-			serveItem = func(_ context.Context, item call) result { return item.fail(shed) }
+		var err error
+		if c.request.isLarge() {
+			err = c.ticket.AwaitSlot(ctx, decisions)
 		} else {
-			defer decisions.Leave()
+			err = c.ticket.Enter(ctx)
+		}
+		serveItem := p.batchItem
+		if shed := err; shed != nil {
+			serveItem = func(_ context.Context, item call) result { return item.fail(shed) }
 		}
 		results, err := p.runBatch(ctx, c, serveItem)
 		return c.answer(&umpirev1.StreamDecideResponse{Results: results}, err)
@@ -106,6 +117,6 @@ func (p *Pipeline) runBatch(ctx context.Context, whole call, serveItem handler) 
 		c.start = time.Now()
 		c.request = request{data: item.Data, message: item.Kind.NewRequest()}
 		r := serveItem(ctx, c)
-		return batch.Outcome{Kind: item.Kind, Reply: r.Reply, Err: r.Err, ID: r.ID}
+		return batch.Outcome{Kind: item.Kind, Reply: r.reply, Err: r.Err, ID: r.ID}
 	})
 }

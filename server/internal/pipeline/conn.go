@@ -3,7 +3,10 @@ package pipeline
 import (
 	"context"
 	"io"
+	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/server/internal/auth"
@@ -24,6 +27,18 @@ const MaxHeaderBytes = 32 << 10
 // UnknownSize is the size of a request that is chunked or compressed.
 const UnknownSize = -1
 
+// Reply is the answer to one request.
+type Reply struct {
+	Data []byte
+	// ID is Response.ID.
+	ID string
+	// Timeout is how long the caller may take to read it.
+	Timeout time.Duration
+}
+
+// ErrReplyNotRead ends a call whose caller has not read its reply within the timeout.
+var ErrReplyNotRead = status.Error(codes.DeadlineExceeded, "the caller did not read the reply in time")
+
 // Conn is one call's connection to its caller. Each transport implements it.
 type Conn interface {
 	// Transport is GRPC or REST.
@@ -35,7 +50,11 @@ type Conn interface {
 	Receive(context.Context) (body io.ReadCloser, size int, err error)
 	// Decode reads the bytes of one request, or of one item of a batch.
 	Decode(data []byte, into proto.Message) error
-	// Send sends one message of a stream.
+	// Encode makes the bytes for Reply.
+	Encode(proto.Message) ([]byte, error)
+	// Reply answers one request. If the reply is large, it returns only when the transport no longer holds it.
+	Reply(Reply) error
+	// Send sends one message of a stream of replies only.
 	Send(proto.Message) error
 	// Abort ends any wait for the bytes of a stream of requests. Another goroutine may call it.
 	Abort()

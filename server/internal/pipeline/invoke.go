@@ -10,18 +10,26 @@ import (
 	"github.com/umpire/umpire/internal/refusal"
 )
 
-// decode decodes the request. A decision whose reply may be large then waits for a heavy slot,
-// unless it holds a slot of its own class.
+// decode decodes the request. A decision whose reply may be large then waits for a slot, unless it has one.
 func decode(next handler) handler {
 	return func(ctx context.Context, c call) result {
-		c.request.decodeErr = c.conn.Decode(c.request.data, c.request.message)
-		c.request.isDecoded = true
+		req := &c.request
+		req.decodeErr = c.conn.Decode(req.data, req.message)
 		kind := c.method.kind
-		if kind != nil && !c.method.Class.HasQueue() && kind.IsExpensive(c.request.message, len(c.request.data)) {
-			if err := c.ticket.AwaitHeavySlot(ctx); err != nil {
+		if kind != nil && !c.ticket.HasSlot() && kind.IsExpensive(req.message, len(req.data)) {
+			// A request waits as bytes, which take much less memory.
+			mustWait := c.method.Class.IsBusy()
+			if mustWait {
+				proto.Reset(req.message)
+			}
+			if err := c.ticket.AwaitSlot(ctx, c.method.Class); err != nil {
 				return c.fail(err)
 			}
+			if mustWait {
+				req.decodeErr = c.conn.Decode(req.data, req.message)
+			}
 		}
+		req.isDecoded = true
 		return next(ctx, c)
 	}
 }
@@ -61,6 +69,9 @@ func (p *Pipeline) invoke(ctx context.Context, c call) result {
 	reply, err := c.method.Handle(ctx, c.request.message, send)
 	if decodeErr != nil {
 		err = refusal.Join(decodeErr, err)
+	}
+	if err == nil && !c.method.ServerStreams {
+		err = ctx.Err() // nobody waits for this reply
 	}
 	return c.answer(reply, err)
 }

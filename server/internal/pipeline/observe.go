@@ -101,6 +101,9 @@ func (p *Pipeline) logCall(r *result, code codes.Code, elapsed time.Duration) {
 		zap.Duration("duration", elapsed),
 		zap.String("caller", prose.Clip(r.call.caller)),
 	}
+	if ticket := r.call.ticket; ticket != nil && ticket.Waited > 0 {
+		fields = append(fields, zap.Duration("waited", ticket.Waited))
+	}
 	if r.ID != "" {
 		fields = append(fields, zap.String("id", r.ID))
 	}
@@ -119,7 +122,7 @@ func countDecision(next handler) handler {
 	return func(ctx context.Context, c call) result {
 		r := next(ctx, c)
 		if c.method.kind != nil && r.call.request.isDecoded && !admission.IsShed(r.Err) {
-			reply, _ := r.Reply.(decision.Reply)
+			reply, _ := r.reply.(decision.Reply)
 			c.method.decisions.Count(reply)
 		}
 		return r
@@ -136,13 +139,13 @@ func (p *Pipeline) record(next handler) handler {
 		req := r.call.request
 		finished := history.Call{
 			Kind: c.method.RecordAs, Caller: c.caller, Start: c.start, End: time.Now(),
-			Request: req.message, Incomplete: !req.isDecoded || req.decodeErr != nil, Reply: r.Reply, Err: r.Err,
+			Request: req.message, Incomplete: !req.isDecoded || req.decodeErr != nil, Reply: r.reply, Err: r.Err,
 		}
 		if c.conn.Transport() == GRPC {
 			finished.EncodedRequest = req.data
 		}
 		r.ID = p.Recorder.Record(&finished)
-		r.EncodedReply = finished.EncodedReply
+		r.encodedReply = finished.EncodedReply
 		return r
 	}
 }

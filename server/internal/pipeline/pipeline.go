@@ -51,9 +51,11 @@ func New(options Options) *Pipeline {
 	p := &Pipeline{Options: options, Methods: map[string]*Method{}}
 	// The first recoverPanic covers the stages. The last one lets history record a request whose handler panics.
 	p.entry = chain{p.trace, p.observe, p.recoverPanic, p.authorize, admit, p.endOnDrain}.then(serveMethod)
-	p.single = chain{countDecision, p.record, p.receive, awaitSlot, decode, defaultNow, p.recoverPanic}.then(p.invoke)
+	p.single = chain{
+		sendReply, countDecision, p.record, p.receive, awaitSlot, decode, defaultNow, p.recoverPanic,
+	}.then(p.invoke)
 	p.batchItem = chain{
-		p.recoverPanic, countDecision, p.record, awaitItemSlot, decode, defaultNow, p.recoverPanic,
+		p.recoverPanic, releaseScheduleSlot, countDecision, p.record, awaitSlot, decode, defaultNow, p.recoverPanic,
 	}.then(p.invoke)
 	return p
 }
@@ -63,13 +65,9 @@ func (p *Pipeline) Serve(ctx context.Context, method *Method, conn Conn, req pro
 	return p.entry(ctx, call{method: method, conn: conn, start: time.Now(), request: request{message: req}}).Response
 }
 
-// Response is what a transport sends to the caller.
+// Response is how a call ended. Unless Err is set, the reply has been sent.
 type Response struct {
-	// Reply is nil if Err is set, and at the end of a stream.
-	Reply proto.Message
-	Err   error
-	// EncodedReply is Reply in binary form, if history has already encoded it.
-	EncodedReply []byte
+	Err error
 	// ID is the id of the call's history record, or "".
 	ID string
 }
@@ -81,7 +79,7 @@ type call struct {
 	start  time.Time
 	// caller is set by authorize.
 	caller string
-	// ticket is set by receive. The items of a batch share the batch's ticket.
+	// ticket is set by admit, and for each request of a stream. The items of a batch share the batch's ticket.
 	ticket  *admission.Ticket
 	request request
 }
@@ -99,16 +97,20 @@ type request struct {
 // result is the output of a stage.
 type result struct {
 	Response
-	call call
+	// reply is nil if Err is set, at the end of a stream, and after it is sent.
+	reply proto.Message
+	// encodedReply is reply in binary form, if history has already encoded it.
+	encodedReply []byte
+	call         call
 }
 
-func (c call) fail(err error) result { return result{Response{Err: err}, c} }
+func (c call) fail(err error) result { return result{Response: Response{Err: err}, call: c} }
 
 func (c call) answer(reply proto.Message, err error) result {
 	if err != nil {
 		return c.fail(err)
 	}
-	return result{Response{Reply: reply}, c}
+	return result{reply: reply, call: c}
 }
 
 type handler func(context.Context, call) result

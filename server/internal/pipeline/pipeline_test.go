@@ -38,6 +38,7 @@ type fakeConn struct {
 	isSizeUnknown bool
 	// body is the request that was received last.
 	body *strings.Reader
+	// sent is the replies that were encoded.
 	sent []proto.Message
 }
 
@@ -48,9 +49,12 @@ func (*fakeConn) Abort()                        {}
 
 func (*fakeConn) Decode(data []byte, into proto.Message) error { return wire.DecodeJSON(data, into) }
 
-func (c *fakeConn) Send(m proto.Message) error {
+func (*fakeConn) Send(proto.Message) error   { return nil }
+func (*fakeConn) Reply(pipeline.Reply) error { return nil }
+
+func (c *fakeConn) Encode(m proto.Message) ([]byte, error) {
 	c.sent = append(c.sent, m)
-	return nil
+	return wire.EncodeJSON(m)
 }
 
 func (c *fakeConn) Receive(context.Context) (io.ReadCloser, int, error) {
@@ -81,7 +85,7 @@ func newFixture(t *testing.T) *fixture {
 		MaxValues: 20, BatchLimits: batch.Limits{Requests: 10, ReplyBytes: 1 << 20},
 	})
 	classes := admission.New(admission.Limits{
-		InFlight: 1, InFlightBytes: maxBytes, Streams: 1, Schedules: 1, HeavySlots: 1, MaxWait: time.Hour,
+		InFlight: 1, InFlightBytes: maxBytes, Streams: 1, Schedules: 1, HeavySlots: 1,
 	})
 	policy := pipeline.Policy{
 		Permission: auth.Decide, Class: classes.Decisions, Timeout: time.Hour, MaxBytes: maxBytes, MaxBytesFlag: "size",
@@ -97,19 +101,27 @@ func (f *fixture) serve(fullName string, conn *fakeConn) pipeline.Response {
 }
 
 func (f *fixture) used(quota string) int {
-	for _, q := range f.classes.Quotas {
+	for _, q := range f.classes.Queues {
 		if q.Name == quota {
-			return int(q.Used.Load())
+			return q.Used()
 		}
 	}
 	panic("no quota " + quota)
 }
 
+// fill takes the place of the one decision, and every place in its queue.
+func (f *fixture) fill(t *testing.T) {
+	for range 1 + admission.WaitingFactor {
+		go func() { _ = f.classes.Decisions.NewTicket().Enter(t.Context()) }()
+	}
+	for f.classes.Queues[0].Waiting() < admission.WaitingFactor {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 func TestARefusedCallIsNeitherReadNorRecorded(t *testing.T) {
 	f := newFixture(t)
-	if err := f.classes.Decisions.Enter(); err != nil {
-		t.Fatal(err)
-	}
+	f.fill(t)
 	// A caller is authorized before it is admitted.
 	for guard, want := range map[*auth.Guard]codes.Code{nil: codes.ResourceExhausted, {}: codes.Unauthenticated} {
 		f.Guard = guard
@@ -185,7 +197,7 @@ func TestAPanicFailsOneItemOfABatchAndIsRecorded(t *testing.T) {
 	}
 	conn := &fakeConn{requests: []string{`{"requests": [{"split": {}}, {"conditions": {}}]}`}}
 	got := f.serve(umpirev1.DecisionService_BatchDecide_FullMethodName, conn)
-	reply, _ := got.Reply.(*umpirev1.BatchDecideResponse)
+	reply, _ := conn.sent[0].(*umpirev1.BatchDecideResponse)
 	results := reply.GetResults()
 	if len(results) != 2 || results[0].GetError().GetCode() != int32(codes.Internal) ||
 		results[0].GetDecisionId() == "" || results[1].GetConditions() == nil {
@@ -195,9 +207,7 @@ func TestAPanicFailsOneItemOfABatchAndIsRecorded(t *testing.T) {
 
 func TestOverloadShedsAStreamsItemsAndKeepsTheStream(t *testing.T) {
 	f := newFixture(t)
-	if err := f.classes.Decisions.Enter(); err != nil {
-		t.Fatal(err)
-	}
+	f.fill(t)
 	const request = `{"requests": [{"conditions": {}}]}`
 	conn := &fakeConn{requests: []string{request, request}}
 	if got := f.serve(umpirev1.DecisionService_StreamDecide_FullMethodName, conn); got.Err != nil || len(conn.sent) != 2 {
@@ -241,7 +251,7 @@ func TestARequestIsReadWithinItsLimitAndItsReservation(t *testing.T) {
 		reserved = f.used("bytes")
 		return &umpirev1.SplitReplicasResponse{}, nil
 	}
-	const small = admission.SmallRequestBytes
+	const small = admission.SmallBytes
 	rapid.Check(t, func(t *rapid.T) {
 		near := rapid.SampledFrom([]int{4, small, 2 * small, 3 * small, maxBytes, 3 * maxBytes}).Draw(t, "near")
 		size := near + rapid.IntRange(-2, 2).Draw(t, "offset")
@@ -260,7 +270,7 @@ func TestARequestIsReadWithinItsLimitAndItsReservation(t *testing.T) {
 		case size <= small:
 			ok = err == nil && reserved == 0
 		default:
-			ok = err == nil && size <= reserved && reserved < 2*size
+			ok = err == nil && reserved == size
 		}
 		if !ok || f.used("bytes") != 0 {
 			t.Fatalf("read %d of %d bytes, reserved %d, kept %d: %v", read, size, reserved, f.used("bytes"), err)

@@ -57,13 +57,14 @@ func userAgentName(agent string) string {
 	return agent
 }
 
-// admit sheds a call if too many calls of its class are in flight.
+// admit holds a call until its class has room, before its request is read.
 func admit(next handler) handler {
 	return func(ctx context.Context, c call) result {
-		if err := c.method.Class.Enter(); err != nil {
+		c.ticket = c.method.Class.NewTicket()
+		defer c.ticket.Release()
+		if err := c.ticket.Enter(ctx); err != nil {
 			return c.fail(err)
 		}
-		defer c.method.Class.Leave()
 		return next(ctx, c)
 	}
 }

@@ -20,11 +20,8 @@ import (
 var errNoRequest = status.Error(codes.InvalidArgument, "the call ended before its request did")
 
 // receive reads a request's bytes, within the limits on its size and its number of values.
-// A large request then waits for a heavy slot, because decoding it takes many times its size.
 func (p *Pipeline) receive(next handler) handler {
 	return func(ctx context.Context, c call) result {
-		c.ticket = c.method.Class.NewTicket()
-		defer c.ticket.Release()
 		data, err := readRequest(ctx, c)
 		if err != nil {
 			return c.fail(err)
@@ -32,50 +29,60 @@ func (p *Pipeline) receive(next handler) handler {
 		if p.hasTooManyValues(c, data) {
 			return c.fail(refusal.Limit("max-values", int64(p.MaxValues), "the request holds too many values"))
 		}
-		if len(data) > admission.SmallRequestBytes {
-			if err := c.ticket.AwaitHeavySlot(ctx); err != nil {
-				return c.fail(err)
-			}
-		}
 		c.request.data = data
 		return next(ctx, c)
 	}
 }
 
-// readRequest reserves bytes before it reads them. If the size is unknown,
-// it starts with the size of a small request, and doubles that until the request ends.
+// readRequest reserves bytes before it reads them. A request of unknown size is first read as a small one.
+// If it is longer, it reserves the limit until it has been read.
 func readRequest(ctx context.Context, c call) ([]byte, error) {
 	body, size, err := c.conn.Receive(ctx)
 	if err != nil {
 		return nil, readError(err)
 	}
 	defer body.Close()
-	if c.method.ClientStreams {
-		// A stream may be idle between messages, but not within one, when it holds quota.
-		timer := time.AfterFunc(c.method.Timeout, c.conn.Abort)
-		defer timer.Stop()
-	}
 	limit := c.method.MaxBytes
 	if size == UnknownSize {
-		size = min(admission.SmallRequestBytes, limit)
+		size = min(admission.SmallBytes, limit)
 	}
 	var data bytes.Buffer
-	for size <= limit {
-		if err := c.ticket.ReserveBytes(ctx, size); err != nil {
+	for reserve := size; size <= limit; reserve = limit {
+		if err := reserveBytes(ctx, c, reserve); err != nil {
 			return nil, err
 		}
 		// One more byte shows whether the request is longer.
-		wanted := size + 1 - data.Len()
-		data.Grow(wanted + bytes.MinRead)
-		if _, err := data.ReadFrom(io.LimitReader(body, int64(wanted))); err != nil {
+		if err := readBytes(c, &data, body, size+1-data.Len()); err != nil {
 			return nil, readError(err)
 		}
 		if data.Len() <= size {
+			c.ticket.TrimBytes(data.Len())
 			return data.Bytes(), nil
 		}
 		size = max(data.Len(), min(2*size, limit))
 	}
 	return nil, refusal.TooLarge(c.method.MaxBytesFlag, int64(limit))
+}
+
+func reserveBytes(ctx context.Context, c call, size int) error {
+	if c.method.ClientStreams && size > admission.SmallBytes {
+		// A stream has no deadline of its own.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, c.method.Timeout)
+		defer cancel()
+	}
+	return c.ticket.ReserveBytes(ctx, size)
+}
+
+func readBytes(c call, into *bytes.Buffer, body io.Reader, count int) error {
+	if c.method.ClientStreams {
+		// A stream may be idle between messages, but not within one, when it holds quota.
+		timer := time.AfterFunc(c.method.Timeout, c.conn.Abort)
+		defer timer.Stop()
+	}
+	into.Grow(count + bytes.MinRead)
+	_, err := into.ReadFrom(io.LimitReader(body, int64(count)))
+	return err
 }
 
 func readError(err error) error {

@@ -6,34 +6,27 @@ import (
 	"github.com/umpire/umpire/server/internal/admission"
 )
 
-// awaitSlot holds a call until its class lets it run. The request is not decoded yet, so waiting takes little memory.
+// awaitSlot holds a large request or a schedule until it may run.
+// The request is not decoded yet, because decoding takes many times its size.
 func awaitSlot(next handler) handler {
 	return func(ctx context.Context, c call) result {
-		if class := c.method.Class; class.HasQueue() {
-			if err := class.AwaitSlot(ctx); err != nil {
+		if c.method.Class.IsAlwaysHeavy || c.request.isLarge() {
+			if err := c.ticket.AwaitSlot(ctx, c.method.Class); err != nil {
 				return c.fail(err)
 			}
-			defer class.ReleaseSlot()
 		}
 		return next(ctx, c)
 	}
 }
 
-// awaitItemSlot makes an item of a batch wait for the same slot as a single call.
-func awaitItemSlot(next handler) handler {
+// releaseScheduleSlot keeps the later items of a batch from delaying other schedules.
+func releaseScheduleSlot(next handler) handler {
 	return func(ctx context.Context, c call) result {
-		if c.method.Class.HasQueue() {
-			leave, err := c.ticket.Visit(ctx, c.method.Class)
-			if err != nil {
-				return c.fail(err)
-			}
-			defer leave()
-		} else if len(c.request.data) > admission.SmallRequestBytes {
-			// The batch has a heavy slot already, unless an earlier item gave it back.
-			if err := c.ticket.AwaitHeavySlot(ctx); err != nil {
-				return c.fail(err)
-			}
+		if c.method.Class.IsAlwaysHeavy {
+			defer c.ticket.ReleaseSlot()
 		}
 		return next(ctx, c)
 	}
 }
+
+func (r request) isLarge() bool { return len(r.data) > admission.SmallBytes }
