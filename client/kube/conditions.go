@@ -13,17 +13,31 @@ import (
 
 // SetConditions sets conditions in the object's list, and reports whether the list changed.
 // A condition with no ObservedGeneration gets the object's generation. If only its message
-// is new, nothing changes.
+// is new, nothing changes; see SetConditionsAndMessages.
 func (a *Adapter) SetConditions(
 	ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, set ...metav1.Condition,
 ) (changed bool, err error) {
+	return a.updateConditions(ctx, object, list, newSetRequest(object, set))
+}
+
+// SetConditionsAndMessages is like SetConditions, but a new message alone is also a change,
+// as it is for meta.SetStatusCondition.
+func (a *Adapter) SetConditionsAndMessages(
+	ctx context.Context, object ctrlclient.Object, list *[]metav1.Condition, set ...metav1.Condition,
+) (changed bool, err error) {
+	req := newSetRequest(object, set)
+	req.UpdateMessage = true
+	return a.updateConditions(ctx, object, list, req)
+}
+
+func newSetRequest(object ctrlclient.Object, set []metav1.Condition) *umpirev1.UpdateConditionsRequest {
 	req := &umpirev1.UpdateConditionsRequest{Set: conditionsToProto(set)}
 	for _, c := range req.GetSet() {
 		if c.GetObservedGeneration() == 0 {
 			c.ObservedGeneration = object.GetGeneration()
 		}
 	}
-	return a.updateConditions(ctx, object, list, req)
+	return req
 }
 
 // RemoveConditions removes the conditions of some types from the object's list

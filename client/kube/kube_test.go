@@ -119,6 +119,17 @@ func TestConditionsEqualWhatIsReadBack(t *testing.T) {
 	equal(t, stored, set)
 }
 
+func TestANewMessageIsAChangeOnlyIfAsked(t *testing.T) {
+	list := []metav1.Condition{{Type: "Ready", Status: "True", Message: "old"}}
+	next := metav1.Condition{Type: "Ready", Status: "True", Message: "new"}
+	object := &corev1.ConfigMap{}
+	equal(t, must(adapter().SetConditions(ctx, object, &list, next)), false)
+	equal(t, list[0].Message, "old")
+	equal(t, must(adapter().SetConditionsAndMessages(ctx, object, &list, next)), true)
+	equal(t, list, []metav1.Condition{next})
+	equal(t, must(adapter().SetConditionsAndMessages(ctx, object, &list, next)), false)
+}
+
 func TestSplitKeepsTheSurplusThatSurvivesALoss(t *testing.T) {
 	req := &umpirev1.SplitReplicasRequest{
 		Replicas: new(int32(4)),

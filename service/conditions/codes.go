@@ -12,6 +12,8 @@ const (
 	codeNewReason notes.Code = "NEW_REASON"
 	// codeNewGeneration means that the condition is updated in place, because its `observedGeneration` is newer.
 	codeNewGeneration notes.Code = "NEW_GENERATION"
+	// codeNewMessage means that the condition is updated in place, because its message is new and `updateMessage` is set.
+	codeNewMessage notes.Code = "NEW_MESSAGE"
 	// codeUnchanged means that the condition already has this status and reason, so it is not changed.
 	codeUnchanged notes.Code = "UNCHANGED"
 	// codeRemoved means that the condition is removed.

@@ -20,7 +20,11 @@ func Update(req *umpirev1.UpdateConditionsRequest) (*umpirev1.UpdateConditionsRe
 	if err := validate(req); err != nil {
 		return nil, err
 	}
-	l := list{log: notes.Log{Explaining: req.GetExplain()}, indexes: map[string][]int{}}
+	l := list{
+		indexes:       map[string][]int{},
+		updateMessage: req.GetUpdateMessage(),
+		log:           notes.Log{Explaining: req.GetExplain()},
+	}
 	for _, c := range req.GetConditions() {
 		if len(l.indexes[c.Type]) == 1 {
 			l.log.Warnf(codeDuplicateCondition, c.Type, "%s is listed more than once. Only the first counts.", c.Type)
@@ -53,7 +57,9 @@ type list struct {
 	conditions []*umpirev1.Condition
 	// indexes says where the conditions of each type are.
 	indexes map[string][]int
-	log     notes.Log
+	// updateMessage makes a new message a change.
+	updateMessage bool
+	log           notes.Log
 }
 
 func (l *list) add(c *umpirev1.Condition) {
@@ -103,6 +109,9 @@ func (l *list) set(c *umpirev1.Condition, now *timestamppb.Timestamp) {
 	case c.ObservedGeneration > old.ObservedGeneration:
 		l.log.Explainf(codeNewGeneration, c.Type, "%s is updated in place: generation %d is newer than %d.",
 			c.Type, c.ObservedGeneration, old.ObservedGeneration)
+		l.conditions[indexes[0]] = next
+	case l.updateMessage && old.Message != c.Message:
+		l.log.Explainf(codeNewMessage, c.Type, "%s is updated in place: its message is new.", c.Type)
 		l.conditions[indexes[0]] = next
 	default:
 		l.log.Explainf(codeUnchanged, c.Type, "%s does not change: it is already %s for the same reason.", c.Type, c.Status)

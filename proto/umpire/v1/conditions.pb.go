@@ -36,7 +36,9 @@ type UpdateConditionsRequest struct {
 	// The types to remove, after set is applied.
 	Remove []string `protobuf:"bytes,5,rep,name=remove,proto3" json:"remove,omitempty"`
 	// The time of any transition. The default is the server's clock.
-	Now           *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=now,proto3" json:"now,omitempty"`
+	Now *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=now,proto3" json:"now,omitempty"`
+	// Also updates a condition whose message alone is new, as Kubernetes' meta.SetStatusCondition does.
+	UpdateMessage bool `protobuf:"varint,7,opt,name=update_message,json=updateMessage,proto3" json:"update_message,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -111,6 +113,13 @@ func (x *UpdateConditionsRequest) GetNow() *timestamppb.Timestamp {
 		return x.Now
 	}
 	return nil
+}
+
+func (x *UpdateConditionsRequest) GetUpdateMessage() bool {
+	if x != nil {
+		return x.UpdateMessage
+	}
+	return false
 }
 
 // Gives the conditions to store.
@@ -190,7 +199,7 @@ var File_umpire_v1_conditions_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_conditions_proto_rawDesc = "" +
 	"\n" +
-	"\x1aumpire/v1/conditions.proto\x12\tumpire.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16umpire/v1/common.proto\"\xf1\x01\n" +
+	"\x1aumpire/v1/conditions.proto\x12\tumpire.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16umpire/v1/common.proto\"\x98\x02\n" +
 	"\x17UpdateConditionsRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
 	"\aexplain\x18\x02 \x01(\bR\aexplain\x124\n" +
@@ -199,7 +208,8 @@ const file_umpire_v1_conditions_proto_rawDesc = "" +
 	"conditions\x12&\n" +
 	"\x03set\x18\x04 \x03(\v2\x14.umpire.v1.ConditionR\x03set\x12\x16\n" +
 	"\x06remove\x18\x05 \x03(\tR\x06remove\x12,\n" +
-	"\x03now\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\xca\x01\n" +
+	"\x03now\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12%\n" +
+	"\x0eupdate_message\x18\a \x01(\bR\rupdateMessage\"\xca\x01\n" +
 	"\x18UpdateConditionsResponse\x12+\n" +
 	"\bwarnings\x18\x01 \x03(\v2\x0f.umpire.v1.NoteR\bwarnings\x121\n" +
 	"\vexplanation\x18\x02 \x03(\v2\x0f.umpire.v1.NoteR\vexplanation\x124\n" +
