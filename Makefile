@@ -70,11 +70,12 @@ generate: $(TOOLS)/.buf $(TOOLS)/.gen ## Regenerate code from proto/
 	$(TOOLS)/buf generate
 	@# The gateway's plugin names its package after the messages', even when it stands apart.
 	for f in $(GATEWAY)/*.gw.go; do sed -e 's/^package umpirev1/package gateway/' -e '/^\/\*$$/,/^\*\/$$/d' $$f | gofmt > $$f.new && mv $$f.new $$f; done
+	go run -C tools/openapi . < $(GATEWAY)/umpire.swagger.json > $(GATEWAY)/umpire.openapi.json
 
 lint: $(TOOLS)/.buf $(TOOLS)/.lint ## Type-check and lint all code and protos
 	go vet -tags e2e,soak ./...
 	$(TOOLS)/golangci-lint run
-	for module in tools/compat tools/release; do \
+	for module in tools/compat tools/openapi tools/release; do \
 		(cd $$module && go vet ./... && "$(abspath $(TOOLS))/golangci-lint" run --config "$(CURDIR)/.golangci.yaml") || exit; done
 	$(TOOLS)/buf lint
 	$(TOOLS)/buf format --diff --exit-code

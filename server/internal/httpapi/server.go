@@ -76,6 +76,7 @@ func (o Options) Routes() map[string]http.Handler {
 
 		"GET /v1/decisions:watch": serveStream(o.Pipeline, umpirev1.HistoryService_WatchDecisions_FullMethodName),
 		"GET /openapi.json":       o.require(auth.Known, serveText("application/json", gateway.OpenAPI)),
+		"GET /openapi.v3.json":    o.require(auth.Known, serveText("application/json", gateway.OpenAPI3)),
 
 		"GET /{$}":     o.offerSignIn(pages),
 		"POST /{$}":    http.HandlerFunc(o.signIn),

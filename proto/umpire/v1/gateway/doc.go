@@ -1,4 +1,4 @@
-// Package gateway holds the generated REST gateway and its OpenAPI document.
+// Package gateway holds the generated REST gateway and its OpenAPI documents.
 // It stands apart from the messages so that gRPC clients do not link it.
 package gateway
 
@@ -8,3 +8,8 @@ import _ "embed"
 //
 //go:embed umpire.swagger.json
 var OpenAPI string
+
+// OpenAPI3 is the OpenAPI 3.0 document of the same routes, as JSON.
+//
+//go:embed umpire.openapi.json
+var OpenAPI3 string
