@@ -4,7 +4,6 @@ package prose
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -25,20 +24,39 @@ func Count[N int | int32 | int64](n N, noun string) string {
 // List writes "a, b and c". For a long list it names the first items and counts the rest.
 func List(items []string) string { return list(items, "and") }
 
+// ListOf is List for count items that are costly to write. It calls appendItem only for those that it names.
+func ListOf(count int, appendItem func(out []byte, i int) []byte) string {
+	return listOf(count, appendItem, "and")
+}
+
 // Choices writes "a, b or c", as List does.
 func Choices(items []string) string { return list(items, "or") }
 
 func list(items []string, conjunction string) string {
-	switch n := len(items); {
-	case n == 0:
+	return listOf(len(items), func(out []byte, i int) []byte { return append(out, items[i]...) }, conjunction)
+}
+
+func listOf(count int, appendItem func(out []byte, i int) []byte, conjunction string) string {
+	if count == 0 {
 		return "none"
-	case n == 1:
-		return items[0]
-	case n > MaxListItems:
-		return fmt.Sprintf("%s %s %d more", strings.Join(items[:MaxListItems-1], ", "), conjunction, n-MaxListItems+1)
-	default:
-		return fmt.Sprintf("%s %s %s", strings.Join(items[:n-1], ", "), conjunction, items[n-1])
 	}
+	const usualItemBytes = 24
+	shown := min(count, MaxListItems)
+	out := make([]byte, 0, shown*usualItemBytes)
+	for i := range shown - 1 {
+		if i > 0 {
+			out = append(out, ", "...)
+		}
+		out = appendItem(out, i)
+	}
+	if count > 1 {
+		out = append(out, " "+conjunction+" "...)
+	}
+	if count > shown {
+		out = strconv.AppendInt(out, int64(count-shown+1), 10)
+		return string(append(out, " more"...))
+	}
+	return string(appendItem(out, count-1))
 }
 
 // Clip shortens a caller's text for a message.

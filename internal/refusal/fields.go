@@ -91,17 +91,20 @@ func ValidTime(t *timestamppb.Timestamp) bool { return t == nil || t.IsValid() }
 // UniqueNames checks that each element of a list has a name in the given field, and that no two are equal.
 func UniqueNames[T any](bad *Fields, list fieldpath.Path, field string, items []T, nameOf func(T) string) {
 	firstUse := make(map[string]int, len(items))
+	for i, item := range slices.Backward(items) {
+		firstUse[nameOf(item)] = i
+	}
+	if _, hasEmpty := firstUse[""]; !hasEmpty && len(firstUse) == len(items) {
+		return
+	}
 	for i, item := range items {
 		name := nameOf(item)
-		first, used := firstUse[name]
-		switch {
+		switch first := firstUse[name]; {
 		case name == "":
 			bad.Missing(list.Index(i).Field(field), "")
-		case used:
+		case first != i:
 			cause := fmt.Sprintf("%s is already used by %s", prose.Quote(name), list.Index(first))
 			bad.Add(Field{Path: list.Index(i).Field(field), Code: DuplicateValue, Cause: cause})
-		default:
-			firstUse[name] = i
 		}
 	}
 }

@@ -52,10 +52,12 @@ func (b Balanced) assign(j job) error {
 
 // rankShares sorts the shares by class, and makes draining targets equal among themselves.
 func (j *job) rankShares(shares []share) {
+	isOneClass := true
 	for i := range shares {
 		shares[i].weight = max(1, shares[i].weight)
+		isOneClass = isOneClass && (i == 0 || isSameClass(&j.Targets[shares[i-1].index], &j.Targets[shares[i].index]))
 	}
-	if !slices.IsSortedFunc(shares, j.byClass) {
+	if !isOneClass && !slices.IsSortedFunc(shares, j.byClass) {
 		slices.SortFunc(shares, j.byClass)
 	}
 }
@@ -65,7 +67,12 @@ func (s *share) setRange(r Range) { s.floor, s.ceiling = r.Floor, r.Ceiling }
 func (t *Target) isDraining() bool { return t.Weight == 0 }
 
 func (j *job) byClass(a, b share) int {
-	x, y := &j.Targets[a.index], &j.Targets[b.index]
+	return compareClasses(&j.Targets[a.index], &j.Targets[b.index])
+}
+
+func isSameClass(x, y *Target) bool { return x.Tier == y.Tier && x.isDraining() == y.isDraining() }
+
+func compareClasses(x, y *Target) int {
 	if x.isDraining() != y.isDraining() {
 		return trueFirst(y.isDraining(), x.isDraining())
 	}
@@ -79,7 +86,10 @@ func balancedTie(targets []Target, key string) tieBreak {
 		if runningFirst := trueFirst(a.held < x.Current, b.held < y.Current); runningFirst != 0 {
 			return runningFirst
 		}
-		return cmp.Or(cmp.Compare(tieHash(seed, x.Name), tieHash(seed, y.Name)), strings.Compare(x.Name, y.Name))
+		if byHash := cmp.Compare(tieHash(seed, x.Name), tieHash(seed, y.Name)); byHash != 0 {
+			return byHash
+		}
+		return strings.Compare(x.Name, y.Name)
 	}
 }
 
@@ -94,8 +104,8 @@ func (j *job) fillClasses(shares []share, total int64, tie tieBreak) {
 		j.fillClass(class, floors+taken, tie)
 		left -= taken
 	}
-	for _, s := range shares {
-		j.assigned[s.index] = s.assigned
+	for i := range shares {
+		j.assigned[shares[i].index] = shares[i].assigned
 	}
 }
 

@@ -97,11 +97,13 @@ func (b Balanced) newBounds(req *Request) bounds {
 }
 
 // balancedRange is the target's bounds, with the ceiling of a draining target held to what it has.
-func (t *Target) balancedRange() Range {
+func (t *Target) balancedRange() Range { return t.balancedRangeAt(t.Current) }
+
+func (t *Target) balancedRangeAt(current int64) Range {
 	var r Range
 	r.Floor, r.Ceiling = t.Bounds()
 	if t.isDraining() {
-		r.Ceiling = r.clamp(t.Current)
+		r.Ceiling = r.clamp(current)
 	}
 	return r
 }

@@ -5,7 +5,6 @@ import (
 	"math/big"
 	"math/bits"
 	"slices"
-	"strings"
 )
 
 // Preference is the split of KubeAdmiral and KubeFed. It gives out shares that are rounded up, in rounds.
@@ -19,73 +18,62 @@ type Preference struct {
 	KeepUnschedulable bool
 }
 
-// preference is what one target asks of a plan, and what the plan gives it.
-type preference struct {
-	index                      int // of its target
-	hash                       uint32
-	weight, min, max, capacity int64
-	planned, overflow          int64
+// preferencePlan is a Preference in progress. Its slices have one element for each target.
+type preferencePlan struct {
+	*job
+	planned, overflow []int64
 }
 
 func (p Preference) assign(j job) error {
-	preferences := make([]preference, len(j.Targets))
-	for i := range preferences {
-		t := &j.Targets[i]
-		preferences[i] = preference{
-			index: i, hash: kubeAdmiralHash(t.Name, j.Key),
-			weight: t.Weight, min: t.Min, max: min(t.Max, t.Limit), capacity: t.Capacity,
-		}
-	}
-	unplaced := j.plan(preferences, j.Total)
-	for i, pref := range preferences {
-		j.assigned[pref.index] = pref.planned
-		if p.AvoidDisruption && !p.KeepUnschedulable {
-			preferences[i].overflow = min(pref.overflow, unplaced)
+	plan := preferencePlan{job: &j, planned: j.assigned, overflow: make([]int64, len(j.Targets))}
+	unplaced := plan.divide()
+	if p.AvoidDisruption && !p.KeepUnschedulable {
+		for i := range plan.overflow {
+			plan.overflow[i] = min(plan.overflow[i], unplaced)
 		}
 	}
 	if p.AvoidDisruption {
-		j.minimizeDisruption(preferences)
+		plan.planned = slices.Clone(j.assigned)
+		plan.minimizeDisruption()
 	}
 	if j.Explain {
-		j.explainPreferences(preferences)
+		plan.explainPlan()
 	}
-	for _, pref := range preferences {
-		j.assigned[pref.index] += pref.overflow
+	for i, extra := range plan.overflow {
+		j.assigned[i] += extra
 	}
 	return nil
 }
 
-// plan divides total, and returns how many replicas are left. It sorts the preferences into KubeAdmiral's order.
-func (j *job) plan(preferences []preference, total int64) (left int64) {
-	slices.SortFunc(preferences, func(a, b preference) int {
-		if order := cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.hash, b.hash)); order != 0 {
-			return order
-		}
-		return strings.Compare(j.Targets[a.index].Name, j.Targets[b.index].Name)
-	})
-	left = total
+// byWeight lists the indexes of all targets, in KubeAdmiral's order.
+func (p *preferencePlan) byWeight() []int {
+	return p.kubeAdmiralOrder(func(i int) int64 { return p.Targets[i].Weight })
+}
+
+// divide sets planned and overflow, and returns how many replicas are left.
+func (p *preferencePlan) divide() (left int64) {
+	left = p.Total
 	// A target is open until it takes less than it is offered.
-	open := make([]*preference, len(preferences))
-	for i := range preferences {
-		open[i] = &preferences[i]
-		left -= open[i].take(min(open[i].min, left))
+	open := p.byWeight()
+	for _, i := range open {
+		left -= p.take(i, min(p.Targets[i].Min, left))
 	}
 	for left > 0 {
 		var totalWeight uint128
-		for _, p := range open {
-			totalWeight.add(p.weight)
+		for _, i := range open {
+			totalWeight.add(p.Targets[i].Weight)
 		}
 		if totalWeight == (uint128{}) {
 			break
 		}
 		leftBefore := left
 		stillOpen := open[:0]
-		for _, p := range open {
-			offer := min(totalWeight.portion(leftBefore, p.weight), left)
-			taken := p.take(offer)
+		for _, i := range open {
+			offer := min(totalWeight.portion(leftBefore, p.Targets[i].Weight), left)
+			taken := p.take(i, offer)
 			left -= taken
 			if taken == offer {
-				stillOpen = append(stillOpen, p)
+				stillOpen = append(stillOpen, i)
 			}
 		}
 		open = stillOpen
@@ -96,69 +84,71 @@ func (j *job) plan(preferences []preference, total int64) (left int64) {
 	return left
 }
 
-// take adds as much of an offer as the bounds allow, and returns that. What only the capacity refuses is overflow.
-func (p *preference) take(offer int64) (taken int64) {
-	allowed := min(p.planned+offer, p.max)
-	p.overflow += max(0, allowed-p.capacity)
-	taken = min(allowed, p.capacity) - p.planned
-	p.planned += taken
+// take gives target i as much of an offer as its bounds allow, and returns that.
+// What only the capacity refuses is overflow.
+func (p *preferencePlan) take(i int, offer int64) (taken int64) {
+	t := &p.Targets[i]
+	allowed := min(p.planned[i]+offer, t.Max, t.Limit)
+	p.overflow[i] += max(0, allowed-t.Capacity)
+	taken = min(allowed, t.Capacity) - p.planned[i]
+	p.planned[i] += taken
 	return taken
 }
 
 // minimizeDisruption starts from the current replicas, and only adds or removes enough to reach the plan's sum.
-// A second plan divides that difference, by how far each target is from its planned count.
-func (j *job) minimizeDisruption(preferences []preference) {
+// It divides that difference by how far each target is from its planned count. The difference is at most the sum
+// of those gaps, so no share is above its gap or a bound, and one round is enough.
+func (p *preferencePlan) minimizeDisruption() {
 	var difference int64
-	for _, p := range preferences {
-		t := &j.Targets[p.index]
-		j.assigned[p.index] = min(t.Current, t.Limit, t.Capacity)
-		difference += p.planned - j.assigned[p.index]
+	for i := range p.Targets {
+		t := &p.Targets[i]
+		p.assigned[i] = min(t.Current, t.Limit, t.Capacity)
+		difference += p.planned[i] - p.assigned[i]
+	}
+	if difference == 0 {
+		return
 	}
 	direction := int64(cmp.Compare(difference, 0))
-	var changes []preference
-	for _, p := range preferences {
-		start := j.assigned[p.index]
-		gap := direction * (p.planned - start)
-		if gap <= 0 {
-			continue
-		}
-		maxChange := start
-		if direction > 0 {
-			maxChange = j.Targets[p.index].Max - start
-		}
-		changes = append(changes, preference{index: p.index, hash: p.hash, weight: gap, max: maxChange, capacity: Unbounded})
+	gap := func(i int) int64 { return max(0, direction*(p.planned[i]-p.assigned[i])) }
+	var allGaps uint128
+	for i := range p.Targets {
+		allGaps.add(gap(i))
 	}
-	j.plan(changes, direction*difference)
-	for _, change := range changes {
-		j.assigned[change.index] += direction * change.planned
+	total := direction * difference
+	left := total
+	for _, i := range p.kubeAdmiralOrder(gap) {
+		change := min(allGaps.portion(total, gap(i)), left)
+		p.assigned[i] += direction * change
+		left -= change
 	}
 }
 
-// explainPreferences explains sorted preferences whose overflow is not yet added to j.assigned.
-func (j *job) explainPreferences(preferences []preference) {
+// explainPlan explains a plan whose overflow is not yet added to assigned.
+func (p *preferencePlan) explainPlan() {
+	order := p.byWeight()
 	var totalWeight float64
-	for _, p := range preferences {
-		totalWeight += float64(p.weight)
+	for _, i := range order {
+		totalWeight += float64(p.Targets[i].Weight)
 	}
-	for rank, p := range preferences {
-		i := p.index
-		t := &j.Targets[i]
-		exact := decimal(float64(j.Total) * float64(p.weight) / max(1, totalWeight))
+	for rank, i := range order {
+		t := &p.Targets[i]
+		planned := p.planned[i]
+		exact := decimal(float64(p.Total) * float64(t.Weight) / max(1, totalWeight))
 		switch {
-		case p.planned == min(p.max, p.capacity):
-			j.explain(i, codeAtCeiling, "its share is %s, and %s", exact, t.DescribeCeiling())
-		case p.planned > 0 && p.planned == p.min:
-			j.explain(i, codeAtFloor, "its share is %s, and its min is %d", exact, p.min)
+		case planned == min(t.Max, t.Limit, t.Capacity):
+			p.explain(i, codeAtCeiling, "its share is %s, and %s", exact, t.DescribeCeiling())
+		case planned > 0 && planned == t.Min:
+			p.explain(i, codeAtFloor, "its share is %s, and its min is %d", exact, t.Min)
 		default:
-			j.explain(i, codeShare, "its share is %s; after the mins, each target in order takes its share of the rest, "+
-				"rounded up, and it is number %d of %d in that order", exact, rank+1, len(preferences))
+			p.explain(i, codeShare, "its share is %s; after the mins, each target in order takes its share of the rest, "+
+				"rounded up, and it is number %d of %d in that order", exact, rank+1, len(order))
 		}
-		if j.assigned[i] != p.planned {
-			j.explain(i, codeDisruptionAvoided, "%s; that gives %d, but it has %d now, "+
-				"and avoidDisruption only adds or removes the difference in the total", j.reasons[i].text, p.planned, t.Current)
+		if p.assigned[i] != planned {
+			p.explain(i, codeDisruptionAvoided, "%s; that gives %d, but it has %d now, "+
+				"and avoidDisruption only adds or removes the difference in the total", p.reasons[i].text, planned, t.Current)
 		}
-		if p.overflow > 0 {
-			j.explain(i, codeOverflow, "%s; it gets %d extra in case room appears", j.reasons[i].text, p.overflow)
+		if p.overflow[i] > 0 {
+			p.explain(i, codeOverflow, "%s; it gets %d extra in case room appears", p.reasons[i].text, p.overflow[i])
 		}
 	}
 }

@@ -29,15 +29,19 @@ type tieBreak func(a, b replica) int
 
 // before reports whether a is assigned before b. The larger quotient weight/(2·held+1) goes first.
 func (a replica) before(b replica, tie tieBreak) bool {
-	aHigh, aLow := bits.Mul64(uint64(a.weight), uint64(2*b.held+1))
-	bHigh, bLow := bits.Mul64(uint64(b.weight), uint64(2*a.held+1))
-	if aHigh != bHigh {
-		return aHigh > bHigh
-	}
-	if aLow != bLow {
-		return aLow > bLow
+	if order := compareQuotients(a.weight, a.held, b.weight, b.held); order != 0 {
+		return order > 0
 	}
 	return tie(a, b) < 0
+}
+
+// compareQuotients compares aWeight/(2·aHeld+1) with bWeight/(2·bHeld+1).
+func compareQuotients(aWeight, aHeld, bWeight, bHeld int64) int {
+	aHigh, aLow := bits.Mul64(uint64(aWeight), uint64(2*bHeld+1))
+	bHigh, bLow := bits.Mul64(uint64(bWeight), uint64(2*aHeld+1))
+	low, borrow := bits.Sub64(aLow, bLow, 0)
+	high, borrow := bits.Sub64(aHigh, bHigh, borrow)
+	return int(min(1, high|low)) - 2*int(borrow)
 }
 
 // apportion divides total by Webster's method, as far as the bounds allow. Every weight is above 0.
@@ -71,9 +75,9 @@ func apportion(shares []share, total int64, tie tieBreak) {
 }
 
 func sumBounds(shares []share) (floors, ceilings int64) {
-	for _, s := range shares {
-		floors += s.floor
-		ceilings += s.ceiling
+	for i := range shares {
+		floors += shares[i].floor
+		ceilings += shares[i].ceiling
 	}
 	return floors, ceilings
 }

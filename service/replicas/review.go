@@ -3,6 +3,7 @@ package replicas
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/notes"
@@ -12,6 +13,9 @@ import (
 
 // warnAboutIgnoredFields warns once for each field, however many targets set it.
 func (j *job) warnAboutIgnoredFields() {
+	if j.ignored == nil {
+		return
+	}
 	for bit, name := range fieldNames {
 		f := field(1) << bit
 		indexes := j.ignored[f]
@@ -119,11 +123,16 @@ func (j *job) alternative() *split.Result {
 	if !j.strategy.proportional {
 		balanced.MaxMoves = new(int32(0))
 	}
-	result := j.splitCopy(balanced, func(_ int, t *split.Target) {
-		if t.Unschedulable {
-			t.Capacity = int64(t.Ready)
+	req := split.Request{Total: j.Total, Key: j.Key, Targets: j.Targets}
+	if j.strategy.reads&fieldUnschedulable != 0 {
+		req.Targets = slices.Clone(j.Targets)
+		for i := range req.Targets {
+			if t := &req.Targets[i]; t.Unschedulable {
+				t.Capacity = int64(t.Ready)
+			}
 		}
-	})
+	}
+	result, _ := split.Split(balanced, req) // it cannot fail
 	if result.Sum > j.Total {
 		return nil
 	}
@@ -132,20 +141,7 @@ func (j *job) alternative() *split.Result {
 
 // isUneven reports whether balanced would move replicas even if it started from this answer.
 func (j *job) isUneven() bool {
-	if !j.strategy.roundsUp || j.result.Sum != j.Total {
-		return false
-	}
-	return j.splitCopy(split.Balanced{}, func(i int, t *split.Target) { t.Current = j.result.Assigned[i] }).Moves > 0
-}
-
-// splitCopy runs balanced on edited copies of the targets.
-func (j *job) splitCopy(balanced split.Balanced, edit func(index int, t *split.Target)) split.Result {
-	targets := slices.Clone(j.Targets)
-	for i := range targets {
-		edit(i, &targets[i])
-	}
-	result, _ := split.Split(balanced, split.Request{Total: j.Total, Key: j.Key, Targets: targets}) // it cannot fail
-	return result
+	return j.strategy.roundsUp && j.result.Sum == j.Total && split.BalancedWouldMove(j.Targets, j.result.Assigned)
 }
 
 // advice is the sentence that ends each warning, and says what balanced would give.
@@ -162,10 +158,9 @@ func (j *job) advice(alternative split.Result) string {
 
 // describe writes an answer as "east=2, west=1 and north=1".
 func (j *job) describe(result split.Result) string {
-	parts := make([]string, len(j.Targets))
-	// List only counts the items that it does not show, so those can stay empty.
-	for i := range min(len(parts), prose.MaxListItems) {
-		parts[i] = fmt.Sprintf("%s=%d", j.Targets[i].Name, result.Assigned[i])
-	}
-	return prose.List(parts)
+	return prose.ListOf(len(j.Targets), func(out []byte, i int) []byte {
+		out = append(out, j.Targets[i].Name...)
+		out = append(out, '=')
+		return strconv.AppendInt(out, result.Assigned[i], 10)
+	})
 }

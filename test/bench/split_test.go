@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"container/heap"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service/replicas"
@@ -82,4 +84,28 @@ func BenchmarkStaticWeight(b *testing.B) {
 	b.Run("heap", func(b *testing.B) {
 		measure(b, func() (proto.Message, error) { return splitByHeap(req), nil })
 	})
+}
+
+// BenchmarkPreference gives two strategies the same 100 targets. With only weights, both read every field.
+// The other fleet has running replicas, and capacities that are often reached. There staticWeight warns of two ignored
+// fields, and preference warns of each target that it fills above its capacity.
+func BenchmarkPreference(b *testing.B) {
+	for _, fleet := range []string{"weights", "capacities"} {
+		random := rand.New(rand.NewPCG(1, 2))
+		req := &umpirev1.SplitReplicasRequest{Replicas: proto.Int32(1000), Key: "shop/web"}
+		for i := range 100 {
+			t := &umpirev1.Target{Name: fmt.Sprint("cluster-", i), Weight: proto.Int64(1 + random.Int64N(100))}
+			if fleet == "capacities" {
+				t.Current = random.Int32N(11)
+				t.Capacity = proto.Int32(10 + random.Int32N(11))
+			}
+			req.Targets = append(req.Targets, t)
+		}
+		for _, strategy := range []string{"preference", "staticWeight"} {
+			req := decision.WithStrategy(req, strategy)
+			b.Run(fleet+"/"+strategy, func(b *testing.B) {
+				measure(b, func() (proto.Message, error) { return replicas.Split(req) })
+			})
+		}
+	}
 }

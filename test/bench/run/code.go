@@ -19,7 +19,7 @@ var benchmarkLine = regexp.MustCompile(`(?m)^Benchmark(\S+?)(?:-\d+)?\s.*\s(\S+)
 // measureCode runs the Go benchmarks of test/bench once in each round.
 func (run *runner) measureCode(ctx context.Context, r *report) error {
 	var names []string
-	for _, name := range []string{"StaticWeight", "Render", "Scale"} {
+	for _, name := range []string{"StaticWeight", "Preference", "Render", "Scale"} {
 		if run.only.MatchString("code/" + name) {
 			names = append(names, name)
 		}

@@ -19,6 +19,8 @@ type options struct {
 	time                        time.Duration
 	only                        *regexp.Regexp
 	verbose                     bool
+	// binary is the umpire to measure. If it is empty, the runner builds one.
+	binary string
 }
 
 func main() {
@@ -31,8 +33,10 @@ func main() {
 	flag.IntVar(&o.fill, "fill", 400_000, "how many decisions fill umpire's history before anything is measured")
 	flag.BoolVar(&o.verbose, "v", false,
 		"print progress and the server's addresses; with UMPIRE_PPROF=true it serves profiles")
+	flag.StringVar(&o.binary, "umpire", "", "measure the server in this `BINARY`, instead of building it")
 	flag.TextVar(o.only, "only", regexp.MustCompile(""), "measure only what matches this `REGEXP`: "+
-		"KIND/{grpc,floor,floor-tuned,rest,batch,opa}, process/{idle,start}, or code/{StaticWeight,Render,Scale}")
+		"KIND/{grpc,floor,floor-tuned,rest,batch,opa}, process/{idle,start}, "+
+		"or code/{StaticWeight,Preference,Render,Scale}")
 	floor := flag.String("serve-floor", "",
 		"run as the floor's server, default or tuned; the benchmark starts itself with this flag")
 	flag.Parse()

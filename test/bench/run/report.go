@@ -117,6 +117,10 @@ func (r *report) printTargets() {
 		}
 	}
 	cpu.compare("`staticWeight` against a heap", "StaticWeight/umpire", "StaticWeight/heap", 1.0/5)
+	for _, fleet := range []string{"weights", "capacities"} {
+		group := "Preference/" + fleet
+		cpu.compare("`preference` against `staticWeight`, with "+fleet, group+"/preference", group+"/staticWeight", 1.3)
+	}
 	cpu.compare("rendering against decoding, patching and encoding", "Render/umpire", "Render/each", 1.0/5)
 	for _, b := range r.code {
 		if group, size := path.Split(b.name); strings.HasPrefix(group, "Scale/") {

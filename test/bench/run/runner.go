@@ -31,7 +31,6 @@ const (
 type runner struct {
 	options
 	dir     string
-	binary  string
 	servers map[program]*process
 }
 
