@@ -1,56 +1,143 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"time"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/umpire/umpire/internal/batch"
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// BatchDecide makes up to 1,000 decisions in one call, and gives their results in
-// order. A bad request does not make the others fail; see [ErrorOf].
+const batchMethod = umpirev1.DecisionService_BatchDecide_FullMethodName
+
+var errResultCount = &refusal.Error{Code: codes.Internal, Message: "the server did not answer each request once"}
+
+// BatchDecide makes any number of decisions, and gives their results in order.
+// A bad request does not make the others fail; see [ErrorOf].
+//
+// A batch that is too large for one call is sent in parts, one after the other.
+// Each part has the client's timeout. If no server answers a part, the whole batch fails.
 func (c *Client) BatchDecide(
 	ctx context.Context, req *umpirev1.BatchDecideRequest,
 ) (*umpirev1.BatchDecideResponse, error) {
-	const method = umpirev1.DecisionService_BatchDecide_FullMethodName
-	reply, err := call(ctx, c, method, req, c.local.BatchDecide)
-	if err != nil || c.fallback == nil {
-		return reply, err
+	if len(req.ProtoReflect().GetUnknown()) > 0 {
+		return nil, asError(batch.ErrMalformed)
 	}
-	results := reply.GetResults()
-	if retry, indexes := findOverloaded(req.GetRequests(), results); len(indexes) > 0 {
-		c.fallback.record(ctx, method, ErrorOf(results[indexes[0]]))
-		if retried, err := c.local.BatchDecide(ctx, retry); err == nil {
-			replaceResults(results, indexes, proto.CloneOf(retried))
+	requests := req.GetRequests()
+	reply := &umpirev1.BatchDecideResponse{}
+	limits := c.partLimits()
+	for {
+		part := limits.firstPart(requests[len(reply.GetResults()):])
+		results, err := c.decidePart(ctx, part)
+		switch {
+		case errors.Is(err, ErrLimit) && len(part) > 1:
+			limits.halve(part, err)
+			continue
+		case errors.Is(err, ErrLimit) && len(part) == 1:
+			refused := &umpirev1.DecisionResult_Error{Error: refusal.From(err).AsMessage()}
+			results = []*umpirev1.DecisionResult{{Result: refused}}
+		case errors.Is(err, ErrInvalid):
+			return nil, asError(cmp.Or(findBadField(req), err)) // the error's paths count from the start of the part
+		case err != nil:
+			return nil, err
+		}
+		reply.Results = append(reply.Results, results...)
+		if len(reply.GetResults()) == len(requests) {
+			return reply, nil
 		}
 	}
-	return reply, nil
 }
 
-// findOverloaded returns a batch of the requests that the server was too busy for, and their indexes.
-func findOverloaded(
-	requests []*umpirev1.DecisionRequest, results []*umpirev1.DecisionResult,
-) (retry *umpirev1.BatchDecideRequest, indexes []int) {
-	retry = &umpirev1.BatchDecideRequest{}
-	for i := range min(len(results), len(requests)) {
-		if results[i].GetError().GetReason() == string(refusal.ReasonOverloaded) {
-			retry.Requests = append(retry.Requests, requests[i])
-			indexes = append(indexes, i)
+// decidePart makes one call. If the replies are too large together, it gives only the first results.
+func (c *Client) decidePart(
+	ctx context.Context, requests []*umpirev1.DecisionRequest,
+) ([]*umpirev1.DecisionResult, error) {
+	deadline := time.Now().Add(c.serverTimeout(ctx))
+	reply, err := call(ctx, c, batchMethod, &umpirev1.BatchDecideRequest{Requests: requests}, c.local.BatchDecide)
+	if err != nil {
+		return nil, err
+	}
+	return c.completePart(ctx, deadline, requests, reply.GetResults())
+}
+
+// completePart decides the requests that a server has shed: on a server until the deadline, and then with
+// the fallback. If that fails, they keep their errors. It leaves out the results that must be asked for again.
+func (c *Client) completePart(
+	ctx context.Context, deadline time.Time, requests []*umpirev1.DecisionRequest, results []*umpirev1.DecisionResult,
+) ([]*umpirev1.DecisionResult, error) {
+	if len(results) != len(requests) {
+		return nil, asError(errResultCount)
+	}
+	shed := findShed(requests, results)
+	if len(shed.results) > 0 {
+		shed = c.retryShed(ctx, deadline, shed)
+	}
+	if len(shed.results) > 0 && c.fallback != nil && ctx.Err() == nil {
+		c.fallback.record(ctx, batchMethod, ErrorOf(*shed.results[0]))
+		if reply, err := c.local.BatchDecide(ctx, shed.batch); err == nil {
+			shed.update(proto.CloneOf(reply))
 		}
 	}
-	return retry, indexes
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil, asError(ctx.Err())
+	}
+	return results[:batch.Decided(results)], nil
 }
 
-// replaceResults puts the results of a retry at the indexes from findOverloaded.
-func replaceResults(results []*umpirev1.DecisionResult, indexes []int, retried *umpirev1.BatchDecideResponse) {
-	if len(retried.GetResults()) != len(indexes) {
-		return
+// retryShed returns the requests that are still shed at the deadline.
+func (c *Client) retryShed(ctx context.Context, deadline time.Time, shed shedRequests) shedRequests {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	backoff := c.conn.NewBackoff()
+	for len(shed.results) > 0 && backoff.Wait(ctx, 0) {
+		reply := &umpirev1.BatchDecideResponse{}
+		if err := c.conn.Invoke(ctx, batchMethod, shed.batch, reply); err != nil {
+			break
+		}
+		shed = shed.update(reply)
 	}
-	for i, result := range retried.GetResults() {
-		results[indexes[i]] = result
+	return shed
+}
+
+// shedRequests is the requests of a batch that a server was too busy for.
+type shedRequests struct {
+	batch *umpirev1.BatchDecideRequest
+	// results points to the place of each one's result.
+	results []**umpirev1.DecisionResult
+}
+
+func findShed(requests []*umpirev1.DecisionRequest, results []*umpirev1.DecisionResult) shedRequests {
+	shed := shedRequests{batch: &umpirev1.BatchDecideRequest{}}
+	for i, request := range requests {
+		shed.addIfShed(request, &results[i])
 	}
+	return shed
+}
+
+func (s *shedRequests) addIfShed(request *umpirev1.DecisionRequest, result **umpirev1.DecisionResult) {
+	if (*result).GetError().GetReason() == string(refusal.ReasonOverloaded) {
+		s.batch.Requests = append(s.batch.Requests, request)
+		s.results = append(s.results, result)
+	}
+}
+
+// update stores the results of a retry, and returns the requests that were shed again.
+func (s *shedRequests) update(reply *umpirev1.BatchDecideResponse) shedRequests {
+	if len(reply.GetResults()) != len(s.results) {
+		return *s
+	}
+	again := shedRequests{batch: &umpirev1.BatchDecideRequest{}}
+	for i, result := range reply.GetResults() {
+		*s.results[i] = result
+		again.addIfShed(s.batch.GetRequests()[i], s.results[i])
+	}
+	return again
 }
 
 // ErrorOf returns the error that a batch's result holds, as a single call would have returned it, or nil.

@@ -66,11 +66,6 @@ func TestABatchHasTheErrorsOfSingleCalls(t *testing.T) {
 			t.Errorf("an empty request gives %v", err)
 		}
 		testkit.Must(t, client.ErrorOf(results[2]))
-
-		tooMany := batchOf(make([]*umpirev1.DecisionRequest, 1001)...)
-		if _, err := c.BatchDecide(t.Context(), tooMany); !errors.Is(err, client.ErrLimit) {
-			t.Errorf("1,001 requests give %v", err)
-		}
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 	"math"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -32,16 +31,16 @@ import (
 type Client struct {
 	settings
 	local    *service.Service
-	conn     *grpc.ClientConn // nil in process
-	fallback *fallback        // nil without WithFallback
+	conn     *dial.Conn // nil in process
+	fallback *fallback  // nil without WithFallback
 }
 
 // New returns a Client for the servers at target: HOST:PORT, several of those
 // separated by commas, or any gRPC target. It does not wait for a connection.
 //
-// Calls have a deadline, are retried with backoff, and are spread over the healthy
-// servers that the name resolves to. In Kubernetes, give the headless Service:
-// "umpire-headless.umpire.svc:7600".
+// Calls have a deadline, are retried with backoff while the servers are busy, and are
+// spread over the healthy servers that the name resolves to. In Kubernetes, give the
+// headless Service: "umpire-headless.umpire.svc:7600".
 func New(target string, options ...Option) (*Client, error) {
 	c := InProcess(options...)
 	if c.timeout <= 0 {
@@ -53,7 +52,7 @@ func New(target string, options ...Option) (*Client, error) {
 	}
 	c.conn = conn
 	if c.useFallback {
-		c.fallback = newFallback(conn, c.reportFallback)
+		c.fallback = newFallback(conn.ClientConn, c.reportFallback)
 	}
 	return c, nil
 }
@@ -163,10 +162,7 @@ func (c *Client) callServer(ctx context.Context, method string, req, reply proto
 		c.fallback.record(ctx, method, *cause)
 		return false, nil
 	}
-	timeout := c.timeout
-	if deadline, ok := ctx.Deadline(); ok {
-		timeout = min(timeout, time.Until(deadline)*3/4) // the rest is for deciding in process
-	}
+	timeout := c.serverTimeout(ctx)
 	err = c.invoke(ctx, timeout, method, req, reply)
 	if ctx.Err() != nil || !errors.Is(err, ErrUnavailable) {
 		return true, err
@@ -182,13 +178,25 @@ func (c *Client) callServer(ctx context.Context, method string, req, reply proto
 	return false, nil
 }
 
+// serverTimeout is how long the servers have for a call, including retries.
+func (c *Client) serverTimeout(ctx context.Context) time.Duration {
+	if deadline, ok := ctx.Deadline(); ok && c.fallback != nil {
+		return min(c.timeout, time.Until(deadline)*3/4) // the rest is for deciding in process
+	}
+	return c.timeout
+}
+
 func (c *Client) invoke(ctx context.Context, timeout time.Duration, method string, req, reply proto.Message) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	err := c.conn.Invoke(ctx, method, req, reply)
 	if status.Code(err) == codes.Internal {
 		// gRPC cannot send a string that is not UTF-8. Name the field, as a call in process does.
-		err = cmp.Or(wire.Inspect(req, wire.Bounds{Items: math.MaxInt, TextBytes: math.MaxInt}), err)
+		err = cmp.Or(findBadField(req), err)
 	}
 	return asError(err)
+}
+
+func findBadField(req proto.Message) error {
+	return wire.Inspect(req, wire.Bounds{Items: math.MaxInt, TextBytes: math.MaxInt})
 }

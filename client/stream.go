@@ -17,7 +17,8 @@ const maxPendingBatches = 8
 // is closed, when ctx ends, or when the caller leaves the loop. Do not change a batch once it is sent.
 //
 // If the stream breaks, each batch without an answer goes through [Client.BatchDecide],
-// with its retries and fallback. The next batch opens a new stream.
+// with its retries and fallback. The next batch opens a new stream. A batch that is too large
+// for one message also goes through BatchDecide, which splits it.
 func (c *Client) StreamDecide(
 	ctx context.Context, batches <-chan *umpirev1.StreamDecideRequest,
 ) iter.Seq2[*umpirev1.StreamDecideResponse, error] {
@@ -46,7 +47,7 @@ func (c *Client) StreamDecide(
 // pendingBatch is a batch that has no answer yet.
 type pendingBatch struct {
 	requests []*umpirev1.DecisionRequest
-	// stream is the stream that it was sent on, or nil if none could be opened.
+	// stream is the stream that it was sent on, or nil if it was not sent.
 	stream *stream
 }
 
@@ -63,6 +64,7 @@ func (c *Client) sendAll(
 ) {
 	defer close(pending)
 	var current *stream
+	limits := c.partLimits()
 	for {
 		var batch *umpirev1.StreamDecideRequest
 		var received bool
@@ -73,16 +75,20 @@ func (c *Client) sendAll(
 		if !received {
 			break
 		}
-		if !current.isOpen() {
-			current = c.openStream(ctx)
+		next := pendingBatch{requests: batch.GetRequests()}
+		if len(limits.firstPart(next.requests)) == len(next.requests) {
+			if !current.isOpen() {
+				current = c.openStream(ctx)
+			}
+			next.stream = current
 		}
 		// Tell the receiver before sending, so that its timeout also ends a Send that hangs.
 		select {
-		case pending <- pendingBatch{batch.GetRequests(), current}:
+		case pending <- next:
 		case <-ctx.Done():
 			return
 		}
-		if current != nil && current.Send(batch) != nil {
+		if next.stream != nil && next.stream.Send(batch) != nil {
 			current = nil // the receiver gets the error from Recv
 		}
 	}
@@ -107,32 +113,34 @@ func (c *Client) openStream(ctx context.Context) *stream {
 	return &stream{opened, ctx, cancel}
 }
 
-// receive reads a batch's answer from its stream. If that fails, it calls BatchDecide.
+// receive reads a batch's answer from its stream. What that leaves undecided goes through BatchDecide.
 func (c *Client) receive(ctx context.Context, batch pendingBatch) (*umpirev1.StreamDecideResponse, error) {
-	if batch.stream.isOpen() {
-		timer := time.AfterFunc(c.timeout, batch.stream.cancel)
-		reply, err := batch.stream.Recv()
-		timer.Stop()
-		if err == nil {
-			c.retryOverloaded(ctx, batch.requests, reply.GetResults())
-			return reply, nil
-		}
-		batch.stream.cancel()
+	results, answered := c.receiveFromStream(ctx, batch)
+	if answered && len(results) == len(batch.requests) {
+		return &umpirev1.StreamDecideResponse{Results: results}, nil
 	}
-	reply, err := c.BatchDecide(ctx, &umpirev1.BatchDecideRequest{Requests: batch.requests})
+	rest, err := c.BatchDecide(ctx, &umpirev1.BatchDecideRequest{Requests: batch.requests[len(results):]})
 	if err != nil {
 		return nil, err
 	}
-	return &umpirev1.StreamDecideResponse{Results: reply.GetResults()}, nil
+	return &umpirev1.StreamDecideResponse{Results: append(results, rest.GetResults()...)}, nil
 }
 
-// retryOverloaded sends again the requests that the server was too busy for. If that fails, they keep their errors.
-func (c *Client) retryOverloaded(
-	ctx context.Context, requests []*umpirev1.DecisionRequest, results []*umpirev1.DecisionResult,
-) {
-	if retry, indexes := findOverloaded(requests, results); len(indexes) > 0 {
-		if retried, err := c.BatchDecide(ctx, retry); err == nil {
-			replaceResults(results, indexes, retried)
-		}
+func (c *Client) receiveFromStream(
+	ctx context.Context, batch pendingBatch,
+) (results []*umpirev1.DecisionResult, answered bool) {
+	if !batch.stream.isOpen() {
+		return nil, false
 	}
+	deadline := time.Now().Add(c.serverTimeout(ctx))
+	timer := time.AfterFunc(c.timeout, batch.stream.cancel)
+	reply, err := batch.stream.Recv()
+	timer.Stop()
+	if err == nil {
+		results, err = c.completePart(ctx, deadline, batch.requests, reply.GetResults())
+	}
+	if err != nil {
+		batch.stream.cancel()
+	}
+	return results, err == nil
 }

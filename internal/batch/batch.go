@@ -32,7 +32,7 @@ type Limits struct {
 }
 
 func (l Limits) tooManyRequests() error {
-	return refusal.Limit("max-batch", int64(l.Requests), "the batch holds too many requests")
+	return refusal.Limit(RequestsFlag, int64(l.Requests), "the batch holds too many requests")
 }
 
 // Outcome is what one entry of a batch gives. It needs Kind and Reply, or Err.
@@ -61,7 +61,7 @@ func Run(
 		if replyBytes <= limits.ReplyBytes {
 			outcome = decide(i)
 		} else {
-			outcome.Err = refusal.Limit("max-render-bytes", int64(limits.ReplyBytes),
+			outcome.Err = refusal.Limit(replyBytesFlag, int64(limits.ReplyBytes),
 				"this request was not decided, because the earlier replies of the batch are too large together")
 		}
 		results[i] = &umpirev1.DecisionResult{DecisionId: outcome.ID}

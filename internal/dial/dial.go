@@ -38,9 +38,9 @@ type Config struct {
 // ErrTokenInClear means that the token would cross the network unencrypted.
 var ErrTokenInClear = errors.New("a token needs TLS, unless the server is on loopback")
 
-// Every call is safe to repeat. gRPC's default balancer would use one server only.
+// Every call is safe to repeat. Conn retries the calls that a server sheds.
 const serviceConfig = `{
-  "loadBalancingConfig": [{"round_robin": {}}],
+  "loadBalancingConfig": [{"` + balancerName + `": {}}],
   "healthCheckConfig": {"serviceName": ""},
   "methodConfig": [{
     "name": [
@@ -60,7 +60,7 @@ const serviceConfig = `{
 
 // New prepares a connection to a gRPC target, or to several HOST:PORT separated by commas.
 // It does not wait for the connection.
-func New(target string, c Config) (*grpc.ClientConn, error) {
+func New(target string, c Config) (*Conn, error) {
 	if target == "" || strings.HasPrefix(target, "http://") || strings.HasPrefix(target, "https://") {
 		return nil, fmt.Errorf("the server must be a gRPC address such as 127.0.0.1:7600, not %q", target)
 	}
@@ -92,7 +92,11 @@ func New(target string, c Config) (*grpc.ClientConn, error) {
 		options = append(options, grpc.WithResolvers(list))
 		target = "list:///" + addresses[0]
 	}
-	return grpc.NewClient(target, append(options, c.Extra...)...)
+	conn, err := grpc.NewClient(target, append(options, c.Extra...)...)
+	if err != nil {
+		return nil, err
+	}
+	return &Conn{ClientConn: conn}, nil
 }
 
 func (c Config) maySendToken(addresses []string) bool {

@@ -34,6 +34,14 @@ func Encode(m proto.Message) ([]byte, error) {
 	return proto.Marshal(m)
 }
 
+// Size is the length of a message in protobuf's binary form.
+func Size(m proto.Message) int {
+	if generated, ok := m.(interface{ SizeVT() int }); ok {
+		return generated.SizeVT()
+	}
+	return proto.Size(m)
+}
+
 // encodeIfSmall reports false for a message that is large, or has no generated code.
 func encodeIfSmall(m proto.Message) ([]byte, bool) {
 	generated, ok := m.(interface {

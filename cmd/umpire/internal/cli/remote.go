@@ -32,7 +32,7 @@ type remote struct {
 	tls, plaintextToken       bool
 	caFile, certFile, keyFile string
 	tokenFile                 string
-	conn                      *grpc.ClientConn
+	conn                      *dial.Conn
 }
 
 // addFlags uses other names than serve does. Flags with the same name would share an environment variable.
@@ -92,7 +92,7 @@ func isHTTPURL(address string) bool {
 	return strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://")
 }
 
-func (r *remote) connect() (*grpc.ClientConn, error) {
+func (r *remote) connect() (*dial.Conn, error) {
 	if r.conn != nil {
 		return r.conn, nil
 	}
