@@ -17,8 +17,12 @@ type job struct {
 	Options
 	req   *umpirev1.PlanRequest
 	reply *umpirev1.PlanResponse
+	// isShown says which entries go into the reply.
+	isShown func(entry) bool
 	// replyBytes is the estimated size of the reply so far.
 	replyBytes int
+	// hiddenBytes is the same estimate for the items of this pass that only leaves out.
+	hiddenBytes int
 }
 
 // entry is an item, and the unit that can plan it again. An item that the change removes has no unit.
@@ -54,6 +58,7 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.isShown = whatIf.shows
 	first, final, err := j.planChange(ctx, whatIf)
 	if err != nil {
 		return err
@@ -142,6 +147,7 @@ func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario)
 	p.scenario.Planned = make(map[fleet.ItemKey]*fleet.Item, len(f.Units))
 	p.scenario.Round = &fleet.Round{}
 	j.replyBytes = 0 // only the last pass goes into the reply
+	j.hiddenBytes = 0
 	for i, unit := range f.Units {
 		j.Progress("planning", i, len(f.Units))
 		items, err := unit.Plan(ctx, &p.scenario)
@@ -149,10 +155,11 @@ func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario)
 			return nil, err
 		}
 		for _, item := range items {
-			if err := cmp.Or(item.Check(&p.scenario), j.countBytes(estimateBytes(item))); err != nil {
+			e := entry{Item: item, unit: unit}
+			if err := cmp.Or(item.Check(&p.scenario), j.countItem(e)); err != nil {
 				return nil, err
 			}
-			p.add(entry{Item: item, unit: unit})
+			p.add(e)
 			p.scenario.Planned[item.Key()] = item
 		}
 	}

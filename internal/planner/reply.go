@@ -48,7 +48,7 @@ func (j *job) explain(ctx context.Context, entries []entry, scenario fleet.Scena
 		if item := explained[e.Key()]; item != nil {
 			e.Explanation = item.GetExplanation()
 		}
-		if err := j.countBytes(estimateBytes(e.Item)); err != nil {
+		if err := j.countBytes(bytesPerNote * len(e.GetExplanation())); err != nil {
 			return err
 		}
 	}
@@ -62,12 +62,34 @@ func estimateBytes(item *fleet.Item) int {
 	return bytesPerTarget*(1+len(item.GetTargets())) + bytesPerNote*(len(item.GetWarnings())+len(item.GetExplanation()))
 }
 
+const replyBytesFlag = "max-plan-reply-bytes"
+
 // countBytes adds to the size of the reply, and fails once that is over its limit.
 func (j *job) countBytes(bytes int) error {
 	j.replyBytes += bytes
-	if j.replyBytes > j.MaxReplyBytes {
-		const advice = "the plan is too large; narrow it with only, or leave out explain and render"
-		return refusal.Limit("max-plan-reply-bytes", int64(j.MaxReplyBytes), advice)
+	if j.replyBytes <= j.MaxReplyBytes {
+		return nil
+	}
+	advice := "the plan is too large; narrow it with only, or leave out explain and render"
+	if len(j.req.GetOnly()) > 0 {
+		advice = "the items that only names are too large; name fewer, or leave out explain and render"
+	}
+	return refusal.Limit(replyBytesFlag, int64(j.MaxReplyBytes), "%s", advice)
+}
+
+// An item that only leaves out is not in the reply. It is still planned and kept in memory, because it takes room
+// from the others. Such items may have hiddenFactor times the reply's limit, and at least minHiddenBytes.
+const hiddenFactor, minHiddenBytes = 4, 128 << 20
+
+// countItem counts an item of a pass against the limit that applies to it.
+func (j *job) countItem(e entry) error {
+	if j.isShown(e) {
+		return j.countBytes(estimateBytes(e.Item))
+	}
+	j.hiddenBytes += estimateBytes(e.Item)
+	if j.hiddenBytes > minHiddenBytes && j.hiddenBytes/hiddenFactor > j.MaxReplyBytes {
+		return refusal.Limit(replyBytesFlag, int64(j.MaxReplyBytes),
+			"the fleet is too large to hold in memory, even with only; give fewer manifests")
 	}
 	return nil
 }
