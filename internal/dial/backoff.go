@@ -5,9 +5,6 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
-
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
-	"google.golang.org/grpc/status"
 )
 
 const (
@@ -46,16 +43,6 @@ func (b *Backoff) schedule(now, deadline time.Time, pushback time.Duration) (tim
 	jittered := b.next/2 + rand.N(b.next/2)
 	b.next = min(2*b.next, maxBackoff)
 	return b.budget.reserve(now, now.Add(max(jittered, pushback)), deadline)
-}
-
-// pushback is how long the server asks its caller to wait. It is 0 if the server does not say.
-func pushback(err error) time.Duration {
-	for _, detail := range status.Convert(err).Details() {
-		if info, ok := detail.(*errdetails.RetryInfo); ok {
-			return info.GetRetryDelay().AsDuration()
-		}
-	}
-	return 0
 }
 
 const (

@@ -107,10 +107,15 @@ type picker struct {
 
 func (p *picker) Pick(info balancer.PickInfo) (balancer.PickResult, error) {
 	c := callOf(info.Ctx)
-	var previous *backend
-	if c != nil {
-		previous = c.backend.Load()
+	if c == nil {
+		return balancer.PickResult{SubConn: p.best(nil).subConn}, nil
 	}
+	b := p.best(c.backend.Load())
+	return balancer.PickResult{SubConn: b.subConn, Done: b.start(c)}, nil
+}
+
+// best returns the server with the lowest cost. Previous is the server of the call's last attempt, or nil.
+func (p *picker) best(previous *backend) *backend {
 	count := uint32(len(p.backends))
 	first := p.next.Add(1) % count
 	best := p.backends[first]
@@ -119,11 +124,7 @@ func (p *picker) Pick(info balancer.PickInfo) (balancer.PickResult, error) {
 			best = b
 		}
 	}
-	result := balancer.PickResult{SubConn: best.subConn}
-	if c != nil {
-		result.Done = best.start(c)
-	}
-	return result, nil
+	return best
 }
 
 // cost orders the servers for one call.

@@ -70,7 +70,7 @@ func (c *Conn) Invoke(ctx context.Context, method string, req, reply any, option
 			return err
 		}
 		shed = err
-		if backoff.Wait(ctx, pushback(shed)) {
+		if backoff.Wait(ctx, refusal.From(shed).RetryAfter) {
 			continue
 		}
 		if errors.Is(ctx.Err(), context.Canceled) {

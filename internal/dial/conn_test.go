@@ -8,14 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -134,14 +132,8 @@ func callUntilAvoided(t *testing.T, conn *Conn, avoided, other *fakeServer) {
 }
 
 // overloaded is a shed call. Without a delay, it is what the first release sends.
-func overloaded(t *testing.T, delay time.Duration) error {
-	shed := (&refusal.Error{Code: codes.ResourceExhausted, Reason: refusal.ReasonOverloaded}).GRPCStatus()
-	if delay == 0 {
-		return shed.Err()
-	}
-	shed, err := shed.WithDetails(&errdetails.RetryInfo{RetryDelay: durationpb.New(delay)})
-	must(t, err)
-	return shed.Err()
+func overloaded(delay time.Duration) error {
+	return &refusal.Error{Code: codes.ResourceExhausted, Reason: refusal.ReasonOverloaded, RetryAfter: delay}
 }
 
 func TestWhatIsRetried(t *testing.T) {
@@ -149,9 +141,9 @@ func TestWhatIsRetried(t *testing.T) {
 		refused error
 		calls   int32
 	}{
-		"a shed call":                   {overloaded(t, 0), 7},
-		"a shed call with a pushback":   {overloaded(t, time.Millisecond), 7},
-		"a pushback after the deadline": {overloaded(t, time.Hour), 1},
+		"a shed call":                   {overloaded(0), 7},
+		"a shed call with a pushback":   {overloaded(time.Millisecond), 7},
+		"a pushback after the deadline": {overloaded(time.Hour), 1},
 		"a limit":                       {refusal.Limit("max-items", 1, "too many"), 1},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -174,7 +166,7 @@ func TestWhatIsRetried(t *testing.T) {
 }
 
 func TestHowARetriedCallEnds(t *testing.T) {
-	shed := overloaded(t, 0)
+	shed := overloaded(0)
 	timesOut := startFake(t, func(_ context.Context, call int32) error {
 		if call == 1 {
 			return shed
@@ -186,7 +178,7 @@ func TestHowARetriedCallEnds(t *testing.T) {
 	}
 
 	ctx, cancel := context.WithCancel(t.Context())
-	shedForLong := overloaded(t, hangTimeout/2)
+	shedForLong := overloaded(hangTimeout / 2)
 	cancels := startFake(t, func(context.Context, int32) error {
 		time.AfterFunc(50*time.Millisecond, cancel)
 		return shedForLong
@@ -196,39 +188,30 @@ func TestHowARetriedCallEnds(t *testing.T) {
 	}
 }
 
-func TestARetryGoesToAnotherServer(t *testing.T) {
-	shed := overloaded(t, 0)
-	release := make(chan struct{})
-	var busy atomic.Bool
-	sheds := startFake(t, func(context.Context, int32) error {
-		if busy.Load() {
-			return shed
-		}
-		return nil
-	})
-	var held atomic.Int32
-	slow := startFake(t, func(context.Context, int32) error {
-		if busy.Load() && held.Add(1) == 1 {
-			<-release
-		}
-		return nil
-	})
-	conn := connect(t, sheds, slow)
-	callUntilUsed(t, conn, sheds, slow)
-	busy.Store(true)
-	// One call stays on the slow server, so the other one always has fewer.
-	var callers sync.WaitGroup
-	for range 2 {
-		callers.Go(func() {
-			if err := split(t.Context(), conn); err != nil {
-				t.Error(err)
-			}
-			if held.Load() == 2 && busy.Swap(false) {
-				close(release)
-			}
-		})
+func TestWhichServerIsPicked(t *testing.T) {
+	idle, busy, stopping, frozen := &backend{}, &backend{}, &backend{}, &backend{}
+	for _, b := range []*backend{idle, busy, frozen} {
+		b.serving.Store(true)
 	}
-	callers.Wait()
+	busy.waiting.Store(100)
+	frozen.frozen.Store(true)
+	for name, c := range map[string]struct {
+		backends       []*backend
+		previous, want *backend
+	}{
+		"the one with the fewest calls":      {[]*backend{idle, busy, stopping, frozen}, nil, idle},
+		"another one for a retry":            {[]*backend{idle, busy, stopping, frozen}, idle, busy},
+		"the same one if the others are bad": {[]*backend{busy, stopping, frozen}, busy, busy},
+		"a stopping one before a frozen one": {[]*backend{stopping, frozen}, nil, stopping},
+		"a frozen one if there is no other":  {[]*backend{frozen}, nil, frozen},
+	} {
+		p := &picker{backends: c.backends}
+		for range c.backends {
+			if p.best(c.previous) != c.want {
+				t.Errorf("want %s", name)
+			}
+		}
+	}
 }
 
 func TestCallsLeaveAFrozenServerAndComeBack(t *testing.T) {
