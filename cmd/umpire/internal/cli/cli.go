@@ -26,12 +26,30 @@ const (
 	exitFailed = 1
 	// exitUsage means that the command could not run: bad flags, unreadable input or no server.
 	exitUsage = 2
+	// exitBusy means that the server was too busy to answer in time. The same command may succeed later.
+	exitBusy = 3
 )
 
 const environmentHelp = "Every flag can also be set by an environment variable, such as UMPIRE_GRPC_ADDR for\n" +
 	"--grpc-addr."
 
-// failedError ends a command with exitFailed. Any other error ends it with exitUsage.
+// busyHelp is the line for exitBusy in a command's list of exit statuses.
+const busyHelp = "\n  3  The server was too busy, or did not answer within --timeout."
+
+// busyError ends a command with exitBusy.
+type busyError struct{ error }
+
+func (e busyError) Unwrap() error { return e.error }
+
+// keepBusy gives the description of an error the exit status of a busy server, if the error has it.
+func keepBusy(err, description error) error {
+	if errors.As(err, new(busyError)) {
+		return busyError{description}
+	}
+	return description
+}
+
+// failedError ends a command with exitFailed. An error of another type ends it with exitUsage.
 type failedError string
 
 func (e failedError) Error() string { return string(e) }
@@ -58,8 +76,11 @@ func execute(ctx context.Context, root *cobra.Command) (status int) {
 	if err.Error() != "" {
 		root.PrintErrln("umpire:", view.SafeLines(err.Error()))
 	}
-	if errors.As(err, new(failedError)) {
+	switch {
+	case errors.As(err, new(failedError)):
 		return exitFailed
+	case errors.As(err, new(busyError)):
+		return exitBusy
 	}
 	return exitUsage
 }
@@ -132,7 +153,7 @@ func oneLineError(err error) error {
 	if err == nil || errors.As(err, new(failedError)) {
 		return err
 	}
-	return errors.New(view.Safe(refusal.From(err).Message))
+	return keepBusy(err, errors.New(view.Safe(refusal.From(err).Message)))
 }
 
 // errorOfLines escapes each line, so that a line break in a caller's text cannot add a line.

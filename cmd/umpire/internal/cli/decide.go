@@ -41,7 +41,7 @@ func newDecision(kind *decision.Kind) *cobra.Command {
 Exit status:
   0  The request was decided.
   1  ` + failure + `
-  2  A flag or the input is wrong.`,
+  2  A flag or the input is wrong.` + busyHelp,
 		// The example is not indented, because a shell would not see an indented EOF.
 		Example: fmt.Sprintf("umpire %s --explain -f - <<'EOF'%s\nEOF", kind.Name, help.example),
 		Args:    noArguments,

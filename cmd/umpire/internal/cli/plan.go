@@ -38,7 +38,7 @@ reads a control plane, and plans the manifests as a change to what runs there.
 Exit status:
   0  The plan passes.
   1  Something cannot be placed or rendered, or would not survive.
-  2  A flag is wrong, or some input could not be read.`,
+  2  A flag is wrong, or some input could not be read.` + busyHelp,
 		Example: `  # Where does everything go?
   umpire plan -f examples/fleet
   # What does this pull request move?
@@ -116,7 +116,7 @@ func (o *planOptions) planWithProgress(cmd *cobra.Command) (*umpirev1.PlanRespon
 	}
 	reply, err := o.plan(cmd.Context(), progress)
 	if err != nil {
-		return nil, o.describeRefusal(err)
+		return nil, keepBusy(err, o.describeRefusal(err))
 	}
 	return reply, nil
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/dial"
+	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/textfile"
 )
 
@@ -125,9 +125,20 @@ func (r *remote) call(ctx context.Context, method string, req, reply proto.Messa
 }
 
 // wrapNoAnswer adds the server's address to an error that says that the server is down or slow.
+// It also marks the errors of a server that is slow or busy.
 func (r *remote) wrapNoAnswer(err error) error {
-	if s := status.Convert(err); s.Code() == codes.Unavailable || s.Code() == codes.DeadlineExceeded {
-		return fmt.Errorf("%w at %s: %s", errNoAnswer, r.address, s.Message())
+	if err == nil {
+		return nil
+	}
+	refused := refusal.From(err)
+	noAnswer := fmt.Errorf("%w at %s: %s", errNoAnswer, r.address, refused.Message)
+	switch {
+	case refused.Reason == refusal.ReasonOverloaded:
+		return busyError{refused}
+	case refused.Code == codes.DeadlineExceeded:
+		return busyError{noAnswer}
+	case refused.Code == codes.Unavailable:
+		return noAnswer
 	}
 	return err
 }
