@@ -14,6 +14,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/textfile"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -40,7 +41,7 @@ func Write(out io.Writer, d *umpirev1.Decision) error {
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(entry{Format: format, Decision: text})
+	return encoder.Encode(entry{Format: format, Decision: escape.JSON(text)})
 }
 
 // LineError is a line that could not be read.

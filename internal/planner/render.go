@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"sigs.k8s.io/yaml"
 
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/planner/fleet"
 	"github.com/umpire/umpire/internal/secrets"
@@ -137,6 +137,6 @@ func compareObjects(old, next *jsontree.Node) diff {
 }
 
 func asYAML(object *jsontree.Node) string {
-	text, _ := yaml.JSONToYAML([]byte(object.String())) // YAML refuses a few characters that JSON allows
+	text, _ := escape.YAML([]byte(object.String())) // YAML refuses a little of what JSON allows
 	return cmp.Or(string(text), object.String()+"\n")
 }

@@ -15,6 +15,7 @@ import (
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/version"
 )
@@ -55,7 +56,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		err = o.check()
 	}
 	if err != nil {
-		fmt.Fprintf(stderr, "%s: %v\nSee %s --help.\n", program, err, program)
+		fmt.Fprintf(stderr, "%s: %s\nSee %s --help.\n", program, escape.Lines(err.Error()), program)
 		return exitBadFlags
 	}
 
@@ -64,7 +65,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	err = o.run(ctx, o.newLogger(stderr))
 	if err != nil && ctx.Err() == nil {
-		fmt.Fprintf(stderr, "%s: %v\n", program, err)
+		fmt.Fprintf(stderr, "%s: %s\n", program, escape.Lines(err.Error()))
 		return exitFailed
 	}
 	return exitOK
@@ -80,7 +81,7 @@ func (o *options) newLogger(out io.Writer) *zap.Logger {
 		encoder = zapcore.NewConsoleEncoder(config)
 	}
 	level, _ := zapcore.ParseLevel(o.logLevel) // it has been checked
-	log := zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(out)), level))
+	log := zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(escape.LogWriter{Out: out})), level))
 	ctrllog.SetLogger(zapr.NewLogger(log))
 	klog.SetLogger(zapr.NewLogger(log))
 	return log

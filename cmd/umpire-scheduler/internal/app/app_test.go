@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+	"go.uber.org/zap"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
@@ -21,6 +22,23 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server"
 )
+
+func TestLogsAndErrorsAreEscaped(t *testing.T) {
+	const hostile, escaped = "a\u009b\u202e", `a\u009b\u202e`
+	for _, format := range []string{"json", "console"} {
+		var out strings.Builder
+		o := options{logLevel: "info", logFormat: format}
+		o.newLogger(&out).Info(hostile, zap.String("binding", hostile))
+		if strings.Count(out.String(), escaped) != 2 {
+			t.Errorf("%s: got %+q", format, out.String())
+		}
+	}
+	for _, arg := range []string{"--" + hostile, "--kubeconfig=" + filepath.Join(t.TempDir(), hostile)} {
+		var stdout, stderr strings.Builder
+		Main([]string{arg}, &stdout, &stderr)
+		testkit.Contains(t, stderr.String(), escaped)
+	}
+}
 
 func TestABadFlagIsNamed(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")

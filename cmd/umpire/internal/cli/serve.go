@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/server"
 )
 
@@ -104,7 +105,7 @@ func (o *serveOptions) newLogger(out io.Writer) (*zap.Logger, error) {
 	if o.logFormat == "console" {
 		encoder = zapcore.NewConsoleEncoder(format)
 	}
-	core := zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(out)), level)
+	core := zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(escape.LogWriter{Out: out})), level)
 	if level > zapcore.DebugLevel {
 		// Writing a line takes longer than a decision, so a busy server logs only a sample.
 		const firstEachSecond, thenOneIn = 10, 1000

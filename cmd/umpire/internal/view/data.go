@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
-	"sigs.k8s.io/yaml"
 
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -35,14 +35,13 @@ func (p *Printer) data(jsonText []byte, format string) error {
 // convert gives JSON text as safe YAML or indented JSON, with no final line break.
 // In JSON, each line after the first starts with the margin.
 func convert(jsonText []byte, format, margin string) ([]byte, error) {
-	jsonText = safeJSON(jsonText)
 	if format == YAML {
-		text, err := yaml.JSONToYAML(jsonText)
+		text, err := escape.YAML(jsonText)
 		return bytes.TrimSuffix(text, []byte("\n")), err
 	}
 	// Indenting also makes the text stable, because protojson varies its spacing on purpose.
 	var indented bytes.Buffer
-	err := json.Indent(&indented, jsonText, margin, "  ")
+	err := json.Indent(&indented, escape.JSON(jsonText), margin, "  ")
 	return indented.Bytes(), err
 }
 
@@ -63,7 +62,7 @@ func objectYAML(r rendered) string {
 	}
 	text, err := convert([]byte(jsonText), YAML, "")
 	if err != nil {
-		return SafeLines(jsonText) // JSON is also YAML
+		return SafeLines(string(escape.JSON([]byte(jsonText)))) // JSON is also YAML
 	}
-	return SafeLines(string(text))
+	return string(text)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -48,7 +49,7 @@ func (f *Feed) data(d *umpirev1.Decision) error {
 		return err
 	}
 	var line bytes.Buffer
-	if err := json.Compact(&line, safeJSON(encoded)); err != nil {
+	if err := json.Compact(&line, escape.JSON(encoded)); err != nil {
 		return err
 	}
 	f.p.raw(line.String())

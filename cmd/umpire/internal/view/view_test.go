@@ -1,14 +1,12 @@
 package view
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/notes"
@@ -83,22 +81,6 @@ west          0     1
 (unplaced)          0
 (surplus)           0
 `+sections)
-}
-
-func TestEscapingLeavesNothingUnsafeAndKeepsJSONValues(t *testing.T) {
-	characters := rapid.SampledFrom([]rune("a'\\\"\n\x1b\x7f\u009b\u202e\u2028界"))
-	rapid.Check(t, func(t *rapid.T) {
-		s := rapid.StringOf(characters).Draw(t, "text")
-		encoded, _ := json.Marshal(s)
-		escaped := safeJSON(encoded)
-		if strings.ContainsAny(Safe(s)+string(escaped), "\n\x1b\x7f\u009b\u202e\u2028") {
-			t.Fatalf("got %q and %q", Safe(s), escaped)
-		}
-		var decoded string
-		if err := json.Unmarshal(escaped, &decoded); err != nil || decoded != s {
-			t.Fatalf("%s decodes as %q: %v", escaped, decoded, err)
-		}
-	})
 }
 
 func TestWrapList(t *testing.T) {
