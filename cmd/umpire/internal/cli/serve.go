@@ -60,7 +60,7 @@ func (o *serveOptions) serve(cmd *cobra.Command, run func(*server.Server) error)
 		return fmt.Errorf("--decision-log: %w", err)
 	}
 	o.tuneMemory()
-	flushTraces, err := o.startTracing(cmd.Context())
+	flushTraces, err := o.startTracing(cmd)
 	if err != nil {
 		return err
 	}
