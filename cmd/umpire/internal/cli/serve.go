@@ -3,9 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,7 +31,7 @@ func newServe() *cobra.Command {
 		Use:   "serve",
 		Short: "Serve the decisions over gRPC and REST",
 		Long: `Serve the decisions over gRPC and REST. On SIGTERM or Ctrl-C, the server finishes
-the calls in flight and then stops.
+the calls in flight and then stops. SIGHUP reopens the decision log.
 
 ` + environmentHelp,
 		Example: "  umpire serve",
@@ -55,8 +52,7 @@ func (o *serveOptions) serve(cmd *cobra.Command, run func(*server.Server) error)
 		return err
 	}
 	o.config.History.ChangesOnly = o.record == "changes"
-	o.config.History.Log, err = o.openDecisionLog(cmd)
-	if err != nil {
+	if err := o.openDecisionLog(cmd); err != nil {
 		return fmt.Errorf("--decision-log: %w", err)
 	}
 	o.tuneMemory()
@@ -76,22 +72,6 @@ func (o *serveOptions) serve(cmd *cobra.Command, run func(*server.Server) error)
 	fmt.Fprintf(cmd.OutOrStdout(), "umpire is listening\n  gRPC  %s\n  HTTP  %s://%s\n",
 		s.GRPCAddr(), scheme, s.HTTPAddr())
 	return run(s)
-}
-
-// openDecisionLog returns nil if there is no log. If the log takes standard output, the command's
-// other output moves to standard error.
-func (o *serveOptions) openDecisionLog(cmd *cobra.Command) (io.Writer, error) {
-	switch o.decisionLog {
-	case "":
-		return nil, nil
-	case "-":
-		signal.Ignore(syscall.SIGPIPE) // the server must keep running if the reader of the log exits
-		log := cmd.OutOrStdout()
-		cmd.SetOut(cmd.ErrOrStderr())
-		return log, nil
-	}
-	// Writes are not buffered, so the file can stay open until the process ends.
-	return os.OpenFile(o.decisionLog, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 }
 
 func (o *serveOptions) newLogger(out io.Writer) (*zap.Logger, error) {
