@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/umpire/umpire/internal/batch"
 	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -77,7 +79,7 @@ func newPipeline(
 	return p
 }
 
-// explainer decides recorded requests again. A schedule counts against the quota of schedules there too.
+// explainer decides recorded requests again. A schedule or a large render waits for a slot of the schedules.
 type explainer struct {
 	*service.Service
 	schedules *admission.Class
@@ -92,4 +94,17 @@ func (e explainer) ScheduleFleet(
 		return nil, err
 	}
 	return e.Service.ScheduleFleet(ctx, req)
+}
+
+func (e explainer) MergePlacement(
+	ctx context.Context, req *umpirev1.MergePlacementRequest,
+) (*umpirev1.MergePlacementResponse, error) {
+	if decision.Placement.IsExpensive(req, proto.Size(req)) {
+		ticket := e.schedules.NewTicket()
+		defer ticket.Release()
+		if err := ticket.AwaitSlot(ctx, e.schedules); err != nil {
+			return nil, err
+		}
+	}
+	return e.Service.MergePlacement(ctx, req)
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"path"
 
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,7 +16,9 @@ import (
 	ctrlclient "sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/umpire/umpire/client"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/prose"
+	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -81,7 +84,7 @@ func (a *Adapter) Split(
 		}
 	}
 
-	reply, err := ask(ctx, a.umpire.SplitReplicas, filled)
+	reply, err := ask(withEvicted(ctx, result.Strays, label), a.umpire.SplitReplicas, filled)
 	if err != nil {
 		return Split{}, err
 	}
@@ -93,6 +96,18 @@ func (a *Adapter) Split(
 		result.Changed = result.Changed || target.GetDelta() != 0
 	}
 	return result, nil
+}
+
+// withEvicted tells the server's history which clusters the strays are in, because the request does not name them.
+func withEvicted(ctx context.Context, strays []ctrlclient.Object, label string) context.Context {
+	if len(strays) == 0 {
+		return ctx
+	}
+	clusters := make([]string, len(strays))
+	for i, child := range strays {
+		clusters[i] = child.GetLabels()[label]
+	}
+	return metadata.AppendToOutgoingContext(ctx, decision.EvictedHeader, decision.FormatEvicted(sets.Of(clusters)))
 }
 
 // addReplicas adds the child's replicas to the target's current count.

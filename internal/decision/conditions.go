@@ -43,6 +43,8 @@ func (conditionsDescriptor) warningCodes(reply *conditionsReply) []string {
 	return codesOf(reply.GetWarnings())
 }
 
+func (conditionsDescriptor) rendered(*conditionsReply) *[]*umpirev1.RenderedObject { return nil }
+
 func (conditionsDescriptor) holdsObjects() bool { return false }
 
 func (conditionsDescriptor) clearExplained(*conditionsReply) {}

@@ -37,7 +37,8 @@ type recordFields struct {
 }
 
 // The wanted values in released.jsonl were computed by the code of the first release. All but the summary
-// are stored, so they must never change. Add lines for a new decision before it is released.
+// are stored, so they must never change. The one exception is a refused placement, for which the release
+// stored no clusters. Add lines for a new decision before it is released.
 func TestRecordsAreThoseOfTheRelease(t *testing.T) {
 	text, err := os.ReadFile("testdata/released.jsonl")
 	testkit.Must(t, err)
@@ -186,5 +187,14 @@ func TestAScheduleFlapsOnlyByTheWorkloadsThatMove(t *testing.T) {
 	}
 	if digestOf(toEast) == digestOf(toWest) || digestOf(toEast) == digestOf(strings.Replace(toEast, "web", "db", 1)) {
 		t.Error("different moves have the same digest")
+	}
+}
+
+// A record's digest is compared with that of every later version, so this value must never change.
+func TestTheDigestOfRenderedObjectsIsStable(t *testing.T) {
+	reply := parse(t, `{"rendered": [{"objectJson": "{}"}, {"object": {"a": [1.5, true, false, null], "b": {"c": "d"}}}]}`,
+		decision.Placement.NewReply())
+	if _, got := decision.Placement.OmitRendered(reply, 0); got != "5e7cdf48036b821d" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -43,6 +43,8 @@ func (ownershipDescriptor) warningCodes(reply *ownershipReply) []string {
 	return codesOf(reply.GetWarnings())
 }
 
+func (ownershipDescriptor) rendered(*ownershipReply) *[]*umpirev1.RenderedObject { return nil }
+
 func (ownershipDescriptor) holdsObjects() bool { return false }
 
 func (ownershipDescriptor) clearExplained(*ownershipReply) {}

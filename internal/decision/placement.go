@@ -42,6 +42,13 @@ func (placementDescriptor) warningCodes(reply *placementReply) []string {
 	return codesOf(reply.GetWarnings())
 }
 
+func (placementDescriptor) rendered(reply *placementReply) *[]*umpirev1.RenderedObject {
+	if reply == nil {
+		return nil
+	}
+	return &reply.Rendered
+}
+
 func (placementDescriptor) holdsObjects() bool { return true }
 
 func (placementDescriptor) clearExplained(*placementReply) {}
@@ -78,8 +85,25 @@ func hasCopyPatch(req *placementRequest) bool {
 	return false
 }
 
-func (placementDescriptor) clusters(_ *placementRequest, reply *placementReply) []string {
-	return slices.Concat(reply.GetClusters(), reply.GetRemoved())
+// clusters gives, for a refusal, every cluster that the request places or patches.
+func (placementDescriptor) clusters(req *placementRequest, reply *placementReply) []string {
+	if reply != nil {
+		return slices.Concat(reply.GetClusters(), reply.GetRemoved())
+	}
+	var names []string
+	for _, placement := range req.GetSpec().GetPlacements() {
+		names = append(names, namesOf(placement.GetPlacement(), (*umpirev1.ClusterReference).GetCluster)...)
+	}
+	for _, placement := range req.GetSetPlacements() {
+		names = append(names, placement.GetClusters()...)
+	}
+	for _, leader := range req.GetFollow().GetLeaders() {
+		names = append(names, leader.GetClusters()...)
+	}
+	for _, overrides := range slices.Concat(req.GetSpec().GetOverrides(), req.GetSetOverrides()) {
+		names = append(names, namesOf(overrides.GetClusters(), (*umpirev1.ClusterPatches).GetCluster)...)
+	}
+	return sets.Of(names)
 }
 
 func (placementDescriptor) mask(

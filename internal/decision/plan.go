@@ -27,12 +27,15 @@ func (planDescriptor) identity() Identity {
 	}
 }
 
+func (planDescriptor) rendered(*planReply) *[]*umpirev1.RenderedObject { return nil }
+
 func (planDescriptor) holdsObjects() bool { return true }
 
 func (planDescriptor) clearExplained(*planReply) {}
 
 func (planDescriptor) digest(*planReply) digest { return noDigest }
 
+// clusters gives none for a refusal. They are in the manifests, so the planner puts them in its refusal.Error.
 func (planDescriptor) clusters(_ *planRequest, reply *planReply) []string {
 	return slices.Clone(reply.GetClusters())
 }

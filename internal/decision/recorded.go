@@ -43,6 +43,8 @@ type recordedDescriptor[Req Request, Rep proto.Message] interface {
 	mask(Req, Rep) (Req, Rep, bool)
 	// clearExplained clears the fields, other than notes, that only explain sets.
 	clearExplained(Rep)
+	// rendered points to the reply's objects that can be rendered again on every read. It is nil if there are none.
+	rendered(Rep) *[]*umpirev1.RenderedObject
 }
 
 // Recorded is a kind of call that history records: a decision, or a plan.
@@ -70,6 +72,11 @@ type Recorded struct {
 	Mask func(req, reply proto.Message) (_, _ proto.Message, masked bool)
 	// ClearExplained clears the fields of a reply, other than notes, that only explain sets.
 	ClearExplained func(reply proto.Message)
+	// OmitRendered returns a shallow copy of a reply without its rendered objects, and a digest of them.
+	// If they take no more than keepBytes, it returns the reply itself and "".
+	OmitRendered func(reply proto.Message, keepBytes int) (_ proto.Message, digest string)
+	// RestoreRendered gives a reply the rendered objects of another.
+	RestoreRendered func(reply, from proto.Message)
 }
 
 func defineRecorded[Req Request, Rep proto.Message](d recordedDescriptor[Req, Rep]) Recorded {
@@ -82,6 +89,14 @@ func defineRecorded[Req Request, Rep proto.Message](d recordedDescriptor[Req, Re
 		Changed:         func(reply proto.Message) bool { return d.changed(as[Rep](reply)) },
 		WarningCodes:    func(reply proto.Message) []string { return d.warningCodes(as[Rep](reply)) },
 		ClearExplained:  func(reply proto.Message) { d.clearExplained(as[Rep](reply)) },
+		OmitRendered: func(reply proto.Message, keepBytes int) (proto.Message, string) {
+			return omitRendered(d, reply, keepBytes)
+		},
+		RestoreRendered: func(reply, from proto.Message) {
+			if objects := d.rendered(as[Rep](reply)); objects != nil {
+				*objects = *d.rendered(as[Rep](from))
+			}
+		},
 		Summary: func(reply proto.Message) string {
 			return prose.List(namesOf(d.summary(as[Rep](reply)), prose.Clip))
 		},

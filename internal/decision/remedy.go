@@ -37,6 +37,8 @@ func (remedyDescriptor) warningCodes(reply *remedyReply) []string {
 	return codesOf(reply.GetWarnings())
 }
 
+func (remedyDescriptor) rendered(*remedyReply) *[]*umpirev1.RenderedObject { return nil }
+
 func (remedyDescriptor) holdsObjects() bool { return false }
 
 func (remedyDescriptor) clearExplained(*remedyReply) {}

@@ -21,12 +21,17 @@ func WithDefaultTime[Req Request](req Req, clock func() time.Time) (_ Req, fille
 	if now == nil || original.Has(now) {
 		return req, false
 	}
+	clone := shallowCopy(original)
+	clone.Set(now, protoreflect.ValueOfMessage(timestamppb.New(clock()).ProtoReflect()))
+	return as[Req](clone.Interface()), true
+}
+
+func shallowCopy(original protoreflect.Message) protoreflect.Message {
 	clone := original.New()
 	original.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		clone.Set(field, value)
 		return true
 	})
 	clone.SetUnknown(original.GetUnknown())
-	clone.Set(now, protoreflect.ValueOfMessage(timestamppb.New(clock()).ProtoReflect()))
-	return as[Req](clone.Interface()), true
+	return clone
 }

@@ -52,23 +52,35 @@ func (scheduleDescriptor) warningCodes(reply *scheduleReply) []string {
 	return sets.Of(codesOf(reply.GetWarnings()))
 }
 
+func (scheduleDescriptor) rendered(*scheduleReply) *[]*umpirev1.RenderedObject { return nil }
+
 func (scheduleDescriptor) holdsObjects() bool { return false }
 
 func (scheduleDescriptor) mask(*scheduleRequest, *scheduleReply) (*scheduleRequest, *scheduleReply, bool) {
 	return nil, nil, false
 }
 
-// clusters includes a cluster that is not in the request, if replicas leave it.
+// clusters includes a cluster that is not among the request's, if replicas leave it or a refused workload names it.
 func (scheduleDescriptor) clusters(req *scheduleRequest, reply *scheduleReply) []string {
 	names := namesOf(req.GetClusters(), (*umpirev1.FleetCluster).GetName)
 	listed := make(map[string]bool, len(names))
 	for _, name := range names {
 		listed[name] = true
 	}
+	add := func(name string) {
+		if !listed[name] {
+			listed[name] = true
+			names = append(names, name)
+		}
+	}
 	for t := range assignmentsOf(reply) {
-		if !listed[t.GetName()] {
-			listed[t.GetName()] = true
-			names = append(names, t.GetName())
+		add(t.GetName())
+	}
+	if reply == nil {
+		for _, w := range req.GetWorkloads() {
+			for _, t := range w.GetTargets() {
+				add(t.GetName())
+			}
 		}
 	}
 	return names

@@ -37,6 +37,8 @@ func (splitDescriptor) replyBytes(*splitReply) int { return 0 }
 
 func (splitDescriptor) warningCodes(reply *splitReply) []string { return codesOf(reply.GetWarnings()) }
 
+func (splitDescriptor) rendered(*splitReply) *[]*umpirev1.RenderedObject { return nil }
+
 func (splitDescriptor) holdsObjects() bool { return false }
 
 func (splitDescriptor) clusters(req *splitRequest, _ *splitReply) []string {

@@ -58,16 +58,23 @@ func (e *LineError) Unwrap() error { return e.Err }
 // ErrTruncated is the cause of a LineError for an unfinished last line. A log that is being written can end like that.
 var ErrTruncated = errors.New("the last line is cut short")
 
-// Read yields each record, or a *LineError for a bad line. The caller can continue after a bad line, unless
-// the line was too long. An error from the reader is yielded unchanged, and ends the sequence.
+// Read yields each record, or a *LineError for a bad line. The caller can continue after a bad line.
+// An error from the reader is yielded unchanged, and ends the sequence.
 func Read(in io.Reader) iter.Seq2[*umpirev1.Decision, error] {
 	return func(yield func(*umpirev1.Decision, error) bool) {
-		lines := bufio.NewScanner(textfile.NewReader(in))
-		lines.Buffer(nil, maxLineBytes)
-		lines.Split(scanLineWithEnding)
-		number := 1
-		for ; lines.Scan(); number++ {
-			d, err := parseLine(lines.Bytes())
+		lines := bufio.NewReaderSize(textfile.NewReader(in), 64<<10)
+		for number := 1; ; number++ {
+			line, err := readLine(lines)
+			var d *umpirev1.Decision
+			switch {
+			case errors.Is(err, io.EOF):
+				return
+			case err == nil:
+				d, err = parseLine(line)
+			case !errors.Is(err, errTooLong):
+				yield(nil, err)
+				return
+			}
 			if err != nil {
 				err = &LineError{Line: number, Err: err}
 			}
@@ -75,21 +82,30 @@ func Read(in io.Reader) iter.Seq2[*umpirev1.Decision, error] {
 				return
 			}
 		}
-		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-			yield(nil, &LineError{Line: number, Err: fmt.Errorf("the line is longer than %d MiB", maxLineBytes>>20)})
-		} else if err != nil {
-			yield(nil, err)
-		}
 	}
 }
 
-// scanLineWithEnding is bufio.ScanLines, but it keeps the line ending.
-func scanLineWithEnding(data []byte, atEOF bool) (int, []byte, error) {
-	length, _, err := bufio.ScanLines(data, atEOF)
-	if length == 0 {
-		return 0, nil, err
+var errTooLong = fmt.Errorf("the line is longer than %d MiB", maxLineBytes>>20)
+
+// readLine returns the next line with its line ending. It reads to the end of a line that is too long.
+func readLine(in *bufio.Reader) (_ []byte, err error) {
+	var parts [][]byte
+	length := 0
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		var part []byte
+		part, err = in.ReadSlice('\n')
+		length += len(part)
+		if length <= maxLineBytes {
+			parts = append(parts, bytes.Clone(part))
+		}
 	}
-	return length, data[:length], err
+	switch {
+	case err != nil && (length == 0 || !errors.Is(err, io.EOF)):
+		return nil, err
+	case length > maxLineBytes:
+		return nil, errTooLong
+	}
+	return bytes.Join(parts, nil), nil
 }
 
 // parseLine returns no record and no error for a blank line.

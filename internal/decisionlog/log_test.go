@@ -98,3 +98,18 @@ func TestAnErrorOfTheReaderEndsTheLog(t *testing.T) {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }
+
+// zeros is an endless line.
+type zeros struct{}
+
+func (zeros) Read(p []byte) (int, error) {
+	clear(p)
+	return len(p), nil
+}
+
+func TestReadingGoesOnAfterALineThatIsTooLong(t *testing.T) {
+	got := readAll(io.MultiReader(io.LimitReader(zeros{}, 256<<20), strings.NewReader("\n"+line)))
+	if diff := cmp.Diff([]string{"line 1: the line is longer than 256 MiB", "a"}, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}

@@ -47,10 +47,11 @@ func (f *Filter) MatchesDecision(d *umpirev1.Decision) bool {
 		Kind:     d.GetKind(),
 		Caller:   d.GetCaller(),
 		Outcome:  d.GetOutcome(),
+		Clusters: d.GetClusters(),
 		Warnings: d.GetWarnings(),
 	}
-	// That form does not list the clusters, so they come from its messages.
-	if kind := decision.FindRecorded(d.GetKind()); kind != nil && f.Cluster != "" {
+	// A log of the first release does not list the clusters, so they come from its messages.
+	if kind := decision.FindRecorded(d.GetKind()); kind != nil && f.Cluster != "" && len(keys.Clusters) == 0 {
 		request := unpack(d.GetRequest(), kind.NewRequest())
 		reply := unpack(d.GetReply(), kind.NewReplyMessage())
 		keys.Clusters = Clusters(kind, request, reply)

@@ -38,9 +38,10 @@ func CleanText(text string) string {
 	return strings.Clone(text) // so that the long text can be freed
 }
 
-// Clusters lists the clusters by which the record of a call is found. Either message may be nil.
-func Clusters(kind *decision.Recorded, request, reply proto.Message) []string {
-	clusters := kind.Clusters(request, reply)
+// Clusters lists the clusters by which the record of a call is found: those of its messages, and some others.
+// Either message may be nil.
+func Clusters(kind *decision.Recorded, request, reply proto.Message, others ...string) []string {
+	clusters := append(kind.Clusters(request, reply), others...)
 	if len(clusters) > maxClusters {
 		clusters = slices.Clone(clusters[:maxClusters])
 	}

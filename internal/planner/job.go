@@ -23,6 +23,8 @@ type job struct {
 	replyBytes int
 	// hiddenBytes is the same estimate for the items of this pass that only leaves out.
 	hiddenBytes int
+	// loadStarted says that the manifests have been read, or that reading them has failed.
+	loadStarted bool
 }
 
 // entry is an item, and the unit that can plan it again. An item that the change removes has no unit.

@@ -14,6 +14,7 @@ import (
 // load gives the manifests to each system, and reports what is wrong with them.
 // Before is nil unless the request describes a change.
 func (j *job) load(ctx context.Context) (before, after *fleet.Fleet, err error) {
+	j.loadStarted = true
 	in, err := ReadInput(ctx, j.req, j.Progress)
 	if err != nil {
 		return nil, nil, err

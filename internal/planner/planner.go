@@ -58,7 +58,7 @@ type Options struct {
 func Plan(ctx context.Context, req *umpirev1.PlanRequest, options Options) (*umpirev1.PlanResponse, error) {
 	j := &job{Options: options, req: req, reply: &umpirev1.PlanResponse{}}
 	if err := j.run(ctx); err != nil {
-		return nil, err
+		return nil, j.withClusters(ctx, err)
 	}
 	Finalize(j.reply, req)
 	return j.reply, nil

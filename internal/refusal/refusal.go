@@ -22,6 +22,8 @@ type Error struct {
 	TooLarge bool
 	// RetryAfter is how long the caller should wait before it tries again. It is 0 if the server did not say.
 	RetryAfter time.Duration
+	// Clusters are those that the request involves, if only deciding it could find them. They go only to history.
+	Clusters []string
 }
 
 func (e *Error) Error() string { return e.Message }

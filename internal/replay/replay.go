@@ -18,7 +18,7 @@ func SkipReason(d *umpirev1.Decision) string {
 	switch code := codes.Code(d.GetError().GetCode()); {
 	case d.GetMasked():
 		return "a Secret's values are masked in it"
-	case d.GetIncomplete():
+	case d.GetIncomplete() && d.GetRenderedDigest() == "":
 		return "its request or reply was too large or unreadable, and was not fully recorded"
 	case code != codes.OK && code != codes.InvalidArgument && code != codes.FailedPrecondition:
 		return "the server did not decide it"
@@ -75,7 +75,12 @@ func Run(ctx context.Context, d *umpirev1.Decision, decide Decider) (*Result, er
 	reply, err := decide(ctx, kind.Name, r.Request)
 	if err == nil {
 		r.Reply = reply
-		r.Differs = r.Recorded == nil || !proto.Equal(answerOnly(kind, r.Recorded), answerOnly(kind, reply))
+		var digest string
+		if d.GetRenderedDigest() != "" {
+			reply, digest = kind.OmitRendered(reply, 0)
+		}
+		r.Differs = r.Recorded == nil || digest != d.GetRenderedDigest() ||
+			!proto.Equal(answerOnly(kind, r.Recorded), answerOnly(kind, reply))
 		return r, nil
 	}
 	r.Refusal = refusal.From(err)

@@ -92,6 +92,8 @@ func TestHistoryAndReplayOfEveryKind(t *testing.T) {
 	testkit.Must(t, server.Stop())
 	for i, filter := range filters {
 		fromLog := testkit.Umpire(t, "", "replay", "-f", log, filter)
+		testkit.Contains(t, fromServer[i].Err, "history begins at")
+		fromServer[i].Err = ""
 		if fromLog != fromServer[i] || (fromLog.Status != 0) != strings.Contains(fromLog.Out, "nothing was checked") {
 			t.Errorf("%s: from the log %+v, from the server %+v", filter, fromLog, fromServer[i])
 		}
@@ -167,11 +169,15 @@ func TestReplayOfALog(t *testing.T) {
 		{"\uFEFF" + same + "\r\n\r\n" + same, "", 0, []string{"2 the same, 0 different"}},
 		{same + "\n" + other + "\n", "", 1, []string{"Before, by umpire v0", "After", "1 the same, 1 different"}},
 		{same + "\n" + same[:90], "", 0, []string{"<stdin>:2: ", "is skipped", "1 the same"}},
-		{same[:90] + "\n" + same, "", 2, []string{"<stdin>:1: not JSON"}},
+		{same[:90] + "\n" + same, "", 2, []string{"<stdin>:1: not JSON", "1 the same", "1 unreadable record"}},
+		{other + "\n{\n" + same, "", 2, []string{"<stdin>:2: not JSON", "1 the same, 1 different"}},
+		{strings.Repeat("x\n", 30) + same, "", 2, []string{"<stdin>:20: ", "30 unreadable records", "1 the same"}},
 		{"{not a log", "", 2, []string{"<stdin>:1: not JSON"}},
 		{same + "\n" + `{"format":2,"decision":[]}`, "", 2, []string{"<stdin>:2:", "format 2", "newer umpire"}},
 		{`{"level":"info"}`, "", 2, []string{"<stdin>:1: not a line of a decision log"}},
-		{`{"format":1,"decision":{"id":"x","kind":"split"}}`, "", 2, []string{"cannot replay the decision x"}},
+		{`{"format":1,"decision":{"id":"x","kind":"split"}}` + "\n" + same, "", 2, []string{
+			"cannot replay the decision x", "1 the same",
+		}},
 		{`{"format":1,"decision":{"kind":"split","incomplete":true}}`, "", 1, []string{"0 different, 1 skipped"}},
 		{"", "", 1, []string{"nothing was checked"}},
 		{same, "--strategy balanced", 0, []string{"started 0 replicas", "1 the same"}},
@@ -197,6 +203,7 @@ func TestHistoryBadUsage(t *testing.T) {
 		"history --since 1h --until 2h": "must be before --until",
 		"history --follow --until 1h":   "cannot be used with --until",
 		"history ID --kind split":       "an ID names one decision",
+		"history --follow -f log":       "cannot be used with --file",
 		"history --kind splat":          "must be one of",
 		"history --tls":                 "no answer from a gRPC server",
 		"history --ca-file go.mod":      "holds no PEM certificate",

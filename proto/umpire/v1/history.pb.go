@@ -60,8 +60,13 @@ type Decision struct {
 	// Whether a Secret's values were masked. Replay skips such a record.
 	Masked bool `protobuf:"varint,16,opt,name=masked,proto3" json:"masked,omitempty"`
 	// Whether all or part of the request or reply is missing, because it was too large or
-	// unreadable. Replay skips such a record.
-	Incomplete    bool `protobuf:"varint,17,opt,name=incomplete,proto3" json:"incomplete,omitempty"`
+	// unreadable. Replay skips such a record, unless it has rendered_digest.
+	Incomplete bool `protobuf:"varint,17,opt,name=incomplete,proto3" json:"incomplete,omitempty"`
+	// Set if all that is missing is the reply's rendered objects. It is a hash of them, which replay compares.
+	// GetDecision renders them again, and returns a complete record if they have this hash and are not too large.
+	RenderedDigest string `protobuf:"bytes,18,opt,name=rendered_digest,json=renderedDigest,proto3" json:"rendered_digest,omitempty"`
+	// The clusters and targets by which the cluster filter finds it, sorted and without duplicates.
+	Clusters      []string `protobuf:"bytes,19,rep,name=clusters,proto3" json:"clusters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -215,6 +220,20 @@ func (x *Decision) GetIncomplete() bool {
 	return false
 }
 
+func (x *Decision) GetRenderedDigest() string {
+	if x != nil {
+		return x.RenderedDigest
+	}
+	return ""
+}
+
+func (x *Decision) GetClusters() []string {
+	if x != nil {
+		return x.Clusters
+	}
+	return nil
+}
+
 // Asks for a page of decisions. A decision must match every filter that is set.
 type ListDecisionsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -358,6 +377,8 @@ type ListDecisionsResponse struct {
 	Decisions []*Decision `protobuf:"bytes,1,rep,name=decisions,proto3" json:"decisions,omitempty"`
 	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// Where the history begins. Set only on the last page.
+	Start         *HistoryStart `protobuf:"bytes,3,opt,name=start,proto3" json:"start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -406,6 +427,68 @@ func (x *ListDecisionsResponse) GetNextPageToken() string {
 	return ""
 }
 
+func (x *ListDecisionsResponse) GetStart() *HistoryStart {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+// Where a history begins. Earlier decisions are not in it, or only some of them are.
+type HistoryStart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The store has removed no record of this time or later, except as large_records says.
+	Time *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
+	// Set if large records begin later than the others. The memory store removes them separately.
+	LargeRecords  *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=large_records,json=largeRecords,proto3" json:"large_records,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HistoryStart) Reset() {
+	*x = HistoryStart{}
+	mi := &file_umpire_v1_history_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HistoryStart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HistoryStart) ProtoMessage() {}
+
+func (x *HistoryStart) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_history_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HistoryStart.ProtoReflect.Descriptor instead.
+func (*HistoryStart) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_history_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *HistoryStart) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *HistoryStart) GetLargeRecords() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LargeRecords
+	}
+	return nil
+}
+
 // Asks for one decision.
 type GetDecisionRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -417,7 +500,7 @@ type GetDecisionRequest struct {
 
 func (x *GetDecisionRequest) Reset() {
 	*x = GetDecisionRequest{}
-	mi := &file_umpire_v1_history_proto_msgTypes[3]
+	mi := &file_umpire_v1_history_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -429,7 +512,7 @@ func (x *GetDecisionRequest) String() string {
 func (*GetDecisionRequest) ProtoMessage() {}
 
 func (x *GetDecisionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_history_proto_msgTypes[3]
+	mi := &file_umpire_v1_history_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -442,7 +525,7 @@ func (x *GetDecisionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDecisionRequest.ProtoReflect.Descriptor instead.
 func (*GetDecisionRequest) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_history_proto_rawDescGZIP(), []int{3}
+	return file_umpire_v1_history_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *GetDecisionRequest) GetId() string {
@@ -469,7 +552,7 @@ type GetDecisionResponse struct {
 
 func (x *GetDecisionResponse) Reset() {
 	*x = GetDecisionResponse{}
-	mi := &file_umpire_v1_history_proto_msgTypes[4]
+	mi := &file_umpire_v1_history_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -481,7 +564,7 @@ func (x *GetDecisionResponse) String() string {
 func (*GetDecisionResponse) ProtoMessage() {}
 
 func (x *GetDecisionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_history_proto_msgTypes[4]
+	mi := &file_umpire_v1_history_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -494,7 +577,7 @@ func (x *GetDecisionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDecisionResponse.ProtoReflect.Descriptor instead.
 func (*GetDecisionResponse) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_history_proto_rawDescGZIP(), []int{4}
+	return file_umpire_v1_history_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *GetDecisionResponse) GetDecision() *Decision {
@@ -554,7 +637,7 @@ type CountDecisionsRequest struct {
 
 func (x *CountDecisionsRequest) Reset() {
 	*x = CountDecisionsRequest{}
-	mi := &file_umpire_v1_history_proto_msgTypes[5]
+	mi := &file_umpire_v1_history_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -566,7 +649,7 @@ func (x *CountDecisionsRequest) String() string {
 func (*CountDecisionsRequest) ProtoMessage() {}
 
 func (x *CountDecisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_history_proto_msgTypes[5]
+	mi := &file_umpire_v1_history_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -579,7 +662,7 @@ func (x *CountDecisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountDecisionsRequest.ProtoReflect.Descriptor instead.
 func (*CountDecisionsRequest) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_history_proto_rawDescGZIP(), []int{5}
+	return file_umpire_v1_history_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *CountDecisionsRequest) GetSubject() string {
@@ -664,14 +747,16 @@ type CountDecisionsResponse struct {
 	// The number of records that this server has dropped since it started, because its store was too slow or was down.
 	Dropped int64 `protobuf:"varint,4,opt,name=dropped,proto3" json:"dropped,omitempty"`
 	// Whether only changes, warnings and refusals are recorded.
-	ChangesOnly   bool `protobuf:"varint,5,opt,name=changes_only,json=changesOnly,proto3" json:"changes_only,omitempty"`
+	ChangesOnly bool `protobuf:"varint,5,opt,name=changes_only,json=changesOnly,proto3" json:"changes_only,omitempty"`
+	// Where the history begins. A bucket that starts earlier may count too few decisions.
+	Start         *HistoryStart `protobuf:"bytes,6,opt,name=start,proto3" json:"start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CountDecisionsResponse) Reset() {
 	*x = CountDecisionsResponse{}
-	mi := &file_umpire_v1_history_proto_msgTypes[6]
+	mi := &file_umpire_v1_history_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -683,7 +768,7 @@ func (x *CountDecisionsResponse) String() string {
 func (*CountDecisionsResponse) ProtoMessage() {}
 
 func (x *CountDecisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_history_proto_msgTypes[6]
+	mi := &file_umpire_v1_history_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -696,7 +781,7 @@ func (x *CountDecisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountDecisionsResponse.ProtoReflect.Descriptor instead.
 func (*CountDecisionsResponse) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_history_proto_rawDescGZIP(), []int{6}
+	return file_umpire_v1_history_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CountDecisionsResponse) GetBuckets() []*Bucket {
@@ -734,6 +819,13 @@ func (x *CountDecisionsResponse) GetChangesOnly() bool {
 	return false
 }
 
+func (x *CountDecisionsResponse) GetStart() *HistoryStart {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
 // The decisions in one step of time.
 type Bucket struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -751,7 +843,7 @@ type Bucket struct {
 
 func (x *Bucket) Reset() {
 	*x = Bucket{}
-	mi := &file_umpire_v1_history_proto_msgTypes[7]
+	mi := &file_umpire_v1_history_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -763,7 +855,7 @@ func (x *Bucket) String() string {
 func (*Bucket) ProtoMessage() {}
 
 func (x *Bucket) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_history_proto_msgTypes[7]
+	mi := &file_umpire_v1_history_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -776,7 +868,7 @@ func (x *Bucket) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Bucket.ProtoReflect.Descriptor instead.
 func (*Bucket) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_history_proto_rawDescGZIP(), []int{7}
+	return file_umpire_v1_history_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Bucket) GetStart() *timestamppb.Timestamp {
@@ -820,7 +912,7 @@ type WarningCount struct {
 
 func (x *WarningCount) Reset() {
 	*x = WarningCount{}
-	mi := &file_umpire_v1_history_proto_msgTypes[8]
+	mi := &file_umpire_v1_history_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -832,7 +924,7 @@ func (x *WarningCount) String() string {
 func (*WarningCount) ProtoMessage() {}
 
 func (x *WarningCount) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_history_proto_msgTypes[8]
+	mi := &file_umpire_v1_history_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -845,7 +937,7 @@ func (x *WarningCount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WarningCount.ProtoReflect.Descriptor instead.
 func (*WarningCount) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_history_proto_rawDescGZIP(), []int{8}
+	return file_umpire_v1_history_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *WarningCount) GetCode() string {
@@ -879,7 +971,7 @@ type Flapping struct {
 
 func (x *Flapping) Reset() {
 	*x = Flapping{}
-	mi := &file_umpire_v1_history_proto_msgTypes[9]
+	mi := &file_umpire_v1_history_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -891,7 +983,7 @@ func (x *Flapping) String() string {
 func (*Flapping) ProtoMessage() {}
 
 func (x *Flapping) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_history_proto_msgTypes[9]
+	mi := &file_umpire_v1_history_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -904,7 +996,7 @@ func (x *Flapping) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Flapping.ProtoReflect.Descriptor instead.
 func (*Flapping) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_history_proto_rawDescGZIP(), []int{9}
+	return file_umpire_v1_history_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Flapping) GetSubject() string {
@@ -958,7 +1050,7 @@ type WatchDecisionsRequest struct {
 
 func (x *WatchDecisionsRequest) Reset() {
 	*x = WatchDecisionsRequest{}
-	mi := &file_umpire_v1_history_proto_msgTypes[10]
+	mi := &file_umpire_v1_history_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -970,7 +1062,7 @@ func (x *WatchDecisionsRequest) String() string {
 func (*WatchDecisionsRequest) ProtoMessage() {}
 
 func (x *WatchDecisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_history_proto_msgTypes[10]
+	mi := &file_umpire_v1_history_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -983,7 +1075,7 @@ func (x *WatchDecisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchDecisionsRequest.ProtoReflect.Descriptor instead.
 func (*WatchDecisionsRequest) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_history_proto_rawDescGZIP(), []int{10}
+	return file_umpire_v1_history_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *WatchDecisionsRequest) GetSubject() string {
@@ -1039,14 +1131,18 @@ func (x *WatchDecisionsRequest) GetWarning() string {
 type WatchDecisionsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent in a heartbeat, and in the first message, which says that the watch has started.
-	Decision      *Decision `protobuf:"bytes,1,opt,name=decision,proto3" json:"decision,omitempty"`
+	Decision *Decision `protobuf:"bytes,1,opt,name=decision,proto3" json:"decision,omitempty"`
+	// How many records this watch has missed since it started: those that the store removed before they were sent,
+	// and those that this server dropped. Some may not match the filters. A rise is sent at once, as a heartbeat
+	// if there is no decision to send.
+	Missed        int64 `protobuf:"varint,2,opt,name=missed,proto3" json:"missed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchDecisionsResponse) Reset() {
 	*x = WatchDecisionsResponse{}
-	mi := &file_umpire_v1_history_proto_msgTypes[11]
+	mi := &file_umpire_v1_history_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1058,7 +1154,7 @@ func (x *WatchDecisionsResponse) String() string {
 func (*WatchDecisionsResponse) ProtoMessage() {}
 
 func (x *WatchDecisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_history_proto_msgTypes[11]
+	mi := &file_umpire_v1_history_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1071,7 +1167,7 @@ func (x *WatchDecisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchDecisionsResponse.ProtoReflect.Descriptor instead.
 func (*WatchDecisionsResponse) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_history_proto_rawDescGZIP(), []int{11}
+	return file_umpire_v1_history_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WatchDecisionsResponse) GetDecision() *Decision {
@@ -1081,11 +1177,18 @@ func (x *WatchDecisionsResponse) GetDecision() *Decision {
 	return nil
 }
 
+func (x *WatchDecisionsResponse) GetMissed() int64 {
+	if x != nil {
+		return x.Missed
+	}
+	return 0
+}
+
 var File_umpire_v1_history_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_history_proto_rawDesc = "" +
 	"\n" +
-	"\x17umpire/v1/history.proto\x12\tumpire.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16umpire/v1/common.proto\"\xa1\x04\n" +
+	"\x17umpire/v1/history.proto\x12\tumpire.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16umpire/v1/common.proto\"\xe6\x04\n" +
 	"\bDecision\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n" +
@@ -1106,7 +1209,9 @@ const file_umpire_v1_history_proto_rawDesc = "" +
 	"\x06masked\x18\x10 \x01(\bR\x06masked\x12\x1e\n" +
 	"\n" +
 	"incomplete\x18\x11 \x01(\bR\n" +
-	"incomplete\"\xf1\x02\n" +
+	"incomplete\x12'\n" +
+	"\x0frendered_digest\x18\x12 \x01(\tR\x0erenderedDigest\x12\x1a\n" +
+	"\bclusters\x18\x13 \x03(\tR\bclusters\"\xf1\x02\n" +
 	"\x14ListDecisionsRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12%\n" +
 	"\x0esubject_prefix\x18\x02 \x01(\tR\rsubjectPrefix\x12\x12\n" +
@@ -1120,10 +1225,14 @@ const file_umpire_v1_history_proto_rawDesc = "" +
 	"\tpage_size\x18\n" +
 	" \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\v \x01(\tR\tpageToken\"r\n" +
+	"page_token\x18\v \x01(\tR\tpageToken\"\xa1\x01\n" +
 	"\x15ListDecisionsResponse\x121\n" +
 	"\tdecisions\x18\x01 \x03(\v2\x13.umpire.v1.DecisionR\tdecisions\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12-\n" +
+	"\x05start\x18\x03 \x01(\v2\x17.umpire.v1.HistoryStartR\x05start\"\x7f\n" +
+	"\fHistoryStart\x12.\n" +
+	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12?\n" +
+	"\rlarge_records\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\flargeRecords\"$\n" +
 	"\x12GetDecisionRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\xce\x01\n" +
 	"\x13GetDecisionResponse\x12/\n" +
@@ -1142,13 +1251,14 @@ const file_umpire_v1_history_proto_rawDesc = "" +
 	"\x05since\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12-\n" +
 	"\x04step\x18\n" +
-	" \x01(\v2\x19.google.protobuf.DurationR\x04step\"\xe8\x01\n" +
+	" \x01(\v2\x19.google.protobuf.DurationR\x04step\"\x97\x02\n" +
 	"\x16CountDecisionsResponse\x12+\n" +
 	"\abuckets\x18\x01 \x03(\v2\x11.umpire.v1.BucketR\abuckets\x123\n" +
 	"\bwarnings\x18\x02 \x03(\v2\x17.umpire.v1.WarningCountR\bwarnings\x12/\n" +
 	"\bflapping\x18\x03 \x03(\v2\x13.umpire.v1.FlappingR\bflapping\x12\x18\n" +
 	"\adropped\x18\x04 \x01(\x03R\adropped\x12!\n" +
-	"\fchanges_only\x18\x05 \x01(\bR\vchangesOnly\"\x8c\x01\n" +
+	"\fchanges_only\x18\x05 \x01(\bR\vchangesOnly\x12-\n" +
+	"\x05start\x18\x06 \x01(\v2\x17.umpire.v1.HistoryStartR\x05start\"\x8c\x01\n" +
 	"\x06Bucket\x120\n" +
 	"\x05start\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12\x18\n" +
 	"\achanged\x18\x02 \x01(\x03R\achanged\x12\x1c\n" +
@@ -1169,9 +1279,10 @@ const file_umpire_v1_history_proto_rawDesc = "" +
 	"\acluster\x18\x04 \x01(\tR\acluster\x12\x16\n" +
 	"\x06caller\x18\x05 \x01(\tR\x06caller\x12\x18\n" +
 	"\aoutcome\x18\x06 \x01(\tR\aoutcome\x12\x18\n" +
-	"\awarning\x18\a \x01(\tR\awarning\"I\n" +
+	"\awarning\x18\a \x01(\tR\awarning\"a\n" +
 	"\x16WatchDecisionsResponse\x12/\n" +
-	"\bdecision\x18\x01 \x01(\v2\x13.umpire.v1.DecisionR\bdecision2\xf6\x02\n" +
+	"\bdecision\x18\x01 \x01(\v2\x13.umpire.v1.DecisionR\bdecision\x12\x16\n" +
+	"\x06missed\x18\x02 \x01(\x03R\x06missed2\xf6\x02\n" +
 	"\x0eHistoryService\x12W\n" +
 	"\rListDecisions\x12\x1f.umpire.v1.ListDecisionsRequest\x1a .umpire.v1.ListDecisionsResponse\"\x03\x90\x02\x01\x12Q\n" +
 	"\vGetDecision\x12\x1d.umpire.v1.GetDecisionRequest\x1a\x1e.umpire.v1.GetDecisionResponse\"\x03\x90\x02\x01\x12Z\n" +
@@ -1190,59 +1301,64 @@ func file_umpire_v1_history_proto_rawDescGZIP() []byte {
 	return file_umpire_v1_history_proto_rawDescData
 }
 
-var file_umpire_v1_history_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_umpire_v1_history_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_umpire_v1_history_proto_goTypes = []any{
 	(*Decision)(nil),               // 0: umpire.v1.Decision
 	(*ListDecisionsRequest)(nil),   // 1: umpire.v1.ListDecisionsRequest
 	(*ListDecisionsResponse)(nil),  // 2: umpire.v1.ListDecisionsResponse
-	(*GetDecisionRequest)(nil),     // 3: umpire.v1.GetDecisionRequest
-	(*GetDecisionResponse)(nil),    // 4: umpire.v1.GetDecisionResponse
-	(*CountDecisionsRequest)(nil),  // 5: umpire.v1.CountDecisionsRequest
-	(*CountDecisionsResponse)(nil), // 6: umpire.v1.CountDecisionsResponse
-	(*Bucket)(nil),                 // 7: umpire.v1.Bucket
-	(*WarningCount)(nil),           // 8: umpire.v1.WarningCount
-	(*Flapping)(nil),               // 9: umpire.v1.Flapping
-	(*WatchDecisionsRequest)(nil),  // 10: umpire.v1.WatchDecisionsRequest
-	(*WatchDecisionsResponse)(nil), // 11: umpire.v1.WatchDecisionsResponse
-	(*timestamppb.Timestamp)(nil),  // 12: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),    // 13: google.protobuf.Duration
-	(*anypb.Any)(nil),              // 14: google.protobuf.Any
-	(*Refusal)(nil),                // 15: umpire.v1.Refusal
-	(*Note)(nil),                   // 16: umpire.v1.Note
+	(*HistoryStart)(nil),           // 3: umpire.v1.HistoryStart
+	(*GetDecisionRequest)(nil),     // 4: umpire.v1.GetDecisionRequest
+	(*GetDecisionResponse)(nil),    // 5: umpire.v1.GetDecisionResponse
+	(*CountDecisionsRequest)(nil),  // 6: umpire.v1.CountDecisionsRequest
+	(*CountDecisionsResponse)(nil), // 7: umpire.v1.CountDecisionsResponse
+	(*Bucket)(nil),                 // 8: umpire.v1.Bucket
+	(*WarningCount)(nil),           // 9: umpire.v1.WarningCount
+	(*Flapping)(nil),               // 10: umpire.v1.Flapping
+	(*WatchDecisionsRequest)(nil),  // 11: umpire.v1.WatchDecisionsRequest
+	(*WatchDecisionsResponse)(nil), // 12: umpire.v1.WatchDecisionsResponse
+	(*timestamppb.Timestamp)(nil),  // 13: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),    // 14: google.protobuf.Duration
+	(*anypb.Any)(nil),              // 15: google.protobuf.Any
+	(*Refusal)(nil),                // 16: umpire.v1.Refusal
+	(*Note)(nil),                   // 17: umpire.v1.Note
 }
 var file_umpire_v1_history_proto_depIdxs = []int32{
-	12, // 0: umpire.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	13, // 1: umpire.v1.Decision.duration:type_name -> google.protobuf.Duration
-	14, // 2: umpire.v1.Decision.request:type_name -> google.protobuf.Any
-	14, // 3: umpire.v1.Decision.reply:type_name -> google.protobuf.Any
-	15, // 4: umpire.v1.Decision.error:type_name -> umpire.v1.Refusal
-	12, // 5: umpire.v1.ListDecisionsRequest.since:type_name -> google.protobuf.Timestamp
-	12, // 6: umpire.v1.ListDecisionsRequest.until:type_name -> google.protobuf.Timestamp
+	13, // 0: umpire.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	14, // 1: umpire.v1.Decision.duration:type_name -> google.protobuf.Duration
+	15, // 2: umpire.v1.Decision.request:type_name -> google.protobuf.Any
+	15, // 3: umpire.v1.Decision.reply:type_name -> google.protobuf.Any
+	16, // 4: umpire.v1.Decision.error:type_name -> umpire.v1.Refusal
+	13, // 5: umpire.v1.ListDecisionsRequest.since:type_name -> google.protobuf.Timestamp
+	13, // 6: umpire.v1.ListDecisionsRequest.until:type_name -> google.protobuf.Timestamp
 	0,  // 7: umpire.v1.ListDecisionsResponse.decisions:type_name -> umpire.v1.Decision
-	0,  // 8: umpire.v1.GetDecisionResponse.decision:type_name -> umpire.v1.Decision
-	16, // 9: umpire.v1.GetDecisionResponse.explanation:type_name -> umpire.v1.Note
-	14, // 10: umpire.v1.GetDecisionResponse.current_reply:type_name -> google.protobuf.Any
-	12, // 11: umpire.v1.CountDecisionsRequest.since:type_name -> google.protobuf.Timestamp
-	12, // 12: umpire.v1.CountDecisionsRequest.until:type_name -> google.protobuf.Timestamp
-	13, // 13: umpire.v1.CountDecisionsRequest.step:type_name -> google.protobuf.Duration
-	7,  // 14: umpire.v1.CountDecisionsResponse.buckets:type_name -> umpire.v1.Bucket
-	8,  // 15: umpire.v1.CountDecisionsResponse.warnings:type_name -> umpire.v1.WarningCount
-	9,  // 16: umpire.v1.CountDecisionsResponse.flapping:type_name -> umpire.v1.Flapping
-	12, // 17: umpire.v1.Bucket.start:type_name -> google.protobuf.Timestamp
-	0,  // 18: umpire.v1.WatchDecisionsResponse.decision:type_name -> umpire.v1.Decision
-	1,  // 19: umpire.v1.HistoryService.ListDecisions:input_type -> umpire.v1.ListDecisionsRequest
-	3,  // 20: umpire.v1.HistoryService.GetDecision:input_type -> umpire.v1.GetDecisionRequest
-	5,  // 21: umpire.v1.HistoryService.CountDecisions:input_type -> umpire.v1.CountDecisionsRequest
-	10, // 22: umpire.v1.HistoryService.WatchDecisions:input_type -> umpire.v1.WatchDecisionsRequest
-	2,  // 23: umpire.v1.HistoryService.ListDecisions:output_type -> umpire.v1.ListDecisionsResponse
-	4,  // 24: umpire.v1.HistoryService.GetDecision:output_type -> umpire.v1.GetDecisionResponse
-	6,  // 25: umpire.v1.HistoryService.CountDecisions:output_type -> umpire.v1.CountDecisionsResponse
-	11, // 26: umpire.v1.HistoryService.WatchDecisions:output_type -> umpire.v1.WatchDecisionsResponse
-	23, // [23:27] is the sub-list for method output_type
-	19, // [19:23] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	3,  // 8: umpire.v1.ListDecisionsResponse.start:type_name -> umpire.v1.HistoryStart
+	13, // 9: umpire.v1.HistoryStart.time:type_name -> google.protobuf.Timestamp
+	13, // 10: umpire.v1.HistoryStart.large_records:type_name -> google.protobuf.Timestamp
+	0,  // 11: umpire.v1.GetDecisionResponse.decision:type_name -> umpire.v1.Decision
+	17, // 12: umpire.v1.GetDecisionResponse.explanation:type_name -> umpire.v1.Note
+	15, // 13: umpire.v1.GetDecisionResponse.current_reply:type_name -> google.protobuf.Any
+	13, // 14: umpire.v1.CountDecisionsRequest.since:type_name -> google.protobuf.Timestamp
+	13, // 15: umpire.v1.CountDecisionsRequest.until:type_name -> google.protobuf.Timestamp
+	14, // 16: umpire.v1.CountDecisionsRequest.step:type_name -> google.protobuf.Duration
+	8,  // 17: umpire.v1.CountDecisionsResponse.buckets:type_name -> umpire.v1.Bucket
+	9,  // 18: umpire.v1.CountDecisionsResponse.warnings:type_name -> umpire.v1.WarningCount
+	10, // 19: umpire.v1.CountDecisionsResponse.flapping:type_name -> umpire.v1.Flapping
+	3,  // 20: umpire.v1.CountDecisionsResponse.start:type_name -> umpire.v1.HistoryStart
+	13, // 21: umpire.v1.Bucket.start:type_name -> google.protobuf.Timestamp
+	0,  // 22: umpire.v1.WatchDecisionsResponse.decision:type_name -> umpire.v1.Decision
+	1,  // 23: umpire.v1.HistoryService.ListDecisions:input_type -> umpire.v1.ListDecisionsRequest
+	4,  // 24: umpire.v1.HistoryService.GetDecision:input_type -> umpire.v1.GetDecisionRequest
+	6,  // 25: umpire.v1.HistoryService.CountDecisions:input_type -> umpire.v1.CountDecisionsRequest
+	11, // 26: umpire.v1.HistoryService.WatchDecisions:input_type -> umpire.v1.WatchDecisionsRequest
+	2,  // 27: umpire.v1.HistoryService.ListDecisions:output_type -> umpire.v1.ListDecisionsResponse
+	5,  // 28: umpire.v1.HistoryService.GetDecision:output_type -> umpire.v1.GetDecisionResponse
+	7,  // 29: umpire.v1.HistoryService.CountDecisions:output_type -> umpire.v1.CountDecisionsResponse
+	12, // 30: umpire.v1.HistoryService.WatchDecisions:output_type -> umpire.v1.WatchDecisionsResponse
+	27, // [27:31] is the sub-list for method output_type
+	23, // [23:27] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_umpire_v1_history_proto_init() }
@@ -1257,7 +1373,7 @@ func file_umpire_v1_history_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_umpire_v1_history_proto_rawDesc), len(file_umpire_v1_history_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -8,10 +8,14 @@ const (
 	historyOff notes.Code = "HISTORY_OFF"
 	// historyUnavailable means that the history store does not answer. The server's log has the cause.
 	historyUnavailable notes.Code = "HISTORY_UNAVAILABLE"
+	// watchTooSlow means that a watch was read so slowly that records may have expired before they were sent.
+	watchTooSlow notes.Code = "WATCH_TOO_SLOW"
 	// noSuchDecision means that the history store has no record with this id.
 	noSuchDecision notes.Code = "NO_SUCH_DECISION"
 	// notExplained means that a record has no explanation, because its request cannot be decided again.
 	notExplained notes.Code = "NOT_EXPLAINED"
+	// objectsLeftOut means that a record is shown without its rendered objects, because they are too large.
+	objectsLeftOut notes.Code = "OBJECTS_LEFT_OUT"
 	// answerDiffers means that this version of umpire would not give the recorded answer.
 	// The explanation is of this version's answer.
 	answerDiffers notes.Code = "ANSWER_DIFFERS"

@@ -17,19 +17,21 @@ import (
 // toDecision converts a stored record to the form that the API and the decision log use.
 func toDecision(r *store.Record) *umpirev1.Decision {
 	d := &umpirev1.Decision{
-		Id:         r.ID.String(),
-		Time:       timestamppb.New(r.ID.Time()),
-		Kind:       r.Kind,
-		Subject:    r.Subject,
-		Caller:     r.Caller,
-		Version:    r.Version,
-		Duration:   durationpb.New(r.Duration),
-		Status:     code.Code(r.Code).String(),
-		Outcome:    r.Outcome,
-		Changed:    r.Outcome == decision.Changed,
-		Warnings:   sets.Of(r.Warnings),
-		Masked:     r.Masked,
-		Incomplete: r.Incomplete,
+		Id:             r.ID.String(),
+		Time:           timestamppb.New(r.ID.Time()),
+		Kind:           r.Kind,
+		Subject:        r.Subject,
+		Caller:         r.Caller,
+		Version:        r.Version,
+		Duration:       durationpb.New(r.Duration),
+		Status:         code.Code(r.Code).String(),
+		Outcome:        r.Outcome,
+		Changed:        r.Outcome == decision.Changed,
+		Warnings:       sets.Of(r.Warnings),
+		Masked:         r.Masked,
+		Incomplete:     r.Incomplete,
+		Clusters:       sets.Of(r.Clusters),
+		RenderedDigest: r.RenderedDigest,
 	}
 	if r.Code != 0 {
 		setRefusal(d, r)
@@ -76,6 +78,7 @@ func toJSONSafeDecision(r *store.Record) *umpirev1.Decision {
 	if _, err := protojson.Marshal(d.GetRequest()); err != nil {
 		d.Request = nil
 		d.Incomplete = true
+		d.RenderedDigest = ""
 	}
 	return d
 }

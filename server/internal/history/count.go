@@ -41,6 +41,10 @@ func (s *Service) Count(
 	if err != nil {
 		return nil, s.storeError(ctx, err)
 	}
+	counts.Start, err = db.Start(ctx)
+	if err != nil {
+		return nil, s.storeError(ctx, err)
+	}
 	counts.Dropped = s.Recorder.storeQueue.Dropped.Load()
 	counts.ChangesOnly = s.Recorder.options.ChangesOnly
 	return counts, nil

@@ -18,6 +18,9 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
+// maxRestoredBytes is the largest reply of GetDecision that has objects which were rendered again.
+const maxRestoredBytes = 3 << 20
+
 // Get answers GetDecision.
 func (s *Service) Get(ctx context.Context, req *umpirev1.GetDecisionRequest) (*umpirev1.GetDecisionResponse, error) {
 	db, err := s.storeFor(ctx, req, &refusal.Fields{})
@@ -85,7 +88,30 @@ func (s *Service) explain(ctx context.Context, reply *umpirev1.GetDecisionRespon
 		return nil
 	}
 	reply.Explanation = append(reply.Explanation, explained.GetExplanation()...)
-	reply.CurrentReply, err = anypb.New(explained)
+	return addReplies(reply, result)
+}
+
+// addReplies adds this version's reply, and gives the record its rendered objects back if they are the same.
+func addReplies(reply *umpirev1.GetDecisionResponse, result *replay.Result) (err error) {
+	d := reply.GetDecision()
+	current := result.Reply
+	if d.GetRenderedDigest() != "" {
+		kind := decision.FindRecorded(d.GetKind())
+		// The objects would be in the message twice, and gRPC clients accept 4 MiB by default.
+		if proto.Size(d.GetRequest())+2*proto.Size(current) > maxRestoredBytes {
+			current, _ = kind.OmitRendered(current, 0)
+			reply.Explanation = append(reply.Explanation, notes.Newf(objectsLeftOut, "",
+				"The rendered objects are too large to show here. Send the request again to get them."))
+		} else if !result.Differs {
+			kind.RestoreRendered(result.Recorded, current)
+			d.Incomplete, d.RenderedDigest = false, ""
+			d.Reply, err = anypb.New(result.Recorded)
+			if err != nil {
+				return err
+			}
+		}
+	}
+	reply.CurrentReply, err = anypb.New(current)
 	return err
 }
 

@@ -50,6 +50,11 @@ func (s *Service) List(
 	}
 	if more {
 		reply.NextPageToken = pageToken(records[len(records)-1].ID, filter)
+		return reply, nil
+	}
+	reply.Start, err = db.Start(ctx)
+	if err != nil {
+		return nil, s.storeError(ctx, err)
 	}
 	return reply, nil
 }

@@ -20,6 +20,8 @@ const (
 	maxBatchBytes   = 4 << 20
 	writeTimeout    = 10 * time.Second
 	maxRetryDelay   = 2 * time.Second
+	// dropLogInterval is the shortest time between two log lines about a full queue.
+	dropLogInterval = 10 * time.Second
 )
 
 // sink is a place that records are written to. Write follows the rules of store.Store.
@@ -28,7 +30,7 @@ type sink interface {
 }
 
 // Queue holds records for one sink, and retries while the sink is slow or down.
-// When it is full, it drops new records and counts them.
+// When it is full, it drops new records, and counts and logs them. Large records may take only half of it.
 type Queue struct {
 	// Name is "store" or "log".
 	Name             string
@@ -40,12 +42,17 @@ type Queue struct {
 
 	// notEmpty wakes the writer, and writeNow makes it skip batchDelay.
 	notEmpty, writeNow chan struct{}
-	stop               context.CancelFunc
-	stopped            chan struct{}
+	// overflowed says that unlogged is no longer 0. That counts the drops since the last log line.
+	overflowed chan struct{}
+	unlogged   atomic.Int64
+	stop       context.CancelFunc
+	stopped    chan struct{}
 
 	mu      sync.Mutex
 	records []*store.Record
 	bytes   int
+	// largeBytes is the part of bytes that large records take.
+	largeBytes int
 	// removed counts the records that have left the queue, whether written or rejected.
 	removed int
 	// failing says that the last write failed, and will be retried.
@@ -57,17 +64,19 @@ type Queue struct {
 func newQueue(name string, to sink, maxBytes int, log *zap.Logger) *Queue {
 	ctx, stop := context.WithCancel(context.Background())
 	q := &Queue{
-		Name:      name,
-		sink:      to,
-		maxBytes:  maxBytes,
-		log:       log.With(zap.String("sink", name)),
-		notEmpty:  make(chan struct{}, 1),
-		writeNow:  make(chan struct{}, 1),
-		stop:      stop,
-		stopped:   make(chan struct{}),
-		writeDone: make(chan struct{}),
+		Name:       name,
+		sink:       to,
+		maxBytes:   maxBytes,
+		log:        log.With(zap.String("sink", name)),
+		notEmpty:   make(chan struct{}, 1),
+		writeNow:   make(chan struct{}, 1),
+		overflowed: make(chan struct{}, 1),
+		stop:       stop,
+		stopped:    make(chan struct{}),
+		writeDone:  make(chan struct{}),
 	}
 	go q.run(ctx)
+	go q.runDropLog(ctx)
 	return q
 }
 
@@ -82,9 +91,15 @@ func signal(c chan struct{}) {
 func (q *Queue) add(r *store.Record, size int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.bytes+size > q.maxBytes {
+	isLarge := size > store.MaxSmallBytes
+	if q.bytes+size > q.maxBytes || isLarge && q.largeBytes+size > q.maxBytes/2 {
 		q.Dropped.Add(1)
+		q.unlogged.Add(1)
+		signal(q.overflowed)
 		return
+	}
+	if isLarge {
+		q.largeBytes += size
 	}
 	q.records = append(q.records, r)
 	q.bytes += size
@@ -92,6 +107,27 @@ func (q *Queue) add(r *store.Record, size int) {
 		signal(q.notEmpty)
 	} else if q.bytes > q.maxBytes/4 {
 		signal(q.writeNow)
+	}
+}
+
+// runDropLog logs dropped records until ctx ends. Neither a decision nor the writer can: one must not wait
+// for the logger, and the other may be blocked by its sink.
+func (q *Queue) runDropLog(ctx context.Context) {
+	for {
+		select {
+		case <-q.overflowed:
+			q.logDrops()
+			sleep(ctx, dropLogInterval, nil)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (q *Queue) logDrops() {
+	if count := q.unlogged.Swap(0); count > 0 {
+		q.log.Error("the history queue is full, so records were dropped",
+			zap.Int64("records", count), zap.Int64("droppedSoFar", q.Dropped.Load()))
 	}
 }
 
@@ -177,6 +213,11 @@ func (q *Queue) finishWrite(count, bytes int, err error) (retry bool) {
 	defer q.mu.Unlock()
 	q.failing = retry
 	if !retry {
+		for _, r := range q.records[:count] {
+			if size := r.Size(); size > store.MaxSmallBytes {
+				q.largeBytes -= size
+			}
+		}
 		clear(q.records[:count])
 		q.records = q.records[count:]
 		q.bytes -= bytes
@@ -208,6 +249,7 @@ func (q *Queue) flush(ctx context.Context, waitWhileFailing bool) {
 func (q *Queue) close(ctx context.Context) int {
 	q.flush(ctx, true)
 	q.stop()
+	q.logDrops()
 	select {
 	case <-q.stopped:
 	case <-time.After(time.Second): // a write to a full pipe cannot be interrupted

@@ -30,6 +30,8 @@ type Call struct {
 	Err            error
 	// Incomplete says that Request lacks some or all of what was sent.
 	Incomplete bool
+	// Evicted is the value of decision.EvictedHeader.
+	Evicted string
 	// EncodedRequest and EncodedReply are the messages in binary, so that neither is encoded twice. The caller
 	// may set EncodedRequest, and Record may set EncodedReply. Nobody may modify their bytes.
 	EncodedRequest, EncodedReply []byte
@@ -45,9 +47,18 @@ func (c *Call) outcome() string {
 	return decision.Unchanged
 }
 
-// isRoutine reports whether the call has no change, warning or refusal.
+// isRoutine reports whether the call has no change, eviction, warning or refusal.
 func (c *Call) isRoutine() bool {
-	return c.outcome() == decision.Unchanged && len(c.Kind.WarningCodes(c.Reply)) == 0
+	return c.outcome() == decision.Unchanged && len(c.Kind.WarningCodes(c.Reply)) == 0 && c.Evicted == ""
+}
+
+// clusters lists the clusters by which the call's record is found.
+func (c *Call) clusters() []string {
+	others := decision.ParseEvicted(c.Evicted)
+	if c.Err != nil {
+		others = append(others, refusal.From(c.Err).Clusters...)
+	}
+	return historyfilter.Clusters(c.Kind, c.Request, c.Reply, others...)
 }
 
 // toRecord makes the call's record, with no id yet.
@@ -59,14 +70,15 @@ func (c *Call) toRecord() *store.Record {
 		Outcome:    c.outcome(),
 		Duration:   c.End.Sub(c.Start),
 		Incomplete: c.Incomplete,
-		Clusters:   historyfilter.Clusters(c.Kind, c.Request, c.Reply),
+		Clusters:   c.clusters(),
 		Warnings:   c.Kind.WarningCodes(c.Reply),
 		Answer:     c.Kind.Digest(c.Reply),
 	}
 	if req, ok := c.Request.(decision.Request); ok {
 		r.Subject = historyfilter.CleanText(req.GetSubject())
 	}
-	request, reply := c.maskedMessages(r)
+	reply, digest := c.Kind.OmitRendered(c.Reply, store.MaxSmallBytes)
+	request, reply := c.maskedMessages(reply, r)
 	if c.Err != nil {
 		refused := refusal.From(c.Err).AsMessage()
 		if r.Masked {
@@ -82,7 +94,15 @@ func (c *Call) toRecord() *store.Record {
 		r.Request = encode(request, r)
 	}
 	r.Reply = encode(reply, r)
-	if !r.Masked {
+	switch {
+	case digest != "":
+		// The digest of a Secret would help to guess its values.
+		if !r.Masked && !r.Incomplete {
+			r.RenderedDigest = digest
+		}
+		// A reader that does not know the digest then skips the record, and does not report another answer.
+		r.Incomplete = true
+	case !r.Masked:
 		c.EncodedReply = r.Reply
 	}
 	return r
@@ -90,8 +110,8 @@ func (c *Call) toRecord() *store.Record {
 
 // maskedMessages returns what is safe to store of the request and the reply.
 // It marks the record as masked or incomplete if it leaves something out.
-func (c *Call) maskedMessages(r *store.Record) (request, reply proto.Message) {
-	request, reply = c.Request, c.Reply
+func (c *Call) maskedMessages(reply proto.Message, r *store.Record) (_, _ proto.Message) {
+	request := c.Request
 	if !c.Kind.HoldsObjects {
 		return request, reply
 	}

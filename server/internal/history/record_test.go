@@ -95,7 +95,7 @@ func TestAMessageThatIsTooLargeIsLeftOut(t *testing.T) {
 
 	call = decide(decision.Placement, placement(""))
 	call.Request = &umpirev1.MergePlacementRequest{Subject: "web"}
-	call.Reply = &umpirev1.MergePlacementResponse{Rendered: []*umpirev1.RenderedObject{{ObjectJson: large}}}
+	call.Reply = &umpirev1.MergePlacementResponse{Warnings: []*umpirev1.Note{{Message: large}}}
 	if d := f.get(t, call).GetDecision(); !d.GetIncomplete() || d.GetRequest() == nil || d.GetReply() != nil {
 		t.Errorf("a large reply gave %.300v", d)
 	}

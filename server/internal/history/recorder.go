@@ -65,7 +65,9 @@ func (r *Recorder) Record(call *Call) (id string) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.options.Logger.Error("panic while recording", zap.Any("cause", cause), zap.Stack("stack"))
-			r.Queues[0].Dropped.Add(1)
+			for _, q := range r.Queues {
+				q.Dropped.Add(1)
+			}
 		}
 	}()
 	record := call.toRecord()

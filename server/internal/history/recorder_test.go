@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,7 +65,7 @@ type fixture struct {
 func start(t *testing.T, options history.Options) fixture {
 	db := &testStore{Memory: store.NewMemory(64 << 20)}
 	options.Store = db
-	options.Logger = zap.NewNop()
+	options.Logger = cmp.Or(options.Logger, zap.NewNop())
 	if options.QueueBytes == 0 {
 		options.QueueBytes = 32 << 20
 	}

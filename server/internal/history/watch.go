@@ -2,8 +2,10 @@ package history
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/historyfilter"
@@ -29,30 +31,57 @@ func (s *Service) Watch(
 	if err != nil {
 		return err
 	}
+	w := watcher{send: send}
+	droppedBefore := s.Recorder.storeQueue.Dropped.Load()
 	var cursor string
-	var lastSent time.Time
+	var evicted int64
 	for ctx.Err() == nil {
-		records, next, err := db.Tail(ctx, filter, cursor, store.Page{Records: maxPageSize, Bytes: pageBytes})
-		if err != nil {
+		page, err := db.Tail(ctx, filter, cursor, store.Page{Records: maxPageSize, Bytes: pageBytes})
+		if errors.Is(err, store.ErrTooFarBehind) {
+			return &refusal.Error{
+				Code:    codes.DataLoss,
+				Reason:  watchTooSlow,
+				Message: "the watch is further behind than --history-retention, so records may have expired unsent",
+			}
+		} else if err != nil {
 			return s.storeError(ctx, err)
 		}
-		cursor = next
-		// The first heartbeat tells the caller that the watch has started.
-		if time.Since(lastSent) > heartbeatInterval {
-			if err := send(&umpirev1.WatchDecisionsResponse{}); err != nil {
-				return err
-			}
-			lastSent = time.Now()
+		cursor = page.Next
+		evicted += page.Missed
+		if err := w.sendPage(page.Records, evicted+s.Recorder.storeQueue.Dropped.Load()-droppedBefore); err != nil {
+			return err
 		}
-		for _, r := range records {
-			if err := send(&umpirev1.WatchDecisionsResponse{Decision: toJSONSafeDecision(r)}); err != nil {
-				return err
-			}
-			lastSent = time.Now()
-		}
-		if len(records) <= defaultPageSize { // after a larger page, more records are probably waiting
+		if !page.More {
 			sleep(ctx, pollInterval, nil)
 		}
 	}
 	return ctx.Err()
+}
+
+// watcher sends the messages of one watch.
+type watcher struct {
+	send     func(proto.Message) error
+	lastSent time.Time
+	// missed is the count in the last message.
+	missed int64
+}
+
+// sendPage sends the records, or a heartbeat if there are none and one is due.
+// The first page is always empty, and its heartbeat tells the caller that the watch has started.
+func (w *watcher) sendPage(records []*store.Record, missed int64) error {
+	if len(records) == 0 {
+		if missed == w.missed && time.Since(w.lastSent) <= heartbeatInterval {
+			return nil
+		}
+		if err := w.send(&umpirev1.WatchDecisionsResponse{Missed: missed}); err != nil {
+			return err
+		}
+	}
+	for _, r := range records {
+		if err := w.send(&umpirev1.WatchDecisionsResponse{Decision: toJSONSafeDecision(r), Missed: missed}); err != nil {
+			return err
+		}
+	}
+	w.lastSent, w.missed = time.Now(), missed
+	return nil
 }

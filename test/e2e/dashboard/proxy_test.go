@@ -147,3 +147,22 @@ func TestABusyStreamIsLimitedAndABrokenStreamReconnects(t *testing.T) {
 	b.sees(rows+":last-child", "app/49900")
 	b.counts("[role=alert]", 0)
 }
+
+func TestMissedRecordsAndTheStartOfTheHistoryAreShown(t *testing.T) {
+	server := testkit.Serve(t, "--history-memory-bytes", "4096")
+	b := newBrowser(t, server.URL)
+	b.open("/decisions")
+	b.sees(".state", "Live")
+	for range 3 {
+		// The record is larger than the store.
+		decide(t, server.URL, splitRoute, `{"key":"`+strings.Repeat("a", 9000)+`"}`)
+	}
+	decide(t, server.URL, splitRoute, split("web", "east", 3))
+	b.sees(".callout", "3 records missed")
+	b.counts(rows, 1)
+	b.looksRight("missed")
+
+	b.open("/")
+	b.sees(".callout", "The history begins at", "Large records from before")
+	b.looksRight("beginning")
+}

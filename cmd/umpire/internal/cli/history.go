@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
+	"github.com/umpire/umpire/internal/historyfilter"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -16,6 +17,7 @@ type historyOptions struct {
 	limit  int
 	follow bool
 	output string
+	file   string
 	remote remote
 }
 
@@ -26,7 +28,10 @@ func newHistory() *cobra.Command {
 		Short: "List a server's past decisions, follow them, or show one",
 		Long: `List a server's past decisions, newest first. A decision must match every filter.
 
-With an ID, show that decision and why it was made.`,
+With an ID, show that decision and why it was made.
+
+With -f, read a decision log instead. A bad line is reported, the other lines are
+listed, and the exit status is 2.`,
 		Example: `  umpire history --subject deployment/shop/web --outcome changed --since 2h
   umpire history --cluster east --follow`,
 		Args: cobra.MaximumNArgs(1),
@@ -35,6 +40,8 @@ With an ID, show that decision and why it was made.`,
 	addFilterFlags(cmd, &o.query)
 	cmd.Flags().Var((*countFlag)(&o.limit), "limit", "the maximum number of past decisions to list")
 	cmd.Flags().BoolVar(&o.follow, "follow", false, "list oldest first, then print each new decision until Ctrl-C")
+	cmd.Flags().StringVarP(&o.file, "file", "f", "",
+		"read this decision log instead of a server's history; - for standard input")
 	addOutput(cmd, &o.output, view.Table, view.JSON, view.YAML)
 	o.remote.addFlags(cmd, defaultServer, "the server's gRPC address")
 	return cmd
@@ -50,6 +57,8 @@ func (o *historyOptions) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args) > 0 && (o.follow || hasFilter):
 		return errors.New("an ID names one decision, so it cannot be used with a filter or --follow")
+	case o.follow && o.file != "":
+		return errors.New("--follow needs a server, so it cannot be used with --file")
 	case len(args) > 0:
 		return o.show(cmd, args[0])
 	case o.follow && o.query.GetUntil() != nil:
@@ -58,20 +67,30 @@ func (o *historyOptions) run(cmd *cobra.Command, args []string) error {
 		feed := view.New(cmd.OutOrStdout()).Feed(o.output)
 		f := follower{historyOptions: o, cmd: cmd, filter: filter, feed: feed, recent: map[string]time.Time{}}
 		return f.run(cmd.Context())
+	case o.file != "":
+		return o.listFile(cmd, filter)
 	}
-	return o.list(cmd)
+	return o.list(cmd, filter)
 }
 
-func (o *historyOptions) list(cmd *cobra.Command) error {
-	records, more, err := newestRecords(cmd.Context(), &o.remote, &o.query, o.limit)
+func (o *historyOptions) list(cmd *cobra.Command, filter historyfilter.Filter) error {
+	history := &serverHistory{server: &o.remote, query: &o.query}
+	records, more, err := history.newest(cmd.Context(), o.limit)
 	if err != nil {
 		return err
 	}
+	err = o.printList(cmd, &umpirev1.ListDecisionsResponse{Decisions: records, Start: history.start}, more)
+	history.reportStart(cmd, filter.Since)
+	return err
+}
+
+func (o *historyOptions) printList(cmd *cobra.Command, list *umpirev1.ListDecisionsResponse, more bool) (err error) {
+	records := list.GetDecisions()
 	out := view.New(cmd.OutOrStdout())
 	if o.output == view.Table {
 		err = out.Feed(view.Table).Add(records...)
 	} else {
-		err = out.Message(&umpirev1.ListDecisionsResponse{Decisions: records}, o.output)
+		err = out.Message(list, o.output)
 	}
 	if more {
 		cmd.PrintErrf("umpire: more than %d decisions match; raise --limit to see them\n", o.limit)
@@ -82,6 +101,9 @@ func (o *historyOptions) list(cmd *cobra.Command) error {
 }
 
 func (o *historyOptions) show(cmd *cobra.Command, id string) error {
+	if o.file != "" {
+		return o.showFromFile(cmd, id)
+	}
 	req := &umpirev1.GetDecisionRequest{Id: id}
 	reply := &umpirev1.GetDecisionResponse{}
 	if err := o.remote.call(cmd.Context(), umpirev1.HistoryService_GetDecision_FullMethodName, req, reply); err != nil {

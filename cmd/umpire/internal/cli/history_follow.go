@@ -17,6 +17,7 @@ import (
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
 	"github.com/umpire/umpire/internal/historyfilter"
+	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -93,10 +94,16 @@ func (f *follower) watch(ctx context.Context) error {
 	if err := f.catchUp(ctx); err != nil {
 		return err
 	}
+	var missed int64
 	for {
 		next, err := stream.Recv()
 		if err != nil {
 			return err
+		}
+		if next.GetMissed() > missed {
+			f.cmd.PrintErrf("umpire: missed %s, which the server evicted or dropped; some may not match the filters\n",
+				prose.Count(next.GetMissed()-missed, "record"))
+			missed = next.GetMissed()
 		}
 		// A watch has no time range, so --since is applied here.
 		d := next.GetDecision()
@@ -136,13 +143,16 @@ func (f *follower) catchUp(ctx context.Context) error {
 	if since := f.latest.Add(-overlap); since.After(f.filter.Since) {
 		query.Since = timestamppb.New(since)
 	}
-	records, more, err := newestRecords(ctx, &f.remote, query, limit)
+	history := &serverHistory{server: &f.remote, query: query}
+	records, more, err := history.newest(ctx, limit)
 	if err != nil {
 		return err
 	}
 	if f.disconnected {
 		f.cmd.PrintErrln("umpire: reconnected")
 	}
+	// After a reconnection, the history must reach back to the last record that was printed.
+	history.reportStart(f.cmd, slices.MaxFunc([]time.Time{f.filter.Since, f.latest}, time.Time.Compare))
 	f.started = true
 	f.disconnected = false
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
 	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/historyfilter"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/replay"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -28,6 +29,7 @@ type replayer struct {
 
 	counts  view.ReplayCounts
 	effects replay.StrategyEffects
+	bad     badRecords
 }
 
 func newReplay() *cobra.Command {
@@ -49,7 +51,7 @@ over a limit is skipped.
 Exit status:
   0  No answer differs.
   1  An answer differs, or no record could be checked.
-  2  A flag or the input is wrong.`,
+  2  A flag is wrong, or a record cannot be read. The other records are replayed.` + busyHelp,
 		Example: `  umpire replay --since 24h
   umpire replay -f decisions.jsonl --strategy balanced`,
 		Args: noArguments,
@@ -67,11 +69,17 @@ Exit status:
 
 func (r *replayer) run(cmd *cobra.Command) error {
 	defer r.remote.close()
-	records, err := r.records(cmd)
+	filter, err := r.filter()
 	if err != nil {
 		return err
 	}
 	ctx := cmd.Context()
+	r.bad.cmd = cmd
+	history := &serverHistory{server: &r.remote, query: &r.query}
+	records := history.records(ctx, maxPageSize)
+	if r.file != "" {
+		records = logRecords(cmd, r.file, filter, &r.bad)
+	}
 	out := view.New(cmd.OutOrStdout())
 	for d, err := range records {
 		if err == nil {
@@ -87,6 +95,10 @@ func (r *replayer) run(cmd *cobra.Command) error {
 	if err := out.ReplaySummary(r.counts, r.strategy, r.effects); err != nil {
 		return err
 	}
+	history.reportStart(cmd, filter.Since)
+	if err := r.bad.err(); err != nil {
+		return err
+	}
 	// A replay that has checked nothing must not pass.
 	if r.counts.Different > 0 || r.counts.Same == 0 {
 		return errFailed
@@ -94,21 +106,15 @@ func (r *replayer) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func (r *replayer) records(cmd *cobra.Command) (recordSeq, error) {
+func (r *replayer) filter() (historyfilter.Filter, error) {
 	if r.strategy != "" {
 		if kind := r.query.GetKind(); kind != "" && kind != decision.Split.Name {
-			return nil, fmt.Errorf("--strategy replays only splits, so it cannot be used with --kind %s", kind)
+			return historyfilter.Filter{},
+				fmt.Errorf("--strategy replays only splits, so it cannot be used with --kind %s", kind)
 		}
 		r.query.Kind = decision.Split.Name
 	}
-	filter, err := readFilter(&r.query)
-	if err != nil {
-		return nil, err
-	}
-	if r.file != "" {
-		return logRecords(cmd, r.file, filter), nil
-	}
-	return serverRecords(cmd.Context(), &r.remote, &r.query, maxPageSize), nil
+	return readFilter(&r.query)
 }
 
 func (r *replayer) replayOne(ctx context.Context, d *umpirev1.Decision, out *view.Printer) error {
@@ -118,8 +124,11 @@ func (r *replayer) replayOne(ctx context.Context, d *umpirev1.Decision, out *vie
 	}
 	result, err := replay.Run(ctx, d, r.decide)
 	if err != nil {
-		// Do not skip the record. That would pass a version that cannot decide it.
-		return fmt.Errorf("cannot replay the decision %s: %w", d.GetId(), err)
+		if ctx.Err() == nil {
+			// Do not count it as skipped. That would pass a version that cannot decide it.
+			r.bad.report(fmt.Errorf("cannot replay the decision %s: %w", d.GetId(), err))
+		}
+		return ctx.Err()
 	}
 	if reason := overLimit(result); reason != "" {
 		r.counts.Skipped[reason]++

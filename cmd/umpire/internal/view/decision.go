@@ -132,6 +132,8 @@ func (p *Printer) placement(reply *umpirev1.MergePlacementResponse) {
 		p.linef(cyan, "# %s", r.GetCluster())
 		if r.GetError() != nil {
 			p.linef(red, "error: %s", r.GetError().GetMessage())
+		} else if r.GetObject() == nil && r.GetObjectJson() == "" {
+			p.linef(faint, "(not recorded)")
 		} else {
 			p.raw(objectYAML(r))
 		}

@@ -24,7 +24,9 @@ func (p *Printer) Record(r *umpirev1.GetDecisionResponse, format string) error {
 	if d.GetMasked() {
 		p.linef(yellow, "A Secret's values are masked in this record.")
 	}
-	if d.GetIncomplete() {
+	if d.GetRenderedDigest() != "" {
+		p.linef(yellow, "The rendered objects are not in this record.")
+	} else if d.GetIncomplete() {
 		p.linef(yellow, "The request or reply was too large or unreadable, and was not fully recorded.")
 	}
 

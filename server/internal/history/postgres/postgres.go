@@ -26,6 +26,8 @@ const connectTimeout = 5 * time.Second
 type Store struct {
 	pool *pgxpool.Pool
 	log  *zap.Logger
+	// retention is 0 if records never expire.
+	retention time.Duration
 	// migrating is a lock. A caller stops waiting for it when its context ends.
 	migrating *semaphore.Weighted
 	migrated  atomic.Bool
@@ -53,7 +55,7 @@ func Open(url string, retention time.Duration, log *zap.Logger) (*Store, error) 
 		stop()
 		return nil, fmt.Errorf("the PostgreSQL URL has invalid pool settings: %w", err)
 	}
-	s := &Store{pool: pool, log: log, migrating: semaphore.NewWeighted(1), stop: stop}
+	s := &Store{pool: pool, log: log, retention: retention, migrating: semaphore.NewWeighted(1), stop: stop}
 	if retention > 0 {
 		s.expiring.Go(func() { s.runExpiry(ctx, retention) })
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
@@ -21,6 +23,9 @@ func scanRecord(row pgx.CollectableRow) (*store.Record, error) {
 	err := row.Scan(&id, &r.Kind, &r.Subject, &r.Caller, &r.Version, &r.Outcome, (*int64)(&r.Duration), &r.Code,
 		&r.Masked, &r.Incomplete, &r.Clusters, &r.Warnings, &r.Answer, &r.Request, &r.Reply, &r.Error)
 	copy(r.ID[:], id)
+	if r.Code == 0 { // see errorColumn
+		r.RenderedDigest, r.Error = string(r.Error), nil
+	}
 	return &r, err
 }
 
@@ -48,6 +53,18 @@ func (s *Store) Get(ctx context.Context, id store.ID) (*store.Record, error) {
 		return nil, store.ErrNotFound
 	}
 	return records[0], nil
+}
+
+// Start implements store.Store. The history begins with its oldest record, or now if it has none.
+func (s *Store) Start(ctx context.Context) (*umpirev1.HistoryStart, error) {
+	oldest, err := queryRows(ctx, s, pgx.RowTo[[]byte], `SELECT id FROM umpire_decisions ORDER BY id LIMIT 1`)
+	if err != nil {
+		return nil, err
+	}
+	if len(oldest) == 0 {
+		return &umpirev1.HistoryStart{Time: timestamppb.Now()}, nil
+	}
+	return &umpirev1.HistoryStart{Time: timestamppb.New(store.ID(oldest[0]).Time())}, nil
 }
 
 // List implements store.Store.

@@ -53,12 +53,21 @@ func (s *Store) Write(ctx context.Context, records []*store.Record) error {
 			column(records, func(r record) int64 { return r.Answer }),
 			column(records, func(r record) []byte { return r.Request }),
 			column(records, func(r record) []byte { return r.Reply }),
-			column(records, func(r record) []byte { return r.Error }))
+			column(records, errorColumn))
 		if isPermanent(err) {
 			return fmt.Errorf("%w: %w", store.ErrRejected, err)
 		}
 		return err
 	})
+}
+
+// errorColumn holds the refusal, or the digest of an answer's rendered objects. The first release reads
+// that column only for a refusal, and would stop using a schema that had another column.
+func errorColumn(r *store.Record) []byte {
+	if r.RenderedDigest != "" {
+		return []byte(r.RenderedDigest)
+	}
+	return r.Error
 }
 
 func column[T any](records []*store.Record, field func(*store.Record) T) []T {

@@ -3,60 +3,58 @@ package store
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // Memory keeps the newest records that fit in a number of bytes. It has one writer, whose ids always rise.
+//
+// Small records may take three quarters of the bytes. Large records get what the small ones do not use,
+// so a large record never evicts a small one.
 type Memory struct {
 	maxBytes int
+	created  time.Time
 
-	mu      sync.RWMutex
-	records []*Record
-	bytes   int
+	mu           sync.RWMutex
+	small, large fifo
+	newestID     ID
 }
 
 // NewMemory returns an empty store.
-func NewMemory(maxBytes int) *Memory { return &Memory{maxBytes: maxBytes} }
+func NewMemory(maxBytes int) *Memory { return &Memory{maxBytes: maxBytes, created: time.Now()} }
 
 // Write implements Store.
 func (m *Memory) Write(_ context.Context, records []*Record) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, r := range records {
-		if r.ID.Compare(m.newestID()) <= 0 {
+		if r.ID.Compare(m.newestID) <= 0 {
 			continue // this is a retry
 		}
-		m.records = append(m.records, r)
-		m.bytes += r.Size()
-		for m.bytes > m.maxBytes {
-			m.bytes -= m.records[0].Size()
-			m.records[0] = nil // so that it can be freed
-			m.records = m.records[1:]
+		m.newestID = r.ID
+		if r.Size() <= MaxSmallBytes {
+			m.small.add(r)
+		} else {
+			m.large.add(r)
 		}
+		m.small.evictTo(m.maxBytes - m.maxBytes/4)
+		m.large.evictTo(m.maxBytes - m.small.bytes)
 	}
 	return nil
-}
-
-// newestID is zero if the store is empty.
-func (m *Memory) newestID() ID {
-	if len(m.records) == 0 {
-		return ID{}
-	}
-	return m.records[len(m.records)-1].ID
-}
-
-// search returns the index of the first record with this id or a greater one.
-func (m *Memory) search(id ID) (index int, found bool) {
-	return slices.BinarySearchFunc(m.records, id, func(r *Record, id ID) int { return r.ID.Compare(id) })
 }
 
 // Get implements Store.
 func (m *Memory) Get(_ context.Context, id ID) (*Record, error) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	if i, found := m.search(id); found {
-		return m.records[i], nil
+	for _, records := range [][]*Record{m.small.from(id), m.large.from(id)} {
+		if len(records) > 0 && records[0].ID == id {
+			return records[0], nil
+		}
 	}
 	return nil, ErrNotFound
 }
@@ -65,11 +63,11 @@ func (m *Memory) Get(_ context.Context, id ID) (*Record, error) {
 func (m *Memory) List(_ context.Context, filter Filter, page Page) (records []*Record, more bool, _ error) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	end := len(m.records)
+	small, large := m.small.records, m.large.records
 	if page.Before != (ID{}) {
-		end, _ = m.search(page.Before)
+		small, large = m.small.before(page.Before), m.large.before(page.Before)
 	}
-	for _, r := range slices.Backward(m.records[:end]) {
+	for r := range newestFirst(small, large) {
 		if !filter.Matches(r.Keys()) {
 			continue
 		}
@@ -82,33 +80,53 @@ func (m *Memory) List(_ context.Context, filter Filter, page Page) (records []*R
 	return records, false, nil
 }
 
-// Tail implements Store. Its cursor is the last id that it looked at.
-func (m *Memory) Tail(_ context.Context, filter Filter, cursor string, page Page) ([]*Record, string, error) {
+// cursorFormat has the numbers of small and of large records that Tail has passed, including evicted ones.
+const cursorFormat = "%d/%d"
+
+// Tail implements Store.
+func (m *Memory) Tail(_ context.Context, filter Filter, cursor string, page Page) (TailPage, error) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	if cursor == "" {
-		return nil, m.newestID().String(), nil
+	small, large := m.small.added(), m.large.added()
+	if cursor != "" {
+		if _, err := fmt.Sscanf(cursor, cursorFormat, &small, &large); err != nil {
+			return TailPage{}, fmt.Errorf("%q is not a cursor", cursor)
+		}
 	}
-	last, ok := ParseID(cursor)
-	if !ok {
-		return nil, "", fmt.Errorf("%q is not a cursor", cursor)
-	}
-	start, found := m.search(last)
-	if found {
-		start++
-	}
-	var records []*Record
-	for _, r := range m.records[start:] {
+	result := TailPage{Missed: max(0, m.small.evicted-small) + max(0, m.large.evicted-large)}
+	small, large = max(small, m.small.evicted), max(large, m.large.evicted)
+	for r := range oldestFirst(m.small.records[small-m.small.evicted:], m.large.records[large-m.large.evicted:]) {
 		if page.Full() {
+			result.More = true
 			break
 		}
-		last = r.ID
+		if r.Size() <= MaxSmallBytes {
+			small++
+		} else {
+			large++
+		}
 		if filter.Matches(r.Keys()) {
-			records = append(records, r)
+			result.Records = append(result.Records, r)
 			page.Consume(r)
 		}
 	}
-	return records, last.String(), nil
+	result.Next = fmt.Sprintf(cursorFormat, small, large)
+	return result, nil
+}
+
+// Start implements Store. Until a record is evicted, the history begins when the store was created.
+func (m *Memory) Start(context.Context) (*umpirev1.HistoryStart, error) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	begins := m.created
+	if m.small.evicted > 0 {
+		begins = m.small.completeSince
+	}
+	start := &umpirev1.HistoryStart{Time: timestamppb.New(begins)}
+	if m.large.completeSince.After(begins) {
+		start.LargeRecords = timestamppb.New(m.large.completeSince)
+	}
+	return start, nil
 }
 
 // Close implements Store.

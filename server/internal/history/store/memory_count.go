@@ -13,10 +13,12 @@ import (
 // Count implements Store.
 func (m *Memory) Count(_ context.Context, filter Filter, step time.Duration) (*Counts, error) {
 	m.mu.RLock()
-	start, _ := m.search(NewID(filter.Since, 0))
-	records := slices.Clone(m.records[start:]) // so that counting does not block the writer
+	since := NewID(filter.Since, 0)
+	// The copies keep counting from blocking the writer.
+	small, large := slices.Clone(m.small.from(since)), slices.Clone(m.large.from(since))
 	m.mu.RUnlock()
 
+	records := slices.Collect(oldestFirst(small, large))
 	records = slices.DeleteFunc(records, func(r *Record) bool { return !filter.Matches(r.Keys()) })
 	buckets := NewBuckets(filter, step)
 	for _, r := range records {

@@ -53,7 +53,12 @@ type Record struct {
 	Answer int64
 	// Request, Reply and Error are protobuf: the kind's two messages, and a umpire.v1.Refusal. Each may be empty.
 	Request, Reply, Error []byte
+	// RenderedDigest is set if the record is incomplete only because Reply lacks its rendered objects.
+	RenderedDigest string
 }
+
+// MaxSmallBytes is the greatest Size of a small record. Larger ones have their own limits in memory and in queues.
+const MaxSmallBytes = 8 << 10
 
 // Size estimates the memory that the record uses.
 func (r *Record) Size() int {

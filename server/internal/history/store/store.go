@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/historyfilter"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // Store keeps records. It is safe for concurrent use. Nobody modifies a record after it is written.
@@ -18,9 +19,11 @@ type Store interface {
 	Get(ctx context.Context, id ID) (*Record, error)
 	// List returns a page of the matching records, newest first.
 	List(ctx context.Context, filter Filter, page Page) (records []*Record, more bool, err error)
-	// Tail returns a page of the matching records that any writer has added after the cursor, and the
-	// cursor to continue from. It returns each record once. An empty cursor starts from the present.
-	Tail(ctx context.Context, filter Filter, cursor string, page Page) (records []*Record, next string, err error)
+	// Tail returns a page of the matching records that any writer has added after the cursor.
+	// It returns each record once, or counts it as missed. An empty cursor starts from the present.
+	Tail(ctx context.Context, filter Filter, cursor string, page Page) (TailPage, error)
+	// Start says where the records begin.
+	Start(ctx context.Context) (*umpirev1.HistoryStart, error)
 	// Count counts the matching records, in buckets of one step each, from filter.Since to filter.Until.
 	Count(ctx context.Context, filter Filter, step time.Duration) (*Counts, error)
 	Close()
@@ -31,7 +34,20 @@ var (
 	ErrNotFound = errors.New("no such decision")
 	// ErrRejected is wrapped in the error of a Write that no retry can fix.
 	ErrRejected = errors.New("the store rejects these records")
+	// ErrTooFarBehind means that Tail may have missed records, and cannot count them.
+	ErrTooFarBehind = errors.New("the cursor is older than the records that the store keeps")
 )
+
+// TailPage is the result of Tail.
+type TailPage struct {
+	Records []*Record
+	// Next is the cursor to continue from.
+	Next string
+	// More says that more records may be waiting already.
+	More bool
+	// Missed counts the records that were removed before Tail reached them. They may not have matched the filter.
+	Missed int64
+}
 
 // Filter selects records.
 type Filter = historyfilter.Filter

@@ -8,8 +8,9 @@ const firstRetryDelay = 500;
 const maxRetryDelay = 10_000;
 
 // Calls onOpen for each connection, and onError for each failure. A few times a second, it calls onBatch
-// with the newest decisions, at most maxBatch of them. It returns when the signal aborts.
-export async function watch(filters, {maxBatch, signal, onOpen, onBatch, onError}) {
+// with the newest decisions, at most maxBatch of them. It calls onMissed with each new number of records that
+// the server could not send. It returns when the signal aborts.
+export async function watch(filters, {maxBatch, signal, onOpen, onBatch, onMissed, onError}) {
   let retryDelay = firstRetryDelay;
   const opened = async () => {
     await onOpen();
@@ -17,7 +18,7 @@ export async function watch(filters, {maxBatch, signal, onOpen, onBatch, onError
   };
   while (!signal.aborted) {
     try {
-      await readStream(filters, {maxBatch, signal, onOpen: opened, onBatch});
+      await readStream(filters, {maxBatch, signal, onOpen: opened, onBatch, onMissed});
     } catch (error) {
       if (!signal.aborted) onError(error);
     }
@@ -27,11 +28,12 @@ export async function watch(filters, {maxBatch, signal, onOpen, onBatch, onError
 }
 
 // Reads one connection. It always ends by throwing the cause.
-async function readStream(filters, {maxBatch, signal, onOpen, onBatch}) {
+async function readStream(filters, {maxBatch, signal, onOpen, onBatch, onMissed}) {
   const connection = new AbortController();
   let lines = [];
   let endStatus = {code: Code.unavailable, message: 'The stream ended.'};
   let timer;
+  let missed = 0;
 
   // Only the lines that will be shown are parsed, so a busy stream costs little more than a quiet one.
   const flush = () => {
@@ -40,6 +42,10 @@ async function readStream(filters, {maxBatch, signal, onOpen, onBatch}) {
     endStatus = messages.at(-1)?.error ?? endStatus;
     const decisions = messages.flatMap(message => message.result?.decision ?? []);
     if (decisions.length > 0 && !signal.aborted) onBatch(decisions);
+    // Every message has the total, so the lines that were not parsed do not matter.
+    const total = Number(messages.findLast(message => message.result)?.result.missed ?? 0);
+    if (total > missed && !signal.aborted) onMissed(total - missed);
+    missed = Math.max(missed, total);
   };
 
   try {

@@ -5,7 +5,7 @@ import {count, number, sum, time} from '../lib/format.js';
 import {href} from '../lib/route.js';
 import {stackedChart} from '../ui/chart.js';
 import {errorBox} from '../ui/error.js';
-import {gaps, welcome} from '../ui/gaps.js';
+import {beginning, gaps, welcome} from '../ui/gaps.js';
 import {card, empty, heading, link, muted, outcomes, segments, stats} from '../ui/parts.js';
 import {subjectLink} from '../ui/rows.js';
 
@@ -80,6 +80,7 @@ async function overview(span, signal) {
   if (rangeIsEmpty && !(await hasDecisions({}, signal))) return [gaps(counts), welcome()];
   return [
     gaps(counts),
+    beginning(counts),
     totals(counts, since),
     outcomesCard(counts.buckets, step),
     rankings(counts, refusals.decisions, since),

@@ -4,6 +4,7 @@ import {fill, h} from '../lib/dom.js';
 import {count} from '../lib/format.js';
 import {watch} from '../lib/watch.js';
 import {errorBox} from './error.js';
+import {missedRecords} from './gaps.js';
 import {button} from './parts.js';
 import {decisionTable} from './rows.js';
 
@@ -21,6 +22,7 @@ export function feed(filters, {signal, drawEmpty, onChange}) {
   const isLive = !until;
   const rows = decisionTable();
   const errorArea = h('div', {class: 'stack'});
+  const missedArea = h('div', {class: 'stack'});
   const emptyArea = h('div', {class: 'stack'});
   const state = h('span', {class: 'state', role: 'status'});
   const total = h('span', {class: 'muted'});
@@ -33,6 +35,7 @@ export function feed(filters, {signal, drawEmpty, onChange}) {
   let olderQuery; // It is undefined if no older decision exists.
   let streamController;
   let paused = false;
+  let missed = 0;
 
   function setState(text, className = '') {
     fill(state, text);
@@ -104,6 +107,10 @@ export function feed(filters, {signal, drawEmpty, onChange}) {
         setState('Live', 'live');
       },
       onBatch: addBatch,
+      onMissed: more => {
+        missed += more;
+        fill(missedArea, missedRecords(missed));
+      },
       onError: error => {
         setState('Reconnecting', 'broken');
         showError(error);
@@ -128,5 +135,5 @@ export function feed(filters, {signal, drawEmpty, onChange}) {
     setState('A fixed time range');
     loadPage(filters, signal).then(show, showError);
   }
-  return [errorArea, panel, emptyArea];
+  return [errorArea, missedArea, panel, emptyArea];
 }

@@ -2,7 +2,7 @@
 import {exampleCall} from '../draw/kinds.js';
 import {get} from '../lib/api.js';
 import {fill, h} from '../lib/dom.js';
-import {count} from '../lib/format.js';
+import {count, dateTime} from '../lib/format.js';
 import {command} from './command.js';
 import {callout, link} from './parts.js';
 
@@ -12,6 +12,20 @@ export const gaps = ({dropped, changesOnly}) => [
     'The store was too slow or was down, so some decisions of this server are missing here.'),
   changesOnly && callout('plain', 'This server records only changes, warnings and refusals.'),
 ];
+
+// Takes a reply of CountDecisions, and says where the history begins if that is within the counted range.
+export function beginning({start, buckets}) {
+  const isInRange = time => time && Date.parse(time) > Date.parse(buckets[0].start);
+  const sentences = [
+    isInRange(start?.time) && `The history begins at ${dateTime(start.time)}. Earlier decisions may be missing. `,
+    isInRange(start?.largeRecords) && `Large records from before ${dateTime(start.largeRecords)} were evicted.`,
+  ].filter(Boolean);
+  return sentences.length > 0 && callout('plain', ...sentences);
+}
+
+export const missedRecords = missed =>
+  callout('warn', h('b', {}, `${count(missed, 'record')} missed. `),
+    'The server evicted or dropped them before it could send them. Some may not match the filters.');
 
 // Like gaps, for a page that does not count decisions itself.
 export function fetchGaps(signal) {

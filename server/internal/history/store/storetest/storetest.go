@@ -88,21 +88,21 @@ func List(t testing.TB, s store.Store, filter store.Filter, page store.Page) (al
 	}
 }
 
-// Tail reads until a page is empty.
+// Tail reads until the store has no more, and fails if it has missed any.
 func Tail(t testing.TB, s store.Store, filter store.Filter, cursor string, page store.Page) ([]*store.Record, string) {
 	t.Helper()
 	var all []*store.Record
 	for {
-		records, next, err := s.Tail(t.Context(), filter, cursor, page)
+		got, err := s.Tail(t.Context(), filter, cursor, page)
 		testkit.Must(t, err)
-		if len(records) > page.Records {
-			t.Fatalf("a page of %d records, want at most %d", len(records), page.Records)
+		if len(got.Records) > page.Records || got.Missed != 0 {
+			t.Fatalf("a page of %d records with %d missed, want at most %d", len(got.Records), got.Missed, page.Records)
 		}
-		if len(records) == 0 {
-			return all, next
+		all = append(all, got.Records...)
+		if !got.More {
+			return all, got.Next
 		}
-		all = append(all, records...)
-		cursor = next
+		cursor = got.Next
 	}
 }
 
@@ -112,7 +112,7 @@ func recordsComeBack(t *testing.T, s store.Store) {
 		Version: "v1", Outcome: decision.Refused, Duration: 1234567, Code: 3, Masked: true,
 		Clusters: []string{"b", "", "NULL", `{"x",\}`, " b ", "b"}, Warnings: []string{"W", "V", "W"},
 		Answer: math.MinInt64, Request: []byte{0, 255}, Reply: make([]byte, 1<<14), Error: []byte{1},
-	}, {ID: store.NewID(At(1), 0), Incomplete: true}}
+	}, {ID: store.NewID(At(1), 0), Incomplete: true, RenderedDigest: "0123456789abcdef"}}
 	testkit.Must(t, s.Write(t.Context(), records))
 	for _, want := range records {
 		got, err := s.Get(t.Context(), want.ID)
@@ -149,6 +149,9 @@ func filtersFollowMatches(t *testing.T, s store.Store) {
 		r.Outcome = decision.Outcomes[n%3]
 		r.Clusters = []string{text(3), text(1)}
 		r.Warnings = []string{text(5), text(4)}[:n%3]
+		if n%7 < 2 {
+			r.Request = make([]byte, 0, store.MaxSmallBytes) // a store may keep large records apart
+		}
 	}
 	_, cursor := Tail(t, s, store.Filter{}, "", WholePage)
 	for batch := range slices.Chunk(records, 7) {
@@ -193,10 +196,10 @@ func pagingWhileWriting(t *testing.T, s store.Store) {
 		Same(t, n < 2, more)
 		page.Before = listed[0].ID
 
-		tailed, next, err := s.Tail(t.Context(), store.Filter{}, cursor, store.Page{Records: 2, Bytes: WholePage.Bytes})
+		tailed, err := s.Tail(t.Context(), store.Filter{}, cursor, store.Page{Records: 2, Bytes: WholePage.Bytes})
 		testkit.Must(t, err)
-		Same(t, Records(2*n, 2*n+2), tailed)
-		cursor = next
+		Same(t, Records(2*n, 2*n+2), tailed.Records)
+		cursor = tailed.Next
 		testkit.Must(t, s.Write(t.Context(), Records(9+n, 10+n)))
 	}
 	rest, _ := Tail(t, s, store.Filter{}, cursor, WholePage)
@@ -212,10 +215,11 @@ func pagesEndAtTheByteLimit(t *testing.T, s store.Store) {
 		testkit.Must(t, err)
 		Same(t, c.records, len(listed))
 		Same(t, c.records < 4, more)
-		first, next, err := s.Tail(t.Context(), store.Filter{}, cursor, page)
+		first, err := s.Tail(t.Context(), store.Filter{}, cursor, page)
 		testkit.Must(t, err)
-		Same(t, Records(0, c.records), first)
-		rest, _ := Tail(t, s, store.Filter{}, next, page)
+		Same(t, Records(0, c.records), first.Records)
+		Same(t, c.records < 4, first.More)
+		rest, _ := Tail(t, s, store.Filter{}, first.Next, page)
 		Same(t, Records(c.records, 4), rest)
 	}
 }
@@ -229,7 +233,7 @@ func tailStartsNow(t *testing.T, s store.Store) {
 		Same(t, want, got)
 		cursor = next
 	}
-	if _, _, err := s.Tail(t.Context(), store.Filter{}, "nonsense", WholePage); err == nil {
+	if _, err := s.Tail(t.Context(), store.Filter{}, "nonsense", WholePage); err == nil {
 		t.Error("a bad cursor was accepted")
 	}
 }
