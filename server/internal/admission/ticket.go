@@ -23,6 +23,8 @@ type share struct {
 	queue  *Queue
 	amount int
 	since  time.Time
+	// isUnused says that the call was shed later, so its time says nothing about the calls that run.
+	isUnused bool
 }
 
 func (s *share) resize(amount int) {
@@ -31,10 +33,14 @@ func (s *share) resize(amount int) {
 }
 
 func (s *share) release() {
-	if s.queue != nil {
+	switch {
+	case s.queue == nil:
+	case s.isUnused:
+		s.resize(0)
+	default:
 		s.queue.release(s.amount, s.since)
-		*s = share{}
 	}
+	*s = share{}
 }
 
 // NewTicket returns a Ticket that holds nothing yet.
@@ -80,6 +86,8 @@ func (t *Ticket) AwaitSlot(ctx context.Context, class *Class) error {
 		err = t.acquire(ctx, &t.replyBytes, class.replyBytes, 1)
 	}
 	if err != nil {
+		t.requestBytes.isUnused = true
+		t.slot.isUnused = true
 		t.slot.release()
 		if t.shedBy == nil {
 			t.shedBy = map[*Class]error{}

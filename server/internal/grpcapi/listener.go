@@ -8,7 +8,7 @@ import (
 	"google.golang.org/grpc/peer"
 )
 
-// Listener lets a call reach its connection. A server from New must serve one, to account for the replies that it sends.
+// Listener lets a call reach its connection. A server from New must serve one.
 type Listener struct{ net.Listener }
 
 // Accept implements net.Listener.

@@ -20,7 +20,7 @@ import (
 	"github.com/umpire/umpire/server/internal/pipeline"
 )
 
-// sendTimeout is how long a caller may take to read a reply, or one message of a stream.
+// sendTimeout is how long a caller may take to read a page, or one message of a stream.
 const sendTimeout = 30 * time.Second
 
 // Options sets up an HTTP server.
@@ -59,6 +59,11 @@ func New(ctx context.Context, o Options) (*http.Server, error) {
 		ReadTimeout:    o.ReadTimeout,
 		WriteTimeout:   o.MaxCallTimeout + sendTimeout, // a stream sets its own deadline for each message
 		IdleTimeout:    2 * time.Minute,
+		// The unread body of a call that waits uses the connection's window. That window is larger than those
+		// of all its streams together, so that such calls cannot block the others. It must be under 4 MiB.
+		HTTP2: &http.HTTP2Config{
+			MaxConcurrentStreams: 60, MaxReceiveBufferPerStream: 64 << 10, MaxReceiveBufferPerConnection: 4<<20 - 1,
+		},
 	}, nil
 }
 
