@@ -12,6 +12,9 @@ plugins:
     # Only the decisions are called often enough to repay the code.
     types:
       - umpire.v1.DecisionService
+  - local: [go, run, ./internal/wire/precheckgen]
+    out: internal/wire
+    strategy: all
   - local: bin/tools/protoc-gen-go-grpc
     out: proto
     opt: paths=source_relative

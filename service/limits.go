@@ -2,7 +2,6 @@ package service
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/umpire/umpire/internal/refusal"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -84,8 +83,10 @@ func countTests(remedy *umpirev1.Remedy) int64 {
 		tests += 1 + len(action)/bytesPerTest
 	}
 	matches := remedy.GetDecisionMatches()
-	for _, match := range slices.Concat(matches.GetAnyOf(), matches.GetAllOf()) {
-		tests += 1 + (len(match.GetConditionType())+len(match.GetConditionStatus()))/bytesPerTest
+	for _, list := range [][]*umpirev1.ConditionMatch{matches.GetAnyOf(), matches.GetAllOf()} {
+		for _, match := range list {
+			tests += 1 + (len(match.GetConditionType())+len(match.GetConditionStatus()))/bytesPerTest
+		}
 	}
 	return int64(tests)
 }

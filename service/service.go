@@ -1,5 +1,5 @@
-// Package service makes umpire's decisions in process. It has no state and needs
-// no configuration. Package server puts it on the network.
+// Package service makes umpire's decisions in process. No call depends on an earlier one,
+// and it needs no configuration. Package server puts it on the network.
 //
 // A refusal is an error that carries a gRPC status. No call modifies its request,
 // but a reply may share memory with it.
@@ -28,7 +28,8 @@ import (
 // Service implements umpire.v1.DecisionService. It is safe for concurrent use.
 type Service struct {
 	umpirev1.UnimplementedDecisionServiceServer
-	limits Limits
+	limits   Limits
+	remedies remedy.Calculator
 }
 
 // Option changes a default of New.
@@ -36,7 +37,7 @@ type Option func(*Service)
 
 // New returns a Service.
 func New(options ...Option) *Service {
-	s := &Service{limits: DefaultLimits()}
+	s := &Service{limits: DefaultLimits(), remedies: remedy.NewCalculator()}
 	for _, option := range options {
 		option(s)
 	}
@@ -60,7 +61,7 @@ func (s *Service) CalculateRemedyActions(
 		if err := s.limits.checkRemedyTests(req); err != nil {
 			return nil, err
 		}
-		return remedy.Calculate(ctx, req)
+		return s.remedies.Calculate(ctx, req)
 	}
 	return decide(ctx, s, req, calculate)
 }

@@ -16,12 +16,11 @@ func SetExplain(req Request, on bool) {
 // WithDefaultTime returns a shallow copy of the request with the field now set, and true. If the request has
 // no such field, or sets it already, it returns the request itself. A decision reads the time only from that field.
 func WithDefaultTime[Req Request](req Req, clock func() time.Time) (_ Req, filled bool) {
-	original := req.ProtoReflect()
-	now := original.Descriptor().Fields().ByName("now")
-	if now == nil || original.Has(now) {
+	if timed, ok := Request(req).(interface{ GetNow() *timestamppb.Timestamp }); !ok || timed.GetNow() != nil {
 		return req, false
 	}
-	clone := shallowCopy(original)
+	clone := shallowCopy(req.ProtoReflect())
+	now := clone.Descriptor().Fields().ByName("now")
 	clone.Set(now, protoreflect.ValueOfMessage(timestamppb.New(clock()).ProtoReflect()))
 	return as[Req](clone.Interface()), true
 }

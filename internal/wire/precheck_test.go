@@ -6,13 +6,15 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/wire"
 )
 
-func TestThePrecheckPassesNothingThatInspectRefuses(t *testing.T) {
+func TestThePrecheckPassesExactlyWhatInspectDoes(t *testing.T) {
 	var passed, refused int
 	rapid.Check(t, func(t *rapid.T) {
-		m := drawMessage(t)
+		var m proto.Message = rapid.SampledFrom(decision.All).Draw(t, "kind").NewRequest()
+		fill(t, m.ProtoReflect(), 6)
 		// One changed byte gives unknown fields, unknown enum numbers, and text that is not UTF-8.
 		data, _ := proto.Marshal(m)
 		if len(data) > 0 {
@@ -22,14 +24,14 @@ func TestThePrecheckPassesNothingThatInspectRefuses(t *testing.T) {
 		if wire.Decode(data, changed) == nil {
 			m = changed
 		}
-		bounds := wire.Bounds{Items: rapid.IntRange(0, 40).Draw(t, "items"), TextBytes: rapid.IntRange(0, 40).Draw(t, "text")}
+		bounds := wire.Bounds{Items: rapid.IntRange(0, 4).Draw(t, "items"), TextBytes: rapid.IntRange(0, 24).Draw(t, "text")}
 		err := wire.InspectEveryField(m, bounds)
-		switch {
-		case wire.IsClearlyValid(m, bounds) && err != nil:
-			t.Fatalf("%v passes, but %v", m, err)
-		case wire.IsClearlyValid(m, bounds):
+		switch passes := wire.IsClearlyValid(m, bounds); {
+		case passes != (err == nil):
+			t.Fatalf("the precheck says %v of %v, but Inspect says %v", passes, m, err)
+		case passes:
 			passed++
-		case err != nil:
+		default:
 			refused++
 		}
 	})

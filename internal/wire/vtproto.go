@@ -41,21 +41,3 @@ func Size(m proto.Message) int {
 	}
 	return proto.Size(m)
 }
-
-// encodeIfSmall reports false for a message that is large, or has no generated code.
-func encodeIfSmall(m proto.Message) ([]byte, bool) {
-	generated, ok := m.(interface {
-		SizeVT() int
-		MarshalToSizedBufferVT([]byte) (int, error)
-	})
-	if !ok {
-		return nil, false
-	}
-	size := generated.SizeVT()
-	if size > maxVTBytes {
-		return nil, false
-	}
-	data := make([]byte, size)
-	_, err := generated.MarshalToSizedBufferVT(data)
-	return data, err == nil
-}

@@ -53,7 +53,7 @@ func (c *cluster) testMatches(matches *umpirev1.DecisionMatches) outcome {
 }
 
 func (c *cluster) test(m *umpirev1.ConditionMatch) outcome {
-	condition := c.byType[m.ConditionType]
+	condition := c.condition(m.ConditionType)
 	status := condition.GetStatus()
 	isEqual := status == m.ConditionStatus
 	if !isEqual && strings.EqualFold(status, m.ConditionStatus) && c.isFirstWarning(m.ConditionType) {

@@ -4,6 +4,7 @@ package remedy
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,19 +22,37 @@ import (
 func Calculate(
 	ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest,
 ) (*umpirev1.CalculateRemedyActionsResponse, error) {
-	rules, err := compile(req)
+	return Calculator{}.Calculate(ctx, req)
+}
+
+// Calculator is for a caller that calculates often. It remembers the label selectors that it has recently parsed,
+// which changes no answer. It is safe for concurrent use.
+type Calculator struct{ affinities affinity.Reader }
+
+// NewCalculator returns a Calculator.
+func NewCalculator() Calculator { return Calculator{affinity.NewCachingReader()} }
+
+// Calculate gives the same answer as the function Calculate.
+func (calculator Calculator) Calculate(
+	ctx context.Context, req *umpirev1.CalculateRemedyActionsRequest,
+) (*umpirev1.CalculateRemedyActionsResponse, error) {
+	rules, err := compile(req, calculator.affinities)
 	if err != nil {
 		return nil, err
 	}
 	log := notes.Log{Explaining: req.GetExplain()}
+	now := req.GetNow().AsTime()
 	results := make([]*umpirev1.ClusterActions, len(req.GetClusters()))
+	actions := make([]umpirev1.ClusterActions, len(results)) // one allocation for all
 	for i, state := range req.GetClusters() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		c := cluster{ClusterState: state, now: req.GetNow().AsTime(), log: &log}
+		c := cluster{ClusterState: state, now: now, log: &log}
 		c.indexConditions()
-		results[i] = c.decide(rules)
+		c.warnAboutDuplicates()
+		results[i] = &actions[i]
+		c.decide(rules, results[i])
 	}
 	return &umpirev1.CalculateRemedyActionsResponse{
 		Clusters: results, Warnings: log.Warnings, Explanation: log.Explanation,
@@ -43,7 +62,7 @@ func Calculate(
 // cluster is the decision for one cluster, in progress.
 type cluster struct {
 	*umpirev1.ClusterState
-	// byType has the first condition of each type.
+	// byType has the first condition of each type. It is nil if there are few conditions.
 	byType map[string]*umpirev1.Condition
 	// warned is the set of condition types that have a warning. Many remedies may test one type.
 	warned map[string]bool
@@ -51,20 +70,44 @@ type cluster struct {
 	log    *notes.Log
 }
 
+// maxUnindexed is the most conditions that are searched one by one.
+const maxUnindexed = 8
+
 func (c *cluster) indexConditions() {
+	if len(c.Conditions) <= maxUnindexed {
+		return
+	}
 	c.byType = make(map[string]*umpirev1.Condition, len(c.Conditions))
+	for _, condition := range slices.Backward(c.Conditions) {
+		c.byType[condition.GetType()] = condition
+	}
+}
+
+// condition returns the first condition of a type, or nil.
+func (c *cluster) condition(conditionType string) *umpirev1.Condition {
+	if c.byType != nil {
+		return c.byType[conditionType]
+	}
 	for _, condition := range c.Conditions {
-		if first, seen := c.byType[condition.GetType()]; !seen {
-			c.byType[condition.GetType()] = condition
-		} else if first.GetStatus() != condition.GetStatus() {
+		if condition.GetType() == conditionType {
+			return condition
+		}
+	}
+	return nil
+}
+
+func (c *cluster) warnAboutDuplicates() {
+	for _, condition := range c.Conditions {
+		if first := c.condition(condition.GetType()); first.GetStatus() != condition.GetStatus() {
 			c.log.Warnf(codeDuplicateCondition, c.Name, "%s reports %s as both %s and %s. Only the first counts.",
 				c.Name, first.GetType(), first.GetStatus(), condition.GetStatus())
 		}
 	}
 }
 
-func (c *cluster) decide(rules []rule) *umpirev1.ClusterActions {
-	result := &umpirev1.ClusterActions{Name: c.Name}
+// decide fills in the cluster's result.
+func (c *cluster) decide(rules []rule, result *umpirev1.ClusterActions) {
+	result.Name = c.Name
 	var actions []string
 	recheckAfter := never
 	for _, r := range rules {
@@ -93,7 +136,6 @@ func (c *cluster) decide(rules []rule) *umpirev1.ClusterActions {
 		c.log.Explainf(codeLifted, c.Name, "%s no longer has %s: no matching remedy asks for it.",
 			c.Name, prose.List(result.Removed))
 	}
-	return result
 }
 
 // isCoveredBy reports whether the rule's affinity selects the cluster.

@@ -25,13 +25,14 @@ type rule struct {
 
 // compiler collects what validation finds in a request.
 type compiler struct {
-	bad      refusal.Fields
-	needsNow bool
+	affinities affinity.Reader
+	bad        refusal.Fields
+	needsNow   bool
 }
 
 // compile validates the request and prepares its remedies.
-func compile(req *umpirev1.CalculateRemedyActionsRequest) ([]rule, error) {
-	var c compiler
+func compile(req *umpirev1.CalculateRemedyActionsRequest, affinities affinity.Reader) ([]rule, error) {
+	c := compiler{affinities: affinities}
 	refusal.UniqueNames(&c.bad, remediesPath, "name", req.GetRemedies(), (*umpirev1.Remedy).GetName)
 	rules := make([]rule, len(req.GetRemedies()))
 	for i, remedy := range req.GetRemedies() {
@@ -54,7 +55,7 @@ func compile(req *umpirev1.CalculateRemedyActionsRequest) ([]rule, error) {
 }
 
 func (c *compiler) compileRemedy(index int, remedy *umpirev1.Remedy) rule {
-	selects, err := affinity.Read(remedy.GetClusterAffinity())
+	selects, err := c.affinities.Read(remedy.GetClusterAffinity())
 	if err != nil {
 		c.bad.Addf(remediesPath.Index(index).Field("clusterAffinity", "labelSelector"), "%v", err)
 	}

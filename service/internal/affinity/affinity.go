@@ -20,13 +20,16 @@ type Affinity struct {
 }
 
 // Read prepares a clusterAffinity, which may be nil. The error says what is wrong with its labelSelector.
-func Read(source *umpirev1.ClusterAffinity) (Affinity, error) {
+func Read(source *umpirev1.ClusterAffinity) (Affinity, error) { return Reader{}.Read(source) }
+
+// Read is like the function Read, but does not parse a selector that it remembers.
+func (r Reader) Read(source *umpirev1.ClusterAffinity) (Affinity, error) {
 	a := Affinity{present: source != nil, names: sets.Of(source.GetClusterNames())}
 	text := strings.TrimSpace(source.GetLabelSelector())
 	if text == "" {
 		return a, nil
 	}
-	selector, err := labels.Parse(text)
+	selector, err := r.parse(text)
 	if err != nil {
 		return a, fmt.Errorf("%s is not a selector: %s", prose.Quote(text), prose.Clip(err.Error()))
 	}
