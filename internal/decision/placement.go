@@ -4,10 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/umpire/umpire/internal/secrets"
 	"github.com/umpire/umpire/internal/sets"
+	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -34,7 +33,7 @@ func (placementDescriptor) decide(
 	return server.MergePlacement(ctx, req)
 }
 
-func (placementDescriptor) replyBytes(reply *placementReply) int { return proto.Size(reply) }
+func (placementDescriptor) replyBytes(reply *placementReply) int { return wire.Size(reply) }
 
 func (placementDescriptor) changed(reply *placementReply) bool { return reply.GetChanged() }
 

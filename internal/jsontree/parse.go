@@ -19,49 +19,57 @@ func Parse(text string, maxDepth int) (*Node, error) {
 	if !utf8.ValidString(text) {
 		return nil, errNotUTF8
 	}
-	if len(text) > maxDepth && Depth(text) > maxDepth {
+	found := scan(text, false)
+	if found.maxDepth > maxDepth {
 		return nil, ErrTooDeep
+	}
+	if !found.hasSpace && json.Valid([]byte(text)) {
+		return newShared(text), nil // most text is compact already, and is not copied
 	}
 	var compact bytes.Buffer
 	compact.Grow(len(text))
 	if err := json.Compact(&compact, []byte(text)); err != nil {
 		return nil, fmt.Errorf("is not valid JSON: %w", err)
 	}
-	if compact.Len() < len(text) {
-		text = compact.String()
-	}
-	return newShared(text), nil
+	return newShared(compact.String()), nil
 }
 
 // Depth is how deep the JSON text nests. The text need not be valid.
-func Depth(text string) int {
-	_, maxDepth := scan(text, false)
-	return maxDepth
+func Depth(text string) int { return scan(text, false).maxDepth }
+
+// scanned is what scan finds.
+type scanned struct {
+	// end is where it stopped.
+	end      int
+	maxDepth int
+	// hasSpace says that there is white space outside the strings.
+	hasSpace bool
 }
 
-// scan reads the text, and returns where it stopped and the greatest depth that it reached.
-// With oneValue, it stops at the comma or closing bracket that follows the first value.
-func scan(text string, oneValue bool) (end, maxDepth int) {
+// scan reads the text. With oneValue, it stops at the comma or closing bracket that follows the first value.
+func scan(text string, oneValue bool) (found scanned) {
 	depth := 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
+	for ; found.end < len(text); found.end++ {
+		switch text[found.end] {
 		case '"':
-			i = stringEnd(text, i) - 1
+			found.end = stringEnd(text, found.end) - 1
 		case '{', '[':
 			depth++
-			maxDepth = max(maxDepth, depth)
+			found.maxDepth = max(found.maxDepth, depth)
 		case '}', ']':
 			if depth == 0 && oneValue {
-				return i, maxDepth
+				return found
 			}
 			depth--
 		case ',':
 			if depth == 0 && oneValue {
-				return i, maxDepth
+				return found
 			}
+		case ' ', '\t', '\n', '\r':
+			found.hasSpace = true
 		}
 	}
-	return len(text), maxDepth
+	return found
 }
 
 // stringEnd is the index after the closing quote of the string that opens at start.
@@ -102,7 +110,7 @@ func (n *Node) parseChildren() {
 			c.key = unquote(c.quotedKey)
 			rest = rest[end+1:]
 		}
-		end, _ := scan(rest, true)
+		end := scan(rest, true).end
 		c.node = newShared(rest[:end])
 		rest = rest[end+1:]
 		if n.IsObject() {

@@ -79,6 +79,9 @@ func TestTheGeneratedCodeAgreesWithProto(t *testing.T) {
 		if err != nil || proto.Unmarshal(encoded, got) != nil || !proto.Equal(got, want) {
 			t.Fatalf("Encode of %v gave %v, %v", want, got, err)
 		}
+		if got := wire.Size(want); got != len(encoded) {
+			t.Fatalf("Size of %v gave %d, want %d", want, got, len(encoded))
+		}
 		marshaled, err := proto.Marshal(want)
 		got = want.ProtoReflect().New().Interface()
 		if err != nil || wire.Decode(marshaled, got) != nil || !proto.Equal(got, want) {

@@ -120,7 +120,7 @@ func (c *Call) maskedMessages(reply proto.Message, r *store.Record) (_, _ proto.
 		r.Masked, r.Incomplete = true, true
 		return nil, nil
 	}
-	if proto.Size(reply) > maxMessageBytes {
+	if wire.Size(reply) > maxMessageBytes {
 		reply = nil // before masking copies it
 		r.Incomplete = true
 	}
