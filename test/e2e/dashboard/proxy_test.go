@@ -155,7 +155,7 @@ func TestMissedRecordsAndTheStartOfTheHistoryAreShown(t *testing.T) {
 	b.sees(".state", "Live")
 	for range 3 {
 		// The record is larger than the store.
-		decide(t, server.URL, splitRoute, `{"key":"`+strings.Repeat("a", 9000)+`"}`)
+		testkit.HTTP(t, http.MethodPost, server.URL+splitRoute, `{"key":"`+strings.Repeat("a", 9000)+`"}`)
 	}
 	decide(t, server.URL, splitRoute, split("web", "east", 3))
 	b.sees(".callout", "3 records missed")
