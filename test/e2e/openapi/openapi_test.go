@@ -100,7 +100,7 @@ func TestCallsHaveTheGeneratedTypes(t *testing.T) {
 	s := &session{t: t, url: testkit.Start(t, server.DefaultConfig()).URL, called: map[string]bool{}}
 	s.source.WriteString("import type {paths} from './umpire';\n")
 
-	req, err := http.NewRequestWithContext(t.Context(), "GET", s.url+watchPath, nil)
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.url+watchPath, nil)
 	testkit.Must(t, err)
 	watch, err := http.DefaultClient.Do(req)
 	testkit.Must(t, err)
