@@ -45,6 +45,7 @@ func (p *pool) NewSubConn(addresses []resolver.Address, options balancer.NewSubC
 		}
 		listener(state) // calls UpdateState
 	}
+	//nolint:staticcheck // Only several addresses are deprecated, and pick_first gives one.
 	subConn, err := p.ClientConn.NewSubConn(addresses, options)
 	return subConn, err
 }
