@@ -15,10 +15,7 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-var (
-	requestFields = new(umpirev1.DecisionRequest).ProtoReflect().Descriptor().Fields()
-	resultFields  = new(umpirev1.DecisionResult).ProtoReflect().Descriptor().Fields()
-)
+var requestFields = new(umpirev1.DecisionRequest).ProtoReflect().Descriptor().Fields()
 
 // ErrNoDecision refuses an entry of a batch that is not exactly one decision.
 var ErrNoDecision = refusal.Invalid(nil, "the request needs one of %s", prose.Choices(decision.Names()))
@@ -69,8 +66,7 @@ func Run(
 			results[i].Result = &umpirev1.DecisionResult_Error{Error: refusal.From(outcome.Err).AsMessage()}
 			continue
 		}
-		field := resultFields.ByJSONName(outcome.Kind.Name)
-		results[i].ProtoReflect().Set(field, protoreflect.ValueOfMessage(outcome.Reply.ProtoReflect()))
+		outcome.Kind.SetResult(results[i], outcome.Reply)
 		replyBytes += outcome.Kind.ReplyBytes(outcome.Reply)
 	}
 	return results, nil

@@ -31,6 +31,10 @@ func (conditionsDescriptor) decide(
 	return server.UpdateConditions(ctx, req)
 }
 
+func (conditionsDescriptor) setResult(result *umpirev1.DecisionResult, reply *conditionsReply) {
+	result.Result = &umpirev1.DecisionResult_Conditions{Conditions: reply}
+}
+
 func (conditionsDescriptor) isExpensive(*conditionsRequest, int) bool { return false }
 
 func (conditionsDescriptor) replyBytes(*conditionsReply) int { return 0 }

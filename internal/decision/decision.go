@@ -36,6 +36,8 @@ type Reply interface {
 type descriptor[Req Request, Rep Reply] interface {
 	recordedDescriptor[Req, Rep]
 	decide(context.Context, umpirev1.DecisionServiceServer, Req) (Rep, error)
+	// setResult puts a reply in its field of a batch's result.
+	setResult(*umpirev1.DecisionResult, Rep)
 	// isExpensive reports whether a request of this many bytes may take much more memory than that to answer.
 	isExpensive(req Req, bytes int) bool
 	// replyBytes estimates the size of a reply. It is 0 if a reply is never much larger than its request.
@@ -49,6 +51,8 @@ type Kind struct {
 	NewReply func() Reply
 	// Decide asks the server to make the decision.
 	Decide func(context.Context, umpirev1.DecisionServiceServer, Request) (Reply, error)
+	// SetResult puts a reply in its field of a batch's result.
+	SetResult func(result *umpirev1.DecisionResult, reply proto.Message)
 	// IsExpensive reports whether a request of this many bytes may take much more memory than that to answer.
 	IsExpensive func(req proto.Message, bytes int) bool
 	// ReplyBytes estimates what a reply adds to the size of a batch, beyond the size of its request.
@@ -70,6 +74,7 @@ func define[Req Request, Rep Reply](d descriptor[Req, Rep]) *Kind {
 			}
 			return reply, nil
 		},
+		SetResult:   func(result *umpirev1.DecisionResult, reply proto.Message) { d.setResult(result, as[Rep](reply)) },
 		IsExpensive: func(req proto.Message, bytes int) bool { return d.isExpensive(as[Req](req), bytes) },
 		ReplyBytes:  func(reply proto.Message) int { return d.replyBytes(as[Rep](reply)) },
 	}

@@ -31,6 +31,10 @@ func (ownershipDescriptor) decide(
 	return server.ResolveOwnership(ctx, req)
 }
 
+func (ownershipDescriptor) setResult(result *umpirev1.DecisionResult, reply *ownershipReply) {
+	result.Result = &umpirev1.DecisionResult_Ownership{Ownership: reply}
+}
+
 func (ownershipDescriptor) isExpensive(*ownershipRequest, int) bool { return false }
 
 func (ownershipDescriptor) replyBytes(*ownershipReply) int { return 0 }

@@ -33,6 +33,10 @@ func (placementDescriptor) decide(
 	return server.MergePlacement(ctx, req)
 }
 
+func (placementDescriptor) setResult(result *umpirev1.DecisionResult, reply *placementReply) {
+	result.Result = &umpirev1.DecisionResult_Placement{Placement: reply}
+}
+
 func (placementDescriptor) replyBytes(reply *placementReply) int { return wire.Size(reply) }
 
 func (placementDescriptor) changed(reply *placementReply) bool { return reply.GetChanged() }

@@ -33,6 +33,10 @@ func (remedyDescriptor) decide(
 	return server.CalculateRemedyActions(ctx, req)
 }
 
+func (remedyDescriptor) setResult(result *umpirev1.DecisionResult, reply *remedyReply) {
+	result.Result = &umpirev1.DecisionResult_Remedy{Remedy: reply}
+}
+
 func (remedyDescriptor) warningCodes(reply *remedyReply) []string {
 	return codesOf(reply.GetWarnings())
 }

@@ -33,6 +33,10 @@ func (scheduleDescriptor) decide(
 	return server.ScheduleFleet(ctx, req)
 }
 
+func (scheduleDescriptor) setResult(result *umpirev1.DecisionResult, reply *scheduleReply) {
+	result.Result = &umpirev1.DecisionResult_Schedule{Schedule: reply}
+}
+
 // isExpensive is always true, because the search in a small but tight fleet can take many steps.
 func (scheduleDescriptor) isExpensive(*scheduleRequest, int) bool { return true }
 

@@ -31,6 +31,10 @@ func (splitDescriptor) decide(
 	return server.SplitReplicas(ctx, req)
 }
 
+func (splitDescriptor) setResult(result *umpirev1.DecisionResult, reply *splitReply) {
+	result.Result = &umpirev1.DecisionResult_Split{Split: reply}
+}
+
 func (splitDescriptor) isExpensive(*splitRequest, int) bool { return false }
 
 func (splitDescriptor) replyBytes(*splitReply) int { return 0 }

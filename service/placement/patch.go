@@ -10,7 +10,6 @@ import (
 	"github.com/umpire/umpire/internal/notes"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
-	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -83,15 +82,15 @@ func (s step) describe(i int) string {
 	return fmt.Sprintf("%s's patch %d (%s %s)", s.controller, i, prose.Clip(p.op), prose.Clip(p.pathText))
 }
 
-// stepsByCluster lists the steps of each placed cluster, in the order that they are applied.
+// stepsByCluster lists the steps of each of the reply's clusters, in the order that they are applied.
 func (in input) stepsByCluster(
 	reply *umpirev1.MergePlacementResponse, controllerOrder []string, log *notes.Log,
-) map[string][]step {
-	steps := map[string][]step{}
+) [][]step {
+	steps := make([][]step, len(reply.Clusters))
 	for _, o := range sortOverrides(reply.Overrides, controllerOrder) {
 		for _, c := range o.Clusters {
-			if sets.Has(reply.Clusters, c.Cluster) {
-				steps[c.Cluster] = append(steps[c.Cluster], step{o.Controller, in.patches[c]})
+			if i, isPlaced := slices.BinarySearch(reply.Clusters, c.Cluster); isPlaced {
+				steps[i] = append(steps[i], step{o.Controller, in.patches[c]})
 			} else {
 				log.Warnf(codeOverrideNotPlaced, c.Cluster, "%s has overrides for %s, which is not placed.",
 					o.Controller, c.Cluster)
@@ -101,8 +100,11 @@ func (in input) stepsByCluster(
 	return steps
 }
 
-// sortOverrides returns a copy in which the named controllers come first, in that order.
+// sortOverrides returns the overrides with the named controllers first, in that order. It does not modify them.
 func sortOverrides(overrides []*umpirev1.ControllerOverrides, first []string) []*umpirev1.ControllerOverrides {
+	if len(first) == 0 {
+		return overrides
+	}
 	// A controller that is not named has priority 0. If one is named twice, the first place counts.
 	priority := make(map[string]int, len(first))
 	for i, controller := range slices.Backward(first) {

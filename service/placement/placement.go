@@ -50,13 +50,13 @@ func Merge(
 
 	r := renderer{template: in.template, limits: limits, asText: spec.GetTemplateJson() != "", log: log}
 	steps := in.stepsByCluster(reply, req.GetControllerOrder(), log)
-	for _, cluster := range reply.Clusters {
+	for i, cluster := range reply.Clusters {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		reply.Conflicts = append(reply.Conflicts, conflicts(cluster, steps[cluster], in.template, log)...)
+		reply.Conflicts = append(reply.Conflicts, conflicts(cluster, steps[i], in.template, log)...)
 		if req.GetRender() {
-			object, err := r.render(cluster, steps[cluster])
+			object, err := r.render(cluster, steps[i])
 			if err != nil {
 				return nil, err
 			}

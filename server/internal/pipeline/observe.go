@@ -140,7 +140,7 @@ func (p *Pipeline) record(next handler) handler {
 		finished := history.Call{
 			Kind: c.method.RecordAs, Caller: c.caller, Start: c.start, End: time.Now(),
 			Request: req.message, Incomplete: !req.isDecoded || req.decodeErr != nil, Reply: r.reply, Err: r.Err,
-			Evicted: c.conn.Header(decision.EvictedHeader),
+			Evicted: c.evicted,
 		}
 		if c.conn.Transport() == GRPC {
 			finished.EncodedRequest = req.data

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/batch"
+	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/server/internal/admission"
 	"github.com/umpire/umpire/server/internal/auth"
 	"github.com/umpire/umpire/server/internal/history"
@@ -62,7 +63,9 @@ func New(options Options) *Pipeline {
 
 // Serve answers one call. The request is a message from method.NewRequest, which Serve decodes into.
 func (p *Pipeline) Serve(ctx context.Context, method *Method, conn Conn, req proto.Message) Response {
-	return p.entry(ctx, call{method: method, conn: conn, start: time.Now(), request: request{message: req}}).Response
+	c := call{method: method, conn: conn, start: time.Now(), request: request{message: req}}
+	c.evicted = conn.Header(decision.EvictedHeader)
+	return p.entry(ctx, c).Response
 }
 
 // Response is how a call ended. Unless Err is set, the reply has been sent.
@@ -77,6 +80,8 @@ type call struct {
 	method *Method
 	conn   Conn
 	start  time.Time
+	// evicted is the value of decision.EvictedHeader. It is read once for all the items of a batch.
+	evicted string
 	// caller is set by authorize.
 	caller string
 	// ticket is set by admit, and for each request of a stream. The items of a batch share the batch's ticket.

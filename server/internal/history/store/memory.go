@@ -29,6 +29,7 @@ func NewMemory(maxBytes int) *Memory { return &Memory{maxBytes: maxBytes, create
 
 // Write implements Store.
 func (m *Memory) Write(_ context.Context, records []*Record) error {
+	records = pack(records)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, r := range records {
