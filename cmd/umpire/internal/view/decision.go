@@ -130,11 +130,12 @@ func (p *Printer) placement(reply *umpirev1.MergePlacementResponse) {
 	for _, r := range reply.GetRendered() {
 		p.gap()
 		p.linef(cyan, "# %s", r.GetCluster())
-		if r.GetError() != nil {
+		switch {
+		case r.GetError() != nil:
 			p.linef(red, "error: %s", r.GetError().GetMessage())
-		} else if r.GetObject() == nil && r.GetObjectJson() == "" {
+		case r.GetObject() == nil && r.GetObjectJson() == "":
 			p.linef(faint, "(not recorded)")
-		} else {
+		default:
 			p.raw(objectYAML(r))
 		}
 	}
