@@ -169,7 +169,8 @@ func (s *busyServer) BatchDecide(
 	reply, err := service.New().BatchDecide(ctx, req)
 	for i, result := range reply.GetResults() {
 		replicas := req.GetRequests()[i].GetSplit().GetReplicas()
-		if s.tries[replicas]++; s.tries[replicas] <= replicas {
+		s.tries[replicas]++
+		if s.tries[replicas] <= replicas {
 			shed := refusal.Error{Code: codes.ResourceExhausted, Reason: refusal.ReasonOverloaded}
 			result.Result = &umpirev1.DecisionResult_Error{Error: shed.AsMessage()}
 		}

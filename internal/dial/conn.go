@@ -109,7 +109,8 @@ func (s requestStream) RecvMsg(reply any) (err error) {
 		b.waiting.Add(1)
 		defer func() { b.endWait(err == nil) }()
 	}
-	if err = s.ClientStream.RecvMsg(reply); err != nil {
+	err = s.ClientStream.RecvMsg(reply)
+	if err != nil {
 		s.call.cancel(nil)
 	}
 	return err
