@@ -111,8 +111,8 @@ func TestAFullQueueShedsAndSaysWhenToRetry(t *testing.T) {
 	s := testkit.Start(t, server.Config{Limits: server.Limits{InFlight: 1, Values: 100, CallTimeout: time.Hour}})
 	resume := pause(t, s, decision.Split.Method)
 	conn := s.Dial(t)
-	wait := startCalls(t, conn, 1+admission.WaitingFactor, decision.Split.Method, splitRequest())
-	awaitQueued(t, s, "decision", 1, admission.WaitingFactor)
+	wait := startCalls(t, conn, 1+admission.SmallWaitingFactor, decision.Split.Method, splitRequest())
+	awaitQueued(t, s, "decision", 1, admission.SmallWaitingFactor)
 	call := func(req proto.Message) (refused *refusal.Error, pushback string) {
 		var header, trailer metadata.MD
 		err := conn.Invoke(t.Context(), decision.Split.Method, req, &emptypb.Empty{},

@@ -95,7 +95,7 @@ func (s *Server) openPorts(ctx context.Context, tlsConfig *tls.Config) (err erro
 		Health:           s.health,
 		TLS:              tlsConfig,
 		HandshakeTimeout: s.config.Limits.CallTimeout,
-		// This is more than the queues hold. Otherwise a caller's waiting calls could keep its small ones from being sent.
+		// This is more than the queues of heavy calls hold. Otherwise they could keep small calls from being sent.
 		StreamsPerConnection: max(2048, 16*s.config.Limits.InFlight),
 	})
 	return nil

@@ -10,7 +10,9 @@ const SmallBytes = 16 << 10
 
 // How many calls may wait in a queue.
 const (
-	// WaitingFactor times the limit on calls in flight is for decisions and for reads of history.
+	// SmallWaitingFactor times the limit on calls in flight is for small decisions, which wait at little cost.
+	SmallWaitingFactor = 10
+	// WaitingFactor is the same for large decisions and for reads of history.
 	WaitingFactor    = 4
 	WaitingSchedules = 64
 	WaitingPlans     = 16
@@ -58,7 +60,7 @@ func New(l Limits) *Controller {
 	waiting := WaitingFactor * l.InFlight
 	const bytesFlag = "max-in-flight-bytes"
 	c.Decisions = &Class{
-		calls:        add("decision", l.InFlight, waiting, "max-in-flight", l.InFlight),
+		calls:        add("decision", l.InFlight, SmallWaitingFactor*l.InFlight, "max-in-flight", l.InFlight),
 		requestBytes: add("bytes", l.InFlightBytes, waiting, bytesFlag, l.InFlightBytes),
 		slots:        add("heavy", l.HeavySlots, waiting, "max-in-flight", l.InFlight),
 		replyBytes:   add("reply-bytes", 2*l.InFlightBytes, l.HeavySlots+l.Schedules, bytesFlag, l.InFlightBytes),

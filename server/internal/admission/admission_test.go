@@ -95,7 +95,7 @@ func TestEachClassHasItsOwnBoundedQueue(t *testing.T) {
 			flag string
 			room int
 		}{
-			{c.Decisions, "max-in-flight", 500}, {c.Plans, "max-plans", 17},
+			{c.Decisions, "max-in-flight", 1100}, {c.Plans, "max-plans", 17},
 			{c.HistoryReads, "max-history-reads", 10}, {c.Streams, "max-streams", 3},
 		} {
 			for range class.room {
@@ -105,7 +105,7 @@ func TestEachClassHasItsOwnBoundedQueue(t *testing.T) {
 		}
 		wantCounts(t, c, map[string]int{
 			"decision used": 100, "plan used": 1, "history used": 2, "stream used": 3,
-			"decision waiting": 400, "plan waiting": 16, "history waiting": 8,
+			"decision waiting": 1000, "plan waiting": 16, "history waiting": 8,
 			"decision shed": 1, "plan shed": 1, "history shed": 1, "stream shed": 1,
 		})
 	})

@@ -111,10 +111,10 @@ func (f *fixture) used(quota string) int {
 
 // fill takes the place of the one decision, and every place in its queue.
 func (f *fixture) fill(t *testing.T) {
-	for range 1 + admission.WaitingFactor {
+	for range 1 + admission.SmallWaitingFactor {
 		go func() { _ = f.classes.Decisions.NewTicket().Enter(t.Context()) }()
 	}
-	for f.classes.Queues[0].Waiting() < admission.WaitingFactor {
+	for f.classes.Queues[0].Waiting() < admission.SmallWaitingFactor {
 		time.Sleep(time.Millisecond)
 	}
 }
