@@ -211,37 +211,6 @@ func TestGoodputHoldsAtTenTimesOverload(t *testing.T) {
 	}
 }
 
-func TestCallsThatAreShedLaterDoNotMakeAQueueLookQuick(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := newController()
-		call := func(size int, timeout time.Duration) error {
-			ctx, cancel := context.WithTimeout(t.Context(), timeout)
-			defer cancel()
-			ticket := c.Decisions.NewTicket()
-			defer ticket.Release()
-			if err := ticket.ReserveBytes(ctx, size); err != nil {
-				return err
-			}
-			if err := ticket.AwaitSlot(ctx, c.Decisions); err != nil {
-				return err
-			}
-			time.Sleep(4 * time.Second)
-			return nil
-		}
-		must(t, call(50*kib, timeout))
-		running := start(func() error { return call(50*kib, timeout) })
-		for range 20 {
-			wantShed(t, call(50*kib, time.Second), "max-in-flight")
-		}
-		began := time.Now()
-		wantShed(t, call(60*kib, time.Second), "max-in-flight-bytes")
-		if waited := time.Since(began); waited > 0 {
-			t.Errorf("it was shed after %s", waited)
-		}
-		must(t, <-running)
-	})
-}
-
 func TestCallsThatAreShedTogetherRetryApart(t *testing.T) {
 	c := admission.New(admission.Limits{Streams: 1})
 	must(t, c.Streams.NewTicket().Enter(t.Context()))

@@ -23,8 +23,6 @@ type share struct {
 	queue  *Queue
 	amount int
 	since  time.Time
-	// isUnused says that the call was shed later, so its time says nothing about the calls that run.
-	isUnused bool
 }
 
 func (s *share) resize(amount int) {
@@ -33,14 +31,10 @@ func (s *share) resize(amount int) {
 }
 
 func (s *share) release() {
-	switch {
-	case s.queue == nil:
-	case s.isUnused:
-		s.resize(0)
-	default:
+	if s.queue != nil {
 		s.queue.release(s.amount, s.since)
+		*s = share{}
 	}
-	*s = share{}
 }
 
 // NewTicket returns a Ticket that holds nothing yet.
@@ -86,8 +80,6 @@ func (t *Ticket) AwaitSlot(ctx context.Context, class *Class) error {
 		err = t.acquire(ctx, &t.replyBytes, class.replyBytes, 1)
 	}
 	if err != nil {
-		t.requestBytes.isUnused = true
-		t.slot.isUnused = true
 		t.slot.release()
 		if t.shedBy == nil {
 			t.shedBy = map[*Class]error{}
