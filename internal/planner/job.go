@@ -21,7 +21,7 @@ type job struct {
 	isShown func(entry) bool
 	// replyBytes is the estimated size of the reply so far.
 	replyBytes int
-	// hiddenBytes is the same estimate for the items of this pass that only leaves out.
+	// hiddenBytes is the same estimate for the items that only leaves out, in all passes together.
 	hiddenBytes int
 	// loadStarted says that the manifests have been read, or that reading them has failed.
 	loadStarted bool
@@ -149,7 +149,6 @@ func (j *job) plan(ctx context.Context, f *fleet.Fleet, scenario fleet.Scenario)
 	p.scenario.Planned = make(map[fleet.ItemKey]*fleet.Item, len(f.Units))
 	p.scenario.Round = &fleet.Round{}
 	j.replyBytes = 0 // only the last pass goes into the reply
-	j.hiddenBytes = 0
 	for i, unit := range f.Units {
 		j.Progress("planning", i, len(f.Units))
 		items, err := unit.Plan(ctx, &p.scenario)

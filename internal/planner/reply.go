@@ -79,6 +79,7 @@ func (j *job) countBytes(bytes int) error {
 
 // An item that only leaves out is not in the reply. It is still planned and kept in memory, because it takes room
 // from the others. Such items may have hiddenFactor times the reply's limit, and at least minHiddenBytes.
+// A plan has at most that many passes, so one that is within the limit without only is also within it with only.
 const hiddenFactor, minHiddenBytes = 4, 128 << 20
 
 // countItem counts an item of a pass against the limit that applies to it.
@@ -89,7 +90,7 @@ func (j *job) countItem(e entry) error {
 	j.hiddenBytes += estimateBytes(e.Item)
 	if j.hiddenBytes > minHiddenBytes && j.hiddenBytes/hiddenFactor > j.MaxReplyBytes {
 		return refusal.Limit(replyBytesFlag, int64(j.MaxReplyBytes),
-			"the fleet is too large to hold in memory, even with only; give fewer manifests")
+			"the fleet is too large to hold in memory, even with only; give fewer manifests, or plan with a higher limit")
 	}
 	return nil
 }
