@@ -40,7 +40,7 @@ func listOf(count int, appendItem func(out []byte, i int) []byte, conjunction st
 	if count == 0 {
 		return "none"
 	}
-	const usualItemBytes = 24
+	const usualItemBytes = 16
 	shown := min(count, MaxListItems)
 	out := make([]byte, 0, shown*usualItemBytes)
 	for i := range shown - 1 {

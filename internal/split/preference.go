@@ -56,7 +56,9 @@ func (p *preferencePlan) divide() (left int64) {
 	// A target is open until it takes less than it is offered.
 	open := p.byWeight()
 	for _, i := range open {
-		left -= p.take(i, min(p.Targets[i].Min, left))
+		if floor := p.Targets[i].Min; floor > 0 {
+			left -= p.take(i, min(floor, left))
+		}
 	}
 	for left > 0 {
 		var totalWeight uint128
