@@ -34,11 +34,17 @@ func (b Balanced) assign(j job) error {
 		b.assignNested(j)
 		return nil
 	}
-	best := j.newShares()
+	best := make([]share, len(j.Targets))
+	isOneClass := true
 	for i := range best {
-		best[i].setRange(j.Targets[i].balancedRange())
+		t := &j.Targets[i]
+		r := t.balancedRange()
+		best[i] = share{index: i, weight: max(1, t.Weight), floor: r.Floor, ceiling: r.Ceiling}
+		isOneClass = isOneClass && t.Tier == j.Targets[0].Tier && t.isDraining() == j.Targets[0].isDraining()
 	}
-	j.rankShares(best)
+	if !isOneClass {
+		j.rankShares(best)
+	}
 	tie := balancedTie(j.Targets, j.Key)
 	j.fillClasses(best, j.Total, tie)
 	if b.MaxMoves != nil {
@@ -52,12 +58,10 @@ func (b Balanced) assign(j job) error {
 
 // rankShares sorts the shares by class, and makes draining targets equal among themselves.
 func (j *job) rankShares(shares []share) {
-	isOneClass := true
 	for i := range shares {
 		shares[i].weight = max(1, shares[i].weight)
-		isOneClass = isOneClass && (i == 0 || isSameClass(&j.Targets[shares[i-1].index], &j.Targets[shares[i].index]))
 	}
-	if !isOneClass && !slices.IsSortedFunc(shares, j.byClass) {
+	if !slices.IsSortedFunc(shares, j.byClass) {
 		slices.SortFunc(shares, j.byClass)
 	}
 }
@@ -69,8 +73,6 @@ func (t *Target) isDraining() bool { return t.Weight == 0 }
 func (j *job) byClass(a, b share) int {
 	return compareClasses(&j.Targets[a.index], &j.Targets[b.index])
 }
-
-func isSameClass(x, y *Target) bool { return x.Tier == y.Tier && x.isDraining() == y.isDraining() }
 
 func compareClasses(x, y *Target) int {
 	if x.isDraining() != y.isDraining() {
@@ -96,10 +98,13 @@ func balancedTie(targets []Target, key string) tieBreak {
 // fillClasses gives every share its floor. Then each class in order takes as much of the rest as it can.
 // The shares are sorted by class.
 func (j *job) fillClasses(shares []share, total int64, tie tieBreak) {
-	allFloors, _ := sumBounds(shares)
+	allFloors, allCeilings := sumBounds(shares)
 	left := total - allFloors
 	for class := range groups(shares, j.byClass) {
-		floors, ceilings := sumBounds(class)
+		floors, ceilings := allFloors, allCeilings
+		if len(class) < len(shares) {
+			floors, ceilings = sumBounds(class)
+		}
 		taken := min(left, ceilings-floors)
 		j.fillClass(class, floors+taken, tie)
 		left -= taken

@@ -21,11 +21,13 @@ type Preference struct {
 // preferencePlan is a Preference in progress. Its slices have one element for each target.
 type preferencePlan struct {
 	*job
-	planned, overflow []int64
+	planned []int64
+	// overflow is nil until some target has any.
+	overflow []int64
 }
 
 func (p Preference) assign(j job) error {
-	plan := preferencePlan{job: &j, planned: j.assigned, overflow: make([]int64, len(j.Targets))}
+	plan := preferencePlan{job: &j, planned: j.assigned}
 	unplaced := plan.divide()
 	if p.AvoidDisruption && !p.KeepUnschedulable {
 		for i := range plan.overflow {
@@ -91,7 +93,12 @@ func (p *preferencePlan) divide() (left int64) {
 func (p *preferencePlan) take(i int, offer int64) (taken int64) {
 	t := &p.Targets[i]
 	allowed := min(p.planned[i]+offer, t.Max, t.Limit)
-	p.overflow[i] += max(0, allowed-t.Capacity)
+	if allowed > t.Capacity {
+		if p.overflow == nil {
+			p.overflow = make([]int64, len(p.Targets))
+		}
+		p.overflow[i] += allowed - t.Capacity
+	}
 	taken = min(allowed, t.Capacity) - p.planned[i]
 	p.planned[i] += taken
 	return taken
@@ -149,7 +156,7 @@ func (p *preferencePlan) explainPlan() {
 			p.explain(i, codeDisruptionAvoided, "%s; that gives %d, but it has %d now, "+
 				"and avoidDisruption only adds or removes the difference in the total", p.reasons[i].text, planned, t.Current)
 		}
-		if p.overflow[i] > 0 {
+		if p.overflow != nil && p.overflow[i] > 0 {
 			p.explain(i, codeOverflow, "%s; it gets %d extra in case room appears", p.reasons[i].text, p.overflow[i])
 		}
 	}
