@@ -36,7 +36,7 @@ controller-demo: ## Run the example controller on three local API servers; needs
 	go run ./examples/controller/demo
 
 e2e: ## Run the tests that need other programs; see .ci/install
-	go test $(TESTFLAGS) -tags e2e -count 1 ./test/e2e/...
+	go test $(TESTFLAGS) -tags e2e -count 1 -timeout 20m ./test/e2e/...
 	go test -C tools/release .
 	go test -C tools/compat .
 

@@ -18,6 +18,7 @@ import (
 // TestOverload calls default servers through a default client, and judges them by the calls that succeed.
 func TestOverload(t *testing.T) {
 	t.Run("renders", func(t *testing.T) { requireNoFailure(t, 300, renderJob(t, asJSON, 20_000, 20)) })
+	t.Run("struct-renders", func(t *testing.T) { requireNoFailure(t, 150, renderJob(t, asStruct, 20_000, 20)) })
 	t.Run("batches", func(t *testing.T) { requireNoFailure(t, 100, batchJob(200, 10)) })
 	t.Run("large-batch", func(t *testing.T) { requireNoFailure(t, 1, batchJob(1000, 200)) })
 	t.Run("goodput", func(t *testing.T) { testGoodput(t, renderJob(t, asStruct, 40_000, 100)) })
@@ -57,7 +58,7 @@ func requireNoFailure(t *testing.T, workers int, do job) {
 	}
 }
 
-// testGoodput compares 30 workers with the few that keep the server busy.
+// testGoodput compares many workers with the few that keep the server busy.
 func testGoodput(t *testing.T, do job) {
 	p := serveWithinMemory(t)
 	c := newClient(t, p.GRPCAddr)
@@ -68,13 +69,16 @@ func testGoodput(t *testing.T, do job) {
 		peak = max(peak, result.goodput)
 		succeeded += result.succeeded
 	}
-	flood := runCrew(t, c, 30, 2*floodLength, do)
-	t.Logf("goodput is %.0f%% of its peak", 100*flood.goodput/peak)
-	if peak == 0 || flood.goodput < minShare*peak {
-		t.Errorf("goodput should be at least %.0f%% of its peak", 100*minShare)
+	// About 30 calls fit in the deadline, so 300 workers offer ten times what the server can do.
+	for _, workers := range []int{30, 300} {
+		flood := runCrew(t, c, workers, 2*floodLength, do)
+		t.Logf("goodput is %.0f%% of its peak", 100*flood.goodput/peak)
+		if peak == 0 || flood.goodput < minShare*peak {
+			t.Errorf("goodput should be at least %.0f%% of its peak", 100*minShare)
+		}
+		succeeded += flood.succeeded
 	}
 
-	succeeded += flood.succeeded
 	counted := countedOK(t, p)
 	t.Logf("the client got %d answers, and the server counted %d as OK", succeeded, counted)
 	// A server cannot know that a reply which it sent in time was decoded too late.
