@@ -17,9 +17,14 @@ type Code string
 // Is reports whether the note has this code.
 func (c Code) Is(note *umpirev1.Note) bool { return note.GetCode() == string(c) }
 
-// Newf makes a note.
+// New makes a note.
+func New(code Code, target, message string) *umpirev1.Note {
+	return &umpirev1.Note{Code: string(code), Target: target, Message: message}
+}
+
+// Newf makes a note with a formatted message.
 func Newf(code Code, target, format string, args ...any) *umpirev1.Note {
-	return &umpirev1.Note{Code: string(code), Target: target, Message: fmt.Sprintf(format, args...)}
+	return New(code, target, fmt.Sprintf(format, args...))
 }
 
 // WithField sets the field that a note is about, unless the path is empty. It returns the note.

@@ -98,13 +98,20 @@ func (j *job) warnAboutBrokenBounds() {
 	for i, assigned := range j.result.Assigned {
 		switch t := &j.Targets[i]; {
 		case assigned > t.Max:
-			j.log.Warnf(codeMaxExceeded, t.Name, "%s gets %d, above its max of %d.", t.Name, assigned, t.Max)
+			j.warnAboutBound(codeMaxExceeded, i, "above its max", t.Max)
 		case assigned > t.Capacity:
-			j.log.Warnf(codeCapacityExceeded, t.Name, "%s gets %d, above its capacity of %d.", t.Name, assigned, t.Capacity)
+			j.warnAboutBound(codeCapacityExceeded, i, "above its capacity", t.Capacity)
 		case assigned < t.Min:
-			j.log.Warnf(codeMinNotMet, t.Name, "%s gets %d, below its min of %d.", t.Name, assigned, t.Min)
+			j.warnAboutBound(codeMinNotMet, i, "below its min", t.Min)
 		}
 	}
+}
+
+// warnAboutBound does without fmt, because most targets may get this warning.
+func (j *job) warnAboutBound(code notes.Code, index int, relation string, bound int64) {
+	name := j.Targets[index].Name
+	assigned := strconv.FormatInt(j.result.Assigned[index], 10)
+	j.log.Warn(notes.New(code, name, name+" gets "+assigned+", "+relation+" of "+strconv.FormatInt(bound, 10)+"."))
 }
 
 func (j *job) warnAboutNeedlessMoves(neededMoves int64) {

@@ -51,8 +51,8 @@ func (g *generator) writeFile(requests []*protogen.Message) {
 		g.P("case *", request.GoIdent, ":\nreturn ", g.checkOf(request), "(m)")
 	}
 	g.P("}\nreturn false\n}")
-	for i := 0; i < len(g.messages); i++ {
-		g.writeCheck(g.messages[i])
+	for written := 0; written != len(g.messages); written++ {
+		g.writeCheck(g.messages[written])
 	}
 }
 
