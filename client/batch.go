@@ -29,6 +29,7 @@ func (c *Client) BatchDecide(
 	if len(req.ProtoReflect().GetUnknown()) > 0 {
 		return nil, asError(batch.ErrMalformed)
 	}
+	ctx = c.reserveFallbackTime(ctx)
 	requests := req.GetRequests()
 	reply := &umpirev1.BatchDecideResponse{}
 	limits := c.partLimits()

@@ -168,6 +168,12 @@ func (c *Client) callServer(ctx context.Context, method string, req, reply proto
 		return true, err
 	}
 	c.fallback.record(ctx, method, err)
+	c.noteUnavailable(ctx, method, timeout, err)
+	return false, nil
+}
+
+// noteUnavailable starts an outage if a call's failure shows that the servers are down.
+func (c *Client) noteUnavailable(ctx context.Context, method string, timeout time.Duration, err error) {
 	// One caller's short deadline, or one call to a busy server, does not show that the servers are down.
 	// Any deadline may be too short for a schedule.
 	mayNeedLonger := timeout < min(c.timeout, time.Second) || method == decision.Schedule.Method
@@ -175,13 +181,34 @@ func (c *Client) callServer(ctx context.Context, method string, req, reply proto
 	if !shortDeadline && refusal.From(err).Reason != refusal.ReasonOverloaded {
 		c.fallback.startOutage(ctx, err)
 	}
-	return false, nil
+}
+
+// fallbackStartKey is the context key of the time from which the servers are no longer asked.
+type fallbackStartKey struct{}
+
+// reserveFallbackTime keeps the last quarter of ctx's time for the fallback, however many calls share the result.
+func (c *Client) reserveFallbackTime(ctx context.Context) context.Context {
+	if start, ok := c.fallbackStart(ctx); ok {
+		return context.WithValue(ctx, fallbackStartKey{}, start)
+	}
+	return ctx
+}
+
+func (c *Client) fallbackStart(ctx context.Context) (time.Time, bool) {
+	deadline, ok := ctx.Deadline()
+	if !ok || c.fallback == nil {
+		return time.Time{}, false
+	}
+	if start, ok := ctx.Value(fallbackStartKey{}).(time.Time); ok {
+		return start, true
+	}
+	return deadline.Add(-time.Until(deadline) / 4), true
 }
 
 // serverTimeout is how long the servers have for a call, including retries.
 func (c *Client) serverTimeout(ctx context.Context) time.Duration {
-	if deadline, ok := ctx.Deadline(); ok && c.fallback != nil {
-		return min(c.timeout, time.Until(deadline)*3/4) // the rest is for deciding in process
+	if start, ok := c.fallbackStart(ctx); ok {
+		return min(c.timeout, time.Until(start))
 	}
 	return c.timeout
 }
