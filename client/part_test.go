@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/umpire/umpire/client"
 	"github.com/umpire/umpire/internal/refusal"
@@ -114,6 +116,59 @@ func TestALargeBatchIsSplit(t *testing.T) {
 	for _, decide := range batchAndStream {
 		requests := splits(2500, 1)
 		expectSingleAnswers(t, requests, decide(t, client.InProcess(), requests))
+	}
+}
+
+func TestAPartHoldsLittleWork(t *testing.T) {
+	clusters := make([]string, 100)
+	stored := &umpirev1.ControllerPlacement{Controller: "other"}
+	for i := range clusters {
+		clusters[i] = fmt.Sprint("cluster-", i)
+		stored.Placement = append(stored.Placement, &umpirev1.ClusterReference{Cluster: clusters[i]})
+	}
+	// Each renders 0.8 MB, so two fit in a part.
+	render := func(change func(*umpirev1.MergePlacementRequest)) *umpirev1.DecisionRequest {
+		request := renderOf("map", 8000)
+		change(request.GetPlacement())
+		return request
+	}
+	schedule := &umpirev1.DecisionRequest{Request: &umpirev1.DecisionRequest_Schedule{
+		Schedule: &umpirev1.ScheduleFleetRequest{
+			Clusters:  []*umpirev1.FleetCluster{{Name: "east"}},
+			Workloads: []*umpirev1.Workload{{Name: "web", Replicas: proto.Int32(2)}},
+		},
+	}}
+	address := testkit.Start(t, server.Config{Limits: server.Limits{CallTimeout: time.Hour}}).GRPCAddr()
+	for name, c := range map[string]struct {
+		request *umpirev1.DecisionRequest
+		calls   int
+	}{
+		"new placements": {render(func(r *umpirev1.MergePlacementRequest) { r.SetPlacements[0].Clusters = clusters }), 2},
+		"stored placements and a Struct": {render(func(r *umpirev1.MergePlacementRequest) {
+			r.Spec.Placements = []*umpirev1.ControllerPlacement{stored}
+			r.Spec.Template = &structpb.Struct{}
+			testkit.Must(t, r.GetSpec().GetTemplate().UnmarshalJSON([]byte(r.GetSpec().GetTemplateJson())))
+			r.Spec.TemplateJson = ""
+		}), 2},
+		"leaders": {render(func(r *umpirev1.MergePlacementRequest) {
+			r.Spec.Follows = []*umpirev1.LeaderReference{{Kind: "Deployment", Name: "web"}}
+			r.Follow = &umpirev1.Follow{
+				Controller: "follower", Leaders: []*umpirev1.Leader{{Kind: "Deployment", Name: "web", Clusters: clusters}},
+			}
+		}), 2},
+		"no render": {render(func(r *umpirev1.MergePlacementRequest) {
+			r.SetPlacements[0].Clusters, r.Render = clusters, false
+		}), 1},
+		"schedules": {schedule, 4},
+	} {
+		calls := 0
+		count := beforeEachCall(func(context.Context, string) { calls++ })
+		requests := slices.Repeat([]*umpirev1.DecisionRequest{c.request}, 4)
+		remote := connect(t, address, client.WithTimeout(time.Hour), count)
+		expectSingleAnswers(t, requests, batchAndStream["batch"](t, remote, requests))
+		if calls != c.calls {
+			t.Errorf("%s: %d calls, want %d", name, calls, c.calls)
+		}
 	}
 }
 
