@@ -22,7 +22,8 @@ var errResultCount = &refusal.Error{Code: codes.Internal, Message: "the server d
 // A bad request does not make the others fail; see [ErrorOf].
 //
 // A batch that is too large for one call is sent in parts, one after the other.
-// Each part has the client's timeout. If no server answers a part, the whole batch fails.
+// Each part has the client's timeout, which starts again whenever a server decides some of its requests.
+// If no server answers a part, the whole batch fails.
 func (c *Client) BatchDecide(
 	ctx context.Context, req *umpirev1.BatchDecideRequest,
 ) (*umpirev1.BatchDecideResponse, error) {
@@ -67,7 +68,7 @@ func (c *Client) decidePart(
 	return c.completePart(ctx, deadline, requests, reply.GetResults())
 }
 
-// completePart decides the requests that a server has shed: on a server until the deadline, and then with
+// completePart decides the requests that a server has shed: on a server while it makes progress, and then with
 // the fallback. If that fails, they keep their errors. It leaves out the results that must be asked for again.
 func (c *Client) completePart(
 	ctx context.Context, deadline time.Time, requests []*umpirev1.DecisionRequest, results []*umpirev1.DecisionResult,
@@ -76,8 +77,13 @@ func (c *Client) completePart(
 		return nil, asError(errResultCount)
 	}
 	shed := findShed(requests, results)
-	if len(shed.results) > 0 {
+	if len(shed.results) > 0 && len(shed.results) == len(requests) {
 		shed = c.retryShed(ctx, deadline, shed)
+	}
+	// A server sheds the rest of a part that it cannot finish in time. So each step forward renews the timeout.
+	for before := len(requests); len(shed.results) > 0 && len(shed.results) < before; {
+		before = len(shed.results)
+		shed = c.retryShed(ctx, time.Now().Add(c.serverTimeout(ctx)), shed)
 	}
 	if len(shed.results) > 0 && c.fallback != nil && ctx.Err() == nil {
 		c.fallback.record(ctx, batchMethod, ErrorOf(*shed.results[0]))
@@ -91,12 +97,12 @@ func (c *Client) completePart(
 	return results[:batch.Decided(results)], nil
 }
 
-// retryShed returns the requests that are still shed at the deadline.
+// retryShed asks again until a request is decided, or until the deadline. It returns those that are still shed.
 func (c *Client) retryShed(ctx context.Context, deadline time.Time, shed shedRequests) shedRequests {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	backoff := c.conn.NewBackoff()
-	for len(shed.results) > 0 && backoff.Wait(ctx, 0) {
+	for before := len(shed.results); len(shed.results) == before && backoff.Wait(ctx, 0); {
 		reply := &umpirev1.BatchDecideResponse{}
 		if err := c.conn.Invoke(ctx, batchMethod, shed.batch, reply); err != nil {
 			break

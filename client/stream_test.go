@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/umpire/umpire/client"
+	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/testkit"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/service"
@@ -146,4 +148,32 @@ func TestManyDecisionsLeaveTheFallbackAQuarterOfTheTime(t *testing.T) {
 			})
 		}
 	}
+}
+
+// slowServer decides one request of each batch in 4 s, and sheds the others.
+type slowServer struct {
+	umpirev1.UnimplementedDecisionServiceServer
+}
+
+func (slowServer) BatchDecide(
+	ctx context.Context, req *umpirev1.BatchDecideRequest,
+) (*umpirev1.BatchDecideResponse, error) {
+	select {
+	case <-time.After(4 * time.Second):
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	reply := must(service.New().BatchDecide(context.WithoutCancel(ctx), req))
+	shed := refusal.Error{Code: codes.ResourceExhausted, Reason: refusal.ReasonOverloaded}
+	for _, result := range reply.GetResults()[1:] {
+		result.Result = &umpirev1.DecisionResult_Error{Error: shed.AsMessage()}
+	}
+	return reply, nil
+}
+
+func TestProgressRenewsTheTimeoutOfAPart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		requests := splits(10, 1)
+		expectSingleAnswers(t, requests, batchAndStream["batch"](t, connectInMemory(t, slowServer{}), requests))
+	})
 }
