@@ -95,6 +95,38 @@ func TestHeavyCallsWaitAndSmallOnesPassThemOnOneConnection(t *testing.T) {
 	}
 }
 
+func TestLightCallsPassHeavyOnes(t *testing.T) {
+	slots := max(1, runtime.GOMAXPROCS(0)/2)
+	s := testkit.Start(t, server.Config{Limits: server.Limits{CallTimeout: time.Hour}})
+	resume := pause(t, s, decision.Placement.Method)
+	conn := s.Dial(t)
+	splits := &umpirev1.BatchDecideRequest{}
+	for range 200 {
+		splits.Requests = append(splits.Requests,
+			&umpirev1.DecisionRequest{Request: &umpirev1.DecisionRequest_Split{Split: manyTargets(30)}})
+	}
+	withRender := proto.CloneOf(splits)
+	withRender.Requests[199].Request = &umpirev1.DecisionRequest_Placement{Placement: render(10, 1)}
+	const batchMethod = umpirev1.DecisionService_BatchDecide_FullMethodName
+	wait := startCalls(t, conn, slots+1, batchMethod, withRender)
+	awaitQueued(t, s, "heavy", slots, 1)
+	startCalls(t, conn, 3, batchMethod, splits)()
+	startCalls(t, conn, 1, umpirev1.DecisionService_StreamDecide_FullMethodName, splits)()
+	resume()
+	wait()
+}
+
+func TestUnreadRepliesDoNotStopAnotherConnection(t *testing.T) {
+	for _, call := range unreadCalls() {
+		t.Run(call.name, func(t *testing.T) {
+			s := testkit.Start(t, server.Config{Limits: server.Limits{CallTimeout: time.Hour, InFlightBytes: 4 << 20}})
+			defer call.start(t, s)()
+			awaitMetricText(t, s, `umpire_in_flight{class="reply-bytes"} 2.04`) // 20 MB
+			startCalls(t, s.Dial(t), 1, decision.Placement.Method, render(20<<10, 2))()
+		})
+	}
+}
+
 func TestPlansWaitTheirTurn(t *testing.T) {
 	s := testkit.Start(t, server.Config{})
 	resume := pause(t, s, decision.Plan.Method)
@@ -153,6 +185,7 @@ func TestAnAnswerAfterTheDeadlineIsNotCountedAsOK(t *testing.T) {
 	defer cancel()
 	_ = s.Dial(t).Invoke(ctx, decision.Conditions.Method, &umpirev1.UpdateConditionsRequest{}, &emptypb.Empty{})
 	awaitCounted(t, s, codes.DeadlineExceeded, "UpdateConditions", "grpc")
+	awaitMetric(t, s, `umpire_decisions_total{kind="conditions",outcome="refused"} 0`)
 }
 
 // unreadCall sends a request whose reply is larger than any buffer, and does not read the reply.

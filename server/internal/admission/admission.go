@@ -21,7 +21,7 @@ const (
 // Limits is how much may be in use at once. The first six are the server's limits of the same names.
 type Limits struct {
 	InFlight, InFlightBytes, Schedules, Plans, HistoryReads, Streams int
-	// HeavySlots is for heavy decisions: those with a large request or a large reply.
+	// HeavySlots is for heavy decisions: those with a large request or a large reply. Light ones get as many.
 	HeavySlots int
 }
 
@@ -43,6 +43,8 @@ type Class struct {
 	slots *Queue
 	// replyBytes counts the replies of heavy work until they are sent.
 	replyBytes *Queue
+	// Light, if set, has other slots, for large requests that cost little.
+	Light *Class
 	// IsAlwaysHeavy says that every call needs a slot, whatever its size.
 	IsAlwaysHeavy bool
 }
@@ -53,17 +55,22 @@ func New(l Limits) *Controller {
 	add := func(name string, limit, maxWaiting int, flag string, flagValue int) *Queue {
 		overloaded := refusal.Limit(flag, int64(flagValue), "the server is busy, so try again shortly")
 		overloaded.Reason = refusal.ReasonOverloaded
-		q := &Queue{Name: name, limit: limit, maxWaiting: maxWaiting, overloaded: *overloaded}
+		q := &Queue{Name: name, limit: limit, maxWaiting: maxWaiting, overloaded: *overloaded, wantedBy: amounts{}}
 		c.Queues = append(c.Queues, q)
 		return q
 	}
 	waiting := WaitingFactor * l.InFlight
+	replyBytes := 2 * l.InFlightBytes
 	const bytesFlag = "max-in-flight-bytes"
 	c.Decisions = &Class{
 		calls:        add("decision", l.InFlight, SmallWaitingFactor*l.InFlight, "max-in-flight", l.InFlight),
 		requestBytes: add("bytes", l.InFlightBytes, waiting, bytesFlag, l.InFlightBytes),
-		slots:        add("heavy", l.HeavySlots, waiting, "max-in-flight", l.InFlight),
-		replyBytes:   add("reply-bytes", 2*l.InFlightBytes, l.HeavySlots+l.Schedules, bytesFlag, l.InFlightBytes),
+		slots:        add("heavy", l.HeavySlots, waiting, "heavy-calls", l.HeavySlots),
+		replyBytes:   add("reply-bytes", replyBytes, 2*l.HeavySlots+l.Schedules, "unsent-reply-bytes", replyBytes),
+	}
+	c.Decisions.Light = &Class{
+		slots:      add("light", l.HeavySlots, waiting, "light-calls", l.HeavySlots),
+		replyBytes: c.Decisions.replyBytes,
 	}
 	c.Schedules = &Class{
 		calls:         c.Decisions.calls,
@@ -72,6 +79,10 @@ func New(l Limits) *Controller {
 		replyBytes:    c.Decisions.replyBytes,
 		IsAlwaysHeavy: true,
 	}
+	c.Decisions.calls.limitPeers(l.InFlight - l.InFlight/4)
+	c.Decisions.requestBytes.limitPeers(l.InFlightBytes / 2)
+	c.Schedules.requestBytes.limitPeers(l.InFlightBytes / 2)
+	c.Decisions.replyBytes.limitPeersAt(l.InFlightBytes, c.Decisions.slots, c.Decisions.Light.slots, c.Schedules.slots)
 	c.Plans = &Class{calls: add("plan", l.Plans, WaitingPlans, "max-plans", l.Plans)}
 	c.HistoryReads = &Class{
 		calls: add("history", l.HistoryReads, WaitingFactor*l.HistoryReads, "max-history-reads", l.HistoryReads),

@@ -143,7 +143,7 @@ func TestAWaitEndsBeforeTheDeadlineOrWithItsCaller(t *testing.T) {
 		holder := c.Decisions.NewTicket()
 		must(t, holder.AwaitSlot(t.Context(), c.Decisions))
 		began := time.Now()
-		wantShed(t, runHeavy(c, 0, timeout), "max-in-flight")
+		wantShed(t, runHeavy(c, 0, timeout), "heavy-calls")
 		if waited := time.Since(began); waited != 9*time.Second {
 			t.Errorf("it was shed after %s", waited)
 		}
@@ -305,5 +305,55 @@ func TestAnyMixOfCallsKeepsTheLimitAndLeavesNothingHeld(t *testing.T) {
 		if slices.Max(slots) != 1 || slices.ContainsFunc(c.Queues, isHeld) {
 			r.Fatalf("slots in use: %v; at the end: %v", slots, counts(c))
 		}
+	})
+}
+
+func TestOnePeerCannotTakeAWholeQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newController()
+		var paused []*admission.Ticket
+		for range 200 {
+			ticket := c.Decisions.NewTicketFor("paused")
+			paused = append(paused, ticket)
+			start(func() error { return ticket.Enter(t.Context()) })
+		}
+		for range 5 {
+			start(func() error { return c.Decisions.NewTicketFor("paused").ReserveBytes(t.Context(), 25*kib) })
+		}
+		other := c.Decisions.NewTicketFor("other")
+		must(t, other.Enter(t.Context()))
+		must(t, other.ReserveBytes(t.Context(), 25*kib))
+		paused[0].Release()
+		wantCounts(t, c, map[string]int{
+			"decision used": 75, "decision waiting": 124, "bytes used": 75 * kib, "bytes waiting": 3,
+		})
+	})
+}
+
+func TestUnsentRepliesStopTheirOwnPeerFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newController()
+		reply := func(peer string) *admission.Ticket {
+			ticket := c.Decisions.NewTicketFor(peer)
+			start(func() error {
+				err := ticket.AwaitSlot(t.Context(), c.Decisions)
+				if err == nil {
+					ticket.HoldReply(300 * kib)
+				}
+				return err
+			})
+			return ticket
+		}
+		first := reply("a")
+		reply("a")
+		wantCounts(t, c, map[string]int{"reply-bytes used": 300 * kib, "heavy waiting": 1})
+		must(t, runHeavy(c, 0, timeout))
+		first.Release()
+		wantCounts(t, c, map[string]int{"reply-bytes used": 300 * kib})
+
+		// Memory stays bounded however many peers do not read.
+		reply("b")
+		reply("c")
+		wantCounts(t, c, map[string]int{"reply-bytes used": 600 * kib, "reply-bytes waiting": 1, "heavy used": 1})
 	})
 }

@@ -23,16 +23,22 @@ type Queue struct {
 
 	limit, maxWaiting int
 	overloaded        refusal.Error
+	// peers, if set, counts by peer. The calls of the peers that are full in gate wait, and others pass them.
+	peers, gate *peerLimit
+	// gated is the other queues whose gate is peers.
+	gated []*Queue
 
 	mu   sync.Mutex
 	used int
 	// waiters holds *waiter values, and wanted is the sum of their amounts.
-	waiters list.List
-	wanted  int
-	hold    holdTime
+	waiters  list.List
+	wanted   int
+	wantedBy amounts
+	hold     holdTime
 }
 
 type waiter struct {
+	peer     string
 	amount   int
 	finishBy time.Time
 	// element is nil when it has left the queue. It then has its answer: nil if it may run.
@@ -55,29 +61,40 @@ func (q *Queue) Waiting() int {
 }
 
 // tryAcquire takes an amount if that needs no wait.
-func (q *Queue) tryAcquire(amount int) bool {
+func (q *Queue) tryAcquire(peer string, amount int) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.takeIfFree(amount)
+	return q.takeIfFree(peer, amount)
 }
 
-func (q *Queue) takeIfFree(amount int) bool {
-	if q.waiters.Len() > 0 || !q.fits(amount) {
+func (q *Queue) takeIfFree(peer string, amount int) bool {
+	if !q.fits(amount) || q.mustWait(peer) || q.wantedBefore(peer) > 0 {
 		return false
 	}
 	if q.used == 0 {
 		q.hold.forgetIfOld()
 	}
-	q.used += amount
+	q.count(peer, amount)
 	return true
 }
 
 // fits lets a call that is alone go over the limit. Otherwise a request that is larger than the limit could never run.
-func (q *Queue) fits(amount int) bool { return q.used == 0 || q.used+amount <= q.limit }
+func (q *Queue) fits(amount int) bool {
+	used := q.used
+	if len(q.gated) > 0 {
+		used -= q.peers.excess
+	}
+	return used == 0 || used+amount <= q.limit
+}
+
+func (q *Queue) count(peer string, change int) {
+	q.used += change
+	q.peers.count(peer, change)
+}
 
 // await takes an amount when it is the call's turn, or sheds the call.
-func (q *Queue) await(ctx context.Context, amount int, finishBy time.Time) error {
-	w := &waiter{amount: amount, finishBy: finishBy, answer: make(chan error, 1)}
+func (q *Queue) await(ctx context.Context, peer string, amount int, finishBy time.Time) error {
+	w := &waiter{peer: peer, amount: amount, finishBy: finishBy, answer: make(chan error, 1)}
 	if isQueued, err := q.enqueue(w); !isQueued {
 		return err
 	}
@@ -101,14 +118,15 @@ func (q *Queue) await(ctx context.Context, amount int, finishBy time.Time) error
 func (q *Queue) enqueue(w *waiter) (bool, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.takeIfFree(w.amount) {
+	if q.takeIfFree(w.peer, w.amount) {
 		return false, nil
 	}
-	if q.waiters.Len() >= q.maxWaiting || q.isTooLate(w, q.expectedWait(w.amount)) {
+	if q.waiters.Len() >= q.maxWaiting || q.isTooLate(w, q.expectedWait(q.wantedBefore(w.peer)+w.amount)) {
 		return false, q.shed()
 	}
 	w.element = q.waiters.PushBack(w)
 	q.wanted += w.amount
+	q.wantedBy.add(w.peer, w.amount)
 	return true, nil
 }
 
@@ -127,32 +145,42 @@ func (q *Queue) giveUp(w *waiter, cause error) {
 }
 
 // adjust changes the amount in use without a wait, even beyond the limit.
-func (q *Queue) adjust(change int) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.used += change
-	q.dispatch()
+func (q *Queue) adjust(peer string, change int) {
+	q.update(func() { q.count(peer, change) })
 }
 
 // release gives back an amount that was taken at the given time.
-func (q *Queue) release(amount int, since time.Time) {
+func (q *Queue) release(peer string, amount int, since time.Time) {
 	now := time.Now()
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.hold.add(since, now)
-	q.used -= amount
-	q.dispatch()
+	q.update(func() {
+		q.hold.add(since, now)
+		q.count(peer, -amount)
+	})
 }
 
-// dispatch answers the first waiters, until one must wait longer.
+// update makes a change, and answers the calls that may run after it.
+func (q *Queue) update(change func()) {
+	q.mu.Lock()
+	change()
+	q.dispatch()
+	q.mu.Unlock()
+	for _, other := range q.gated {
+		other.update(func() {})
+	}
+}
+
+// dispatch answers the first waiters, until one must wait longer for room.
 func (q *Queue) dispatch() {
-	for q.waiters.Len() > 0 {
-		w, _ := q.waiters.Front().Value.(*waiter)
+	for e := q.waiters.Front(); e != nil && q.wantedBefore("") > 0; {
+		w, _ := e.Value.(*waiter)
+		e = e.Next()
 		switch {
+		case q.mustWait(w.peer):
+			continue
 		case q.isTooLate(w, 0):
 			q.dequeue(w, q.shed())
 		case q.fits(w.amount):
-			q.used += w.amount
+			q.count(w.peer, w.amount)
 			q.dequeue(w, nil)
 		default:
 			return
@@ -163,6 +191,7 @@ func (q *Queue) dispatch() {
 func (q *Queue) dequeue(w *waiter, answer error) {
 	q.waiters.Remove(w.element)
 	q.wanted -= w.amount
+	q.wantedBy.add(w.peer, -w.amount)
 	w.element = nil
 	w.answer <- answer
 }
@@ -172,10 +201,10 @@ func (q *Queue) isTooLate(w *waiter, wait time.Duration) bool {
 	return wait+q.hold.recent*3/2 >= time.Until(w.finishBy)
 }
 
-// expectedWait is how long a call that arrives now would wait for this amount.
+// expectedWait is how long the queue takes to admit this amount.
 // It uses the lower estimate, because a call that is shed by mistake fails, and one that waits by mistake costs little.
 func (q *Queue) expectedWait(amount int) time.Duration {
-	turns := float64(q.wanted+amount) / float64(q.limit)
+	turns := float64(amount) / float64(q.limit)
 	return time.Duration(turns * float64(min(q.hold.recent, q.hold.mean)))
 }
 
@@ -184,7 +213,7 @@ func (q *Queue) expectedWait(amount int) time.Duration {
 func (q *Queue) shed() error {
 	const minDelay, maxDelay = 100 * time.Millisecond, 2 * time.Second
 	q.Shed.Add(1)
-	delay := min(max(q.expectedWait(0)/2, minDelay), maxDelay)
+	delay := min(max(q.expectedWait(q.wanted)/2, minDelay), maxDelay)
 	overloaded := q.overloaded
 	overloaded.RetryAfter = (delay/2 + rand.N(delay)).Round(time.Millisecond) //nolint:gosec // jitter is no secret
 	return &overloaded

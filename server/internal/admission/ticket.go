@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -11,6 +12,7 @@ type Ticket struct {
 	Waited time.Duration
 
 	class                                *Class
+	peer                                 string
 	call, requestBytes, slot, replyBytes share
 	// finishBy is set at the first wait.
 	finishBy time.Time
@@ -21,24 +23,28 @@ type Ticket struct {
 // share is an amount of a queue. Its zero value holds nothing.
 type share struct {
 	queue  *Queue
+	peer   string
 	amount int
 	since  time.Time
 }
 
 func (s *share) resize(amount int) {
-	s.queue.adjust(amount - s.amount)
+	s.queue.adjust(s.peer, amount-s.amount)
 	s.amount = amount
 }
 
 func (s *share) release() {
 	if s.queue != nil {
-		s.queue.release(s.amount, s.since)
+		s.queue.release(s.peer, s.amount, s.since)
 		*s = share{}
 	}
 }
 
-// NewTicket returns a Ticket that holds nothing yet.
-func (c *Class) NewTicket() *Ticket { return &Ticket{class: c} }
+// NewTicket returns a Ticket for the server's own work. It holds nothing yet.
+func (c *Class) NewTicket() *Ticket { return c.NewTicketFor("") }
+
+// NewTicketFor returns a Ticket for a call on the network connection with this remote address.
+func (c *Class) NewTicketFor(peer string) *Ticket { return &Ticket{class: c, peer: peer} }
 
 // Enter waits until the call may begin.
 func (t *Ticket) Enter(ctx context.Context) error { return t.acquire(ctx, &t.call, t.class.calls, 1) }
@@ -89,6 +95,21 @@ func (t *Ticket) AwaitSlot(ctx context.Context, class *Class) error {
 	return err
 }
 
+// ShedIfLate sheds the rest of a batch that began at this time, if it must end now for its reply to arrive in time.
+// Encoding, sending and decoding a reply take longer when there was more work.
+func (t *Ticket) ShedIfLate(ctx context.Context, began time.Time) error {
+	if t.finishBy.IsZero() {
+		t.finishBy = finishBy(ctx, began)
+	}
+	if time.Since(began)/4 < time.Until(t.finishBy) {
+		return nil
+	}
+	q := cmp.Or(t.slot.queue, t.class.calls)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.shed()
+}
+
 // ReleaseSlot lets the next heavy work run.
 func (t *Ticket) ReleaseSlot() { t.slot.release() }
 
@@ -97,7 +118,7 @@ func (t *Ticket) ReleaseSlot() { t.slot.release() }
 func (t *Ticket) HoldReply(size int) {
 	if t.call.queue == nil && t.class.replyBytes != nil {
 		if t.replyBytes.queue == nil {
-			t.replyBytes = share{queue: t.class.replyBytes, since: time.Now()}
+			t.replyBytes = share{queue: t.class.replyBytes, peer: t.peer, since: time.Now()}
 		}
 		t.replyBytes.resize(size)
 	}
@@ -113,18 +134,18 @@ func (t *Ticket) Release() {
 }
 
 func (t *Ticket) acquire(ctx context.Context, into *share, q *Queue, amount int) error {
-	if !q.tryAcquire(amount) {
+	if !q.tryAcquire(t.peer, amount) {
 		start := time.Now()
 		if t.finishBy.IsZero() {
 			t.finishBy = finishBy(ctx, start)
 		}
-		err := q.await(ctx, amount, t.finishBy)
+		err := q.await(ctx, t.peer, amount, t.finishBy)
 		t.Waited += time.Since(start)
 		if err != nil {
 			return err
 		}
 	}
-	*into = share{queue: q, amount: amount, since: time.Now()}
+	*into = share{queue: q, peer: t.peer, amount: amount, since: time.Now()}
 	return nil
 }
 

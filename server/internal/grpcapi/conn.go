@@ -23,6 +23,8 @@ type conn struct{ stream grpc.ServerStream }
 
 func (conn) Transport() string { return pipeline.GRPC }
 
+func (c conn) Peer() string { return socketOf(c.stream.Context()).peer }
+
 func (c conn) Header(name string) string {
 	if values := metadata.ValueFromIncomingContext(c.stream.Context(), name); len(values) > 0 {
 		return values[0]

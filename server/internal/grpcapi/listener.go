@@ -17,14 +17,33 @@ func (l Listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &socket{Conn: accepted, closed: make(chan struct{})}, nil
+	return newSocket(accepted), nil
 }
 
-// socket is a connection that says when it is closed.
+// socket is a connection that says when it is closed, and when a write is blocked.
 type socket struct {
 	net.Conn
+	peer      string
 	closed    chan struct{}
 	closeOnce sync.Once
+	// writing holds a value during a write.
+	writing chan struct{}
+}
+
+func newSocket(c net.Conn) *socket {
+	return &socket{Conn: c, peer: c.RemoteAddr().String(), closed: make(chan struct{}), writing: make(chan struct{}, 1)}
+}
+
+func (s *socket) Write(data []byte) (int, error) {
+	s.writing <- struct{}{}
+	defer func() { <-s.writing }()
+	return s.Conn.Write(data)
+}
+
+// awaitWrite returns when the current write, if there is one, has ended. Close ends it too.
+func (s *socket) awaitWrite() {
+	s.writing <- struct{}{}
+	<-s.writing
 }
 
 func (s *socket) Close() error {

@@ -32,23 +32,42 @@ func (c conn) Reply(reply pipeline.Reply) error {
 	if len(reply.Data) <= admission.SmallBytes {
 		return c.stream.SendMsg(encodedMessage(reply.Data))
 	}
+	socket := socketOf(c.stream.Context())
+	// gRPC has no way to reset one call. It would keep the reply for as long as the connection is open.
+	timer := time.AfterFunc(reply.Timeout, func() { _ = socket.Close() })
+	err := c.sendAndWait(socket, reply.Data)
+	if !timer.Stop() {
+		return pipeline.ErrReplyNotRead
+	}
+	return err
+}
+
+func (c conn) sendAndWait(socket *socket, data []byte) error {
 	freed := make(freeSignal)
-	if err := c.stream.SendMsg(mem.NewBuffer(&reply.Data, freed)); err != nil {
+	if err := c.stream.SendMsg(mem.NewBuffer(&data, freed)); err != nil {
 		return err
 	}
-	ctx := c.stream.Context()
-	socket := socketOf(ctx)
-	timer := time.NewTimer(reply.Timeout)
-	defer timer.Stop()
+	caller := callerContext(c.stream.Context())
 	select {
-	case <-freed: // gRPC also frees the reply of a call that has ended
-		return callerContext(ctx).Err()
+	case <-freed:
 	case <-socket.closed: // gRPC may never free it then
 		return context.Canceled
-	case <-timer.C:
-		// gRPC has no way to reset one call. It would keep the reply for as long as the connection is open.
-		_ = socket.Close()
-		return pipeline.ErrReplyNotRead
+	case <-caller.Done():
+		awaitDropped(socket, freed)
+	}
+	return caller.Err()
+}
+
+// awaitDropped waits until gRPC no longer holds the reply of a call that has ended.
+// gRPC does not free a reply that it drops on arrival, and it drops nothing while a write is blocked.
+func awaitDropped(socket *socket, freed freeSignal) {
+	// At a deadline, gRPC resets the call just after its context ends. If the handler returned before that,
+	// gRPC would not reset the call, and would keep the reply.
+	const resetDelay = 100 * time.Millisecond
+	select {
+	case <-freed:
+	case <-time.After(resetDelay):
+		socket.awaitWrite()
 	}
 }
 

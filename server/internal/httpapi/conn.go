@@ -42,6 +42,8 @@ type conn struct {
 
 func (*conn) Transport() string { return pipeline.REST }
 
+func (c *conn) Peer() string { return c.r.RemoteAddr }
+
 func (c *conn) Header(name string) string { return c.r.Header.Get(name) }
 
 func (c *conn) Credentials() auth.Credentials { return credentialsOf(c.r) }

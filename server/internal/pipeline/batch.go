@@ -17,7 +17,7 @@ func (p *Pipeline) AddBatches(policy Policy, streams *admission.Class) {
 	p.Add(&Method{
 		FullName:   umpirev1.DecisionService_BatchDecide_FullMethodName,
 		NewRequest: newMessage[*umpirev1.BatchDecideRequest],
-		serve:      chain{sendReply, p.receive, awaitSlot}.then(p.answerBatch),
+		serve:      chain{sendReply, p.receive, p.splitBatch, awaitSlot}.then(p.answerBatch),
 	}, policy)
 
 	streamPolicy := policy
@@ -28,7 +28,7 @@ func (p *Pipeline) AddBatches(policy Policy, streams *admission.Class) {
 		ClientStreams: true,
 		NewRequest:    newMessage[*umpirev1.StreamDecideRequest],
 		serve: chain{
-			forEachMessage(policy.Class), sendReply, p.receive, p.finishDespiteDrain,
+			forEachMessage(policy.Class), sendReply, p.receive, p.splitBatch, p.finishDespiteDrain,
 		}.then(p.answerStreamBatch(policy.Class)),
 	}, streamPolicy)
 }
@@ -42,7 +42,7 @@ func (p *Pipeline) answerBatch(ctx context.Context, c call) result {
 func forEachMessage(class *admission.Class) func(handler) handler {
 	return func(next handler) handler {
 		serveMessage := func(ctx context.Context, c call) result {
-			c.ticket = class.NewTicket()
+			c.ticket = class.NewTicketFor(c.conn.Peer())
 			defer c.ticket.Release()
 			return next(ctx, c)
 		}
@@ -76,7 +76,8 @@ func (p *Pipeline) finishDespiteDrain(next handler) handler {
 	}
 }
 
-// answerStreamBatch sheds the items of a batch, and not the batch itself, so that overload does not end the stream.
+// answerStreamBatch sheds the items of a batch, and not the batch itself, so that the stream goes on.
+// Only a batch that is shed before it is read ends the stream, because its items are not known.
 func (p *Pipeline) answerStreamBatch(decisions *admission.Class) handler {
 	return func(ctx context.Context, c call) result {
 		if err := p.reauthorize(ctx, c); err != nil {
@@ -84,29 +85,57 @@ func (p *Pipeline) answerStreamBatch(decisions *admission.Class) handler {
 		}
 		var err error
 		if c.request.isLarge() {
-			err = c.ticket.AwaitSlot(ctx, decisions)
+			err = c.ticket.AwaitSlot(ctx, c.lane(decisions))
 		} else {
 			err = c.ticket.Enter(ctx)
 		}
 		serveItem := p.batchItem
-		if shed := err; shed != nil {
-			serveItem = func(_ context.Context, item call) result { return item.fail(shed) }
+		if err != nil {
+			serveItem = failWith(err)
 		}
 		results, err := p.runBatch(ctx, c, serveItem)
 		return c.answer(&umpirev1.StreamDecideResponse{Results: results}, err)
 	}
 }
 
+func failWith(err error) handler {
+	return func(_ context.Context, c call) result { return c.fail(err) }
+}
+
+// splitBatch finds the items of a batch that may be light, because they decide where it waits.
+// A larger batch is split when it has its slot.
+func (p *Pipeline) splitBatch(next handler) handler {
+	return func(ctx context.Context, c call) result {
+		if size := len(c.request.data); size > admission.SmallBytes && size <= maxLightBytes {
+			var err error
+			if c.request.items, err = p.itemsOf(c); err != nil {
+				return c.fail(err)
+			}
+		}
+		return next(ctx, c)
+	}
+}
+
+func (p *Pipeline) itemsOf(c call) ([]batch.Item, error) {
+	if c.conn.Transport() == REST {
+		return batch.SplitJSON(c.request.data, p.BatchLimits)
+	}
+	return batch.SplitBinary(c.request.data, p.BatchLimits)
+}
+
 // runBatch serves each item as a call of its own decision's method.
+// Near the deadline it sheds the remaining items, so that the finished ones are not lost.
 func (p *Pipeline) runBatch(ctx context.Context, whole call, serveItem handler) ([]*umpirev1.DecisionResult, error) {
-	split := batch.SplitBinary
-	if whole.conn.Transport() == REST {
-		split = batch.SplitJSON
+	items := whole.request.items
+	if items == nil {
+		var err error
+		if items, err = p.itemsOf(whole); err != nil {
+			return nil, err
+		}
 	}
-	items, err := split(whole.request.data, p.BatchLimits)
-	if err != nil {
-		return nil, err
-	}
+	began := time.Now()
+	waitedBefore := whole.ticket.Waited
+	var late error
 	return batch.Run(ctx, len(items), p.BatchLimits, func(i int) batch.Outcome {
 		item := items[i]
 		if item.Err != nil {
@@ -116,6 +145,12 @@ func (p *Pipeline) runBatch(ctx context.Context, whole call, serveItem handler) 
 		c.method = p.Methods[item.Kind.Method]
 		c.start = time.Now()
 		c.request = request{data: item.Data, message: item.Kind.NewRequest()}
+		// The first item always runs, so that a caller who asks again for the others makes progress.
+		if i > 0 && late == nil {
+			if late = c.ticket.ShedIfLate(ctx, began.Add(c.ticket.Waited-waitedBefore)); late != nil {
+				serveItem = failWith(late)
+			}
+		}
 		r := serveItem(ctx, c)
 		return batch.Outcome{Kind: item.Kind, Reply: r.reply, Err: r.Err, ID: r.ID}
 	})

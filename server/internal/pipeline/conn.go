@@ -43,6 +43,8 @@ var ErrReplyNotRead = status.Error(codes.DeadlineExceeded, "the caller did not r
 type Conn interface {
 	// Transport is GRPC or REST.
 	Transport() string
+	// Peer is the remote address, which all the calls of one network connection have in common.
+	Peer() string
 	Header(name string) string
 	Credentials() auth.Credentials
 	// Receive waits for the start of the next request, and leaves its bytes to be read from body.

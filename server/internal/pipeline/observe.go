@@ -117,11 +117,15 @@ func isServerError(code codes.Code) bool {
 	return code == codes.Internal || code == codes.Unknown || code == codes.DataLoss
 }
 
-// countDecision counts the outcome of a decision. A request that was shed, or never decoded, has none.
+func isInterrupted(err error) bool {
+	return err != nil && (refusal.From(err).Code == codes.Canceled || refusal.From(err).Code == codes.DeadlineExceeded)
+}
+
+// countDecision counts the outcome of a decision. A request that was shed, interrupted or never decoded has none.
 func countDecision(next handler) handler {
 	return func(ctx context.Context, c call) result {
 		r := next(ctx, c)
-		if c.method.kind != nil && r.call.request.isDecoded && !admission.IsShed(r.Err) {
+		if c.method.kind != nil && r.call.request.isDecoded && !admission.IsShed(r.Err) && !isInterrupted(r.Err) {
 			reply, _ := r.reply.(decision.Reply)
 			c.method.decisions.Count(reply)
 		}

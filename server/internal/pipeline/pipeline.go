@@ -92,6 +92,8 @@ type call struct {
 type request struct {
 	// data is the message as it was sent. It is set by receive.
 	data []byte
+	// items is set by splitBatch, for some batches.
+	items []batch.Item
 	// message is filled in by decode, which also sets the next two fields.
 	message   proto.Message
 	isDecoded bool

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -45,6 +46,7 @@ type fakeConn struct {
 func (*fakeConn) Transport() string             { return pipeline.REST }
 func (*fakeConn) Header(string) string          { return "scheduler/1.2 grpc-go" }
 func (*fakeConn) Credentials() auth.Credentials { return auth.Credentials{} }
+func (*fakeConn) Peer() string                  { return "" }
 func (*fakeConn) Abort()                        {}
 
 func (*fakeConn) Decode(data []byte, into proto.Message) error { return wire.DecodeJSON(data, into) }
@@ -274,6 +276,33 @@ func TestARequestIsReadWithinItsLimitAndItsReservation(t *testing.T) {
 		}
 		if !ok || f.used("bytes") != 0 {
 			t.Fatalf("read %d of %d bytes, reserved %d, kept %d: %v", read, size, reserved, f.used("bytes"), err)
+		}
+	})
+}
+
+func TestABatchKeepsItsFinishedItemsNearItsDeadline(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		split := f.Methods[decision.Split.Method]
+		split.Handle = func(context.Context, proto.Message, pipeline.Sender) (proto.Message, error) {
+			time.Sleep(3 * time.Second)
+			return &umpirev1.SplitReplicasResponse{}, nil
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		defer cancel()
+		conn := &fakeConn{requests: []string{`{"requests": [` + strings.Repeat(`{"split":{}},`, 4) + `{"split":{}}]}`}}
+		f.MaxValues = 100
+		method := f.Methods[umpirev1.DecisionService_BatchDecide_FullMethodName]
+		if err := f.Serve(ctx, method, conn, method.NewRequest()).Err; err != nil {
+			t.Fatal(err)
+		}
+		reply, _ := conn.sent[0].(*umpirev1.BatchDecideResponse)
+		var isShed []bool
+		for _, result := range reply.GetResults() {
+			isShed = append(isShed, result.GetError().GetReason() == string(refusal.ReasonOverloaded))
+		}
+		if !slices.Equal(isShed, []bool{false, false, false, true, true}) {
+			t.Errorf("got %v", reply)
 		}
 	})
 }

@@ -60,7 +60,7 @@ func userAgentName(agent string) string {
 // admit holds a call until its class has room, before its request is read.
 func admit(next handler) handler {
 	return func(ctx context.Context, c call) result {
-		c.ticket = c.method.Class.NewTicket()
+		c.ticket = c.method.Class.NewTicketFor(c.conn.Peer())
 		defer c.ticket.Release()
 		if err := c.ticket.Enter(ctx); err != nil {
 			return c.fail(err)
