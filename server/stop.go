@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 )
 
@@ -28,6 +29,14 @@ func (s *Server) stop(ctx context.Context) error {
 // drainPorts ends the streams, and waits for the other calls. It cuts them off when ctx ends.
 func (s *Server) drainPorts(ctx context.Context) error {
 	s.drain()
+	ctx, cutOff := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer cutOff()
+	watcher.Go(func() {
+		s.awaitOnlyWatches(ctx)
+		cutOff()
+	})
 	grpcStopped := make(chan struct{})
 	go func() {
 		defer close(grpcStopped)
@@ -40,8 +49,30 @@ func (s *Server) drainPorts(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	}
+	onlyWatches := s.pipeline.OnlyWatchesRemain()
 	s.grpc.Stop()
 	_ = s.http.Close() // the timeout is the error to report
 	<-grpcStopped
+	if onlyWatches {
+		s.config.Logger.Info("closed the watches that were not being read")
+		return nil
+	}
 	return errors.New("some calls did not finish in time, and were cut off")
+}
+
+// awaitOnlyWatches returns when only watches have been open for a second, or when ctx ends.
+// A watch that is not read cannot end by itself. The second is for the last replies of other calls to be sent.
+func (s *Server) awaitOnlyWatches(ctx context.Context) {
+	ticker := time.NewTicker(100 * time.Millisecond)
+	defer ticker.Stop()
+	for lastBusy := time.Now(); time.Since(lastBusy) < time.Second; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if !s.pipeline.OnlyWatchesRemain() {
+			lastBusy = time.Now()
+		}
+	}
 }

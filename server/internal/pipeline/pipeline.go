@@ -45,13 +45,15 @@ type Pipeline struct {
 
 	// Every call starts in entry, which ends in the chain of its method. Each item of a batch starts in batchItem.
 	entry, single, batchItem handler
+
+	open openCalls
 }
 
 // New returns a Pipeline with no methods.
 func New(options Options) *Pipeline {
 	p := &Pipeline{Options: options, Methods: map[string]*Method{}}
 	// The first recoverPanic covers the stages. The last one lets history record a request whose handler panics.
-	p.entry = chain{p.trace, p.observe, p.recoverPanic, p.authorize, admit, p.endOnDrain}.then(serveMethod)
+	p.entry = chain{p.trace, p.observe, p.recoverPanic, p.authorize, p.trackOpen, admit, p.endOnDrain}.then(serveMethod)
 	p.single = chain{
 		sendReply, countDecision, p.record, p.receive, awaitSlot, decode, defaultNow, p.recoverPanic,
 	}.then(p.invoke)

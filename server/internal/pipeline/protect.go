@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"sync/atomic"
 
 	"go.uber.org/zap"
 	"google.golang.org/grpc/codes"
@@ -65,6 +66,37 @@ func admit(next handler) handler {
 		if err := c.ticket.Enter(ctx); err != nil {
 			return c.fail(err)
 		}
+		return next(ctx, c)
+	}
+}
+
+// openCalls is what a stop needs to know of the open calls.
+type openCalls struct {
+	// others counts the calls that are not watches.
+	others atomic.Int64
+	// watchAtDrain says that a watch was open when the server began to drain.
+	watchAtDrain atomic.Bool
+}
+
+// OnlyWatchesRemain reports whether a drain can now be waiting only for watches whose callers do not read.
+func (p *Pipeline) OnlyWatchesRemain() bool {
+	return p.open.watchAtDrain.Load() && p.open.others.Load() == 0
+}
+
+// trackOpen keeps p.open up to date.
+func (p *Pipeline) trackOpen(next handler) handler {
+	return func(ctx context.Context, c call) result {
+		if c.method.ServerStreams && !c.method.ClientStreams {
+			stopWatching := context.AfterFunc(p.Draining, func() { p.open.watchAtDrain.Store(true) })
+			defer func() {
+				if p.Draining.Err() == nil { // the drain may end the watch before it has started the function
+					stopWatching()
+				}
+			}()
+			return next(ctx, c)
+		}
+		p.open.others.Add(1)
+		defer p.open.others.Add(-1)
 		return next(ctx, c)
 	}
 }
