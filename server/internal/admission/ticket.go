@@ -95,13 +95,12 @@ func (t *Ticket) AwaitSlot(ctx context.Context, class *Class) error {
 	return err
 }
 
-// ShedIfLate sheds the rest of a batch that began at this time, if it must end now for its reply to arrive in time.
-// Encoding, sending and decoding a reply take longer when there was more work.
-func (t *Ticket) ShedIfLate(ctx context.Context, began time.Time) error {
+// ShedIfLate sheds the rest of a batch, if only the time that its reply needs is left.
+func (t *Ticket) ShedIfLate(ctx context.Context, replyTime time.Duration) error {
 	if t.finishBy.IsZero() {
-		t.finishBy = finishBy(ctx, began)
+		t.finishBy = finishBy(ctx, time.Now())
 	}
-	if time.Since(began)/4 < time.Until(t.finishBy) {
+	if replyTime < time.Until(t.finishBy) {
 		return nil
 	}
 	q := cmp.Or(t.slot.queue, t.class.calls)

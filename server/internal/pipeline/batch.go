@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/umpire/umpire/internal/batch"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/admission"
@@ -133,8 +135,7 @@ func (p *Pipeline) runBatch(ctx context.Context, whole call, serveItem handler) 
 			return nil, err
 		}
 	}
-	began := time.Now()
-	waitedBefore := whole.ticket.Waited
+	var replyTime time.Duration
 	var late error
 	return batch.Run(ctx, len(items), p.BatchLimits, func(i int) batch.Outcome {
 		item := items[i]
@@ -147,11 +148,23 @@ func (p *Pipeline) runBatch(ctx context.Context, whole call, serveItem handler) 
 		c.request = request{data: item.Data, message: item.Kind.NewRequest()}
 		// The first item always runs, so that a caller who asks again for the others makes progress.
 		if i > 0 && late == nil {
-			if late = c.ticket.ShedIfLate(ctx, began.Add(c.ticket.Waited-waitedBefore)); late != nil {
+			if late = c.ticket.ShedIfLate(ctx, replyTime); late != nil {
 				serveItem = failWith(late)
 			}
 		}
+		waited := c.ticket.Waited
 		r := serveItem(ctx, c)
+		replyTime += estimateReplyTime(c.request.message, time.Since(c.start)-(c.ticket.Waited-waited))
 		return batch.Outcome{Kind: item.Kind, Reply: r.reply, Err: r.Err, ID: r.ID}
 	})
+}
+
+// estimateReplyTime is how long an item's reply takes to encode and send, from how long it took to decide.
+// Objects that are rendered as a Struct take longer to encode and send than to render.
+func estimateReplyTime(req proto.Message, work time.Duration) time.Duration {
+	render, _ := req.(*umpirev1.MergePlacementRequest)
+	if render.GetRender() && render.GetSpec().GetTemplate() != nil {
+		return 2 * work
+	}
+	return work / 4
 }

@@ -281,28 +281,32 @@ func TestARequestIsReadWithinItsLimitAndItsReservation(t *testing.T) {
 }
 
 func TestABatchKeepsItsFinishedItemsNearItsDeadline(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f := newFixture(t)
-		split := f.Methods[decision.Split.Method]
-		split.Handle = func(context.Context, proto.Message, pipeline.Sender) (proto.Message, error) {
-			time.Sleep(3 * time.Second)
-			return &umpirev1.SplitReplicasResponse{}, nil
-		}
-		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-		defer cancel()
-		conn := &fakeConn{requests: []string{`{"requests": [` + strings.Repeat(`{"split":{}},`, 4) + `{"split":{}}]}`}}
-		f.MaxValues = 100
-		method := f.Methods[umpirev1.DecisionService_BatchDecide_FullMethodName]
-		if err := f.Serve(ctx, method, conn, method.NewRequest()).Err; err != nil {
-			t.Fatal(err)
-		}
-		reply, _ := conn.sent[0].(*umpirev1.BatchDecideResponse)
-		var isShed []bool
-		for _, result := range reply.GetResults() {
-			isShed = append(isShed, result.GetError().GetReason() == string(refusal.ReasonOverloaded))
-		}
-		if !slices.Equal(isShed, []bool{false, false, false, true, true}) {
-			t.Errorf("got %v", reply)
-		}
-	})
+	for item, wantFinished := range map[string]int{
+		`{"placement": {"render": true, "spec": {"templateJson": "{}"}}}`: 8,
+		`{"placement": {"render": true, "spec": {"template": {}}}}`:       4,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t)
+			f.MaxValues = 1000
+			placement := f.Methods[decision.Placement.Method]
+			placement.Handle = func(context.Context, proto.Message, pipeline.Sender) (proto.Message, error) {
+				time.Sleep(time.Second)
+				return &umpirev1.MergePlacementResponse{}, nil
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+			defer cancel()
+			conn := &fakeConn{requests: []string{`{"requests": [` + strings.Repeat(item+",", 9) + item + `]}`}}
+			method := f.Methods[umpirev1.DecisionService_BatchDecide_FullMethodName]
+			if err := f.Serve(ctx, method, conn, method.NewRequest()).Err; err != nil {
+				t.Fatal(err)
+			}
+			reply, _ := conn.sent[0].(*umpirev1.BatchDecideResponse)
+			firstShed := slices.IndexFunc(reply.GetResults(), func(result *umpirev1.DecisionResult) bool {
+				return result.GetError().GetReason() == string(refusal.ReasonOverloaded)
+			})
+			if firstShed != wantFinished {
+				t.Errorf("%s: got %v", item, reply)
+			}
+		})
+	}
 }
