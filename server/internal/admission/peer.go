@@ -22,7 +22,8 @@ type peerLimit struct {
 type amounts map[string]int
 
 func (a amounts) add(peer string, change int) {
-	if a[peer] += change; a[peer] == 0 {
+	a[peer] += change
+	if a[peer] == 0 {
 		delete(a, peer)
 	}
 }

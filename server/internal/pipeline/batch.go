@@ -110,7 +110,8 @@ func (p *Pipeline) splitBatch(next handler) handler {
 	return func(ctx context.Context, c call) result {
 		if size := len(c.request.data); size > admission.SmallBytes && size <= maxLightBytes {
 			var err error
-			if c.request.items, err = p.itemsOf(c); err != nil {
+			c.request.items, err = p.itemsOf(c)
+			if err != nil {
 				return c.fail(err)
 			}
 		}
@@ -131,7 +132,8 @@ func (p *Pipeline) runBatch(ctx context.Context, whole call, serveItem handler) 
 	items := whole.request.items
 	if items == nil {
 		var err error
-		if items, err = p.itemsOf(whole); err != nil {
+		items, err = p.itemsOf(whole)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -148,7 +150,8 @@ func (p *Pipeline) runBatch(ctx context.Context, whole call, serveItem handler) 
 		c.request = request{data: item.Data, message: item.Kind.NewRequest()}
 		// The first item always runs, so that a caller who asks again for the others makes progress.
 		if i > 0 && late == nil {
-			if late = c.ticket.ShedIfLate(ctx, replyTime); late != nil {
+			late = c.ticket.ShedIfLate(ctx, replyTime)
+			if late != nil {
 				serveItem = failWith(late)
 			}
 		}
