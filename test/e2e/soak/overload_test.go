@@ -69,7 +69,7 @@ func testGoodput(t *testing.T, do job) {
 		peak = max(peak, result.goodput)
 		succeeded += result.succeeded
 	}
-	// About 30 calls fit in the deadline, so 300 workers offer ten times what the server can do.
+	// About 30 of the slowest calls fit in the deadline, so 300 workers offer ten times what the server can do.
 	for _, workers := range []int{30, 300} {
 		flood := runCrew(t, c, workers, 2*floodLength, do)
 		t.Logf("goodput is %.0f%% of its peak", 100*flood.goodput/peak)

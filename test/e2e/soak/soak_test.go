@@ -1,6 +1,6 @@
 //go:build e2e && soak
 
-// Package soak_test overloads a default server. UMPIRE_SOAK says for how long.
+// Package soak_test overloads default servers. UMPIRE_SOAK says how long TestSoak runs.
 package soak_test
 
 import (
