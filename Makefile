@@ -4,6 +4,10 @@ GATEWAY := proto/umpire/v1/gateway
 # The property tests' seed, and how many inputs each tries.
 SEED ?= 1
 CHECKS ?= 500
+# Go's test cache does not see those two, so other values must not use it.
+NOCACHE = $(if $(filter-out 1/500,$(SEED)/$(CHECKS)),-count 1)
+
+PACKAGES ?= ./...
 
 # More flags for go test. CI passes -race, which needs a C compiler.
 TESTFLAGS ?=
@@ -30,7 +34,7 @@ run: build ## Serve on 127.0.0.1:7600 (gRPC) and :7601 (HTTP)
 	bin/umpire serve
 
 test: ## Run the tests that need only Go
-	RAPID_SEED=$(SEED) RAPID_CHECKS=$(CHECKS) go test $(TESTFLAGS) ./...
+	RAPID_SEED=$(SEED) RAPID_CHECKS=$(CHECKS) go test $(NOCACHE) $(TESTFLAGS) $(PACKAGES)
 
 controller-demo: ## Run the example controller on three local API servers; needs KUBEBUILDER_ASSETS
 	go run ./examples/controller/demo
