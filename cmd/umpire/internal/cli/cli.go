@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/umpire/umpire/cmd/umpire/internal/view"
 	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/version"
 )
@@ -74,7 +74,7 @@ func execute(ctx context.Context, root *cobra.Command) (status int) {
 		return 0
 	}
 	if err.Error() != "" {
-		root.PrintErrln("umpire:", view.SafeLines(err.Error()))
+		root.PrintErrln("umpire:", escape.Lines(err.Error()))
 	}
 	switch {
 	case errors.As(err, new(failedError)):
@@ -153,13 +153,13 @@ func oneLineError(err error) error {
 	if err == nil || errors.As(err, new(failedError)) {
 		return err
 	}
-	return keepBusy(err, errors.New(view.Safe(refusal.From(err).Message)))
+	return keepBusy(err, errors.New(escape.Text(refusal.From(err).Message)))
 }
 
 // errorOfLines escapes each line, so that a line break in a caller's text cannot add a line.
 func errorOfLines(lines []string) error {
 	for i := range lines {
-		lines[i] = view.Safe(lines[i])
+		lines[i] = escape.Text(lines[i])
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }

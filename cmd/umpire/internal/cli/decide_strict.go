@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"github.com/umpire/umpire/cmd/umpire/internal/view"
 	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -21,5 +21,5 @@ func strictError(reply *umpirev1.ScheduleFleetResponse) error {
 	if len(causes) == 0 {
 		return nil
 	}
-	return failedError(view.Safe("--strict fails on " + prose.List(causes)))
+	return failedError(escape.Text("--strict fails on " + prose.List(causes)))
 }

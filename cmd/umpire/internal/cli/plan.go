@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/fieldpath"
 	"github.com/umpire/umpire/internal/planner"
 	"github.com/umpire/umpire/internal/prose"
@@ -101,7 +102,7 @@ func (o *planOptions) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if codes := planner.StrictFailures(reply, &o.request); len(codes) > 0 {
-		cmd.PrintErrln(view.Safe("--strict fails on " + strings.Join(codes, ", ") + ". To accept one, add --allow CODE."))
+		cmd.PrintErrln(escape.Text("--strict fails on " + strings.Join(codes, ", ") + ". To accept one, add --allow CODE."))
 	}
 	return o.exitError(reply)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/umpire/umpire/cmd/umpire/internal/repo"
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/planner/live"
 	"github.com/umpire/umpire/internal/prose"
 )
@@ -61,7 +62,7 @@ func (o *planOptions) readManifests(cmd *cobra.Command) error {
 	o.inputErrors, o.inputWarnings = in.Errors, in.Warnings
 	if len(in.Unrelated) > 0 {
 		// This is no warning, because --strict must not fail on such files.
-		cmd.PrintErrln(view.Safe("Skipped, as not manifests: " + prose.List(in.Unrelated) + "."))
+		cmd.PrintErrln(escape.Text("Skipped, as not manifests: " + prose.List(in.Unrelated) + "."))
 	}
 	return nil
 }

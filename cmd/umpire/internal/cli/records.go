@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/umpire/umpire/cmd/umpire/internal/view"
 	"github.com/umpire/umpire/internal/decisionlog"
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/historyfilter"
 	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -91,7 +91,7 @@ func (b *badRecords) report(err error) {
 	const maxReported = 20 // every line of a wrong file is bad
 	b.count++
 	if b.count <= maxReported {
-		b.cmd.PrintErrf("umpire: %s\n", view.Safe(err.Error()))
+		b.cmd.PrintErrf("umpire: %s\n", escape.Text(err.Error()))
 	}
 }
 
@@ -118,7 +118,7 @@ func logRecords(cmd *cobra.Command, path string, filter historyfilter.Filter, ba
 			}
 			switch {
 			case errors.Is(err, decisionlog.ErrTruncated):
-				cmd.PrintErrf("umpire: %s, and is skipped\n", view.Safe(err.Error()))
+				cmd.PrintErrf("umpire: %s, and is skipped\n", escape.Text(err.Error()))
 			case isBadLine:
 				bad.report(err)
 			case err != nil:

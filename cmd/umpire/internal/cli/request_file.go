@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/codes"
 
-	"github.com/umpire/umpire/cmd/umpire/internal/view"
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/jsontree"
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/yamldoc"
@@ -72,7 +72,7 @@ func isManifest(document *yamldoc.Document) bool {
 func (f *requestFile) describeRefusal(err error) error {
 	refused := refusal.From(err)
 	if refused.Code == codes.FailedPrecondition {
-		return failedError(view.Safe(refused.Message))
+		return failedError(escape.Text(refused.Message))
 	}
 	if len(refused.Fields) == 0 {
 		return oneLineError(err)

@@ -62,7 +62,7 @@ func objectYAML(r rendered) string {
 	}
 	text, err := convert([]byte(jsonText), YAML, "")
 	if err != nil {
-		return SafeLines(string(escape.JSON([]byte(jsonText)))) // JSON is also YAML
+		return escape.Lines(string(escape.JSON([]byte(jsonText)))) // JSON is also YAML
 	}
 	return string(text)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/umpire/umpire/internal/escape"
 )
 
 // maxNamesInCell is how many entries of a list a table's cell shows.
@@ -92,7 +94,7 @@ var (
 
 // escapeMarkdown makes text show as it is written.
 func escapeMarkdown(s string) string {
-	s = Safe(strings.TrimSpace(s))
+	s = escape.Text(strings.TrimSpace(s))
 	s = markup.ReplaceAllString(s, `\$0`)
 	s = listMarker.ReplaceAllString(s, `$1\$2$3`)
 	// A zero-width space stops GitHub from notifying the user of that name.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/umpire/umpire/internal/escape"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -143,7 +144,7 @@ func (r *report) diffs(yield func(codeBlock) bool) {
 			}
 		}
 		for diff, targets := range byDiff.all {
-			if !yield(codeBlock{label(item), r.shortList(targets), SafeLines(diff)}) {
+			if !yield(codeBlock{label(item), r.shortList(targets), escape.Lines(diff)}) {
 				return
 			}
 		}

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/term"
 
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+
+	"github.com/umpire/umpire/internal/escape"
 )
 
 // The output formats. Only a plan has Markdown.
@@ -82,7 +84,7 @@ func (p *Printer) raw(line string) {
 }
 
 func (p *Printer) linef(s style, format string, args ...any) {
-	p.raw(p.paint(s, Safe(fmt.Sprintf(format, args...))))
+	p.raw(p.paint(s, escape.Text(fmt.Sprintf(format, args...))))
 }
 
 // gap prints the empty line between two sections.
@@ -94,7 +96,7 @@ func (p *Printer) gap() {
 
 // paragraph wraps text between words, and indents every line after the first a little more.
 func (p *Printer) paragraph(s style, indent, text string) {
-	words := strings.Split(Safe(text), " ")
+	words := strings.Split(escape.Text(text), " ")
 	line := indent + words[0]
 	for _, word := range words[1:] {
 		if runewidth.StringWidth(line+" "+word) <= p.width {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/umpire/umpire/internal/escape"
 )
 
 const (
@@ -51,9 +53,9 @@ func (p *Progress) line() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.total == 0 {
-		return Safe("umpire: " + p.stage + "…")
+		return escape.Text("umpire: " + p.stage + "…")
 	}
-	return Safe(fmt.Sprintf("umpire: %s, %d of %d", p.stage, p.done, p.total))
+	return escape.Text(fmt.Sprintf("umpire: %s, %d of %d", p.stage, p.done, p.total))
 }
 
 func (p *Progress) show(w io.Writer) {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/umpire/umpire/internal/escape"
 )
 
 // gutter is the space between two columns.
@@ -21,7 +23,7 @@ type cell struct {
 var dash = styled(faint, "-")
 
 func text(s string) cell               { return styled(plain, s) }
-func styled(st style, s string) cell   { return cell{text: Safe(s), style: st} }
+func styled(st style, s string) cell   { return cell{text: escape.Text(s), style: st} }
 func number[N int32 | int64](n N) cell { return text(fmt.Sprint(n)).right() }
 
 func (c cell) right() cell {
