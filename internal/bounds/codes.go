@@ -1,6 +1,9 @@
 package bounds
 
-import "github.com/umpire/umpire/internal/notes"
+import (
+	"github.com/umpire/umpire/internal/notes"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
 
 // Splitting replicas.
 const (
@@ -30,3 +33,8 @@ const (
 	// The domain is lost, or misspelt. The suggestion is the closest name.
 	DomainNotListed notes.Code = "DOMAIN_NOT_LISTED"
 )
+
+// IsUnmet reports whether a warning says that a pin, a min or survive is not met.
+func IsUnmet(warning *umpirev1.Note) bool {
+	return FloorLowered.Is(warning) || CannotSurvive.Is(warning)
+}

@@ -7,7 +7,6 @@ import (
 	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/karmada"
 	"github.com/umpire/umpire/internal/scheduler/policysplit"
-	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
 // maxBackOffs is how often a cap's back-off doubles.
@@ -77,10 +76,10 @@ func (j *job) capped() counts {
 
 // isCappedBelowFloor reports whether an answer misses a pin, a min or survive while it has a cluster at its cap.
 func (j *job) isCappedBelowFloor(a policysplit.Answer) bool {
-	isUnmet := func(n *umpirev1.Note) bool { return bounds.FloorLowered.Is(n) || bounds.CannotSurvive.Is(n) }
+	placed := countsOf(a.Clusters)
 	for name, limit := range j.caps() {
-		if countsOf(a.Clusters)[name] >= limit {
-			return slices.ContainsFunc(a.Warnings, isUnmet)
+		if placed[name] >= limit {
+			return slices.ContainsFunc(a.Warnings, bounds.IsUnmet)
 		}
 	}
 	return false

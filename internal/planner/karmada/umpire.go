@@ -94,9 +94,8 @@ func (c *cycle) lacksOnlyBounds(d *umpireDecision) bool {
 	if d.reason != scheduler.Unschedulable || d.record == nil || d.record.Goal != nil {
 		return false
 	}
-	isAboutBound := func(n *umpirev1.Note) bool { return bounds.FloorLowered.Is(n) || bounds.CannotSurvive.Is(n) }
 	return c.next.placed() >= int64(c.next.replicas) &&
-		slices.ContainsFunc(d.warnings, isAboutBound) && !slices.ContainsFunc(d.warnings, split.Unplaced.Is)
+		slices.ContainsFunc(d.warnings, bounds.IsUnmet) && !slices.ContainsFunc(d.warnings, split.Unplaced.Is)
 }
 
 func (s *savedState) placed() (sum int64) {

@@ -121,8 +121,11 @@ func (r *report) warnAboutBounds() {
 		}
 	}
 	balanced := r.balanced(targets)
-	r.warnAboutFloors(targets, balanced, sums)
-	if balanced.MinAvailable != nil && int64(r.result.GetSurvivors()) < *balanced.MinAvailable {
+	minAvailable := balanced.MinAvailable
+	balanced.MinAvailable = nil // survive would lower the ceilings that the floors are judged by
+	limits := balanced.Limits(split.Request{Total: int64(r.Binding.Replicas), Targets: targets})
+	r.warnAboutFloors(targets, balanced, limits, sums)
+	if minAvailable != nil && int64(r.result.GetSurvivors()) < *minAvailable {
 		worst := "a domain"
 		for _, name := range slices.Sorted(maps.Keys(sums)) {
 			if sums[name] > sums[worst] {
@@ -130,19 +133,19 @@ func (r *report) warnAboutBounds() {
 			}
 		}
 		cause := r.cause()
-		floors := balanced.Limits(split.Request{Total: int64(r.Binding.Replicas), Targets: targets}).ExcessFloors
+		floors := limits.ExcessFloors
 		if floors > 0 && len(r.result.GetWaitsFor()) == 0 {
 			cause = fmt.Sprintf("its mins add up to %d, which is more than its total, so each min is also a max", floors)
 		}
 		r.log.Warnf(bounds.CannotSurvive, r.Name, "Its minAvailable is %d, but it keeps only %d if %s is lost: %s.",
-			*balanced.MinAvailable, r.result.GetSurvivors(), worst, cause)
+			*minAvailable, r.result.GetSurvivors(), worst, cause)
 	}
 }
 
 // warnAboutFloors names the pins and mins that are not met. A total too small for all the floors is no fault.
-func (r *report) warnAboutFloors(targets []split.Target, balanced split.Balanced, sums map[string]int64) {
-	balanced.MinAvailable = nil
-	limits := balanced.Limits(split.Request{Total: int64(r.Binding.Replicas), Targets: targets})
+func (r *report) warnAboutFloors(
+	targets []split.Target, balanced split.Balanced, limits split.Limits, sums map[string]int64,
+) {
 	// Floors above the total become ceilings. An answer is above those only if the floors have no room.
 	isElsewhere := slices.ContainsFunc(limits.Domains, func(d split.DomainRange) bool { return sums[d.Name] > d.Ceiling })
 	for i, t := range targets {

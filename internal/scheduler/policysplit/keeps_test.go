@@ -115,8 +115,7 @@ func TestNoClusterGetsMoreThanItsRoom(t *testing.T) {
 }
 
 func isComplete(a policysplit.Answer) bool {
-	isShort := slices.ContainsFunc(a.Warnings, bounds.FloorLowered.Is) ||
-		slices.ContainsFunc(a.Warnings, bounds.CannotSurvive.Is)
+	isShort := slices.ContainsFunc(a.Warnings, bounds.IsUnmet)
 	return a.Unplaced == 0 && len(a.WaitsFor) == 0 && len(a.Clusters) > 0 && !isShort
 }
 
