@@ -66,11 +66,13 @@ func (c *Conn) Invoke(ctx context.Context, method string, req, reply any, option
 			continue
 		case shed != nil && status.Code(err) == codes.DeadlineExceeded:
 			return shed
-		case refusal.From(err).Reason != refusal.ReasonOverloaded:
+		}
+		refused := refusal.From(err)
+		if refused.Reason != refusal.ReasonOverloaded {
 			return err
 		}
 		shed = err
-		if backoff.Wait(ctx, refusal.From(shed).RetryAfter) {
+		if backoff.Wait(ctx, refused.RetryAfter) {
 			continue
 		}
 		if errors.Is(ctx.Err(), context.Canceled) {

@@ -118,7 +118,11 @@ func isServerError(code codes.Code) bool {
 }
 
 func isInterrupted(err error) bool {
-	return err != nil && (refusal.From(err).Code == codes.Canceled || refusal.From(err).Code == codes.DeadlineExceeded)
+	if err == nil {
+		return false
+	}
+	code := refusal.From(err).Code
+	return code == codes.Canceled || code == codes.DeadlineExceeded
 }
 
 // countDecision counts the outcome of a decision. A request that was shed, interrupted or never decoded has none.
