@@ -68,7 +68,7 @@ func expect(t *testing.T, route, needs string, call func(token string) codes.Cod
 
 // serviceNeeds is what each service needs of a caller.
 var serviceNeeds = map[string]string{
-	"DecisionService": "decide", "PlanService": "decide", "HistoryService": "history",
+	"DecisionService": "decide", "PlanService": "decide", "StateService": "decide", "HistoryService": "history",
 	"Health": "nothing", "ServerReflection": "known",
 }
 

@@ -78,6 +78,7 @@ func (c Config) withDefaults() Config {
 	setDefault(&c.History.MemoryBytes, 64<<20)
 	setDefault(&c.History.Retention, 7*24*time.Hour)
 	setDefault(&c.History.QueueBytes, 32<<20)
+	setDefault(&c.History.StateMemoryBytes, 64<<20)
 
 	l := &c.Limits
 	l.Decision = service.New(service.WithLimits(l.Decision)).Limits()

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/umpire/umpire/server/internal/history"
 	"github.com/umpire/umpire/server/internal/history/postgres"
+	"github.com/umpire/umpire/server/internal/history/state"
 	"github.com/umpire/umpire/server/internal/history/store"
 	"github.com/umpire/umpire/server/internal/metrics"
 )
@@ -27,6 +29,15 @@ type History struct {
 	QueueBytes int
 	// Log, if set, also gets each record as a line of JSON.
 	Log io.Writer
+	// StateMemoryBytes bounds the current state of the memory store.
+	StateMemoryBytes int
+	// StateRetention is how long the current state keeps an answer that is not given again.
+	// The default is 30 days, or Retention if that is longer.
+	StateRetention time.Duration
+}
+
+func (h History) stateRetention() time.Duration {
+	return cmp.Or(h.StateRetention, max(30*24*time.Hour, h.Retention))
 }
 
 // openHistory starts a recorder, which the caller must close.
@@ -39,17 +50,22 @@ func openHistory(config Config, m *metrics.Metrics) (*history.Recorder, error) {
 	case h.Store == "off":
 	case h.Store == "memory":
 		options.Store = store.NewMemory(h.MemoryBytes)
+		options.State = state.NewMemory(h.StateMemoryBytes, h.stateRetention())
 	case strings.HasPrefix(h.Store, "postgres://") || strings.HasPrefix(h.Store, "postgresql://"):
 		opened, err := postgres.Open(h.Store, h.Retention, config.Logger)
 		if err != nil {
 			return nil, fmt.Errorf("history: %w", err)
 		}
 		options.Store = opened
+		options.State = state.NewMemory(h.StateMemoryBytes, h.stateRetention())
 	default:
 		// The error leaves out the value, which may hold a password.
 		return nil, errors.New("history must be memory, off or a postgres:// URL")
 	}
 	recorder := history.NewRecorder(options)
 	m.WatchQueues(recorder.Queues)
+	if recorder.StateQueue != nil {
+		m.WatchStateQueue(recorder.StateQueue)
+	}
 	return recorder, nil
 }

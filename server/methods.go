@@ -63,7 +63,15 @@ func newPipeline(
 		MaxBytes: limits.PlanRequestBytes, MaxBytesFlag: "max-plan-request-bytes",
 	})
 
-	h := &history.Service{Recorder: recorder, Decider: explainer{decider, classes.Schedules}}
+	addHistory(p, classes, &history.Service{
+		Recorder:       recorder,
+		Decider:        explainer{decider, classes.Schedules},
+		StateRetention: config.History.stateRetention(),
+	})
+	return p
+}
+
+func addHistory(p *pipeline.Pipeline, classes *admission.Controller, h *history.Service) {
 	reads := pipeline.Policy{
 		Permission: auth.History, Class: classes.HistoryReads, Timeout: 30 * time.Second,
 		MaxBytes: admission.SmallBytes, MaxBytesFlag: "history-request-bytes",
@@ -71,12 +79,18 @@ func newPipeline(
 	p.Add(pipeline.Unary(umpirev1.HistoryService_ListDecisions_FullMethodName, h.List), reads)
 	p.Add(pipeline.Unary(umpirev1.HistoryService_GetDecision_FullMethodName, h.Get), reads)
 	p.Add(pipeline.Unary(umpirev1.HistoryService_CountDecisions_FullMethodName, h.Count), reads)
+	p.Add(pipeline.Unary(umpirev1.HistoryService_ListPlacements_FullMethodName, h.ListPlacements), reads)
+	p.Add(pipeline.Unary(umpirev1.HistoryService_SummarizePlacements_FullMethodName, h.SummarizePlacements), reads)
+
+	// A caller that may decide can already replace a subject's rows. One that may only read cannot change them.
+	writes := reads
+	writes.Permission = auth.Decide
+	p.Add(pipeline.Unary(umpirev1.StateService_ForgetSubject_FullMethodName, h.ForgetSubject), writes)
 
 	watches := reads
 	watches.Class = classes.Streams
 	watches.Timeout = 0
 	p.Add(pipeline.ServerStream(umpirev1.HistoryService_WatchDecisions_FullMethodName, h.Watch), watches)
-	return p
 }
 
 // explainer decides recorded requests again. A schedule or a large render waits for a slot of the schedules.

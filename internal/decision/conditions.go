@@ -70,3 +70,7 @@ func (conditionsDescriptor) digest(reply *conditionsReply) digest {
 	}
 	return sum
 }
+
+func (conditionsDescriptor) scope() Scope { return NoScope }
+
+func (conditionsDescriptor) effect(*conditionsReply) Effect { return Effect{} }

@@ -23,6 +23,7 @@ type Request interface {
 	proto.Message
 	GetSubject() string
 	GetExplain() bool
+	GetDryRun() bool
 }
 
 // Reply is what the reply of every decision has.

@@ -73,3 +73,7 @@ func (ownershipDescriptor) digest(reply *ownershipReply) digest {
 	kindAndNamespace := xxhash.Sum64String(owner.GetKind()) ^ xxhash.Sum64String(owner.GetNamespace())
 	return emptyDigest.add(owner.GetName(), kindAndNamespace)
 }
+
+func (ownershipDescriptor) scope() Scope { return NoScope }
+
+func (ownershipDescriptor) effect(*ownershipReply) Effect { return Effect{} }

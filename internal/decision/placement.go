@@ -136,3 +136,12 @@ func (placementDescriptor) digest(reply *placementReply) digest {
 	}
 	return sum
 }
+
+func (placementDescriptor) scope() Scope { return WholeSubject }
+
+func (placementDescriptor) effect(reply *placementReply) (e Effect) {
+	for _, cluster := range reply.GetClusters() {
+		e.Places = append(e.Places, Place{Cluster: cluster})
+	}
+	return e
+}

@@ -62,3 +62,7 @@ func (planDescriptor) summary(reply *planReply) []string {
 	clusters := prose.Count(len(reply.GetClusters()), "cluster")
 	return []string{items + " on " + clusters}
 }
+
+func (planDescriptor) scope() Scope { return NoScope }
+
+func (planDescriptor) effect(*planReply) Effect { return Effect{} }

@@ -45,6 +45,10 @@ type recordedDescriptor[Req Request, Rep proto.Message] interface {
 	clearExplained(Rep)
 	// rendered points to the reply's objects that can be rendered again on every read. It is nil if there are none.
 	rendered(Rep) *[]*umpirev1.RenderedObject
+	// scope says which earlier answers a reply replaces in the current state.
+	scope() Scope
+	// effect is what the reply adds to the current state.
+	effect(Rep) Effect
 }
 
 // Recorded is a kind of call that history records: a decision, or a plan.
@@ -77,12 +81,18 @@ type Recorded struct {
 	OmitRendered func(reply proto.Message, keepBytes int) (_ proto.Message, digest string)
 	// RestoreRendered gives a reply the rendered objects of another.
 	RestoreRendered func(reply, from proto.Message)
+	// Scope says which earlier answers a reply replaces in the current state.
+	Scope Scope
+	// Effect is what a reply adds to the current state. It shares memory with the reply.
+	Effect func(reply proto.Message) Effect
 }
 
 func defineRecorded[Req Request, Rep proto.Message](d recordedDescriptor[Req, Rep]) Recorded {
 	return Recorded{
 		Identity:        d.identity(),
 		HoldsObjects:    d.holdsObjects(),
+		Scope:           d.scope(),
+		Effect:          func(reply proto.Message) Effect { return d.effect(as[Rep](reply)) },
 		NewRequest:      func() Request { return newMessage[Req]() },
 		NewReplyMessage: func() proto.Message { return newMessage[Rep]() },
 		Clusters:        func(req, reply proto.Message) []string { return d.clusters(as[Req](req), as[Rep](reply)) },

@@ -97,3 +97,10 @@ func (remedyDescriptor) digest(reply *remedyReply) digest {
 	}
 	return sum
 }
+
+// scope lets a controller ask about one cluster at a time under one subject.
+func (remedyDescriptor) scope() Scope { return NamedClusters }
+
+func (remedyDescriptor) effect(reply *remedyReply) Effect {
+	return Effect{Remedies: reply.GetClusters()}
+}

@@ -8,9 +8,14 @@ import (
 )
 
 // SetExplain turns a request's explanation on or off.
-func SetExplain(req Request, on bool) {
+func SetExplain(req Request, on bool) { setFlag(req, "explain", on) }
+
+// SetDryRun marks a request as a dry run, or removes the mark.
+func SetDryRun(req Request, on bool) { setFlag(req, "dry_run", on) }
+
+func setFlag(req Request, field protoreflect.Name, on bool) {
 	m := req.ProtoReflect()
-	m.Set(m.Descriptor().Fields().ByName("explain"), protoreflect.ValueOfBool(on))
+	m.Set(m.Descriptor().Fields().ByName(field), protoreflect.ValueOfBool(on))
 }
 
 // WithDefaultTime returns a shallow copy of the request with the field now set, and true. If the request has

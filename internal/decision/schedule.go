@@ -156,3 +156,14 @@ func assignmentsOf(reply *scheduleReply) iter.Seq[*umpirev1.Assignment] {
 		}
 	}
 }
+
+func (scheduleDescriptor) scope() Scope { return WholeSubject }
+
+func (scheduleDescriptor) effect(reply *scheduleReply) Effect {
+	e := Effect{Uses: reply.GetClusters()}
+	for _, w := range reply.GetWorkloads() {
+		e.addReplicas(w.GetName(), w.GetTargets())
+		e.addWaiting(Waiting{Workload: w.GetName(), Replicas: w.GetUnplaced(), Resources: w.GetWaitsFor()})
+	}
+	return e
+}

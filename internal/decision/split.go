@@ -86,3 +86,11 @@ func (splitDescriptor) digest(reply *splitReply) digest {
 	}
 	return sum
 }
+
+func (splitDescriptor) scope() Scope { return WholeSubject }
+
+func (splitDescriptor) effect(reply *splitReply) (e Effect) {
+	e.addReplicas("", reply.GetTargets())
+	e.addWaiting(Waiting{Replicas: reply.GetUnplaced()})
+	return e
+}

@@ -29,6 +29,8 @@ type UpdateConditionsRequest struct {
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
+	// Marks an experiment. The answer is the same, but it is not recorded and does not change the current state.
+	DryRun bool `protobuf:"varint,15,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	// The current conditions.
 	Conditions []*Condition `protobuf:"bytes,3,rep,name=conditions,proto3" json:"conditions,omitempty"`
 	// The conditions to set, in order. Their last_transition_time is not read.
@@ -83,6 +85,13 @@ func (x *UpdateConditionsRequest) GetSubject() string {
 func (x *UpdateConditionsRequest) GetExplain() bool {
 	if x != nil {
 		return x.Explain
+	}
+	return false
+}
+
+func (x *UpdateConditionsRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
 	}
 	return false
 }
@@ -199,10 +208,11 @@ var File_umpire_v1_conditions_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_conditions_proto_rawDesc = "" +
 	"\n" +
-	"\x1aumpire/v1/conditions.proto\x12\tumpire.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16umpire/v1/common.proto\"\x98\x02\n" +
+	"\x1aumpire/v1/conditions.proto\x12\tumpire.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16umpire/v1/common.proto\"\xb1\x02\n" +
 	"\x17UpdateConditionsRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
-	"\aexplain\x18\x02 \x01(\bR\aexplain\x124\n" +
+	"\aexplain\x18\x02 \x01(\bR\aexplain\x12\x17\n" +
+	"\adry_run\x18\x0f \x01(\bR\x06dryRun\x124\n" +
 	"\n" +
 	"conditions\x18\x03 \x03(\v2\x14.umpire.v1.ConditionR\n" +
 	"conditions\x12&\n" +

@@ -1188,7 +1188,7 @@ var File_umpire_v1_history_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_history_proto_rawDesc = "" +
 	"\n" +
-	"\x17umpire/v1/history.proto\x12\tumpire.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16umpire/v1/common.proto\"\xe6\x04\n" +
+	"\x17umpire/v1/history.proto\x12\tumpire.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16umpire/v1/common.proto\x1a\x15umpire/v1/state.proto\"\xe6\x04\n" +
 	"\bDecision\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n" +
@@ -1282,12 +1282,14 @@ const file_umpire_v1_history_proto_rawDesc = "" +
 	"\awarning\x18\a \x01(\tR\awarning\"a\n" +
 	"\x16WatchDecisionsResponse\x12/\n" +
 	"\bdecision\x18\x01 \x01(\v2\x13.umpire.v1.DecisionR\bdecision\x12\x16\n" +
-	"\x06missed\x18\x02 \x01(\x03R\x06missed2\xf6\x02\n" +
+	"\x06missed\x18\x02 \x01(\x03R\x06missed2\xbd\x04\n" +
 	"\x0eHistoryService\x12W\n" +
 	"\rListDecisions\x12\x1f.umpire.v1.ListDecisionsRequest\x1a .umpire.v1.ListDecisionsResponse\"\x03\x90\x02\x01\x12Q\n" +
 	"\vGetDecision\x12\x1d.umpire.v1.GetDecisionRequest\x1a\x1e.umpire.v1.GetDecisionResponse\"\x03\x90\x02\x01\x12Z\n" +
 	"\x0eCountDecisions\x12 .umpire.v1.CountDecisionsRequest\x1a!.umpire.v1.CountDecisionsResponse\"\x03\x90\x02\x01\x12\\\n" +
-	"\x0eWatchDecisions\x12 .umpire.v1.WatchDecisionsRequest\x1a!.umpire.v1.WatchDecisionsResponse\"\x03\x90\x02\x010\x01B:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
+	"\x0eWatchDecisions\x12 .umpire.v1.WatchDecisionsRequest\x1a!.umpire.v1.WatchDecisionsResponse\"\x03\x90\x02\x010\x01\x12Z\n" +
+	"\x0eListPlacements\x12 .umpire.v1.ListPlacementsRequest\x1a!.umpire.v1.ListPlacementsResponse\"\x03\x90\x02\x01\x12i\n" +
+	"\x13SummarizePlacements\x12%.umpire.v1.SummarizePlacementsRequest\x1a&.umpire.v1.SummarizePlacementsResponse\"\x03\x90\x02\x01B:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
 
 var (
 	file_umpire_v1_history_proto_rawDescOnce sync.Once
@@ -1303,24 +1305,28 @@ func file_umpire_v1_history_proto_rawDescGZIP() []byte {
 
 var file_umpire_v1_history_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_umpire_v1_history_proto_goTypes = []any{
-	(*Decision)(nil),               // 0: umpire.v1.Decision
-	(*ListDecisionsRequest)(nil),   // 1: umpire.v1.ListDecisionsRequest
-	(*ListDecisionsResponse)(nil),  // 2: umpire.v1.ListDecisionsResponse
-	(*HistoryStart)(nil),           // 3: umpire.v1.HistoryStart
-	(*GetDecisionRequest)(nil),     // 4: umpire.v1.GetDecisionRequest
-	(*GetDecisionResponse)(nil),    // 5: umpire.v1.GetDecisionResponse
-	(*CountDecisionsRequest)(nil),  // 6: umpire.v1.CountDecisionsRequest
-	(*CountDecisionsResponse)(nil), // 7: umpire.v1.CountDecisionsResponse
-	(*Bucket)(nil),                 // 8: umpire.v1.Bucket
-	(*WarningCount)(nil),           // 9: umpire.v1.WarningCount
-	(*Flapping)(nil),               // 10: umpire.v1.Flapping
-	(*WatchDecisionsRequest)(nil),  // 11: umpire.v1.WatchDecisionsRequest
-	(*WatchDecisionsResponse)(nil), // 12: umpire.v1.WatchDecisionsResponse
-	(*timestamppb.Timestamp)(nil),  // 13: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),    // 14: google.protobuf.Duration
-	(*anypb.Any)(nil),              // 15: google.protobuf.Any
-	(*Refusal)(nil),                // 16: umpire.v1.Refusal
-	(*Note)(nil),                   // 17: umpire.v1.Note
+	(*Decision)(nil),                    // 0: umpire.v1.Decision
+	(*ListDecisionsRequest)(nil),        // 1: umpire.v1.ListDecisionsRequest
+	(*ListDecisionsResponse)(nil),       // 2: umpire.v1.ListDecisionsResponse
+	(*HistoryStart)(nil),                // 3: umpire.v1.HistoryStart
+	(*GetDecisionRequest)(nil),          // 4: umpire.v1.GetDecisionRequest
+	(*GetDecisionResponse)(nil),         // 5: umpire.v1.GetDecisionResponse
+	(*CountDecisionsRequest)(nil),       // 6: umpire.v1.CountDecisionsRequest
+	(*CountDecisionsResponse)(nil),      // 7: umpire.v1.CountDecisionsResponse
+	(*Bucket)(nil),                      // 8: umpire.v1.Bucket
+	(*WarningCount)(nil),                // 9: umpire.v1.WarningCount
+	(*Flapping)(nil),                    // 10: umpire.v1.Flapping
+	(*WatchDecisionsRequest)(nil),       // 11: umpire.v1.WatchDecisionsRequest
+	(*WatchDecisionsResponse)(nil),      // 12: umpire.v1.WatchDecisionsResponse
+	(*timestamppb.Timestamp)(nil),       // 13: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),         // 14: google.protobuf.Duration
+	(*anypb.Any)(nil),                   // 15: google.protobuf.Any
+	(*Refusal)(nil),                     // 16: umpire.v1.Refusal
+	(*Note)(nil),                        // 17: umpire.v1.Note
+	(*ListPlacementsRequest)(nil),       // 18: umpire.v1.ListPlacementsRequest
+	(*SummarizePlacementsRequest)(nil),  // 19: umpire.v1.SummarizePlacementsRequest
+	(*ListPlacementsResponse)(nil),      // 20: umpire.v1.ListPlacementsResponse
+	(*SummarizePlacementsResponse)(nil), // 21: umpire.v1.SummarizePlacementsResponse
 }
 var file_umpire_v1_history_proto_depIdxs = []int32{
 	13, // 0: umpire.v1.Decision.time:type_name -> google.protobuf.Timestamp
@@ -1350,12 +1356,16 @@ var file_umpire_v1_history_proto_depIdxs = []int32{
 	4,  // 24: umpire.v1.HistoryService.GetDecision:input_type -> umpire.v1.GetDecisionRequest
 	6,  // 25: umpire.v1.HistoryService.CountDecisions:input_type -> umpire.v1.CountDecisionsRequest
 	11, // 26: umpire.v1.HistoryService.WatchDecisions:input_type -> umpire.v1.WatchDecisionsRequest
-	2,  // 27: umpire.v1.HistoryService.ListDecisions:output_type -> umpire.v1.ListDecisionsResponse
-	5,  // 28: umpire.v1.HistoryService.GetDecision:output_type -> umpire.v1.GetDecisionResponse
-	7,  // 29: umpire.v1.HistoryService.CountDecisions:output_type -> umpire.v1.CountDecisionsResponse
-	12, // 30: umpire.v1.HistoryService.WatchDecisions:output_type -> umpire.v1.WatchDecisionsResponse
-	27, // [27:31] is the sub-list for method output_type
-	23, // [23:27] is the sub-list for method input_type
+	18, // 27: umpire.v1.HistoryService.ListPlacements:input_type -> umpire.v1.ListPlacementsRequest
+	19, // 28: umpire.v1.HistoryService.SummarizePlacements:input_type -> umpire.v1.SummarizePlacementsRequest
+	2,  // 29: umpire.v1.HistoryService.ListDecisions:output_type -> umpire.v1.ListDecisionsResponse
+	5,  // 30: umpire.v1.HistoryService.GetDecision:output_type -> umpire.v1.GetDecisionResponse
+	7,  // 31: umpire.v1.HistoryService.CountDecisions:output_type -> umpire.v1.CountDecisionsResponse
+	12, // 32: umpire.v1.HistoryService.WatchDecisions:output_type -> umpire.v1.WatchDecisionsResponse
+	20, // 33: umpire.v1.HistoryService.ListPlacements:output_type -> umpire.v1.ListPlacementsResponse
+	21, // 34: umpire.v1.HistoryService.SummarizePlacements:output_type -> umpire.v1.SummarizePlacementsResponse
+	29, // [29:35] is the sub-list for method output_type
+	23, // [23:29] is the sub-list for method input_type
 	23, // [23:23] is the sub-list for extension type_name
 	23, // [23:23] is the sub-list for extension extendee
 	0,  // [0:23] is the sub-list for field type_name
@@ -1367,6 +1377,7 @@ func file_umpire_v1_history_proto_init() {
 		return
 	}
 	file_umpire_v1_common_proto_init()
+	file_umpire_v1_state_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -19,17 +19,20 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	HistoryService_ListDecisions_FullMethodName  = "/umpire.v1.HistoryService/ListDecisions"
-	HistoryService_GetDecision_FullMethodName    = "/umpire.v1.HistoryService/GetDecision"
-	HistoryService_CountDecisions_FullMethodName = "/umpire.v1.HistoryService/CountDecisions"
-	HistoryService_WatchDecisions_FullMethodName = "/umpire.v1.HistoryService/WatchDecisions"
+	HistoryService_ListDecisions_FullMethodName       = "/umpire.v1.HistoryService/ListDecisions"
+	HistoryService_GetDecision_FullMethodName         = "/umpire.v1.HistoryService/GetDecision"
+	HistoryService_CountDecisions_FullMethodName      = "/umpire.v1.HistoryService/CountDecisions"
+	HistoryService_WatchDecisions_FullMethodName      = "/umpire.v1.HistoryService/WatchDecisions"
+	HistoryService_ListPlacements_FullMethodName      = "/umpire.v1.HistoryService/ListPlacements"
+	HistoryService_SummarizePlacements_FullMethodName = "/umpire.v1.HistoryService/SummarizePlacements"
 )
 
 // HistoryServiceClient is the client API for HistoryService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Reads the record of past decisions. If history is off, every call fails with FAILED_PRECONDITION.
+// Reads the record of past decisions, and the current state that they left.
+// If history is off, every call fails with FAILED_PRECONDITION.
 type HistoryServiceClient interface {
 	// Lists decisions, newest first. New records do not make a page skip or repeat a decision.
 	ListDecisions(ctx context.Context, in *ListDecisionsRequest, opts ...grpc.CallOption) (*ListDecisionsResponse, error)
@@ -39,6 +42,10 @@ type HistoryServiceClient interface {
 	CountDecisions(ctx context.Context, in *CountDecisionsRequest, opts ...grpc.CallOption) (*CountDecisionsResponse, error)
 	// Streams decisions as they are recorded. It ends with UNAVAILABLE when the server stops.
 	WatchDecisions(ctx context.Context, in *WatchDecisionsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchDecisionsResponse], error)
+	// Lists where each subject's latest answer put it.
+	ListPlacements(ctx context.Context, in *ListPlacementsRequest, opts ...grpc.CallOption) (*ListPlacementsResponse, error)
+	// Gives each cluster's subjects, replicas, remedy actions and use.
+	SummarizePlacements(ctx context.Context, in *SummarizePlacementsRequest, opts ...grpc.CallOption) (*SummarizePlacementsResponse, error)
 }
 
 type historyServiceClient struct {
@@ -98,11 +105,32 @@ func (c *historyServiceClient) WatchDecisions(ctx context.Context, in *WatchDeci
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type HistoryService_WatchDecisionsClient = grpc.ServerStreamingClient[WatchDecisionsResponse]
 
+func (c *historyServiceClient) ListPlacements(ctx context.Context, in *ListPlacementsRequest, opts ...grpc.CallOption) (*ListPlacementsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListPlacementsResponse)
+	err := c.cc.Invoke(ctx, HistoryService_ListPlacements_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *historyServiceClient) SummarizePlacements(ctx context.Context, in *SummarizePlacementsRequest, opts ...grpc.CallOption) (*SummarizePlacementsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SummarizePlacementsResponse)
+	err := c.cc.Invoke(ctx, HistoryService_SummarizePlacements_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // HistoryServiceServer is the server API for HistoryService service.
 // All implementations must embed UnimplementedHistoryServiceServer
 // for forward compatibility.
 //
-// Reads the record of past decisions. If history is off, every call fails with FAILED_PRECONDITION.
+// Reads the record of past decisions, and the current state that they left.
+// If history is off, every call fails with FAILED_PRECONDITION.
 type HistoryServiceServer interface {
 	// Lists decisions, newest first. New records do not make a page skip or repeat a decision.
 	ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error)
@@ -112,6 +140,10 @@ type HistoryServiceServer interface {
 	CountDecisions(context.Context, *CountDecisionsRequest) (*CountDecisionsResponse, error)
 	// Streams decisions as they are recorded. It ends with UNAVAILABLE when the server stops.
 	WatchDecisions(*WatchDecisionsRequest, grpc.ServerStreamingServer[WatchDecisionsResponse]) error
+	// Lists where each subject's latest answer put it.
+	ListPlacements(context.Context, *ListPlacementsRequest) (*ListPlacementsResponse, error)
+	// Gives each cluster's subjects, replicas, remedy actions and use.
+	SummarizePlacements(context.Context, *SummarizePlacementsRequest) (*SummarizePlacementsResponse, error)
 	mustEmbedUnimplementedHistoryServiceServer()
 }
 
@@ -133,6 +165,12 @@ func (UnimplementedHistoryServiceServer) CountDecisions(context.Context, *CountD
 }
 func (UnimplementedHistoryServiceServer) WatchDecisions(*WatchDecisionsRequest, grpc.ServerStreamingServer[WatchDecisionsResponse]) error {
 	return status.Error(codes.Unimplemented, "method WatchDecisions not implemented")
+}
+func (UnimplementedHistoryServiceServer) ListPlacements(context.Context, *ListPlacementsRequest) (*ListPlacementsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListPlacements not implemented")
+}
+func (UnimplementedHistoryServiceServer) SummarizePlacements(context.Context, *SummarizePlacementsRequest) (*SummarizePlacementsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SummarizePlacements not implemented")
 }
 func (UnimplementedHistoryServiceServer) mustEmbedUnimplementedHistoryServiceServer() {}
 func (UnimplementedHistoryServiceServer) testEmbeddedByValue()                        {}
@@ -220,6 +258,42 @@ func _HistoryService_WatchDecisions_Handler(srv interface{}, stream grpc.ServerS
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type HistoryService_WatchDecisionsServer = grpc.ServerStreamingServer[WatchDecisionsResponse]
 
+func _HistoryService_ListPlacements_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListPlacementsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(HistoryServiceServer).ListPlacements(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: HistoryService_ListPlacements_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(HistoryServiceServer).ListPlacements(ctx, req.(*ListPlacementsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _HistoryService_SummarizePlacements_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SummarizePlacementsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(HistoryServiceServer).SummarizePlacements(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: HistoryService_SummarizePlacements_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(HistoryServiceServer).SummarizePlacements(ctx, req.(*SummarizePlacementsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // HistoryService_ServiceDesc is the grpc.ServiceDesc for HistoryService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -238,6 +312,14 @@ var HistoryService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CountDecisions",
 			Handler:    _HistoryService_CountDecisions_Handler,
+		},
+		{
+			MethodName: "ListPlacements",
+			Handler:    _HistoryService_ListPlacements_Handler,
+		},
+		{
+			MethodName: "SummarizePlacements",
+			Handler:    _HistoryService_SummarizePlacements_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -86,6 +86,8 @@ type ResolveOwnershipRequest struct {
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
+	// Marks an experiment. The answer is the same, but it is not recorded and does not change the current state.
+	DryRun bool `protobuf:"varint,15,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	// The resource that is claimed.
 	Resource *Resource `protobuf:"bytes,3,opt,name=resource,proto3" json:"resource,omitempty"`
 	// The recorded owner. If absent, the holder is the owner in the resource's controller reference, if any.
@@ -141,6 +143,13 @@ func (x *ResolveOwnershipRequest) GetSubject() string {
 func (x *ResolveOwnershipRequest) GetExplain() bool {
 	if x != nil {
 		return x.Explain
+	}
+	return false
+}
+
+func (x *ResolveOwnershipRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
 	}
 	return false
 }
@@ -797,10 +806,11 @@ var File_umpire_v1_ownership_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_ownership_proto_rawDesc = "" +
 	"\n" +
-	"\x19umpire/v1/ownership.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\xa9\x02\n" +
+	"\x19umpire/v1/ownership.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\xc2\x02\n" +
 	"\x17ResolveOwnershipRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
-	"\aexplain\x18\x02 \x01(\bR\aexplain\x12/\n" +
+	"\aexplain\x18\x02 \x01(\bR\aexplain\x12\x17\n" +
+	"\adry_run\x18\x0f \x01(\bR\x06dryRun\x12/\n" +
 	"\bresource\x18\x03 \x01(\v2\x13.umpire.v1.ResourceR\bresource\x12)\n" +
 	"\x06holder\x18\x04 \x01(\v2\x11.umpire.v1.HolderR\x06holder\x12(\n" +
 	"\x06claims\x18\x05 \x03(\v2\x10.umpire.v1.ClaimR\x06claims\x12)\n" +

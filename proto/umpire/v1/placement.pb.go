@@ -29,6 +29,8 @@ type MergePlacementRequest struct {
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
+	// Marks an experiment. The answer is the same, but it is not recorded and does not change the current state.
+	DryRun bool `protobuf:"varint,15,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	// The federated object's current spec.
 	Spec *FederatedSpec `protobuf:"bytes,3,opt,name=spec,proto3" json:"spec,omitempty"`
 	// Placements to store. Each replaces its controller's entry.
@@ -87,6 +89,13 @@ func (x *MergePlacementRequest) GetSubject() string {
 func (x *MergePlacementRequest) GetExplain() bool {
 	if x != nil {
 		return x.Explain
+	}
+	return false
+}
+
+func (x *MergePlacementRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
 	}
 	return false
 }
@@ -1195,10 +1204,11 @@ var File_umpire_v1_placement_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_placement_proto_rawDesc = "" +
 	"\n" +
-	"\x19umpire/v1/placement.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\xb0\x03\n" +
+	"\x19umpire/v1/placement.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\xc9\x03\n" +
 	"\x15MergePlacementRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
-	"\aexplain\x18\x02 \x01(\bR\aexplain\x12,\n" +
+	"\aexplain\x18\x02 \x01(\bR\aexplain\x12\x17\n" +
+	"\adry_run\x18\x0f \x01(\bR\x06dryRun\x12,\n" +
 	"\x04spec\x18\x03 \x01(\v2\x18.umpire.v1.FederatedSpecR\x04spec\x12A\n" +
 	"\x0eset_placements\x18\x04 \x03(\v2\x1a.umpire.v1.PlacementUpdateR\rsetPlacements\x12C\n" +
 	"\rset_overrides\x18\x05 \x03(\v2\x1e.umpire.v1.ControllerOverridesR\fsetOverrides\x12)\n" +

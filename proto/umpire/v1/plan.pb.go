@@ -148,6 +148,8 @@ type PlanRequest struct {
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for each item's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
+	// Marks an experiment. The answer is the same, but it is not recorded.
+	DryRun bool `protobuf:"varint,18,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	// The manifests to plan.
 	Files []*File `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty"`
 	// The manifests before the change.
@@ -222,6 +224,13 @@ func (x *PlanRequest) GetSubject() string {
 func (x *PlanRequest) GetExplain() bool {
 	if x != nil {
 		return x.Explain
+	}
+	return false
+}
+
+func (x *PlanRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
 	}
 	return false
 }
@@ -1290,10 +1299,11 @@ var File_umpire_v1_plan_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x14umpire/v1/plan.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\x86\x04\n" +
+	"\x14umpire/v1/plan.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\x9f\x04\n" +
 	"\vPlanRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
-	"\aexplain\x18\x02 \x01(\bR\aexplain\x12%\n" +
+	"\aexplain\x18\x02 \x01(\bR\aexplain\x12\x17\n" +
+	"\adry_run\x18\x12 \x01(\bR\x06dryRun\x12%\n" +
 	"\x05files\x18\x03 \x03(\v2\x0f.umpire.v1.FileR\x05files\x12#\n" +
 	"\x04base\x18\x04 \x03(\v2\x0f.umpire.v1.FileR\x04base\x12#\n" +
 	"\x04live\x18\x05 \x03(\v2\x0f.umpire.v1.FileR\x04live\x12\x1c\n" +

@@ -30,6 +30,8 @@ type CalculateRemedyActionsRequest struct {
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
+	// Marks an experiment. The answer is the same, but it is not recorded and does not change the current state.
+	DryRun bool `protobuf:"varint,15,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	// The remedies to test.
 	Remedies []*Remedy `protobuf:"bytes,3,rep,name=remedies,proto3" json:"remedies,omitempty"`
 	// The clusters to test them against.
@@ -80,6 +82,13 @@ func (x *CalculateRemedyActionsRequest) GetSubject() string {
 func (x *CalculateRemedyActionsRequest) GetExplain() bool {
 	if x != nil {
 		return x.Explain
+	}
+	return false
+}
+
+func (x *CalculateRemedyActionsRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
 	}
 	return false
 }
@@ -593,10 +602,11 @@ var File_umpire_v1_remedy_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_remedy_proto_rawDesc = "" +
 	"\n" +
-	"\x16umpire/v1/remedy.proto\x12\tumpire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16umpire/v1/common.proto\"\xe5\x01\n" +
+	"\x16umpire/v1/remedy.proto\x12\tumpire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16umpire/v1/common.proto\"\xfe\x01\n" +
 	"\x1dCalculateRemedyActionsRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
-	"\aexplain\x18\x02 \x01(\bR\aexplain\x12-\n" +
+	"\aexplain\x18\x02 \x01(\bR\aexplain\x12\x17\n" +
+	"\adry_run\x18\x0f \x01(\bR\x06dryRun\x12-\n" +
 	"\bremedies\x18\x03 \x03(\v2\x11.umpire.v1.RemedyR\bremedies\x123\n" +
 	"\bclusters\x18\x04 \x03(\v2\x17.umpire.v1.ClusterStateR\bclusters\x12,\n" +
 	"\x03now\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\xb7\x01\n" +

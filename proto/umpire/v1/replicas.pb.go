@@ -29,6 +29,8 @@ type SplitReplicasRequest struct {
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
+	// Marks an experiment. The answer is the same, but it is not recorded and does not change the current state.
+	DryRun bool `protobuf:"varint,15,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	// The total to split. Required, except by even when every target is pinned.
 	Replicas *int32 `protobuf:"varint,3,opt,name=replicas,proto3,oneof" json:"replicas,omitempty"`
 	// Decides ties. Use a value that is stable for the workload, such as its UID.
@@ -93,6 +95,13 @@ func (x *SplitReplicasRequest) GetSubject() string {
 func (x *SplitReplicasRequest) GetExplain() bool {
 	if x != nil {
 		return x.Explain
+	}
+	return false
+}
+
+func (x *SplitReplicasRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
 	}
 	return false
 }
@@ -1241,10 +1250,11 @@ var File_umpire_v1_replicas_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_replicas_proto_rawDesc = "" +
 	"\n" +
-	"\x18umpire/v1/replicas.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\xa2\x05\n" +
+	"\x18umpire/v1/replicas.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\"\xbb\x05\n" +
 	"\x14SplitReplicasRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
-	"\aexplain\x18\x02 \x01(\bR\aexplain\x12\x1f\n" +
+	"\aexplain\x18\x02 \x01(\bR\aexplain\x12\x17\n" +
+	"\adry_run\x18\x0f \x01(\bR\x06dryRun\x12\x1f\n" +
 	"\breplicas\x18\x03 \x01(\x05H\x01R\breplicas\x88\x01\x01\x12\x10\n" +
 	"\x03key\x18\x04 \x01(\tR\x03key\x12+\n" +
 	"\atargets\x18\x05 \x03(\v2\x11.umpire.v1.TargetR\atargets\x121\n" +

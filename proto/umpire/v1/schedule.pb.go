@@ -29,6 +29,8 @@ type ScheduleFleetRequest struct {
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Asks for the reply's explanation.
 	Explain bool `protobuf:"varint,2,opt,name=explain,proto3" json:"explain,omitempty"`
+	// Marks an experiment. The answer is the same, but it is not recorded and does not change the current state.
+	DryRun bool `protobuf:"varint,15,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	// Where replicas can go.
 	Clusters []*FleetCluster `protobuf:"bytes,3,rep,name=clusters,proto3" json:"clusters,omitempty"`
 	// What to place.
@@ -84,6 +86,13 @@ func (x *ScheduleFleetRequest) GetSubject() string {
 func (x *ScheduleFleetRequest) GetExplain() bool {
 	if x != nil {
 		return x.Explain
+	}
+	return false
+}
+
+func (x *ScheduleFleetRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
 	}
 	return false
 }
@@ -769,10 +778,11 @@ var File_umpire_v1_schedule_proto protoreflect.FileDescriptor
 
 const file_umpire_v1_schedule_proto_rawDesc = "" +
 	"\n" +
-	"\x18umpire/v1/schedule.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\x1a\x16umpire/v1/remedy.proto\x1a\x18umpire/v1/replicas.proto\"\xb3\x02\n" +
+	"\x18umpire/v1/schedule.proto\x12\tumpire.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16umpire/v1/common.proto\x1a\x16umpire/v1/remedy.proto\x1a\x18umpire/v1/replicas.proto\"\xcc\x02\n" +
 	"\x14ScheduleFleetRequest\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x18\n" +
-	"\aexplain\x18\x02 \x01(\bR\aexplain\x123\n" +
+	"\aexplain\x18\x02 \x01(\bR\aexplain\x12\x17\n" +
+	"\adry_run\x18\x0f \x01(\bR\x06dryRun\x123\n" +
 	"\bclusters\x18\x03 \x03(\v2\x17.umpire.v1.FleetClusterR\bclusters\x121\n" +
 	"\tworkloads\x18\x04 \x03(\v2\x13.umpire.v1.WorkloadR\tworkloads\x125\n" +
 	"\vtarget_sets\x18\x05 \x03(\v2\x14.umpire.v1.TargetSetR\n" +

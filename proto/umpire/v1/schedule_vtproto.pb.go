@@ -50,6 +50,16 @@ func (m *ScheduleFleetRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) 
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.DryRun {
+		i--
+		if m.DryRun {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x78
+	}
 	if m.MaxMoves != nil {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(*m.MaxMoves))
 		i--
@@ -778,6 +788,9 @@ func (m *ScheduleFleetRequest) SizeVT() (n int) {
 	if m.MaxMoves != nil {
 		n += 1 + protohelpers.SizeOfVarint(uint64(*m.MaxMoves))
 	}
+	if m.DryRun {
+		n += 2
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -1275,6 +1288,26 @@ func (m *ScheduleFleetRequest) UnmarshalVT(dAtA []byte) error {
 				}
 			}
 			m.MaxMoves = &v
+		case 15:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field DryRun", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.DryRun = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

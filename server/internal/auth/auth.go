@@ -23,7 +23,7 @@ type Permission string
 const (
 	// Known is the permission that every authenticated caller has.
 	Known Permission = "known"
-	// Decide allows decisions and plans.
+	// Decide allows decisions and plans, and forgetting a subject.
 	Decide Permission = "decide"
 	// History allows reading history.
 	History Permission = "history"

@@ -20,3 +20,19 @@ const (
 	// The explanation is of this version's answer.
 	answerDiffers notes.Code = "ANSWER_DIFFERS"
 )
+
+// The current state.
+const (
+	// noSuchSubject means that the current state has no answer for the subject that was to be forgotten.
+	noSuchSubject notes.Code = "NO_SUCH_SUBJECT"
+	// stateBehind means that some answers are still queued, or that the records of an older release are
+	// still being read. It ends by itself once the store answers.
+	stateBehind notes.Code = "STATE_BEHIND"
+	// stateDropped means that this server lost answers on their way to the current state.
+	// The rows of those subjects are out of date until they are decided again.
+	stateDropped notes.Code = "STATE_DROPPED"
+	// stateEvicted means that the subjects that were decided longest ago did not fit in `--state-memory-bytes`.
+	stateEvicted notes.Code = "STATE_EVICTED"
+	// stateUnknown means that the latest answers of some subjects were too large to keep, so they have no rows.
+	stateUnknown notes.Code = "STATE_UNKNOWN"
+)

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/umpire/umpire/internal/fieldpath"
@@ -11,12 +10,8 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-const (
-	defaultPageSize = 50
-	maxPageSize     = 1000
-	// pageBytes keeps a page within the 4 MiB that gRPC clients accept by default.
-	pageBytes = 1 << 20
-)
+// pageBytes keeps a page within the 4 MiB that gRPC clients accept by default.
+const pageBytes = 1 << 20
 
 // List answers ListDecisions.
 func (s *Service) List(
@@ -24,15 +19,12 @@ func (s *Service) List(
 ) (*umpirev1.ListDecisionsResponse, error) {
 	var bad refusal.Fields
 	filter := historyfilter.FromRequest(req, &bad)
-	page := store.Page{Records: min(cmp.Or(int(req.GetPageSize()), defaultPageSize), maxPageSize), Bytes: pageBytes}
-	if page.Records < 0 {
-		bad.Addf(fieldpath.New("pageSize"), "must not be negative")
-	}
+	page := store.Page{Records: readPageSize(req.GetPageSize(), defaultPageSize, &bad), Bytes: pageBytes}
 	if token := req.GetPageToken(); token != "" {
 		var ok bool
 		page.Before, ok = parsePageToken(token, filter)
 		if !ok {
-			bad.Addf(fieldpath.New("pageToken"), "is not a token from an earlier page with the same filters")
+			bad.Addf(fieldpath.New("pageToken"), badPageToken)
 		}
 	}
 	db, err := s.storeFor(ctx, req, &bad)

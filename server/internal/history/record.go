@@ -14,6 +14,7 @@ import (
 	"github.com/umpire/umpire/internal/secrets"
 	"github.com/umpire/umpire/internal/version"
 	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/server/internal/history/state"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
@@ -52,6 +53,35 @@ func (c *Call) isRoutine() bool {
 	return c.outcome() == decision.Unchanged && len(c.Kind.WarningCodes(c.Reply)) == 0 && c.Evicted == ""
 }
 
+func (c *Call) isDryRun() bool {
+	req, ok := c.Request.(decision.Request)
+	return ok && req.GetDryRun()
+}
+
+func (c *Call) subject() string {
+	if req, ok := c.Request.(decision.Request); ok {
+		return historyfilter.CleanText(req.GetSubject())
+	}
+	return ""
+}
+
+// toAnswer returns what the current state needs of the call, with no stamp yet, or nil if it needs nothing.
+// The record is nil if the call is not recorded.
+func (c *Call) toAnswer(record *store.Record) (*state.Call, queueKey) {
+	if c.Err != nil || !state.Counts(c.Kind, c.subject()) {
+		return nil, queueKey{}
+	}
+	answer := &state.Call{Kind: c.Kind, Subject: c.subject(), IsRecorded: record != nil}
+	if record != nil && record.Reply != nil {
+		answer.Reply = record.Reply
+	} else {
+		reply, _ := c.Kind.OmitRendered(c.Reply, 0)
+		data, err := wire.Encode(reply)
+		answer.Reply, answer.IsReplyMissing = data, err != nil
+	}
+	return answer, queueKeyOf(answer, c.Reply)
+}
+
 // clusters lists the clusters by which the call's record is found.
 func (c *Call) clusters() []string {
 	others := decision.ParseEvicted(c.Evicted)
@@ -65,6 +95,7 @@ func (c *Call) clusters() []string {
 func (c *Call) toRecord() *store.Record {
 	r := &store.Record{
 		Kind:       c.Kind.Name,
+		Subject:    c.subject(),
 		Caller:     historyfilter.CleanText(c.Caller),
 		Version:    version.String(),
 		Outcome:    c.outcome(),
@@ -73,9 +104,6 @@ func (c *Call) toRecord() *store.Record {
 		Clusters:   c.clusters(),
 		Warnings:   c.Kind.WarningCodes(c.Reply),
 		Answer:     c.Kind.Digest(c.Reply),
-	}
-	if req, ok := c.Request.(decision.Request); ok {
-		r.Subject = historyfilter.CleanText(req.GetSubject())
 	}
 	reply, digest := c.Kind.OmitRendered(c.Reply, store.MaxSmallBytes)
 	request, reply := c.maskedMessages(reply, r)

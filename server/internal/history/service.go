@@ -16,28 +16,37 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-// Service answers the calls of HistoryService.
+// Service answers the calls of HistoryService and StateService.
 type Service struct {
 	Recorder *Recorder
 	// Decider decides a recorded request again, to explain it.
 	Decider umpirev1.DecisionServiceServer
+	// StateRetention is how long the current state keeps an answer.
+	StateRetention time.Duration
 }
 
-// storeFor returns the store, unless the request must be refused. It first waits briefly
-// for queued records, so that a caller finds the decision that it has just asked for.
-func (s *Service) storeFor(ctx context.Context, req proto.Message, bad *refusal.Fields) (store.Store, error) {
+// flushTimeout is how long a read waits for what is queued.
+const flushTimeout = time.Second
+
+// check refuses a bad request, and any request if history is off.
+func (s *Service) check(req proto.Message, maxTextBytes int, bad *refusal.Fields) error {
 	if s.Recorder.storeQueue == nil {
-		return nil, &refusal.Error{
+		return &refusal.Error{
 			Code:    codes.FailedPrecondition,
 			Reason:  historyOff,
 			Message: "this server keeps no history; it was started with --history off",
 		}
 	}
-	bounds := wire.Bounds{Items: 1, TextBytes: historyfilter.MaxTextBytes}
-	if err := cmp.Or(wire.Inspect(req, bounds), bad.Err()); err != nil {
+	return cmp.Or(wire.Inspect(req, wire.Bounds{Items: 1, TextBytes: maxTextBytes}), bad.Err())
+}
+
+// storeFor returns the store, unless the request must be refused. It first waits briefly
+// for queued records, so that a caller finds the decision that it has just asked for.
+func (s *Service) storeFor(ctx context.Context, req proto.Message, bad *refusal.Fields) (store.Store, error) {
+	if err := s.check(req, historyfilter.MaxTextBytes, bad); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	ctx, cancel := context.WithTimeout(ctx, flushTimeout)
 	defer cancel()
 	s.Recorder.storeQueue.flush(ctx, false)
 	return s.Recorder.options.Store, nil

@@ -35,6 +35,7 @@ func newGateway(ctx context.Context, p *pipeline.Pipeline) (http.Handler, error)
 		gateway.RegisterDecisionServiceHandlerClient(ctx, mux, umpirev1.NewDecisionServiceClient(client)),
 		gateway.RegisterPlanServiceHandlerClient(ctx, mux, umpirev1.NewPlanServiceClient(client)),
 		gateway.RegisterHistoryServiceHandlerClient(ctx, mux, umpirev1.NewHistoryServiceClient(client)),
+		gateway.RegisterStateServiceHandlerClient(ctx, mux, umpirev1.NewStateServiceClient(client)),
 	)
 }
 

@@ -23,6 +23,9 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 		"which decisions to record (changes includes warnings and refusals)", "all", "changes")
 	f.Var((*sizeFlag)(&h.MemoryBytes), "history-memory-bytes", "the size of the history in memory")
 	f.Var((*durationFlag)(&h.Retention), "history-retention", "how long PostgreSQL keeps a record")
+	f.Var((*sizeFlag)(&h.StateMemoryBytes), "state-memory-bytes", "the size of the current state in memory")
+	f.Var((*durationFlag)(&h.StateRetention), "state-retention",
+		"how long the current state keeps an answer (default: 720h, or --history-retention if that is longer)")
 	f.Var((*sizeFlag)(&h.QueueBytes), "history-queue-bytes",
 		"the size of the queue for records while a store or log is slow or down")
 	f.StringVar(&o.decisionLog, "decision-log", "",
@@ -37,7 +40,7 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 		"on shutdown, how long to keep serving while not ready, so that traffic can move away")
 	f.Var((*durationFlag)(&c.ShutdownTimeout), "shutdown-timeout", "the time limit for the whole shutdown")
 	f.Var((*sizeFlag)(&o.memoryLimit), "memory-limit",
-		"the garbage collector's soft memory limit (default: --history-memory-bytes plus 128Mi)")
+		"the garbage collector's soft memory limit (default: --history-memory-bytes + --state-memory-bytes + 64Mi)")
 
 	addServerLimitFlags(f, &c.Limits)
 	addWorkLimitFlags(f, &c.Limits.Decision, &c.Limits.Plan)

@@ -9,9 +9,10 @@ import (
 // tuneMemory makes the garbage collector run rarely while the heap is small, and sets a soft limit.
 // GOMEMLIMIT and GOGC take precedence.
 func (o *serveOptions) tuneMemory() {
-	const headroom = 128 << 20
+	const headroom = 64 << 20
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(cmp.Or(o.memoryLimit, o.config.History.MemoryBytes+headroom)))
+		h := o.config.History
+		debug.SetMemoryLimit(int64(cmp.Or(o.memoryLimit, h.MemoryBytes+h.StateMemoryBytes+headroom)))
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(300)

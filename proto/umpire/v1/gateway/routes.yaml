@@ -35,3 +35,10 @@ http:
     - selector: umpire.v1.DecisionService.BatchDecide
       post: /v1/decisions:batch
       body: "*"
+    - selector: umpire.v1.HistoryService.ListPlacements
+      get: /v1/placements
+    - selector: umpire.v1.HistoryService.SummarizePlacements
+      get: /v1/placements:summary
+    - selector: umpire.v1.StateService.ForgetSubject
+      post: /v1/placements:forget
+      body: "*"

@@ -1,0 +1,186 @@
+package state
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/historyfilter"
+	"github.com/umpire/umpire/internal/wire"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server/internal/history/store"
+)
+
+// Key names what an answer is about. A newer answer replaces an older one that has the same key.
+type Key struct {
+	Subject, Kind string
+	// Cluster is set only for a kind whose scope is decision.NamedClusters.
+	Cluster string
+}
+
+// Answer is one answer, as the state keeps it. Nobody modifies it after it is made.
+type Answer struct {
+	Key
+	// Stamp orders the answers of a key, and gives their time. It is the record's id, if there is a record.
+	Stamp store.ID
+	// DecisionID is the latest record of the same answer. It is zero if there is none.
+	DecisionID store.ID
+	// Unknown says that the answer was given, but that its content could not be read or kept.
+	Unknown bool
+	// Digest is a hash of the fields below.
+	Digest int64
+	// Places is sorted by workload and cluster, Waiting by workload, and Uses by cluster.
+	Places  []decision.Place
+	Waiting []decision.Waiting
+	Uses    []*umpirev1.ScheduledCluster
+	// Actions are the remedy actions of Key.Cluster, as a sorted set.
+	Actions []string
+}
+
+// Latest returns the answer to keep of two that have the same key. The first may be nil.
+// If the newer one has no record and says the same as the older one, it gets that one's record.
+func Latest(kept, given *Answer) *Answer {
+	switch {
+	case kept == nil:
+		return given
+	case given.Stamp.Compare(kept.Stamp) <= 0:
+		return kept
+	case given.DecisionID == store.ID{} && given.Digest == kept.Digest:
+		repeated := *given
+		repeated.DecisionID = kept.DecisionID
+		return &repeated
+	}
+	return given
+}
+
+// Call is a call that was answered.
+type Call struct {
+	Kind *decision.Recorded
+	// Subject has passed through historyfilter.CleanText.
+	Subject string
+	Stamp   store.ID
+	// IsRecorded says that Stamp is the id of a record.
+	IsRecorded bool
+	// Reply is the kind's reply in binary, unless IsReplyMissing is set. It may lack rendered objects.
+	Reply          []byte
+	IsReplyMissing bool
+}
+
+// Counts reports whether an answer of this kind and subject belongs in the state.
+// Without a subject, nothing says which earlier answer it replaces, unless it is about named clusters.
+func Counts(kind *decision.Recorded, subject string) bool {
+	return kind.Scope == decision.NamedClusters || kind.Scope == decision.WholeSubject && subject != ""
+}
+
+// LatestAnswers reads calls in any order, and returns one answer for each of their keys, sorted by key.
+func LatestAnswers(calls []*Call) []*Answer {
+	calls = slices.SortedFunc(slices.Values(calls), func(a, b *Call) int { return a.Stamp.Compare(b.Stamp) })
+	latest := map[Key]*Answer{}
+	for _, call := range calls {
+		for _, answer := range call.answers() {
+			latest[answer.Key] = Latest(latest[answer.Key], answer)
+		}
+	}
+	return slices.SortedFunc(maps.Values(latest), func(a, b *Answer) int { return a.compare(b.Key) })
+}
+
+func (k Key) compare(other Key) int {
+	if k.Subject != other.Subject {
+		return strings.Compare(k.Subject, other.Subject)
+	}
+	return cmp.Or(strings.Compare(k.Kind, other.Kind), strings.Compare(k.Cluster, other.Cluster))
+}
+
+func (c *Call) answers() []*Answer {
+	if !Counts(c.Kind, c.Subject) {
+		return nil
+	}
+	reply := c.Kind.NewReplyMessage()
+	isUnknown := c.IsReplyMissing || wire.Decode(c.Reply, reply) != nil
+	effect := c.Kind.Effect(reply)
+	if c.Kind.Scope == decision.WholeSubject {
+		answer := c.newAnswer("")
+		answer.Unknown = isUnknown
+		answer.setContent(effect)
+		return []*Answer{answer}
+	}
+	// An unknown reply has no clusters, so it has no key.
+	answers := make([]*Answer, len(effect.Remedies))
+	for i, cluster := range effect.Remedies {
+		answers[i] = c.newAnswer(CleanName(cluster.GetName()))
+		answers[i].Actions = cleanSet(cluster.GetActions())
+		answers[i].setContent(decision.Effect{})
+	}
+	return answers
+}
+
+func (c *Call) newAnswer(cluster string) *Answer {
+	// The cluster's name stands in for a missing subject, so that the answer can be forgotten.
+	answer := &Answer{Key: Key{Subject: cmp.Or(c.Subject, cluster), Kind: c.Kind.Name, Cluster: cluster}, Stamp: c.Stamp}
+	if c.IsRecorded {
+		answer.DecisionID = c.Stamp
+	}
+	return answer
+}
+
+// setContent modifies the effect, and keeps it.
+func (a *Answer) setContent(effect decision.Effect) {
+	a.Places, a.Waiting, a.Uses = effect.Places, effect.Waiting, effect.Uses
+	for i, place := range a.Places {
+		a.Places[i].Workload = CleanName(place.Workload)
+		a.Places[i].Cluster = CleanName(place.Cluster)
+	}
+	for i, waiting := range a.Waiting {
+		a.Waiting[i].Workload = CleanName(waiting.Workload)
+		a.Waiting[i].Resources = cleanSet(waiting.Resources)
+	}
+	for _, use := range a.Uses {
+		use.Name = CleanName(use.GetName())
+		use.Used = cleanKeys(use.GetUsed())
+		use.Free = cleanKeys(use.GetFree())
+	}
+	slices.SortFunc(a.Places, comparePlaces)
+	slices.SortFunc(a.Waiting, func(x, y decision.Waiting) int { return strings.Compare(x.Workload, y.Workload) })
+	slices.SortFunc(a.Uses, func(x, y *umpirev1.ScheduledCluster) int { return strings.Compare(x.GetName(), y.GetName()) })
+	a.Digest = a.digest()
+}
+
+func comparePlaces(a, b decision.Place) int {
+	return cmp.Or(strings.Compare(a.Workload, b.Workload), strings.Compare(a.Cluster, b.Cluster))
+}
+
+// maxNameBytes lets a subject, a workload and a cluster fit together in one entry of a PostgreSQL index.
+const maxNameBytes = 512
+
+// CleanName makes the name of a cluster, a workload, an action or a resource fit every store.
+// A name that has to change ends in a hash of the original, so that different names stay different.
+func CleanName(name string) string {
+	clean := historyfilter.CleanText(name)
+	if clean == name && len(name) <= maxNameBytes {
+		return name
+	}
+	hash := fmt.Sprintf("~%016x", xxhash.Sum64String(name))
+	clean = clean[:min(len(clean), maxNameBytes-len(hash))]
+	return strings.ToValidUTF8(clean, "") + hash
+}
+
+func cleanSet(names []string) []string {
+	for i, name := range names {
+		names[i] = CleanName(name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+func cleanKeys(amounts map[string]string) map[string]string {
+	clean := make(map[string]string, len(amounts))
+	for resource, amount := range amounts {
+		clean[CleanName(resource)] = amount
+	}
+	return clean
+}

@@ -1,0 +1,92 @@
+// Package state keeps the current state: the latest answer of each subject, and where that answer put it.
+package state
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server/internal/history/store"
+)
+
+// Store keeps the latest answer for each Key. It is safe for concurrent use. Names compare byte by byte.
+// No read returns an answer that is older than the store's retention.
+type Store interface {
+	// Put stores answers, which have different keys. Each follows the rule of Latest, so the order of calls
+	// does not matter, and a call may be repeated. An error wraps store.ErrRejected if no retry can fix it.
+	Put(ctx context.Context, answers []*Answer) error
+	// Forget removes the answers of a subject, and reports whether it had any.
+	// A store that servers share must also ignore the subject's answers from before now that arrive later.
+	Forget(ctx context.Context, subject string, now store.ID) (found bool, err error)
+	// List returns the first matching rows after a position, in the order of Position.Compare.
+	List(ctx context.Context, filter Filter, after Position, limit int) ([]*umpirev1.PlacementRow, error)
+	// Clusters summarizes the first clusters whose names sort after a name. If only is set, it is the only one.
+	Clusters(ctx context.Context, only, after string, limit int) ([]*umpirev1.ClusterSummary, error)
+	// Waiting returns the replicas that have no place.
+	Waiting(ctx context.Context) (Waiting, error)
+	// Gaps says what the store may lack.
+	Gaps(ctx context.Context) (Gaps, error)
+}
+
+const (
+	// MaxUses limits ClusterSummary.uses.
+	MaxUses = 10
+	// MaxWaiting limits Waiting.Largest.
+	MaxWaiting = 100
+)
+
+// Waiting is the replicas that have no place.
+type Waiting struct {
+	// Largest has the most replicas first. Ties are in the order of Position.Compare.
+	Largest            []*umpirev1.WaitingSubject
+	Subjects, Replicas int64
+}
+
+// Gaps is what a store may lack.
+type Gaps struct {
+	// Since is when a store in memory started. It is zero for a store that outlives its server.
+	Since time.Time
+	// EvictedUntil is the time of the newest answer that was removed for lack of room.
+	// It is zero if there is none within the retention.
+	EvictedUntil time.Time
+	// Unknown counts the answers that have Unknown set.
+	Unknown int64
+	// IsCatchingUp says that some records of an older release have not been read into the state yet.
+	IsCatchingUp bool
+}
+
+// Filter selects rows. A row must match each field that is not empty.
+type Filter struct {
+	// Subject matches the row's subject, or that of its decision. SubjectPrefix matches only the row's.
+	Subject, SubjectPrefix, Kind, Cluster string
+}
+
+// Position is the place of a row in the order of a list. The zero Position is before every row.
+type Position struct {
+	Subject, Kind, Workload, Cluster string
+}
+
+// PositionOf returns the position of a row.
+func PositionOf(row *umpirev1.PlacementRow) Position {
+	return Position{row.GetDecisionSubject(), row.GetKind(), row.GetWorkload(), row.GetCluster()}
+}
+
+// Compare orders positions by their fields, in the order of the fields.
+func (p Position) Compare(other Position) int {
+	return cmp.Or(
+		strings.Compare(p.Subject, other.Subject),
+		strings.Compare(p.Kind, other.Kind),
+		strings.Compare(p.Workload, other.Workload),
+		strings.Compare(p.Cluster, other.Cluster),
+	)
+}
+
+// RowSubject is the subject of the rows of a workload. Workload is empty for the subject's own rows.
+func RowSubject(subject, workload string) string {
+	if workload == "" {
+		return subject
+	}
+	return subject + "/" + workload
+}
