@@ -1,0 +1,191 @@
+package statetest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/umpire/umpire/internal/decision"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server/internal/history/state"
+)
+
+type answer struct {
+	kind    *decision.Kind
+	subject string
+	at      time.Time
+	reply   proto.Message
+}
+
+func (a answer) call() *state.Call { return Call(a.kind, a.subject, a.at, a.reply) }
+
+func (a answer) id() string { return a.call().Stamp.String() }
+
+// model is the slow and plain twin of a store. It keeps whole replies, and reads them as the API describes.
+type model map[state.Key]answer
+
+// add takes answers oldest first.
+func (m model) add(a answer) {
+	remedies, isRemedy := a.reply.(*umpirev1.CalculateRemedyActionsResponse)
+	if !isRemedy && a.subject != "" {
+		m[state.Key{Subject: a.subject, Kind: a.kind.Name}] = a
+	}
+	for _, cluster := range remedies.GetClusters() {
+		part := a
+		part.subject = cmp.Or(a.subject, cluster.GetName())
+		m[state.Key{Subject: part.subject, Kind: a.kind.Name, Cluster: cluster.GetName()}] = part
+	}
+}
+
+func (m model) forget(subject string) bool {
+	before := len(m)
+	maps.DeleteFunc(m, func(key state.Key, _ answer) bool { return key.Subject == subject })
+	return len(m) < before
+}
+
+// workloads returns a split as one workload with no name.
+func (a answer) workloads() []*umpirev1.ScheduledWorkload {
+	switch reply := a.reply.(type) {
+	case *umpirev1.SplitReplicasResponse:
+		return []*umpirev1.ScheduledWorkload{{Targets: reply.GetTargets(), Unplaced: reply.GetUnplaced()}}
+	case *umpirev1.ScheduleFleetResponse:
+		return reply.GetWorkloads()
+	}
+	return nil
+}
+
+func (a answer) rows() (rows []*umpirev1.PlacementRow) {
+	add := func(workload, cluster string, replicas *int32) {
+		rows = append(rows, &umpirev1.PlacementRow{
+			Subject: strings.TrimSuffix(a.subject+"/"+workload, "/"), DecisionSubject: a.subject, Workload: workload,
+			Kind: a.kind.Name, Cluster: cluster, Replicas: replicas, Time: timestamppb.New(a.at), DecisionId: a.id(),
+		})
+	}
+	placement, _ := a.reply.(*umpirev1.MergePlacementResponse)
+	for _, cluster := range placement.GetClusters() {
+		add("", cluster, nil)
+	}
+	for _, w := range a.workloads() {
+		for _, target := range w.GetTargets() {
+			if target.GetReplicas() > 0 {
+				add(w.GetName(), target.GetName(), &target.Replicas)
+			}
+		}
+	}
+	return rows
+}
+
+func (m model) rows(f state.Filter) (rows []*umpirev1.PlacementRow) {
+	for _, a := range m {
+		for _, row := range a.rows() {
+			if slices.Contains([]string{"", row.GetSubject(), row.GetDecisionSubject()}, f.Subject) &&
+				slices.Contains([]string{"", row.GetKind()}, f.Kind) &&
+				slices.Contains([]string{"", row.GetCluster()}, f.Cluster) &&
+				strings.HasPrefix(row.GetSubject(), f.SubjectPrefix) {
+				rows = append(rows, row)
+			}
+		}
+	}
+	slices.SortFunc(rows, func(a, b *umpirev1.PlacementRow) int { return state.PositionOf(a).Compare(state.PositionOf(b)) })
+	return rows
+}
+
+func (m model) waiting() (result state.Waiting) {
+	for _, a := range m {
+		for _, w := range a.workloads() {
+			if w.GetUnplaced() == 0 {
+				continue
+			}
+			result.Subjects++
+			result.Replicas += int64(w.GetUnplaced())
+			result.Largest = append(result.Largest, &umpirev1.WaitingSubject{
+				Subject: strings.TrimSuffix(a.subject+"/"+w.GetName(), "/"), DecisionSubject: a.subject, Workload: w.GetName(),
+				Kind: a.kind.Name, Replicas: w.GetUnplaced(), WaitsFor: w.GetWaitsFor(),
+				Time: timestamppb.New(a.at), DecisionId: a.id(),
+			})
+		}
+	}
+	slices.SortFunc(result.Largest, func(a, b *umpirev1.WaitingSubject) int {
+		return cmp.Or(cmp.Compare(b.GetReplicas(), a.GetReplicas()), slices.Compare(
+			[]string{a.GetDecisionSubject(), a.GetKind(), a.GetWorkload()},
+			[]string{b.GetDecisionSubject(), b.GetKind(), b.GetWorkload()}))
+	})
+	return result
+}
+
+func (m model) clusters(only string) (summaries []*umpirev1.ClusterSummary) {
+	for _, name := range slices.Sorted(slices.Values(clusterNames)) {
+		if summary := m.cluster(name); summary.GetTime() != nil && cmp.Or(only, name) == name {
+			summaries = append(summaries, summary)
+		}
+	}
+	return summaries
+}
+
+// cluster returns a summary with no time if no answer names the cluster.
+func (m model) cluster(name string) *umpirev1.ClusterSummary {
+	summary := &umpirev1.ClusterSummary{Name: name}
+	var times []time.Time
+	counted := map[[2]string]bool{}
+	for _, row := range m.rows(state.Filter{Cluster: name}) {
+		counted[[2]string{row.GetDecisionSubject(), row.GetWorkload()}] = true
+		summary.Replicas += int64(row.GetReplicas())
+		times = append(times, row.GetTime().AsTime())
+	}
+	summary.Subjects = int64(len(counted))
+
+	actions := map[string]*umpirev1.CurrentAction{}
+	oldestFirst := slices.SortedFunc(maps.Keys(m), func(a, b state.Key) int { return m[a].at.Compare(m[b].at) })
+	for _, key := range oldestFirst {
+		a := m[key]
+		if key.Cluster == name {
+			times = append(times, a.at)
+			maps.Copy(actions, a.actionsOn(name))
+		}
+		if use := a.useOf(name); use != nil {
+			times = append(times, a.at)
+			summary.Uses = slices.Insert(summary.Uses, 0, use)
+			summary.Schedules++
+		}
+	}
+	for _, action := range slices.Sorted(maps.Keys(actions)) {
+		summary.Actions = append(summary.Actions, actions[action])
+	}
+	if len(times) > 0 {
+		summary.Time = timestamppb.New(slices.MaxFunc(times, time.Time.Compare))
+	}
+	return summary
+}
+
+func (a answer) actionsOn(name string) map[string]*umpirev1.CurrentAction {
+	actions := map[string]*umpirev1.CurrentAction{}
+	remedies, _ := a.reply.(*umpirev1.CalculateRemedyActionsResponse)
+	for _, cluster := range remedies.GetClusters() {
+		for _, action := range cluster.GetActions() {
+			if cluster.GetName() == name {
+				actions[action] = &umpirev1.CurrentAction{
+					Name: action, Subject: a.subject, Time: timestamppb.New(a.at), DecisionId: a.id(),
+				}
+			}
+		}
+	}
+	return actions
+}
+
+func (a answer) useOf(name string) *umpirev1.ScheduleUse {
+	schedule, _ := a.reply.(*umpirev1.ScheduleFleetResponse)
+	for _, cluster := range schedule.GetClusters() {
+		if cluster.GetName() == name {
+			return &umpirev1.ScheduleUse{
+				Subject: a.subject, Used: cluster.GetUsed(), Free: cluster.GetFree(),
+				Time: timestamppb.New(a.at), DecisionId: a.id(),
+			}
+		}
+	}
+	return nil
+}
