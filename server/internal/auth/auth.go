@@ -25,7 +25,7 @@ const (
 	Known Permission = "known"
 	// Decide allows decisions and plans, and forgetting a subject.
 	Decide Permission = "decide"
-	// History allows reading history.
+	// History allows reading history and the current state.
 	History Permission = "history"
 )
 
@@ -57,8 +57,50 @@ type Guard struct {
 
 type identity struct {
 	name string
-	// permissions is from the token file.
+	// inTokenFile says that the caller has a line in the token file. That line lists its permissions.
+	inTokenFile bool
 	permissions []Permission
+}
+
+// howToGrant says what the server's operator must do to give the caller a permission.
+func (caller identity) howToGrant(permission Permission) string {
+	if caller.inTokenFile {
+		return fmt.Sprintf("add %s to the permissions on its line in the token file", permission)
+	}
+	return fmt.Sprintf("add its name to --allow-%s", permission)
+}
+
+// Access is what a caller may do.
+type Access struct {
+	Caller      string
+	Permissions []Permission
+	// HowToGrant has an instruction for each permission that the caller lacks.
+	HowToGrant map[Permission]string
+}
+
+// AccessOf returns an error unless the caller is known.
+func (g *Guard) AccessOf(ctx context.Context, c Credentials) (Access, error) {
+	all := []Permission{Decide, History}
+	if g == nil {
+		return Access{Permissions: all, HowToGrant: map[Permission]string{}}, nil
+	}
+	caller, err := g.authenticate(ctx, c)
+	if err != nil {
+		return Access{}, err
+	}
+	access := Access{Caller: caller.name, Permissions: []Permission{}, HowToGrant: map[Permission]string{}}
+	for _, permission := range all {
+		if g.allows(caller, permission) {
+			access.Permissions = append(access.Permissions, permission)
+		} else {
+			access.HowToGrant[permission] = caller.howToGrant(permission)
+		}
+	}
+	return access, nil
+}
+
+func (g *Guard) allows(caller identity, need Permission) bool {
+	return need == Known || slices.Contains(caller.permissions, need) || matchesAny(g.Grants[need], caller.name)
 }
 
 // Check returns the caller's name if it is known. It returns an error unless the caller has the permission.
@@ -70,12 +112,12 @@ func (g *Guard) Check(ctx context.Context, c Credentials, need Permission) (stri
 	if err != nil {
 		return "", err
 	}
-	if need == Known || slices.Contains(caller.permissions, need) || matchesAny(g.Grants[need], caller.name) {
+	if g.allows(caller, need) {
 		return caller.name, nil
 	}
 	return caller.name, &refusal.Error{
 		Code: codes.PermissionDenied, Reason: reasonPermissionDenied,
-		Message:  fmt.Sprintf("%s lacks the %s permission, which --allow-%[2]s grants", prose.Quote(caller.name), need),
+		Message:  fmt.Sprintf("%s lacks the %s permission; %s", prose.Quote(caller.name), need, caller.howToGrant(need)),
 		Metadata: map[string]string{"permission": string(need)},
 	}
 }

@@ -50,7 +50,7 @@ func (t Tokens) addLine(line string) error {
 	case len(words[1]) < minTokenBytes:
 		return fmt.Errorf("the token, which is the second word, is shorter than %d characters", minTokenBytes)
 	}
-	caller := identity{name: words[0]}
+	caller := identity{name: words[0], inTokenFile: true}
 	for name := range strings.SplitSeq(strings.Join(words[2:], ","), ",") {
 		switch permission := Permission(name); permission {
 		case Decide, History:

@@ -50,19 +50,24 @@ func setSession(w http.ResponseWriter, r *http.Request, token string, maxAge int
 
 func signOut(w http.ResponseWriter, r *http.Request) { setSession(w, r, "", -1) }
 
-// serveSession tells the dashboard who the caller is, and what to show about the server.
+// serveSession tells the dashboard who the caller is, what it may do, and what to show about the server.
 func (o Options) serveSession(w http.ResponseWriter, r *http.Request) {
-	caller, err := o.authorize(r, auth.Known)
+	access, err := o.Pipeline.Guard.AccessOf(r.Context(), credentialsOf(r))
 	if err != nil {
 		writeError(w, err)
 		return
 	}
 	body, _ := json.Marshal(struct { // strings always encode
-		Caller   string `json:"caller"`
-		SignedIn bool   `json:"signedIn"`
-		Notice   string `json:"notice"`
-		Version  string `json:"version"`
-	}{caller, o.Pipeline.Guard != nil && sessionToken(r) != "", o.Notice, version.String()})
+		Caller      string                     `json:"caller"`
+		Permissions []auth.Permission          `json:"permissions"`
+		HowToGrant  map[auth.Permission]string `json:"howToGrant"`
+		SignedIn    bool                       `json:"signedIn"`
+		Notice      string                     `json:"notice"`
+		Version     string                     `json:"version"`
+	}{
+		access.Caller, access.Permissions, access.HowToGrant,
+		o.Pipeline.Guard != nil && sessionToken(r) != "", o.Notice, version.String(),
+	})
 	w.Header().Set("Cache-Control", "no-store")
 	serveText("application/json", string(body))(w, r)
 }

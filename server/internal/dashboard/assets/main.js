@@ -6,17 +6,19 @@ import {listPage} from './pages/list.js';
 import {overviewPage} from './pages/overview.js';
 import {planPage} from './pages/plan.js';
 import {subjectPage} from './pages/subject.js';
+import {permitted} from './ui/access.js';
 import {errorBox} from './ui/error.js';
 import {empty, heading, link} from './ui/parts.js';
 import {startShell} from './ui/shell.js';
 
 // show takes {root, params, signal}. The signal ends the page's calls and timers when the user leaves it.
+// needs is the permission without which the page is not shown.
 const pages = new Map([
-  ['/', {title: 'Overview', section: 'overview', show: overviewPage}],
-  ['/decisions', {title: 'Decisions', section: 'decisions', show: listPage}],
-  ['/decision', {title: 'Decision', section: 'decisions', show: decisionPage}],
-  ['/subject', {title: 'Timeline', section: 'decisions', show: subjectPage}],
-  ['/plan', {title: 'Plan', section: 'plan', show: planPage}],
+  ['/', {title: 'Overview', section: 'overview', needs: 'history', show: overviewPage}],
+  ['/decisions', {title: 'Decisions', section: 'decisions', needs: 'history', show: listPage}],
+  ['/decision', {title: 'Decision', section: 'decisions', needs: 'history', show: decisionPage}],
+  ['/subject', {title: 'Timeline', section: 'decisions', needs: 'history', show: subjectPage}],
+  ['/plan', {title: 'Plan', section: 'plan', needs: 'decide', show: planPage}],
 ]);
 const notFoundPage = {
   title: 'Not found',
@@ -32,7 +34,7 @@ async function navigate(event) {
   pageController = new AbortController();
   const {signal} = pageController;
   const {path, params} = currentRoute();
-  const page = pages.get(path) ?? notFoundPage;
+  const page = permitted(pages.get(path) ?? notFoundPage);
   const focusedId = focusedIdIn(main);
 
   document.title = `${page.title} · umpire`;

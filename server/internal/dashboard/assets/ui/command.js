@@ -1,8 +1,8 @@
 // Shows a call as a curl command.
 import {curl} from '../lib/curl.js';
 import {fill, h} from '../lib/dom.js';
+import {session} from '../lib/session.js';
 import {button} from './parts.js';
-import {session} from './shell.js';
 
 // Returns the element that shows the command, and the function that copies it.
 export function command(route, request) {

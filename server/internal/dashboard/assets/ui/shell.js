@@ -1,9 +1,8 @@
 // The parts around every page: the notice, the signed-in caller, and the theme button.
-import {get} from '../lib/api.js';
 import {fill, h} from '../lib/dom.js';
+import {loadSession, session} from '../lib/session.js';
+import {accessBadge} from './access.js';
 import {errorBox} from './error.js';
-
-export const session = {caller: '', signedIn: false, notice: '', version: ''};
 
 const byId = id => document.getElementById(id);
 
@@ -37,7 +36,7 @@ export async function startShell() {
   startTheme();
   byId('skip').addEventListener('click', () => byId('main').focus());
   try {
-    Object.assign(session, await get('/session', {}));
+    await loadSession();
   } catch (error) {
     byId('main').before(errorBox(error));
   }
@@ -45,6 +44,7 @@ export async function startShell() {
   byId('notice').hidden = !session.notice;
   fill(byId('session'),
     h('span', {class: 'version'}, session.version),
+    accessBadge(),
     session.signedIn && [
       h('span', {class: 'caller', title: session.caller}, session.caller),
       h('form', {method: 'post', action: '/logout'}, h('button', {class: 'quiet'}, 'Sign out')),
