@@ -18,7 +18,8 @@ func newDemo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Serve the dashboard with a simulated fleet",
-		Long: `Run a server, and a simulated fleet of four clusters whose controllers call it.
+		Long: `Run a server, and a simulated fleet of six clusters whose controllers call it.
+Every 40 seconds it loses one of its three regions for 24 seconds.
 SIGTERM or Ctrl-C stops both. Every subject starts with simulated/.
 
 It takes the flags of serve. The fleet calls without TLS or a token.`,

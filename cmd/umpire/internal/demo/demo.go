@@ -17,16 +17,18 @@ import (
 
 const (
 	subjectPrefix = "simulated/"
-	// cycleSteps is the number of steps after which the events repeat, with another cluster failing.
-	cycleSteps = 60
+	// cycleSteps is the number of steps after which the events repeat, with another region lost.
+	cycleSteps = 40
 	// warmUpSteps run without waiting, so that the dashboard has history to show at once.
-	warmUpSteps  = cycleSteps + 10
+	warmUpSteps  = 2 * cycleSteps
 	stepInterval = time.Second
 )
 
 // fleet is the state of the simulation. One goroutine runs it, so every run makes the same calls.
 type fleet struct {
-	step      int
+	step int
+	// changedAt is the last step in which the conditions or the actions of a cluster changed.
+	changedAt int
 	random    *rand.Rand
 	clusters  []*cluster
 	workloads []*workload
@@ -35,47 +37,30 @@ type fleet struct {
 	// These are what the controllers have written back to their objects.
 	webSpec, secretSpec umpirev1.FederatedSpec
 	holder              *umpirev1.Holder
+	controllers         []*controller
 }
 
 // controller is one caller, and what it does in each step.
 type controller struct {
-	name string
-	act  func(context.Context, *client.Client) error
+	name   string
+	act    func(context.Context, *client.Client) error
+	umpire *client.Client
 }
 
 // Run drives the fleet against the gRPC server at address until ctx ends.
 func Run(ctx context.Context, address string) error {
-	f := &fleet{
-		random: rand.New(rand.NewPCG(7, 600)), clusters: newClusters(), workloads: newWorkloads(),
-		running: map[string]map[string]int32{},
-	}
-	controllers := []controller{
-		{"simulated-health-monitor", f.probeClusters},
-		{"simulated-remedy-controller", f.applyRemedies},
-		{"simulated-scheduler", f.schedule},
-		{"simulated-fleet-scheduler", f.scheduleTogether},
-		{"simulated-federation", f.federate},
-		{"simulated-addon-manager", f.claimConfigMap},
-		{"simulated-deploy-script", f.sendInvalidRequest},
-	}
-	clients := make([]*client.Client, len(controllers))
-	for i, c := range controllers {
-		umpire, err := client.New(address, client.WithDialOptions(grpc.WithUserAgent(c.name)))
-		if err != nil {
-			return err
-		}
-		defer umpire.Close()
-		clients[i] = umpire
+	f := newFleet()
+	defer f.close()
+	if err := f.connect(address); err != nil {
+		return err
 	}
 	ticker := time.NewTicker(stepInterval)
 	defer ticker.Stop()
-	for ; ctx.Err() == nil; f.step++ {
-		for i, c := range controllers {
-			if err := c.act(ctx, clients[i]); isFatal(err) && ctx.Err() == nil {
-				return fmt.Errorf("%s got no answer from %s: %w", c.name, address, err)
-			}
+	for ctx.Err() == nil {
+		if err := f.advance(ctx); err != nil && ctx.Err() == nil {
+			return fmt.Errorf("no answer from %s: %w", address, err)
 		}
-		if f.step >= warmUpSteps {
+		if f.step > warmUpSteps {
 			select {
 			case <-ctx.Done():
 			case <-ticker.C:
@@ -84,6 +69,56 @@ func Run(ctx context.Context, address string) error {
 	}
 	return nil
 }
+
+func newFleet() *fleet {
+	f := &fleet{
+		random: rand.New(rand.NewPCG(7, 600)), clusters: newClusters(), workloads: newWorkloads(),
+		running: map[string]map[string]int32{},
+	}
+	// In this order, all of them learn of a lost region in the same step.
+	f.controllers = []*controller{
+		{name: "simulated-health-monitor", act: f.probeClusters},
+		{name: "simulated-remedy-controller", act: f.applyRemedies},
+		{name: "simulated-scheduler", act: f.schedule},
+		{name: "simulated-fleet-scheduler", act: f.scheduleTogether},
+		{name: "simulated-federation", act: f.federate},
+		{name: "simulated-addon-manager", act: f.claimConfigMap},
+		{name: "simulated-deploy-script", act: f.sendInvalidRequest},
+	}
+	return f
+}
+
+func (f *fleet) connect(address string) (err error) {
+	for _, c := range f.controllers {
+		c.umpire, err = client.New(address, client.WithDialOptions(grpc.WithUserAgent(c.name)))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *fleet) close() {
+	for _, c := range f.controllers {
+		if c.umpire != nil {
+			_ = c.umpire.Close() // every call has ended
+		}
+	}
+}
+
+// advance runs one step.
+func (f *fleet) advance(ctx context.Context) error {
+	for _, c := range f.controllers {
+		if err := c.act(ctx, c.umpire); isFatal(err) {
+			return fmt.Errorf("%s: %w", c.name, err)
+		}
+	}
+	f.step++
+	return nil
+}
+
+// isDue reports whether a controller with this period acts in this step. It also acts when a cluster changes.
+func (f *fleet) isDue(period int) bool { return f.step%period == 0 || f.changedAt == f.step }
 
 // isFatal is false for the errors that a controller expects: a refusal or a timeout.
 func isFatal(err error) bool {

@@ -22,7 +22,7 @@ const (
 
 // federate places the Deployment web and its Secret on the clusters that have replicas of web.
 func (f *fleet) federate(ctx context.Context, umpire *client.Client) error {
-	if f.step%3 != 0 {
+	if !f.isDue(3) {
 		return nil
 	}
 	placed := &umpirev1.PlacementUpdate{Controller: "scheduler"}
@@ -41,7 +41,7 @@ func (f *fleet) federate(ctx context.Context, umpire *client.Client) error {
 		}
 	}
 	err := place(ctx, umpire, "deployment/shop/web", webTemplate, &f.webSpec, placed, counts, mirrors)
-	if err != nil || f.step%12 != 0 {
+	if err != nil || !f.isDue(12) {
 		return err
 	}
 	return place(ctx, umpire, "secret/shop/payments", secretTemplate, &f.secretSpec, placed)
@@ -80,7 +80,7 @@ func (f *fleet) claimConfigMap(ctx context.Context, umpire *client.Client) error
 		return &umpirev1.Claim{ApiVersion: profileVersion, Kind: profileKind, Name: name, Tier: &tier}
 	}
 	claims := []*umpirev1.Claim{profile("base", 100)}
-	if f.phase() >= 25 && f.phase() < 50 {
+	if f.phase() >= 15 && f.phase() < 35 {
 		claims = append(claims, profile("hotfix", 50), profile("canary", 80))
 	} else if f.holder.GetName() != "base" {
 		f.holder = nil // the hotfix has been deleted

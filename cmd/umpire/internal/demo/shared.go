@@ -11,52 +11,62 @@ import (
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
-// The ledger needs more replicas between these phases, and others must make room for it.
-const surgeStarts, surgeEnds = 42, 54
+const gpu = "nvidia.com/gpu"
 
-func resources(cpu, memory string) map[string]*structpb.Value {
-	return map[string]*structpb.Value{"cpu": structpb.NewStringValue(cpu), "memory": structpb.NewStringValue(memory)}
+// resources leaves out the GPUs if their amount is empty.
+func resources(cpu, memory, gpus string) map[string]*structpb.Value {
+	amounts := map[string]*structpb.Value{"cpu": structpb.NewStringValue(cpu), "memory": structpb.NewStringValue(memory)}
+	if gpus != "" {
+		amounts[gpu] = structpb.NewStringValue(gpus)
+	}
+	return amounts
 }
 
 func survive(minAvailable string) *umpirev1.Balanced {
 	return &umpirev1.Balanced{Survive: &umpirev1.Survive{MinAvailable: structpb.NewStringValue(minAvailable)}}
 }
 
-// sharedWorkloads need almost all the room of the clusters.
+// sharedWorkloads fit while every region is up. Without one region, those of a low priority must wait.
 func (f *fleet) sharedWorkloads() []*umpirev1.Workload {
-	ledgerReplicas := int32(8)
-	if f.phase() >= surgeStarts && f.phase() < surgeEnds {
-		ledgerReplicas = 14
-	}
 	return []*umpirev1.Workload{
 		{
-			Name: "bank/ledger", Replicas: &ledgerReplicas, Request: resources("2", "8Gi"), Priority: 100, Immovable: true,
-			ClusterAffinity: &umpirev1.ClusterAffinity{LabelSelector: "region=eu"},
+			Name: "bank/ledger", Replicas: new(int32(4)), Request: resources("2", "8Gi", ""), Priority: 100,
+			Immovable: true, ClusterAffinity: &umpirev1.ClusterAffinity{LabelSelector: "region in (us,eu)"},
 		},
 		{
-			Name: "shop/storefront", Replicas: f.autoscale(20, 3), Request: resources("1", "2Gi"), Priority: 50,
-			DomainLabel: "region", Balanced: survive("70%"),
+			Name: "auth/login", Replicas: new(int32(6)), Request: resources("500m", "1Gi", ""), Priority: 100,
+			DomainLabel: "region", Balanced: survive("100%"),
 		},
-		{Name: "search/query", Replicas: new(int32(10)), Request: resources("2", "12Gi"), Priority: 50},
-		{Name: "mail/sender", Replicas: new(int32(12)), Request: resources("500m", "1Gi"), Priority: 10},
-		{Name: "data/reports", Replicas: new(int32(13)), Request: resources("4", "8Gi")},
+		{
+			Name: "shop/storefront", Replicas: f.autoscale(20, 3), Request: resources("1", "2Gi", ""), Priority: 80,
+			DomainLabel: "region", Balanced: survive("60%"),
+		},
+		{
+			Name: "shop/cart", Replicas: new(int32(9)), Request: resources("1", "4Gi", ""), Priority: 80,
+			DomainLabel: "region", Balanced: survive("50%"),
+		},
+		{Name: "ml/recommend", Replicas: new(int32(4)), Request: resources("2", "16Gi", "1"), Priority: 60},
+		{Name: "search/query", Replicas: new(int32(10)), Request: resources("2", "12Gi", ""), Priority: 50},
+		{Name: "cache/sessions", Replicas: new(int32(6)), Request: resources("1", "16Gi", ""), Priority: 50},
+		{Name: "media/thumbnails", Replicas: new(int32(8)), Request: resources("2", "2Gi", ""), Priority: 30},
+		{Name: "mail/sender", Replicas: new(int32(12)), Request: resources("500m", "1Gi", ""), Priority: 20},
+		{Name: "ml/fine-tune", Replicas: new(int32(5)), Request: resources("2", "8Gi", "1"), Priority: 10},
+		{Name: "ci/runners", Replicas: new(int32(12)), Request: resources("2", "4Gi", ""), Priority: 5},
+		{Name: "data/reports", Replicas: new(int32(11)), Request: resources("4", "8Gi", "")},
 	}
 }
 
-// scheduleTogether places the workloads that share room. It gives up the whole region of a drained cluster.
+// scheduleTogether places the workloads that share room, on the clusters that are not drained.
 func (f *fleet) scheduleTogether(ctx context.Context, umpire *client.Client) error {
-	if f.step%6 != 0 {
+	if !f.isDue(5) {
 		return nil
 	}
 	req := &umpirev1.ScheduleFleetRequest{
 		Subject: subjectPrefix + "fleet/shared", Workloads: f.sharedWorkloads(), Preempt: true,
 	}
 	for _, c := range f.clusters {
-		isLost := slices.ContainsFunc(f.clusters, func(o *cluster) bool { return o.region == c.region && o.drained() })
-		if !isLost {
-			req.Clusters = append(req.Clusters, &umpirev1.FleetCluster{
-				Name: c.name, Labels: map[string]string{"region": c.region}, Capacity: c.room,
-			})
+		if !c.drained() {
+			req.Clusters = append(req.Clusters, &umpirev1.FleetCluster{Name: c.name, Labels: c.labels(), Capacity: c.room})
 		}
 	}
 	for _, w := range req.GetWorkloads() {

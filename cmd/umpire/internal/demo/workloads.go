@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"math"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -16,7 +17,9 @@ type workload struct {
 	every int
 	// configure sets the total and the strategy, and may change the targets.
 	configure func(*fleet, *umpirev1.SplitReplicasRequest)
-	replicas  map[string]int32
+	// fallback is the total to ask for after a refusal. If it is 0, a refused workload stays as it is.
+	fallback int32
+	replicas map[string]int32
 }
 
 func newWorkloads() []*workload {
@@ -26,13 +29,13 @@ func newWorkloads() []*workload {
 		{name: "shop/payments", every: 5, configure: (*fleet).payments},
 		{name: "search/indexer", every: 3, configure: (*fleet).indexer},
 		{name: "media/transcoder", every: 4, configure: (*fleet).transcoder},
-		{name: "ml/training", every: 15, configure: (*fleet).training},
+		{name: "ml/training", every: 15, configure: (*fleet).training, fallback: 40},
 	}
 }
 
 func (f *fleet) schedule(ctx context.Context, umpire *client.Client) error {
 	for _, w := range f.workloads {
-		if f.step%w.every != 0 {
+		if !f.isDue(w.every) {
 			continue
 		}
 		req := &umpirev1.SplitReplicasRequest{Subject: subjectPrefix + "deployment/" + w.name, Key: w.name}
@@ -47,11 +50,15 @@ func (f *fleet) schedule(ctx context.Context, umpire *client.Client) error {
 		}
 		w.configure(f, req)
 		reply, err := umpire.SplitReplicas(ctx, req)
+		if err != nil && w.fallback > 0 {
+			req.Replicas = &w.fallback
+			reply, err = umpire.SplitReplicas(ctx, req)
+		}
 		if isFatal(err) {
 			return err
 		}
 		if err != nil {
-			continue // a refused workload stays as it is
+			continue
 		}
 		w.replicas = replicasByCluster(reply.GetTargets())
 	}
@@ -80,9 +87,10 @@ func (f *fleet) web(req *umpirev1.SplitReplicasRequest) {
 	req.Strategy = &umpirev1.SplitReplicasRequest_Balanced{Balanced: &umpirev1.Balanced{MaxMoves: new(int32(1))}}
 }
 
-// checkout keeps at least 2 replicas in every cluster that is up.
+// checkout keeps at least 2 replicas in every cluster that is up, and half of them if a region is lost.
 func (f *fleet) checkout(req *umpirev1.SplitReplicasRequest) {
-	req.Replicas = new(int32(14))
+	req.Replicas = new(int32(16))
+	f.surviveRegion(req, "50%")
 	for _, t := range req.GetTargets() {
 		if t.GetCapacity() > 0 {
 			t.Min = structpb.NewNumberValue(2)
@@ -94,7 +102,11 @@ func (f *fleet) checkout(req *umpirev1.SplitReplicasRequest) {
 // payments keeps all of its replicas running, whichever region is lost.
 func (f *fleet) payments(req *umpirev1.SplitReplicasRequest) {
 	req.Replicas = new(int32(12))
-	req.Strategy = &umpirev1.SplitReplicasRequest_Balanced{Balanced: survive("100%")}
+	f.surviveRegion(req, "100%")
+}
+
+func (f *fleet) surviveRegion(req *umpirev1.SplitReplicasRequest, minAvailable string) {
+	req.Strategy = &umpirev1.SplitReplicasRequest_Balanced{Balanced: survive(minAvailable)}
 	for i, t := range req.GetTargets() {
 		t.Domain = f.clusters[i].region
 	}
@@ -104,21 +116,28 @@ func (f *fleet) payments(req *umpirev1.SplitReplicasRequest) {
 func (f *fleet) indexer(req *umpirev1.SplitReplicasRequest) {
 	req.Replicas = new(10 + int32(f.step/20%4))
 	req.Strategy = &umpirev1.SplitReplicasRequest_StaticWeight{StaticWeight: &umpirev1.StaticWeight{}}
+	for i, t := range req.GetTargets() {
+		if f.clusters[i].drained() {
+			t.Weight = new(int64(0))
+		}
+	}
 }
 
 // transcoder flaps, because the spot capacity of one cluster keeps changing.
 func (f *fleet) transcoder(req *umpirev1.SplitReplicasRequest) {
 	req.Replicas = new(int32(18))
 	if f.step/4%2 == 1 {
-		spot := req.GetTargets()[2]
+		spot := req.GetTargets()[1]
 		spot.Capacity = new(min(spot.GetCapacity(), 1))
 	}
 }
 
-// training sometimes asks for more than the fleet has, and is refused.
+// training may ask for more than is left after the loss of a region, and is then refused.
 func (f *fleet) training(req *umpirev1.SplitReplicasRequest) {
-	req.Replicas = new(60 + 4*f.random.Int32N(8))
+	req.Replicas = new(60 + 3*f.random.Int32N(8))
 	req.Strategy = &umpirev1.SplitReplicasRequest_Aggregated{Aggregated: &umpirev1.Aggregated{}}
+	// This strategy can keep running replicas on a target that has no capacity.
+	req.Targets = slices.DeleteFunc(req.GetTargets(), func(t *umpirev1.Target) bool { return t.GetCapacity() == 0 })
 	for _, t := range req.GetTargets() {
 		t.Weight = nil
 	}
