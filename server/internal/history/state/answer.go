@@ -16,6 +16,9 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
+// MaxPlaces limits one answer, so that writing it cannot hold up the answers behind it for long.
+const MaxPlaces = 200_000
+
 // Key names what an answer is about. A newer answer replaces an older one that has the same key.
 type Key struct {
 	Subject, Kind string
@@ -105,7 +108,10 @@ func (c *Call) answers() []*Answer {
 	effect := c.Kind.Effect(reply)
 	if c.Kind.Scope == decision.WholeSubject {
 		answer := c.newAnswer("")
-		answer.Unknown = isUnknown
+		if isUnknown || len(effect.Places) > MaxPlaces {
+			answer.Unknown = true
+			effect = decision.Effect{}
+		}
 		answer.setContent(effect)
 		return []*Answer{answer}
 	}

@@ -138,3 +138,16 @@ func BenchmarkMemoryOf100000Subjects(b *testing.B) {
 		}
 	})
 }
+
+func TestAnAnswerWithTooManyPlacesIsUnknown(t *testing.T) {
+	clusters := make([]string, state.MaxPlaces+1)
+	for i := range clusters {
+		clusters[i] = fmt.Sprint(i)
+	}
+	for count, wantUnknown := range map[int]bool{state.MaxPlaces: false, state.MaxPlaces + 1: true} {
+		answer := state.LatestAnswers([]*state.Call{statetest.Split("web", time.Now(), 1, clusters[:count]...)})[0]
+		if answer.Unknown != wantUnknown || (len(answer.Places) == 0) != wantUnknown {
+			t.Errorf("of %d places it keeps %d, and Unknown is %v", count, len(answer.Places), answer.Unknown)
+		}
+	}
+}
