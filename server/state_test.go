@@ -219,7 +219,8 @@ func TestPagesOfTheStateHaveEachRowOnce(t *testing.T) {
 		"?kind=remedy":                  "kind",
 		"?clutser=east":                 "clutser",
 	} {
-		if got := testkit.HTTP(t, "GET", s.URL+"/v1/placements"+path, ""); got.Status != 400 || !strings.Contains(got.Body, field) {
+		got := testkit.HTTP(t, "GET", s.URL+"/v1/placements"+path, "")
+		if got.Status != http.StatusBadRequest || !strings.Contains(got.Body, field) {
 			t.Errorf("%.40s: got %d %s", path, got.Status, got.Body)
 		}
 	}

@@ -65,7 +65,8 @@ func NewRecorder(o Options) *Recorder {
 }
 
 // Record queues the record of a call and returns its id, or "" if the call is not recorded.
-// An answer reaches the current state even then, unless it is a dry run. Record never waits for a store, and never fails.
+// An answer reaches the current state even then, unless it is a dry run.
+// Record never waits for a store, and never fails.
 func (r *Recorder) Record(call *Call) (id string) {
 	if len(r.Queues) == 0 || call.isDryRun() {
 		return ""

@@ -91,7 +91,9 @@ func (m model) rows(f state.Filter) (rows []*umpirev1.PlacementRow) {
 			}
 		}
 	}
-	slices.SortFunc(rows, func(a, b *umpirev1.PlacementRow) int { return state.PositionOf(a).Compare(state.PositionOf(b)) })
+	slices.SortFunc(rows, func(a, b *umpirev1.PlacementRow) int {
+		return state.PositionOf(a).Compare(state.PositionOf(b))
+	})
 	return rows
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/umpire/umpire/server/internal/history/state"
 )
 
-// The names are prefixes of each other, sort differently in most locales, and have characters that SQL treats specially.
+// The names are prefixes of each other, sort differently in most locales, and have SQL's special characters.
 var (
 	subjects      = []string{"", "a", "a/b", "a/b/c", "a-b", "A", "a_%", `é'"\`, "east"}
 	workloadNames = []string{"b", "b/c", "c", "B", "%"}
@@ -68,7 +68,8 @@ func randomSchedule(random *rand.Rand) *umpirev1.ScheduleFleetResponse {
 		})
 	}
 	for _, name := range some(random, clusterNames...) {
-		reply.Clusters = append(reply.Clusters, &umpirev1.ScheduledCluster{Name: name, Used: amounts("m"), Free: amounts("Gi")})
+		use := &umpirev1.ScheduledCluster{Name: name, Used: amounts("m"), Free: amounts("Gi")}
+		reply.Clusters = append(reply.Clusters, use)
 	}
 	return reply
 }

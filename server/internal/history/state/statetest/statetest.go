@@ -227,7 +227,8 @@ func longNamesStayApart(t *testing.T, s state.Store) {
 	remedies := &umpirev1.CalculateRemedyActionsResponse{
 		Clusters: []*umpirev1.ClusterActions{{Name: names[0], Actions: names}},
 	}
-	Put(t, s, Call(decision.Schedule, text(1024), time.Now(), reply), Call(decision.Remedy, text(1024), time.Now(), remedies))
+	Put(t, s, Call(decision.Schedule, text(1024), time.Now(), reply))
+	Put(t, s, Call(decision.Remedy, text(1024), time.Now(), remedies))
 	equal(t, "the number of rows", len(Rows(t, s, state.Filter{})), len(names)*len(names))
 	equal(t, "the number of clusters", len(clusters(t, s, "")), len(names))
 	equal(t, "the rows of one", len(Rows(t, s, state.Filter{Cluster: state.CleanName(names[0])})), len(names))
