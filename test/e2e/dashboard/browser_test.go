@@ -166,24 +166,45 @@ func (b *browser) runCommand() string {
 	return testkit.Run(b.t, exec.Command("sh", "-c", command)).Out
 }
 
-// looksRight checks that the page fits a wide and a narrow screen, and shows no missing value such as "undefined".
-// If UMPIRE_SCREENSHOTS names a directory, it saves a picture of each width there.
+// looksRight checks that the page fits a wide and a narrow screen in both themes, and shows no missing value such as
+// "undefined". If UMPIRE_SCREENSHOTS names a directory, it saves a picture of each width and theme there.
 func (b *browser) looksRight(name string) {
 	b.t.Helper()
+	const setTheme = "document.documentElement.dataset.theme = %s"
+	defer eval[string](b, setTheme, eval[string](b, "document.documentElement.dataset.theme"))
 	for _, width := range []int64{375, 1280} {
-		run(b, chromedp.EmulateViewport(width, 800))
-		if got := eval[int64](b, "document.documentElement.scrollWidth"); got > width {
-			b.t.Errorf("%s is %d px wide on a screen of %d", name, got, width)
+		backgrounds := map[string]bool{}
+		for _, theme := range []string{"light", "dark"} {
+			run(b, chromedp.EmulateViewport(width, 800))
+			eval[string](b, setTheme, theme)
+			backgrounds[eval[string](b, "getComputedStyle(document.body).backgroundColor")] = true
+			if got := eval[int64](b, "document.documentElement.scrollWidth"); got > width {
+				b.t.Errorf("%s is %d px wide on a screen of %d in the %s theme", name, got, width, theme)
+			}
+			b.savePicture(fmt.Sprintf("%s-%s-%d.png", name, theme, width), width)
 		}
-		if dir := os.Getenv("UMPIRE_SCREENSHOTS"); dir != "" {
-			path := filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width))
-			testkit.Must(b.t, os.WriteFile(path, run(b, chromedp.CaptureScreenshot()), 0o600))
+		if len(backgrounds) != 2 {
+			b.t.Errorf("%s has the same background in both themes: %v", name, backgrounds)
 		}
 	}
 	found := eval[string](b, `document.body.innerText.match(/.*(undefined|NaN|\[object ).*/)?.[0] ?? ''`)
 	if found != "" {
 		b.t.Errorf("%s shows %q", name, found)
 	}
+}
+
+// savePicture saves the top of the page, if UMPIRE_SCREENSHOTS names a directory.
+func (b *browser) savePicture(file string, width int64) {
+	b.t.Helper()
+	dir := os.Getenv("UMPIRE_SCREENSHOTS")
+	if dir == "" {
+		return
+	}
+	const maxHeight = 2400
+	height := min(maxHeight, eval[int64](b, "document.documentElement.scrollHeight"))
+	run(b, chromedp.EmulateViewport(width, height))
+	testkit.Must(b.t, os.WriteFile(filepath.Join(dir, file), run(b, chromedp.CaptureScreenshot()), 0o600))
+	run(b, chromedp.EmulateViewport(width, 800))
 }
 
 // decide makes a call, waits until it is recorded, and returns its route in the dashboard.

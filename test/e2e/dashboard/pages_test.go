@@ -23,7 +23,7 @@ const rows = ".decisions tbody tr"
 func TestOverviewFromEmptyToFlapping(t *testing.T) {
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
-	b.open("/")
+	b.open("/overview")
 	b.sees(".welcome", "No decisions yet", "curl")
 	b.looksRight("empty")
 	testkit.Contains(t, b.runCommand(), "east")
@@ -155,7 +155,7 @@ func TestPlanReadsFilesAsTheCommandLineDoes(t *testing.T) {
 
 func TestHistoryOff(t *testing.T) {
 	b := newBrowser(t, testkit.Serve(t, "--history", "off").URL, http.StatusBadRequest)
-	for _, route := range []string{"/", "/decisions", "/subject?subject=a", "/decision?id=a"} {
+	for _, route := range []string{"/", "/overview", "/decisions", "/subject?subject=a", "/decision?id=a"} {
 		b.open(route)
 		b.sees("h2", "History is off")
 	}
@@ -171,7 +171,7 @@ func TestDemoIsLabelledInBothThemes(t *testing.T) {
 		b.until("document.querySelector('td.subject a') !== null")
 		theme := eval[string](b, "document.documentElement.dataset.theme")
 		for name, route := range map[string]string{
-			"overview": "/",
+			"overview": "/overview",
 			"list":     "/decisions",
 			"timeline": eval[string](b, "document.querySelector('td.subject a').hash.slice(1)"),
 			"decision": eval[string](b, "document.querySelector('td.answer a').hash.slice(1)"),

@@ -88,7 +88,7 @@ func TestGapsInTheHistoryAreShown(t *testing.T) {
 	alter(t, mux, server, apiPath(route), `"(differs|incomplete)":\s*false`, `"$1":true`)
 
 	b := newBrowser(t, proxyURL)
-	for _, page := range []string{"/", "/decisions", "/subject?subject=web"} {
+	for _, page := range []string{"/overview", "/decisions", "/subject?subject=web"} {
 		b.open(page)
 		b.sees(".callout", "1,200 records dropped")
 	}
@@ -162,7 +162,7 @@ func TestMissedRecordsAndTheStartOfTheHistoryAreShown(t *testing.T) {
 	b.counts(rows, 1)
 	b.looksRight("missed")
 
-	b.open("/")
+	b.open("/?span=5m") // a released link to the overview
 	b.sees(".callout", "The history begins at", "Large records from before")
 	b.looksRight("beginning")
 }

@@ -2,6 +2,7 @@
 import {fill, focusedIdIn, h} from './lib/dom.js';
 import {currentRoute} from './lib/route.js';
 import {decisionPage} from './pages/decision.js';
+import {fleetPage} from './pages/fleet.js';
 import {listPage} from './pages/list.js';
 import {overviewPage} from './pages/overview.js';
 import {planPage} from './pages/plan.js';
@@ -14,7 +15,8 @@ import {startShell} from './ui/shell.js';
 // show takes {root, params, signal}. The signal ends the page's calls and timers when the user leaves it.
 // needs is the permission without which the page is not shown.
 const pages = new Map([
-  ['/', {title: 'Overview', section: 'overview', needs: 'history', show: overviewPage}],
+  ['/', {title: 'Fleet', section: 'fleet', needs: 'history', show: fleetPage}],
+  ['/overview', {title: 'Overview', section: 'overview', needs: 'history', show: overviewPage}],
   ['/decisions', {title: 'Decisions', section: 'decisions', needs: 'history', show: listPage}],
   ['/decision', {title: 'Decision', section: 'decisions', needs: 'history', show: decisionPage}],
   ['/subject', {title: 'Timeline', section: 'decisions', needs: 'history', show: subjectPage}],
@@ -22,8 +24,11 @@ const pages = new Map([
 ]);
 const notFoundPage = {
   title: 'Not found',
-  show: ({root}) => fill(root, heading('No such page'), empty(link('/', {}, 'Go to the overview'))),
+  show: ({root}) => fill(root, heading('No such page'), empty(link('/', {}, 'Go to the fleet page'))),
 };
+
+// The overview was once at /, and links to it have a span.
+const pageAt = (path, params) => pages.get(path === '/' && params.span ? '/overview' : path) ?? notFoundPage;
 
 const main = document.getElementById('main');
 let pageController;
@@ -34,7 +39,7 @@ async function navigate(event) {
   pageController = new AbortController();
   const {signal} = pageController;
   const {path, params} = currentRoute();
-  const page = permitted(pages.get(path) ?? notFoundPage);
+  const page = permitted(pageAt(path, params));
   const focusedId = focusedIdIn(main);
 
   document.title = `${page.title} · umpire`;

@@ -100,7 +100,7 @@ export async function overviewPage({root, params, signal}) {
   const body = h('div', {class: 'stack'}, empty('Loading…'));
   fill(root,
     heading('Overview', 'What the controllers asked, and what umpire answered.',
-      segments('Time range', names.map(name => [name, href('/', {span: name}), name === chosen]))),
+      segments('Time range', names.map(name => [name, href('/overview', {span: name}), name === chosen]))),
     body);
 
   const span = spans.get(chosen);
