@@ -7,7 +7,8 @@ import {drawPlacement} from './placement.js';
 import {drawPlan, planExplanation} from './plan.js';
 import {drawRemedy} from './remedy.js';
 import {drawSchedule} from './schedule.js';
-import {drawSplit, drawSplitTimeline} from './split.js';
+import {drawSplit} from './split.js';
+import {drawSplitTimeline} from './timeline.js';
 
 // A test fails if a decision is missing here. Each kind has:
 //   route: where its requests are sent.

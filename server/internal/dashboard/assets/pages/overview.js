@@ -1,12 +1,13 @@
 // The overview: how much was decided, and what needs attention.
-import {get, sleep} from '../lib/api.js';
-import {fill, h, isInUse} from '../lib/dom.js';
+import {get} from '../lib/api.js';
+import {now} from '../lib/clock.js';
+import {fill, h} from '../lib/dom.js';
 import {count, number, sum, time} from '../lib/format.js';
 import {href} from '../lib/route.js';
 import {stackedChart} from '../ui/chart.js';
-import {errorBox} from '../ui/error.js';
 import {beginning, gaps, welcome} from '../ui/gaps.js';
 import {card, empty, heading, link, muted, outcomes, segments, stats} from '../ui/parts.js';
+import {refreshing} from '../ui/refresh.js';
 import {subjectLink} from '../ui/rows.js';
 
 const minute = 60_000;
@@ -70,7 +71,7 @@ const rankings = (counts, refusals, since) =>
 async function overview(span, signal) {
   // The range ends at a whole step, so that the bars do not shift at each refresh.
   const step = span / bucketCount;
-  const end = Math.ceil(Date.now() / step) * step;
+  const end = Math.ceil(now() / step) * step;
   const since = isoTime(end - span);
   const [counts, refusals] = await Promise.all([
     get('/v1/decisions:count', {since, until: isoTime(end), step: `${step / 1000}s`}, signal),
@@ -89,7 +90,7 @@ async function overview(span, signal) {
 
 // An hour, unless every record is so new that an hour would show almost nothing.
 async function defaultSpanName(signal) {
-  const hasOlder = await hasDecisions({until: isoTime(Date.now() - spans.get('5m'))}, signal);
+  const hasOlder = await hasDecisions({until: isoTime(now() - spans.get('5m'))}, signal);
   return hasOlder ? '1h' : '5m';
 }
 
@@ -97,20 +98,13 @@ export async function overviewPage({root, params, signal}) {
   const names = [...spans.keys()];
   const chosen = params.span ?? await defaultSpanName(signal);
   if (!spans.has(chosen)) throw new Error(`The span must be one of ${names.join(', ')}.`);
-  const body = h('div', {class: 'stack'}, empty('Loading…'));
-  fill(root,
-    heading('Overview', 'What the controllers asked, and what umpire answered.',
-      segments('Time range', names.map(name => [name, href('/overview', {span: name}), name === chosen]))),
-    body);
-
   const span = spans.get(chosen);
   // A long span is expensive to count, and it changes slowly.
-  const refreshInterval = Math.min(minute, Math.max(3000, span / 300));
-  while (!signal.aborted) {
-    if (!document.hidden && !isInUse(body)) {
-      const content = await overview(span, signal).catch(errorBox);
-      if (!isInUse(body)) fill(body, content);
-    }
-    await sleep(document.hidden ? 1000 : refreshInterval, signal);
-  }
+  const interval = Math.min(minute, Math.max(3000, span / 300));
+  const body = refreshing(loadSignal => overview(span, loadSignal), {interval, signal});
+  fill(root,
+    heading('Overview', 'What the controllers asked, and what umpire answered.', body.state,
+      segments('Time range', names.map(name => [name, href('/overview', {span: name}), name === chosen]))),
+    body.element);
+  await body.loaded;
 }

@@ -61,10 +61,11 @@ export function paged(container, items, draw, firstPageSize = itemsPerPage) {
     const size = shown === 0 ? firstPageSize : itemsPerPage;
     container.append(...items.slice(shown, shown + size).map((item, i) => draw(item, shown + i)));
     shown += size;
+    moreButton.dataset.shown = shown; // for redraw
     moreButton.hidden = shown >= items.length;
     fill(moreButton, !moreButton.hidden && `Show more (${number(items.length - shown)} left)`);
   };
-  const moreButton = button('', showMore, {class: 'more'});
+  const moreButton = button('', showMore, {class: 'more', 'data-key': 'more'});
   showMore();
   return moreButton;
 }
