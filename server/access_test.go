@@ -127,7 +127,8 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 				testkit.Must(t, err)
 				req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 				if viaCookie {
-					req.AddCookie(&http.Cookie{Name: "umpire-token", Value: base64.RawURLEncoding.EncodeToString([]byte(token))})
+					value := base64.RawURLEncoding.EncodeToString([]byte(token))
+					req.AddCookie(&http.Cookie{Name: "umpire-token-" + req.URL.Port(), Value: value})
 				} else {
 					req.Header.Set("Authorization", "bearer "+token)
 				}

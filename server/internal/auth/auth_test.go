@@ -118,6 +118,9 @@ func TestClientCertificatesAndGrants(t *testing.T) {
 	wantCheck(t, g, auth.Credentials{TLS: &tls.ConnectionState{}}, auth.Known, "", codes.Unauthenticated)
 	wantCheck(t, g, auth.Credentials{TLS: spiffe.TLS, Token: "bad"}, auth.Known, "", codes.Unauthenticated)
 
+	_, err := g.Check(t.Context(), spiffe, auth.History)
+	testkit.Contains(t, err.Error(), "add its name to --allow-history")
+
 	// A method whose permission was forgotten is closed to everyone.
 	wantCheck(t, g, spiffe, "", "spiffe://fleet/a", codes.PermissionDenied)
 }

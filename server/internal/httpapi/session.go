@@ -1,20 +1,45 @@
 package httpapi
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
 
 	"github.com/umpire/umpire/internal/version"
 	"github.com/umpire/umpire/server/internal/auth"
 )
 
-const (
-	// sessionCookie holds the token itself. So every replica can check it without a shared key,
-	// and revoking the token ends the session.
-	sessionCookie  = "umpire-token"
-	sessionSeconds = 12 * 60 * 60
-)
+const sessionSeconds = 12 * 60 * 60
+
+// sessionCookie names the cookie that holds the token itself. So every replica can check it without a shared key,
+// and revoking the token ends the session. The name has the port, because all ports of a host share their cookies.
+func sessionCookie(r *http.Request) string { return "umpire-token-" + browserPort(r) }
+
+// browserPort is the port in the browser's address bar, which a proxy or a port-forward makes differ from the server's.
+// The headers need no trust, because they only choose among the caller's own cookies.
+func browserPort(r *http.Request) string {
+	address := url.URL{Host: cmp.Or(forwarded(r, "Host"), r.Host)}
+	port := cmp.Or(address.Port(), forwarded(r, "Port"))
+	if _, err := strconv.ParseUint(port, 10, 16); err == nil {
+		return port
+	}
+	if isHTTPS(r) {
+		return "443"
+	}
+	return "80"
+}
+
+func isHTTPS(r *http.Request) bool { return r.TLS != nil || forwarded(r, "Proto") == "https" }
+
+// forwarded returns the value of an X-Forwarded header that the proxy nearest to the browser wrote.
+func forwarded(r *http.Request, name string) string {
+	first, _, _ := strings.Cut(r.Header.Get("X-Forwarded-"+name), ",")
+	return strings.TrimSpace(first)
+}
 
 func credentialsOf(r *http.Request) auth.Credentials {
 	token := auth.Bearer(r.Header.Get("Authorization"))
@@ -25,7 +50,7 @@ func credentialsOf(r *http.Request) auth.Credentials {
 }
 
 func sessionToken(r *http.Request) string {
-	cookie, err := r.Cookie(sessionCookie)
+	cookie, err := r.Cookie(sessionCookie(r))
 	if err != nil {
 		return ""
 	}
@@ -36,14 +61,14 @@ func sessionToken(r *http.Request) string {
 // setSession sets the cookie and redirects to the dashboard. A negative maxAge deletes the cookie.
 func setSession(w http.ResponseWriter, r *http.Request, token string, maxAge int) {
 	http.SetCookie(w, &http.Cookie{
-		Name:     sessionCookie,
+		Name:     sessionCookie(r),
 		Value:    base64.RawURLEncoding.EncodeToString([]byte(token)),
 		Path:     "/",
 		MaxAge:   maxAge,
 		HttpOnly: true,
 		// Lax lets a shared link open. checkHostAndOrigin refuses other sites' requests, except GET.
 		SameSite: http.SameSiteLaxMode,
-		Secure:   r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
+		Secure:   isHTTPS(r),
 	})
 	http.Redirect(w, r, "/", http.StatusSeeOther)
 }
