@@ -7,11 +7,14 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 )
 
+// DryRunField is the field of every request that marks a dry run.
+const DryRunField protoreflect.Name = "dry_run"
+
 // SetExplain turns a request's explanation on or off.
 func SetExplain(req Request, on bool) { setFlag(req, "explain", on) }
 
 // SetDryRun marks a request as a dry run, or removes the mark.
-func SetDryRun(req Request, on bool) { setFlag(req, "dry_run", on) }
+func SetDryRun(req Request, on bool) { setFlag(req, DryRunField, on) }
 
 func setFlag(req Request, field protoreflect.Name, on bool) {
 	m := req.ProtoReflect()

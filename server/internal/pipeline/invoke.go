@@ -37,7 +37,7 @@ func decode(next handler) handler {
 // defaultNow fills in a decision's time. The service would do that too, but history must record the time that is used.
 func defaultNow(next handler) handler {
 	return func(ctx context.Context, c call) result {
-		if c.method.kind == nil {
+		if c.method.kind == nil || c.request.decodeErr != nil {
 			return next(ctx, c)
 		}
 		req, filled := decision.WithDefaultTime(as[decision.Request](c.request.message), func() time.Time { return c.start })

@@ -15,6 +15,7 @@ import (
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/refusal"
+	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/server/internal/admission"
 	"github.com/umpire/umpire/server/internal/history"
 )
@@ -137,17 +138,17 @@ func countDecision(next handler) handler {
 	}
 }
 
-// record passes each decision, plan and refusal to history, unless it was shed.
+// record passes each decision, plan and refusal to history, unless it was shed or is a dry run.
 func (p *Pipeline) record(next handler) handler {
 	return func(ctx context.Context, c call) result {
 		r := next(ctx, c)
-		if c.method.RecordAs == nil || admission.IsShed(r.Err) {
+		if c.method.RecordAs == nil || admission.IsShed(r.Err) || r.call.isUndecodedDryRun() {
 			return r
 		}
 		req := r.call.request
 		finished := history.Call{
 			Kind: c.method.RecordAs, Caller: c.caller, Start: c.start, End: time.Now(),
-			Request: req.message, Incomplete: !req.isDecoded || req.decodeErr != nil, Reply: r.reply, Err: r.Err,
+			Request: req.message, Incomplete: req.isIncomplete(), Reply: r.reply, Err: r.Err,
 			Evicted: c.evicted,
 		}
 		if c.conn.Transport() == GRPC {
@@ -157,4 +158,19 @@ func (p *Pipeline) record(next handler) handler {
 		r.encodedReply = finished.EncodedReply
 		return r
 	}
+}
+
+// isIncomplete reports whether the message lacks some or all of what was sent.
+func (r request) isIncomplete() bool { return !r.isDecoded || r.decodeErr != nil }
+
+// isUndecodedDryRun looks for the flag in the request's bytes, because an incomplete message may have lost it.
+func (c call) isUndecodedDryRun() bool {
+	if !c.request.isIncomplete() {
+		return false
+	}
+	flag := c.request.message.ProtoReflect().Descriptor().Fields().ByName(decision.DryRunField)
+	if c.conn.Transport() == REST {
+		return wire.SetsFlagJSON(c.request.data, flag)
+	}
+	return wire.SetsFlag(c.request.data, flag)
 }

@@ -26,10 +26,10 @@ func (p *Pipeline) receive(next handler) handler {
 		if err != nil {
 			return c.fail(err)
 		}
+		c.request.data = data
 		if p.hasTooManyValues(c, data) {
 			return c.fail(refusal.Limit("max-values", int64(p.MaxValues), "the request holds too many values"))
 		}
-		c.request.data = data
 		return next(ctx, c)
 	}
 }
