@@ -2,6 +2,8 @@ package decision
 
 import (
 	"context"
+	"path"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -61,11 +63,37 @@ func (ownershipDescriptor) summary(reply *ownershipReply) []string {
 	owner := reply.GetOwner()
 	switch {
 	case len(reply.GetRequeue()) > 0:
-		return []string{owner.GetName() + " takes over from " + reply.GetRequeue()[0].GetName()}
+		winner, loser := distinctNames(owner, reply.GetRequeue()[0])
+		return []string{winner + " takes over from " + loser}
+	case reply.GetChanged() && !OwnerChanged(reply) && owner == nil:
+		return []string{"nobody owns it; the references change"}
+	case reply.GetChanged() && !OwnerChanged(reply):
+		return []string{owner.GetName() + " still owns it; the references change"}
 	case owner != nil:
 		return []string{owner.GetName() + " owns it"}
 	}
 	return nil
+}
+
+// OwnerChanged reports whether the resource gets another owner, or its first.
+// The reply's field changed does not say that, because it is also set if only the references change.
+func OwnerChanged(reply *umpirev1.ResolveOwnershipResponse) bool {
+	isFirstOwner := func(claim *umpirev1.ClaimResult) bool { return claim.GetReason() == "UNOWNED" }
+	return len(reply.GetRequeue()) > 0 || slices.ContainsFunc(reply.GetClaims(), isFirstOwner)
+}
+
+// distinctNames names two different owners. If they have the same name, it adds what tells them apart.
+func distinctNames(a, b *umpirev1.Owner) (_, _ string) {
+	name := func(o *umpirev1.Owner) string {
+		switch {
+		case a.GetName() != b.GetName():
+			return o.GetName()
+		case a.GetKind() != b.GetKind() || a.GetNamespace() != b.GetNamespace():
+			return path.Join(o.GetKind(), o.GetNamespace(), o.GetName())
+		}
+		return path.Join(o.GetApiVersion(), o.GetKind(), o.GetNamespace(), o.GetName())
+	}
+	return name(a), name(b)
 }
 
 func (ownershipDescriptor) digest(reply *ownershipReply) digest {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
@@ -29,7 +31,7 @@ func (p *Printer) decisionTable(req decision.Request, reply decision.Reply) {
 	switch reply := reply.(type) {
 	case *umpirev1.ResolveOwnershipResponse:
 		req, _ := req.(*umpirev1.ResolveOwnershipRequest)
-		p.ownership(req.GetClaims(), reply)
+		p.ownership(req, reply)
 	case *umpirev1.CalculateRemedyActionsResponse:
 		p.remedy(reply)
 	case *umpirev1.SplitReplicasResponse:
@@ -59,12 +61,16 @@ func ownerName(o *umpirev1.Owner) string {
 	return path.Join(o.GetKind(), o.GetNamespace(), o.GetName())
 }
 
-func (p *Printer) ownership(claims []*umpirev1.Claim, reply *umpirev1.ResolveOwnershipResponse) {
-	p.linef(bold, "Owner: %s (%s)", ownerName(reply.GetOwner()), changedWord(reply.GetChanged()))
+func (p *Printer) ownership(req *umpirev1.ResolveOwnershipRequest, reply *umpirev1.ResolveOwnershipResponse) {
+	p.linef(bold, "Owner: %s (%s)", ownerName(reply.GetOwner()), changedWord(decision.OwnerChanged(reply)))
+	if reply.GetChanged() && !decision.OwnerChanged(reply) {
+		p.linef(bold, "References: changed")
+	}
 	for _, owner := range reply.GetRequeue() {
 		p.linef(plain, "Requeue: %s", ownerName(owner))
 	}
 
+	claims := req.GetClaims()
 	results := newTable("CLAIM", "ANSWER", "REASON")
 	for i := range min(len(claims), len(reply.GetClaims())) {
 		name := path.Join(claims[i].GetKind(), claims[i].GetNamespace(), claims[i].GetName())
@@ -77,15 +83,29 @@ func (p *Printer) ownership(claims []*umpirev1.Claim, reply *umpirev1.ResolveOwn
 	}
 	p.table(results)
 
-	references := newTable("REFERENCE", "UID", "ROLE")
-	for _, ref := range reply.GetOwnerReferences() {
+	references := newTable("REFERENCE", "UID", "ROLE", "CHANGE")
+	for i, ref := range reply.GetOwnerReferences() {
 		role := "co-owner"
 		if ref.GetController() {
 			role = "controller"
 		}
-		references.add(text(path.Join(ref.GetKind(), ref.GetName())), text(ref.GetUid()), text(role))
+		references.add(text(path.Join(ref.GetKind(), ref.GetName())), text(ref.GetUid()), text(role),
+			referenceChange(req, i, ref))
 	}
 	p.table(references)
+}
+
+// referenceChange compares by position, because a reply keeps the request's references in place and adds to the end.
+func referenceChange(req *umpirev1.ResolveOwnershipRequest, i int, ref *umpirev1.OwnerReference) cell {
+	switch before := req.GetResource().GetOwnerReferences(); {
+	case req == nil:
+		return text("unknown")
+	case i >= len(before):
+		return styled(green, "added")
+	case !proto.Equal(before[i], ref):
+		return styled(yellow, "changed")
+	}
+	return dash
 }
 
 func (p *Printer) remedy(reply *umpirev1.CalculateRemedyActionsResponse) {
