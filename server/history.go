@@ -52,12 +52,14 @@ func openHistory(config Config, m *metrics.Metrics) (*history.Recorder, error) {
 		options.Store = store.NewMemory(h.MemoryBytes)
 		options.State = state.NewMemory(h.StateMemoryBytes, h.stateRetention())
 	case strings.HasPrefix(h.Store, "postgres://") || strings.HasPrefix(h.Store, "postgresql://"):
-		opened, err := postgres.Open(h.Store, h.Retention, config.Logger)
+		opened, err := postgres.Open(h.Store, postgres.Options{
+			Retention: h.Retention, StateRetention: h.stateRetention(), Logger: config.Logger,
+		})
 		if err != nil {
 			return nil, fmt.Errorf("history: %w", err)
 		}
 		options.Store = opened
-		options.State = state.NewMemory(h.StateMemoryBytes, h.stateRetention())
+		options.State = opened.State
 	default:
 		// The error leaves out the value, which may hold a password.
 		return nil, errors.New("history must be memory, off or a postgres:// URL")

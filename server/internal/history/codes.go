@@ -25,6 +25,9 @@ const (
 const (
 	// noSuchSubject means that the current state has no answer for the subject that was to be forgotten.
 	noSuchSubject notes.Code = "NO_SUCH_SUBJECT"
+	// stateNotSetUp means that the server's role in PostgreSQL may not make or use the tables of the current state.
+	// The server's log says what to grant. History still works.
+	stateNotSetUp notes.Code = "STATE_NOT_SET_UP"
 	// stateBehind means that some answers are still queued, or that the records of an older release are
 	// still being read. It ends by itself once the store answers.
 	stateBehind notes.Code = "STATE_BEHIND"

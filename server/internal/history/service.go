@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"go.uber.org/zap"
@@ -13,6 +14,7 @@ import (
 	"github.com/umpire/umpire/internal/refusal"
 	"github.com/umpire/umpire/internal/wire"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server/internal/history/state"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
@@ -58,6 +60,13 @@ func (s *Service) storeError(ctx context.Context, err error) error {
 		return ctx.Err()
 	}
 	s.Recorder.options.Logger.Warn("history cannot be read", zap.Error(err))
+	if errors.Is(err, state.ErrNotSetUp) {
+		return &refusal.Error{
+			Code:    codes.FailedPrecondition,
+			Reason:  stateNotSetUp,
+			Message: "this server's database role lacks privileges for the current state; the server's log says what to grant",
+		}
+	}
 	return &refusal.Error{
 		Code:    codes.Unavailable,
 		Reason:  historyUnavailable,

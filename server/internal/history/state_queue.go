@@ -216,7 +216,9 @@ func (q *StateQueue) write(ctx context.Context, batch []queuedCall) error {
 func (q *StateQueue) close(ctx context.Context) int {
 	q.stop()
 	<-q.stopped
-	if q.Bytes() > 0 && q.flush(ctx) != nil {
+	if err := q.flush(ctx); errors.Is(err, state.ErrNotSetUp) {
+		return 0 // waiting would not help, and the store will read the records once it is set up
+	} else if err != nil && q.Bytes() > 0 {
 		q.retry(ctx)
 	}
 	q.mu.Lock()

@@ -2,10 +2,12 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"go.uber.org/zap"
 
+	"github.com/umpire/umpire/server/internal/history/state"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
@@ -22,14 +24,17 @@ WITH d AS (
 )
 SELECT count(*) FROM d`
 
-// runExpiry deletes old records until ctx ends. It runs at once, and then every minute, or more often
+// runExpiry calls expire until ctx ends. It runs at once, and then every minute, or more often
 // if retention is shorter.
-func (s *Store) runExpiry(ctx context.Context, retention time.Duration) {
+func (s *Store) runExpiry(
+	ctx context.Context, what string, retention time.Duration, expire func(context.Context, time.Time) error,
+) {
 	ticker := time.NewTicker(min(max(retention, time.Second), time.Minute))
 	defer ticker.Stop()
 	for {
-		if err := s.expire(ctx, time.Now().Add(-retention)); err != nil && ctx.Err() == nil {
-			s.log.Warn("cannot delete old decisions", zap.Error(err))
+		err := expire(ctx, time.Now().Add(-retention))
+		if err != nil && ctx.Err() == nil && !errors.Is(err, state.ErrNotSetUp) { // the catch-up logs that one
+			s.log.Warn("cannot delete old "+what, zap.Error(err))
 		}
 		select {
 		case <-ticker.C:
@@ -39,9 +44,12 @@ func (s *Store) runExpiry(ctx context.Context, retention time.Duration) {
 	}
 }
 
-// expire deletes the records from before a time, in short transactions.
+// expire deletes the records from before a time, in short transactions. It keeps those that the state still needs.
 func (s *Store) expire(ctx context.Context, before time.Time) error {
 	end := store.NewID(before, 0)
+	if s.State != nil {
+		end = s.State.firstNeeded(ctx, end)
+	}
 	return s.withSchema(ctx, func() error {
 		for deleted := expiryBatchSize; deleted == expiryBatchSize; {
 			row := s.pool.QueryRow(ctx, deleteOldest, end[:], expiryBatchSize, expiryLock)

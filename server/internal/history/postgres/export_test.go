@@ -7,8 +7,13 @@ import (
 
 // MigrateFurther migrates as a later version would, with more steps.
 func (s *Store) MigrateFurther(ctx context.Context, steps ...string) error {
-	return s.migrate(ctx, slices.Concat(migrations, steps))
+	later := s.migrations
+	later.steps = slices.Concat(later.steps, steps)
+	return newSchema(later, s.pool, s.log).migrate(ctx)
 }
 
 // Expire deletes the records from before a time.
 var Expire = (*Store).expire
+
+// ExpireAnswers deletes the answers from before a time.
+var ExpireAnswers = (*State).expire

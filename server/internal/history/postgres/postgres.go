@@ -1,4 +1,4 @@
-// Package postgres keeps decisions in a PostgreSQL database that replicas share.
+// Package postgres keeps decisions and the current state in a PostgreSQL database that replicas share.
 package postgres
 
 import (
@@ -8,38 +8,55 @@ import (
 	"io/fs"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"go.uber.org/zap"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
 const connectTimeout = 5 * time.Second
 
+// noJIT is for queries that take longer to compile than to run.
+const noJIT = `SET LOCAL jit = off`
+
+// reading begins a transaction whose queries all see the same rows.
+var reading = pgx.TxOptions{BeginQuery: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + noJIT}
+
+// writing begins a transaction that takes locks. With read committed, a replica that waited for a lock sees what
+// the other replica did. The timeout frees the locks of a replica that has frozen or lost its network.
+var writing = pgx.TxOptions{
+	BeginQuery: `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'; ` + noJIT,
+}
+
+// Options configures a Store.
+type Options struct {
+	// Retention is how long a record is kept. If it is 0, records never expire.
+	Retention time.Duration
+	// StateRetention is how long the current state keeps an answer. If it is 0, the Store has no State.
+	StateRetention time.Duration
+	Logger         *zap.Logger
+}
+
 // Store implements store.Store.
 type Store struct {
-	pool *pgxpool.Pool
-	log  *zap.Logger
+	*schema
+	// State is the current state in the same database. It is closed with the Store.
+	State *State
+
 	// retention is 0 if records never expire.
-	retention time.Duration
-	// migrating is a lock. A caller stops waiting for it when its context ends.
-	migrating *semaphore.Weighted
-	migrated  atomic.Bool
-	stop      context.CancelFunc
-	expiring  sync.WaitGroup
+	retention  time.Duration
+	stop       context.CancelFunc
+	background sync.WaitGroup
 }
 
 var _ store.Store = (*Store)(nil)
 
-// Open fails only on a bad URL. It does not wait for the database, which is migrated on first use.
-// Records older than retention are deleted, unless retention is 0.
-func Open(url string, retention time.Duration, log *zap.Logger) (*Store, error) {
+// Open fails only on a bad URL. It does not wait for the database, which is migrated when it is first reached.
+func Open(url string, o Options) (*Store, error) {
 	config, err := parseURL(url)
 	if err != nil {
 		return nil, err
@@ -55,9 +72,14 @@ func Open(url string, retention time.Duration, log *zap.Logger) (*Store, error) 
 		stop()
 		return nil, fmt.Errorf("the PostgreSQL URL has invalid pool settings: %w", err)
 	}
-	s := &Store{pool: pool, log: log, retention: retention, migrating: semaphore.NewWeighted(1), stop: stop}
-	if retention > 0 {
-		s.expiring.Go(func() { s.runExpiry(ctx, retention) })
+	s := &Store{schema: newSchema(historyMigrations, pool, o.Logger), retention: o.Retention, stop: stop}
+	if o.StateRetention > 0 {
+		s.State = newState(s.schema, o.StateRetention)
+		s.background.Go(func() { s.State.runCatchUp(ctx) })
+		s.background.Go(func() { s.runExpiry(ctx, "answers", o.StateRetention, s.State.expire) })
+	}
+	if o.Retention > 0 {
+		s.background.Go(func() { s.runExpiry(ctx, "decisions", o.Retention, s.expire) })
 	}
 	return s, nil
 }
@@ -84,21 +106,8 @@ func parseURL(url string) (*pgxpool.Config, error) {
 // Close implements store.Store.
 func (s *Store) Close() {
 	s.stop()
-	s.expiring.Wait()
+	s.background.Wait()
 	s.pool.Close()
-}
-
-// withSchema runs queries, after migrating the database if that is needed.
-func (s *Store) withSchema(ctx context.Context, queries func() error) error {
-	if err := s.ensureMigrated(ctx); err != nil {
-		return err
-	}
-	err := queries()
-	const undefinedTable = "42P01"
-	if sqlState(err) == undefinedTable { // the database has been replaced by an empty one
-		s.migrated.Store(false)
-	}
-	return err
 }
 
 // sqlState is the code of an error from the database, or "" for any other error.

@@ -26,7 +26,11 @@ import (
 type database string
 
 func (d database) open(t testing.TB, retention time.Duration) *postgres.Store {
-	s, err := postgres.Open(string(d), retention, zap.NewNop())
+	return d.openWith(t, postgres.Options{Retention: retention, Logger: zap.NewNop()})
+}
+
+func (d database) openWith(t testing.TB, options postgres.Options) *postgres.Store {
+	s, err := postgres.Open(string(d), options)
 	testkit.Must(t, err)
 	t.Cleanup(s.Close)
 	return s
@@ -215,11 +219,7 @@ func expiresOldRecords(t *testing.T, d database) {
 
 func needsFewPrivileges(t *testing.T, d database) {
 	listAll(t, d.open(t, 0))
-	_, schema, _ := strings.Cut(string(d), "search_path=")
-	d.run(t, `CREATE ROLE writer; GRANT USAGE ON SCHEMA `+schema+` TO writer;
-		GRANT SELECT ON umpire_migrations TO writer;
-		GRANT SELECT, INSERT, DELETE ON umpire_decisions, umpire_tags TO writer`)
-	s := (d + "&role=writer").open(t, 0)
+	s := d.withRole(t, documentedSQL(t, "history-postgres.md", "GRANT"), "umpire").open(t, 0)
 	testkit.Must(t, s.Write(t.Context(), storetest.Records(0, 2)))
 	testkit.Must(t, postgres.Expire(s, t.Context(), storetest.At(1)))
 	storetest.Same(t, storetest.Records(1, 2), listAll(t, s))
@@ -250,7 +250,7 @@ func TestABadURLIsRefusedWithoutItsPassword(t *testing.T) {
 		"postgres://127.0.0.1/db?password=hunter2&sslmode=maybe",
 		"postgres://u:hunter2@127.0.0.1/db?sslmode=verify-full&sslrootcert=testdata/absent",
 	} {
-		if _, err := postgres.Open(url, 0, zap.NewNop()); err == nil || strings.Contains(err.Error(), "hunter2") {
+		if _, err := postgres.Open(url, postgres.Options{}); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gave %v", url, err)
 		}
 	}

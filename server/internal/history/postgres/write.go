@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
@@ -33,32 +35,34 @@ WITH d AS (
 )
 INSERT INTO umpire_tags (tag, id) SELECT tag, id FROM d, ` + tagsOfRow + ` ON CONFLICT DO NOTHING`
 
+// skipBacklog tells the state's trigger that this server writes the state itself.
+const skipBacklog = `SELECT set_config('umpire.writes_state', 'on', true)`
+
 // Write implements store.Store. It writes all of the records or none.
 func (s *Store) Write(ctx context.Context, records []*store.Record) error {
 	type record = *store.Record
-	return s.withSchema(ctx, func() error {
-		_, err := s.pool.Exec(ctx, insert,
-			column(records, func(r record) []byte { return r.ID[:] }),
-			column(records, func(r record) string { return r.Kind }),
-			column(records, func(r record) string { return r.Subject }),
-			column(records, func(r record) string { return r.Caller }),
-			column(records, func(r record) string { return r.Version }),
-			column(records, func(r record) string { return r.Outcome }),
-			column(records, func(r record) int64 { return int64(r.Duration) }),
-			column(records, func(r record) int32 { return r.Code }),
-			column(records, func(r record) bool { return r.Masked }),
-			column(records, func(r record) bool { return r.Incomplete }),
-			column(records, func(r record) string { return arrayLiteral(r.Clusters) }),
-			column(records, func(r record) string { return arrayLiteral(r.Warnings) }),
-			column(records, func(r record) int64 { return r.Answer }),
-			column(records, func(r record) []byte { return r.Request }),
-			column(records, func(r record) []byte { return r.Reply }),
-			column(records, errorColumn))
-		if isPermanent(err) {
-			return fmt.Errorf("%w: %w", store.ErrRejected, err)
-		}
-		return err
-	})
+	var batch pgx.Batch // a batch is one transaction
+	if s.State.isWritten() {
+		batch.Queue(skipBacklog)
+	}
+	batch.Queue(insert,
+		column(records, func(r record) []byte { return r.ID[:] }),
+		column(records, func(r record) string { return r.Kind }),
+		column(records, func(r record) string { return r.Subject }),
+		column(records, func(r record) string { return r.Caller }),
+		column(records, func(r record) string { return r.Version }),
+		column(records, func(r record) string { return r.Outcome }),
+		column(records, func(r record) int64 { return int64(r.Duration) }),
+		column(records, func(r record) int32 { return r.Code }),
+		column(records, func(r record) bool { return r.Masked }),
+		column(records, func(r record) bool { return r.Incomplete }),
+		column(records, func(r record) string { return arrayLiteral(r.Clusters) }),
+		column(records, func(r record) string { return arrayLiteral(r.Warnings) }),
+		column(records, func(r record) int64 { return r.Answer }),
+		column(records, func(r record) []byte { return r.Request }),
+		column(records, func(r record) []byte { return r.Reply }),
+		column(records, errorColumn))
+	return s.withSchema(ctx, func() error { return markRejected(s.pool.SendBatch(ctx, &batch).Close()) })
 }
 
 // errorColumn holds the refusal, or the digest of an answer's rendered objects. The first release reads
@@ -70,10 +74,10 @@ func errorColumn(r *store.Record) []byte {
 	return r.Error
 }
 
-func column[T any](records []*store.Record, field func(*store.Record) T) []T {
-	values := make([]T, len(records))
-	for i, r := range records {
-		values[i] = field(r)
+func column[Row, T any](rows []Row, field func(Row) T) []T {
+	values := make([]T, len(rows))
+	for i, row := range rows {
+		values[i] = field(row)
 	}
 	return values
 }
@@ -89,11 +93,13 @@ func arrayLiteral(list []string) string {
 	return "{" + strings.Join(quoted, ",") + "}"
 }
 
-// isPermanent reports whether the data caused an error, so that no retry can fix it.
-func isPermanent(err error) bool {
+// markRejected adds store.ErrRejected to an error that the data caused, so that no retry can fix it.
+func markRejected(err error) error {
 	const dataException, constraintViolation, limitExceeded = "22", "23", "54"
-	state := sqlState(err)
-	return strings.HasPrefix(state, dataException) ||
-		strings.HasPrefix(state, constraintViolation) ||
-		strings.HasPrefix(state, limitExceeded)
+	for _, class := range []string{dataException, constraintViolation, limitExceeded} {
+		if strings.HasPrefix(sqlState(err), class) {
+			return fmt.Errorf("%w: %w", store.ErrRejected, err)
+		}
+	}
+	return err
 }

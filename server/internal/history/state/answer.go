@@ -46,19 +46,21 @@ type Answer struct {
 }
 
 // Latest returns the answer to keep of two that have the same key. The first may be nil.
-// If the newer one has no record and says the same as the older one, it gets that one's record.
+// If both say the same, it has the newer stamp and the newer record, even if only the older answer has a record.
 func Latest(kept, given *Answer) *Answer {
-	switch {
-	case kept == nil:
+	if kept == nil {
 		return given
-	case given.Stamp.Compare(kept.Stamp) <= 0:
-		return kept
-	case given.DecisionID == store.ID{} && given.Digest == kept.Digest:
-		repeated := *given
-		repeated.DecisionID = kept.DecisionID
+	}
+	older, newer := given, kept
+	if given.Stamp.Compare(kept.Stamp) > 0 {
+		older, newer = kept, given
+	}
+	if older.Digest == newer.Digest && older.DecisionID.Compare(newer.DecisionID) > 0 {
+		repeated := *newer
+		repeated.DecisionID = older.DecisionID
 		return &repeated
 	}
-	return given
+	return newer
 }
 
 // Call is a call that was answered.
@@ -160,18 +162,18 @@ func comparePlaces(a, b decision.Place) int {
 	return cmp.Or(strings.Compare(a.Workload, b.Workload), strings.Compare(a.Cluster, b.Cluster))
 }
 
-// maxNameBytes lets a subject, a workload and a cluster fit together in one entry of a PostgreSQL index.
-const maxNameBytes = 512
+// MaxNameBytes lets a subject, a workload and a cluster fit together in one entry of a PostgreSQL index.
+const MaxNameBytes = 512
 
 // CleanName makes the name of a cluster, a workload, an action or a resource fit every store.
 // A name that has to change ends in a hash of the original, so that different names stay different.
 func CleanName(name string) string {
 	clean := historyfilter.CleanText(name)
-	if clean == name && len(name) <= maxNameBytes {
+	if clean == name && len(name) <= MaxNameBytes {
 		return name
 	}
 	hash := fmt.Sprintf("~%016x", xxhash.Sum64String(name))
-	clean = clean[:min(len(clean), maxNameBytes-len(hash))]
+	clean = clean[:min(len(clean), MaxNameBytes-len(hash))]
 	return strings.ToValidUTF8(clean, "") + hash
 }
 

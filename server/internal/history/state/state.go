@@ -4,6 +4,7 @@ package state
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -29,6 +30,10 @@ type Store interface {
 	// Gaps says what the store may lack.
 	Gaps(ctx context.Context) (Gaps, error)
 }
+
+// ErrNotSetUp is wrapped in the errors of a store that lacks the privileges to make or use its tables.
+// Once it has them, it reads the records that were written meanwhile.
+var ErrNotSetUp = errors.New("the current state is not set up")
 
 const (
 	// MaxUses limits ClusterSummary.uses.

@@ -32,6 +32,7 @@ func Run(t *testing.T, open func(*testing.T) state.Store) {
 		"LongNamesStayApart":        longNamesStayApart,
 		"UsesAndWaitingAreLimited":  usesAndWaitingAreLimited,
 		"ARepeatedAnswerKeepsItsID": aRepeatedAnswerKeepsItsID,
+		"ALateRecordGivesItsID":     aLateRecordGivesItsID,
 		"ReplicasAddUpPastAnInt32":  replicasAddUpPastAnInt32,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, open(t)) })
@@ -270,6 +271,19 @@ func aRepeatedAnswerKeepsItsID(t *testing.T, s state.Store) {
 		equal(t, "the id", row.GetDecisionId(), step.wantID)
 		equal(t, "the time", row.GetTime().AsTime(), call.Stamp.Time())
 	}
+}
+
+func aLateRecordGivesItsID(t *testing.T, s state.Store) {
+	start := time.Now().Add(-time.Minute)
+	repeated := Split("web", start.Add(time.Second), 1, "east")
+	repeated.IsRecorded = false
+	recorded := Split("web", start, 1, "east")
+	for _, call := range []*state.Call{repeated, Split("web", start.Add(time.Millisecond), 2, "east"), recorded} {
+		Put(t, s, call)
+	}
+	row := Rows(t, s, state.Filter{})[0]
+	equal(t, "the id", row.GetDecisionId(), recorded.Stamp.String())
+	equal(t, "the time", row.GetTime().AsTime(), repeated.Stamp.Time())
 }
 
 func replicasAddUpPastAnInt32(t *testing.T, s state.Store) {
