@@ -8,6 +8,8 @@ const (
 	noInput notes.Code = "NO_INPUT"
 	// notAnObject means that some documents have no apiVersion and kind, and were skipped.
 	notAnObject notes.Code = "NOT_AN_OBJECT"
+	// TemplateSkipped means that some files of a folder are templates of manifests, so they are not planned.
+	TemplateSkipped notes.Code = "TEMPLATE_SKIPPED"
 	// unknownKind means that an object's kind or API group looks like a typo, so the object is not used.
 	unknownKind notes.Code = "UNKNOWN_KIND"
 	// unrenderedTemplate means that a value holds a Helm template action. Give the output of `helm template`.

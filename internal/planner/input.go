@@ -20,11 +20,17 @@ type Input struct {
 	// Scope is the cluster-scoped kinds that the systems and the request know of.
 	Scope     manifest.Scope
 	namespace string
+	// skipped is the names of the files from folders that are not manifests, by what they hold.
+	skipped map[manifest.Content][]string
 }
 
 // ReadInput parses a request's files. It fails only if ctx ends.
 func ReadInput(ctx context.Context, req *umpirev1.PlanRequest, progress func(string, int, int)) (*Input, error) {
-	in := &Input{Scope: fleet.ScopeOf(nil, Kinds(), nil), namespace: cmp.Or(req.GetNamespace(), "default")}
+	in := &Input{
+		Scope:     fleet.ScopeOf(nil, Kinds(), nil),
+		namespace: cmp.Or(req.GetNamespace(), "default"),
+		skipped:   map[manifest.Content][]string{},
+	}
 	for _, kind := range req.GetClusterScopedKinds() {
 		in.Scope[schema.ParseGroupKind(kind)] = true
 	}
@@ -35,13 +41,23 @@ func ReadInput(ctx context.Context, req *umpirev1.PlanRequest, progress func(str
 			progress("reading", done, total)
 			done++
 			name := cmp.Or(file.GetName(), fmt.Sprintf("file %d", done))
-			if err := into.Add(ctx, &umpirev1.File{Name: name, Content: file.GetContent()}); err != nil {
+			if err := in.addFile(ctx, into, name, file); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
 	return in, cmp.Or(read(&in.Live, req.GetLive()), read(&in.Base, req.GetBase()), read(&in.Files, req.GetFiles()))
+}
+
+func (in *Input) addFile(ctx context.Context, into *manifest.Parsed, name string, file *umpirev1.File) error {
+	if file.GetInFolder() {
+		if content := manifest.Classify(ctx, file.GetContent()); content != manifest.ManifestContent {
+			in.skipped[content] = append(in.skipped[content], name)
+			return ctx.Err()
+		}
+	}
+	return into.Add(ctx, &umpirev1.File{Name: name, Content: file.GetContent()})
 }
 
 // States gives the objects before the change and after it, and the warnings about the input.

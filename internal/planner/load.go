@@ -32,7 +32,7 @@ func (j *job) load(ctx context.Context) (before, after *fleet.Fleet, err error) 
 	return before, after, ctx.Err()
 }
 
-// reportInput reports the documents that gave no object.
+// reportInput reports the files and documents that gave no object.
 func (j *job) reportInput(in *Input) {
 	j.reply.Errors = slices.Concat(in.Live.Errors, in.Base.Errors, in.Files.Errors)
 	if len(j.req.GetFiles()) > 0 && in.Files.IsEmpty() {
@@ -42,6 +42,11 @@ func (j *job) reportInput(in *Input) {
 		j.warn(notes.Newf(notAnObject, "", "Skipped %s that an API server would not store as an object: %s.",
 			prose.Count(len(skipped), "document"), prose.List(sets.Of(skipped))))
 	}
+	if templates := sets.Of(in.skipped[manifest.TemplateContent]); len(templates) > 0 {
+		j.warn(notes.Newf(TemplateSkipped, "", "Skipped %s: %s. Give the output of the tool that renders them.",
+			prose.Count(len(templates), "unrendered template"), prose.List(templates)))
+	}
+	j.reply.SkippedFiles = sets.Of(in.skipped[manifest.OtherContent])
 }
 
 func (j *job) loadFleet(objects *manifest.Objects) *fleet.Fleet {

@@ -346,7 +346,9 @@ type File struct {
 	// What messages call it.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// YAML or JSON, with any number of documents and Lists.
-	Content       string `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
+	Content string `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
+	// Says that it was found in a folder, so it may be no manifest. It is then skipped, with a warning for a template.
+	InFolder      bool `protobuf:"varint,3,opt,name=in_folder,json=inFolder,proto3" json:"in_folder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -395,6 +397,13 @@ func (x *File) GetContent() string {
 	return ""
 }
 
+func (x *File) GetInFolder() bool {
+	if x != nil {
+		return x.InFolder
+	}
+	return false
+}
+
 // What the system would decide.
 type PlanResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -422,7 +431,9 @@ type PlanResponse struct {
 	// The objects that the change adds, edits or deletes, and that have no changed item. Sorted as items are.
 	OtherChanges []*ObjectChange `protobuf:"bytes,11,rep,name=other_changes,json=otherChanges,proto3" json:"other_changes,omitempty"`
 	// How full each of placement_clusters is, before and after. It counts every item, whatever only says.
-	ClusterUse    []*ClusterUse `protobuf:"bytes,12,rep,name=cluster_use,json=clusterUse,proto3" json:"cluster_use,omitempty"`
+	ClusterUse []*ClusterUse `protobuf:"bytes,12,rep,name=cluster_use,json=clusterUse,proto3" json:"cluster_use,omitempty"`
+	// The files with in_folder that are neither manifests nor templates, sorted.
+	SkippedFiles  []string `protobuf:"bytes,13,rep,name=skipped_files,json=skippedFiles,proto3" json:"skipped_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -537,6 +548,13 @@ func (x *PlanResponse) GetOtherChanges() []*ObjectChange {
 func (x *PlanResponse) GetClusterUse() []*ClusterUse {
 	if x != nil {
 		return x.ClusterUse
+	}
+	return nil
+}
+
+func (x *PlanResponse) GetSkippedFiles() []string {
+	if x != nil {
+		return x.SkippedFiles
 	}
 	return nil
 }
@@ -1320,10 +1338,11 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	"\x14cluster_scoped_kinds\x18\x0f \x03(\tR\x12clusterScopedKinds\x12\x1d\n" +
 	"\n" +
 	"survive_by\x18\x10 \x01(\tR\tsurviveBy\x12\x14\n" +
-	"\x05allow\x18\x11 \x03(\tR\x05allow\"4\n" +
+	"\x05allow\x18\x11 \x03(\tR\x05allow\"Q\n" +
 	"\x04File\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\tR\acontent\"\x82\x04\n" +
+	"\acontent\x18\x02 \x01(\tR\acontent\x12\x1b\n" +
+	"\tin_folder\x18\x03 \x01(\bR\binFolder\"\xa7\x04\n" +
 	"\fPlanResponse\x12+\n" +
 	"\bwarnings\x18\x01 \x03(\v2\x0f.umpire.v1.NoteR\bwarnings\x12'\n" +
 	"\x06errors\x18\x02 \x03(\v2\x0f.umpire.v1.NoteR\x06errors\x12)\n" +
@@ -1338,7 +1357,8 @@ const file_umpire_v1_plan_proto_rawDesc = "" +
 	" \x01(\v2\x0f.umpire.v1.LossR\aremoval\x12<\n" +
 	"\rother_changes\x18\v \x03(\v2\x17.umpire.v1.ObjectChangeR\fotherChanges\x126\n" +
 	"\vcluster_use\x18\f \x03(\v2\x15.umpire.v1.ClusterUseR\n" +
-	"clusterUse\"\xba\x01\n" +
+	"clusterUse\x12#\n" +
+	"\rskipped_files\x18\r \x03(\tR\fskippedFiles\"\xba\x01\n" +
 	"\fObjectChange\x12\x1f\n" +
 	"\vapi_version\x18\x01 \x01(\tR\n" +
 	"apiVersion\x12\x12\n" +

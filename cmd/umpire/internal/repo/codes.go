@@ -6,8 +6,6 @@ import "github.com/umpire/umpire/internal/notes"
 const (
 	// helmChart means that a folder is a Helm chart, so it is not planned. Give the output of `helm template`.
 	helmChart notes.Code = "HELM_CHART"
-	// templateSkipped means that some files are templates of manifests, so they are not planned.
-	templateSkipped notes.Code = "TEMPLATE_SKIPPED"
 	// kustomizeFailed means that a kustomization cannot be built, so its objects are not planned.
 	kustomizeFailed notes.Code = "KUSTOMIZE_FAILED"
 	// notLocal means that a kustomization needs a remote base, a remote file, Helm or a plugin, so it is not built.

@@ -128,13 +128,13 @@ func (s *side) collectFile(ctx context.Context, file place, isLeftover leftoverT
 	name := file.name()
 	text, bad := yamldoc.Text(data)
 	content := classify(ctx, file, data, text)
-	if isValuesFile(file) && (content == otherContent || !looksLikeManifest(text)) {
+	if isValuesFile(file) && (content == manifest.OtherContent || !manifest.LooksLikeManifest(text)) {
 		s.unplanned = append(s.unplanned, unplanned{valuesFile, file, digestOf(text)})
 	}
 	switch {
-	case content == otherContent:
+	case content == manifest.OtherContent:
 		s.unrelated = append(s.unrelated, name)
-	case content == templateContent:
+	case content == manifest.TemplateContent:
 		s.unplanned = append(s.unplanned, unplanned{templateFile, file, digestOf(text)})
 	case !file.isNamed() && s.isBelowUnreadKustomization(file):
 		// The kustomization has an error, and may list this file.

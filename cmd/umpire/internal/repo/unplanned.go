@@ -97,8 +97,8 @@ func (s *side) warnings() []*umpirev1.Note {
 		}
 	}
 	if len(templates) > 0 {
-		log.Warnf(templateSkipped, "", "Skipped %s: %s. Give the output of `helm template` or of the tool that "+
-			"renders them, or use --exclude.", prose.Count(len(templates), "unrendered template"), prose.List(templates))
+		log.Warnf(planner.TemplateSkipped, "", "Skipped %s: %s. Give the output of `helm template` or of the tool "+
+			"that renders them, or use --exclude.", prose.Count(len(templates), "unrendered template"), prose.List(templates))
 	}
 	if len(s.leftovers) > 0 {
 		log.Warnf(notInKustomization, "", "Skipped what no kustomization lists, although it belongs with one: %s. "+
