@@ -18,6 +18,9 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
+// stateWriteTimeout leaves a slow database time for an answer of state.MaxPlaces, which would be retried for ever.
+const stateWriteTimeout = time.Minute
+
 // StateQueue holds answers for the current state, and retries while its store is slow or down.
 // It keeps only the latest answer of each subject, so a long outage seldom fills it.
 type StateQueue struct {
@@ -188,7 +191,7 @@ func (q *StateQueue) write(ctx context.Context, batch []queuedCall) error {
 	for i, queued := range batch {
 		calls[i] = queued.call
 	}
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, stateWriteTimeout)
 	defer cancel()
 	err := q.store.Put(ctx, state.LatestAnswers(calls))
 	isRejected := errors.Is(err, store.ErrRejected)

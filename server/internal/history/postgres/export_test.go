@@ -17,3 +17,10 @@ var Expire = (*Store).expire
 
 // ExpireAnswers deletes the answers from before a time.
 var ExpireAnswers = (*State).expire
+
+// The catch-up's lock, and the limits of its steps.
+const (
+	CatchUpLock    = catchUpLock
+	CatchUpRecords = catchUpRecords
+	CatchUpBytes   = catchUpBytes
+)

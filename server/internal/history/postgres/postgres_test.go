@@ -219,7 +219,7 @@ func expiresOldRecords(t *testing.T, d database) {
 
 func needsFewPrivileges(t *testing.T, d database) {
 	listAll(t, d.open(t, 0))
-	s := d.withRole(t, documentedSQL(t, "history-postgres.md", "GRANT"), "umpire").open(t, 0)
+	s := d.withHistoryRole(t).open(t, 0)
 	testkit.Must(t, s.Write(t.Context(), storetest.Records(0, 2)))
 	testkit.Must(t, postgres.Expire(s, t.Context(), storetest.At(1)))
 	storetest.Same(t, storetest.Records(1, 2), listAll(t, s))

@@ -54,7 +54,8 @@ func (s *State) Gaps(ctx context.Context) (gaps state.Gaps, _ error) {
 
 // selectOldestUnread gives the smallest id if the backfill is unfinished, and null if every record is read.
 const selectOldestUnread = `
-SELECT coalesce((SELECT ''::bytea FROM umpire_state_backfill), (SELECT id FROM umpire_state_backlog ORDER BY id LIMIT 1))`
+SELECT coalesce(
+	(SELECT ''::bytea FROM umpire_state_backfill), (SELECT id FROM umpire_state_backlog ORDER BY id LIMIT 1))`
 
 // firstNeeded lowers the id below which records are to be deleted, so that the catch-up can read them first.
 // A record that is older than the state's retention is never needed.

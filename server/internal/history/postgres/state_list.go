@@ -100,8 +100,12 @@ func (q *query) places(f state.Filter, after state.Position, oldest []byte, limi
 // As in newestIDs, ANY keeps a column in the order, which forces that column's own index.
 func (q *query) placeCondition(f state.Filter, after state.Position) (condition, order string) {
 	order = placeOrder
-	conditions := []string{fmt.Sprintf("(%s) > (%s, %s, %s, %s)",
-		placeOrder, q.arg(after.Subject), q.arg(after.Kind), q.arg(after.Workload), q.arg(after.Cluster))}
+	conditions := []string{"subject >= " + q.arg(after.Subject)}
+	// A scan may start at this comparison and not at a prefix, so the first page does without it.
+	if after != (state.Position{}) {
+		conditions = append(conditions, fmt.Sprintf("(%s) > (%s, %s, %s, %s)",
+			placeOrder, q.arg(after.Subject), q.arg(after.Kind), q.arg(after.Workload), q.arg(after.Cluster)))
+	}
 	if f.Kind != "" {
 		conditions = append(conditions, "kind = ANY (ARRAY["+q.arg(f.Kind)+"::text])")
 		order = "kind, subject, workload, cluster"

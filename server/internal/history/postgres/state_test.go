@@ -252,7 +252,8 @@ func views(t *testing.T, d database) {
 			Name: "db", Targets: []*umpirev1.Assignment{{Name: "east", Replicas: 3}}, Unplaced: 4, WaitsFor: []string{"cpu"},
 		}},
 		Clusters: []*umpirev1.ScheduledCluster{{
-			Name: "east", Used: map[string]string{"cpu": "1500m", "gpu": "1"}, Free: map[string]string{"cpu": "0", "memory": "1Ki"},
+			Name: "east",
+			Used: map[string]string{"cpu": "1500m", "gpu": "1"}, Free: map[string]string{"cpu": "0", "memory": "1Ki"},
 		}, {Name: "idle"}},
 	})
 	remedy := func(subject string, seconds time.Duration, actions ...string) *state.Call {
