@@ -67,8 +67,8 @@ func TestTheSignInPageEscapesItsErrorAndAllowsItsStyle(t *testing.T) {
 	}
 
 	w = httptest.NewRecorder()
-	showSignIn(w, &refusal.Error{Code: codes.Unavailable, Message: "hidden"}, false)
-	if w.Code != http.StatusServiceUnavailable || strings.Contains(w.Body.String(), "hidden") {
+	showSignIn(w, &refusal.Error{Code: codes.Unavailable, Message: "the cause"}, false)
+	if w.Code != http.StatusServiceUnavailable || strings.Contains(w.Body.String(), "the cause") {
 		t.Errorf("got %d:\n%s", w.Code, w.Body)
 	}
 }

@@ -23,9 +23,9 @@ func TestEveryKindIsDrawnAndRunsAgain(t *testing.T) {
 		"split":      {".bars li", []string{"eastat most 43 → 4+1", "north2 to "}},
 		"schedule":   {".room li", []string{"eastcpu75% 6 of 8", "westcpu100% 8 of 8"}},
 		"ownership":  {".owner", []string{"Beforebase", "Afterhotfix"}},
-		"remedy":     {"tr", []string{"eastmatches+ TrafficControl", "westnononein 180 s", "labno− TrafficControl"}},
+		"remedy":     {"tr", []string{"eastmatches+ TrafficControl", "westnononein 3 min", "labno− TrafficControl"}},
 		"placement":  {".card", []string{"+ west", "east- /spec/replicas: 1+ /spec/replicas: 4", "westThe same"}},
-		"conditions": {"tr", []string{"ReadyFalse StartingTrue Running", "PausedFalse Resumedremoved"}},
+		"conditions": {"tr", []string{"ReadyFalse Starting", "status False → True", "absentremoved"}},
 		"plan":       {"tr", []string{"shop/web", "WOULD_NOT_FIT"}},
 	}
 	fleet := example(t, "fleet/clusters.yaml") + "---\n" + example(t, "fleet/policies.yaml") + "---\n" +

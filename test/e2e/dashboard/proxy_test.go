@@ -98,32 +98,6 @@ func TestGapsInTheHistoryAreShown(t *testing.T) {
 	b.looksRight("differs")
 }
 
-func TestSigningInAndOut(t *testing.T) {
-	server := testkit.Serve(t)
-	route := decide(t, server.URL, splitRoute, split("web", "east", 3))
-	mux, proxyURL := startProxy(t, server)
-	mux.Handle("/session", answer(http.StatusOK, `{"caller": "on-call", "signedIn": true, "version": "v1"}`))
-	mux.Handle(splitRoute, answer(http.StatusForbidden, `{"code": 7, "message": "on-call lacks decide"}`))
-	mux.Handle(planRoute, answer(http.StatusUnauthorized, `{"code": 16}`))
-	mux.Handle("POST /logout", answer(http.StatusOK, `"signed out"`))
-
-	b := newBrowser(t, proxyURL, http.StatusForbidden, http.StatusUnauthorized, http.StatusNotFound)
-	b.open(route)
-	b.sees("#session", "on-call")
-	b.click("#curl")
-	b.sees(".command", `-H "Authorization: Bearer $UMPIRE_TOKEN"`)
-	b.click("#edit")
-	b.click("#run")
-	b.sees("#rerun", "A permission is missing. on-call lacks decide")
-	b.looksRight("signed-in")
-
-	b.open("/plan")
-	b.click("#example")
-	b.until("performance.getEntriesByType('navigation')[0].type === 'reload'")
-	b.click("#session button")
-	b.sees("body", "signed out")
-}
-
 func TestABusyStreamIsLimitedAndABrokenStreamReconnects(t *testing.T) {
 	server := testkit.Serve(t)
 	mux, proxyURL := startProxy(t, server)

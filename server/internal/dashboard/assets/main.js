@@ -7,7 +7,7 @@ import {listPage} from './pages/list.js';
 import {overviewPage} from './pages/overview.js';
 import {planPage} from './pages/plan.js';
 import {subjectPage} from './pages/subject.js';
-import {permitted} from './ui/access.js';
+import {leadToUsablePage, mayOpen, permitted} from './ui/access.js';
 import {errorBox} from './ui/error.js';
 import {empty, heading, link} from './ui/parts.js';
 import {startShell} from './ui/shell.js';
@@ -38,6 +38,7 @@ async function navigate(event) {
   pageController?.abort();
   pageController = new AbortController();
   const {signal} = pageController;
+  leadToUsablePage();
   const {path, params} = currentRoute();
   const page = permitted(pageAt(path, params));
   const focusedId = focusedIdIn(main);
@@ -45,6 +46,7 @@ async function navigate(event) {
   document.title = `${page.title} · umpire`;
   for (const tab of document.querySelectorAll('[data-section]')) {
     tab.ariaCurrent = tab.dataset.section === page.section ? 'page' : null;
+    tab.hidden = !mayOpen(pages.get(tab.hash.slice(1)));
   }
   const root = h('div', {class: 'page'});
   fill(main, root);
@@ -61,6 +63,6 @@ async function navigate(event) {
   }
 }
 
-await startShell();
+await startShell(navigate);
 addEventListener('hashchange', navigate);
 navigate();

@@ -1,11 +1,12 @@
 // Draws which remedies match each cluster.
 import {duration} from '../lib/format.js';
+import {exact} from '../lib/text.js';
 import {badge, card, muted, setChange, table} from '../ui/parts.js';
 
 function row(cluster, remedies) {
   const matched = new Set(cluster.matchedRemedies);
   return [
-    cluster.name,
+    exact(cluster.name),
     ...remedies.map(name => (matched.has(name) ? badge('matches', 'accent') : muted('no'))),
     setChange(cluster.actions, cluster.added, cluster.removed),
     cluster.recheckAfter ? `in ${duration(cluster.recheckAfter)}` : muted('–'),
@@ -17,6 +18,6 @@ export function drawRemedy(request, reply) {
   const matched = reply.clusters.flatMap(cluster => cluster.matchedRemedies);
   const remedies = [...new Set([...given, ...matched])];
   const title = 'Remedies by cluster';
-  const columns = ['Cluster', ...remedies, 'Actions', 'Recheck'];
+  const columns = ['Cluster', ...remedies.map(exact), 'Actions', 'Recheck'];
   return card(title, table(title, columns, reply.clusters, cluster => row(cluster, remedies)));
 }

@@ -3,7 +3,18 @@ import {syncClock} from './clock.js';
 import {query} from './route.js';
 
 // gRPC status codes.
-export const Code = {deadlineExceeded: 4, permissionDenied: 7, resourceExhausted: 8, unavailable: 14};
+export const Code = {
+  invalidArgument: 3,
+  deadlineExceeded: 4,
+  permissionDenied: 7,
+  resourceExhausted: 8,
+  failedPrecondition: 9,
+  unavailable: 14,
+  unauthenticated: 16,
+};
+
+// The codes of errors that have no body from the server.
+const codeOfStatus = {401: Code.unauthenticated, 403: Code.permissionDenied};
 
 // A google.rpc.Status.
 export class ApiError extends Error {
@@ -22,8 +33,14 @@ export const isTemporary = ({code}) => [Code.unavailable, Code.deadlineExceeded,
 
 export const unavailable = message => new ApiError({code: Code.unavailable, message});
 
+// The server answers a reload with its sign-in page. If a reload has led back here, another one would do so too.
+function reloadToSignIn() {
+  if (performance.getEntriesByType('navigation')[0]?.type !== 'reload') location.reload();
+}
+
 // Like fetch, but it throws an ApiError unless the call succeeds.
-export async function send(path, options) {
+// If the session has ended it shows the sign-in page, unless keepsPage says that the user would lose work.
+export async function send(path, {keepsPage, ...options}) {
   const sentAt = Date.now();
   let response;
   try {
@@ -34,12 +51,13 @@ export async function send(path, options) {
   }
   syncClock(response, sentAt);
   if (response.ok) return response;
-  if (response.status === 401) location.reload(); // The server answers with its sign-in page.
+  if (response.status === 401 && !keepsPage) reloadToSignIn();
+  if (response.status === 403) dispatchEvent(new Event('permissiondenied'));
 
   // An error from a proxy is not JSON. An error from a stream is inside the field "error".
   const body = await response.json().catch(() => ({}));
   throw new ApiError({
-    code: response.status === 403 ? Code.permissionDenied : Code.unavailable,
+    code: codeOfStatus[response.status] ?? Code.unavailable,
     message: `The server answered with HTTP status ${response.status}.`,
     ...(body.error ?? body),
   });
@@ -62,8 +80,9 @@ export async function get(path, params, signal) {
   }
 }
 
-export async function post(path, body, signal) {
-  const response = await send(path, {method: 'POST', headers: {'Content-Type': 'application/json'}, body, signal});
+export async function post(path, body, signal, {keepsPage} = {}) {
+  const headers = {'Content-Type': 'application/json'};
+  const response = await send(path, {method: 'POST', headers, body, signal, keepsPage});
   return response.json();
 }
 

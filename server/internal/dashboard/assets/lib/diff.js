@@ -2,6 +2,7 @@
 //
 // JSON.parse rounds numbers of 2^53 and above. So each number is read as a string that starts with the tag "n",
 // and each real string or key gets the tag "s".
+import {escapeInvisible} from './text.js';
 
 const stringOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const addTag = token => (token[0] === '"' ? `"s${token.slice(1)}` : `"n${token}"`);
@@ -38,5 +39,5 @@ export function diffJSON(beforeText, afterText) {
     }
   };
   compare('', parseTagged(beforeText), parseTagged(afterText));
-  return lines;
+  return lines.map(escapeInvisible);
 }

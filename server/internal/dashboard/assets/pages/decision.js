@@ -1,12 +1,11 @@
 // One decision, drawn beside its explanation.
-import {drawAnswer, kinds, withExplanation} from '../draw/kinds.js';
+import {drawAnswer, withExplanation} from '../draw/kinds.js';
 import {get} from '../lib/api.js';
 import {fill, h} from '../lib/dom.js';
 import {dateTime, duration} from '../lib/format.js';
-import {command} from '../ui/command.js';
-import {editor} from '../ui/editor.js';
 import {errorBox} from '../ui/error.js';
 import {button, callout, card, disclosure, divider, empty, heading, link, outcomeBadge} from '../ui/parts.js';
+import {rerun, whyNotRepeatable} from '../ui/rerun.js';
 
 function withoutType(message) {
   const fields = {...message};
@@ -29,13 +28,13 @@ const notices = (d, differs) => [
   differs && callout('warn', h('b', {}, 'This version would answer differently. '),
     'The recorded answer is shown first, and then this version’s answer. The explanation is for the second one.'),
   d.masked && callout('plain', h('b', {}, 'Masked. '),
-    'A Secret’s values were masked before this was stored. Running it again sends the masks, not the values.'),
+    'Whatever could be a Secret’s value was masked or left out before this was stored.'),
   d.incomplete && callout('warn', h('b', {}, 'Incomplete. '),
     'The request or the reply was too large or unreadable, so all or part of it is missing.'),
 ];
 
 function answers({decision: d, differs, currentReply}) {
-  const draw = reply => drawAnswer(d.kind, d.request ?? {}, reply, currentReply);
+  const draw = reply => drawAnswer(d.kind, d.request, reply, {explainedReply: currentReply, isMasked: d.masked});
   return [
     d.error && card('Refused', errorBox(d.error)),
     d.reply && draw(d.reply),
@@ -50,39 +49,51 @@ function answers({decision: d, differs, currentReply}) {
 function jsonCard({request, reply}) {
   const section = (title, message) =>
     message && disclosure(title, () => h('pre', {tabindex: 0}, JSON.stringify(withoutType(message), null, 2)));
-  return (request || reply) && card('JSON', section('Request', request), section('Reply', reply));
+  return (request || reply) && card('JSON', section('Request, as recorded', request), section('Reply', reply));
 }
 
-export async function decisionPage({root, params: {id}, signal}) {
-  if (!id) throw new Error('The URL names no decision.');
-  fill(root, empty('Loading…'));
-  const found = await get(`/v1/decisions/${encodeURIComponent(id)}`, {}, signal);
+function showDecision(root, found, signal) {
   const d = found.decision;
-  const route = kinds.get(d.kind)?.route;
-  const request = d.request && withoutType(d.request);
-  const commandPanel = h('div', {class: 'stack'});
-  const editorPanel = h('div', {class: 'stack'});
-
-  const copyCommand = () => {
-    const {element, copy} = command(route, request);
-    fill(commandPanel, card('As a command', element));
-    copy();
-  };
-  const openEditor = () => {
-    if (!editorPanel.firstChild) fill(editorPanel, editor(d.kind, request, signal), divider('As recorded'));
-    editorPanel.querySelector('textarea').focus();
-  };
-
+  const obstacle = whyNotRepeatable(d);
+  const {actions, panel} = obstacle ? {} : rerun(d, withoutType(d.request), signal);
   fill(root,
     heading(d.subject || 'No subject', d.summary,
       d.subject && link('/subject', {subject: d.subject}, 'Timeline'),
-      route && request && [
-        button('Copy as curl', copyCommand, {id: 'curl'}),
-        button('Edit and run again', openEditor, {id: 'edit', class: 'primary'}),
-      ]),
+      actions),
     facts(d),
     notices(d, found.differs),
-    commandPanel,
-    editorPanel,
+    obstacle && h('p', {id: 'not-repeatable', class: 'muted'}, 'This call cannot be copied or run again. ', obstacle),
+    panel,
     withExplanation([answers(found), jsonCard(d)], found.explanation));
+}
+
+const missingRecord = ({id, subject}) =>
+  h('section', {id: 'missing', class: 'card welcome'},
+    h('h2', {}, id ? 'There is no record of this decision' : 'This link names no decision'),
+    id && h('p', {},
+      'The history has no record ', h('code', {}, id), '. Records expire, and old ones make room for new ones. ',
+      'A record may also have been dropped, be in another replica’s memory, or not be written yet.'),
+    id && h('p', {}, 'What was last decided outlives its record, so the fleet page may still show it.'),
+    h('div', {class: 'actions'},
+      history.length > 1 && button('Go back', () => history.back(), {id: 'back', class: 'primary'}),
+      id && button('Try again', () => location.reload(), {id: 'retry'}),
+      subject && link('/subject', {subject}, 'The subject’s timeline'),
+      link('/', {}, 'The fleet'),
+      link('/decisions', {}, 'All decisions')));
+
+// Returns undefined if there is no such record.
+async function findRecord(id, signal) {
+  try {
+    return await get(`/v1/decisions/${encodeURIComponent(id)}`, {}, signal);
+  } catch (error) {
+    if (error.reason === 'NO_SUCH_DECISION') return undefined;
+    throw error;
+  }
+}
+
+export async function decisionPage({root, params, signal}) {
+  fill(root, empty('Loading…'));
+  const found = params.id && await findRecord(params.id, signal);
+  if (found) showDecision(root, found, signal);
+  else fill(root, heading('Decision'), missingRecord(params));
 }

@@ -1,49 +1,67 @@
-// Lets the user edit a request, sends it to its route, and draws the new answer.
+// Lets the user edit a request, sends it as a dry run, and draws the new answer.
 import {drawAnswer, explanationOf, kinds, withExplanation} from '../draw/kinds.js';
 import {post} from '../lib/api.js';
-import {isObject} from '../lib/diff.js';
 import {fill, h} from '../lib/dom.js';
-import {json} from '../lib/format.js';
+import {asDryRun, parseRequest} from '../lib/request.js';
 import {errorBox} from './error.js';
-import {button, card, divider, muted, textEditor} from './parts.js';
+import {button, callout, card, divider, muted, textEditor} from './parts.js';
 
-function parseRequest(text) {
-  let request;
-  try {
-    request = JSON.parse(text);
-  } catch (cause) {
-    throw new Error(`The request is not JSON: ${cause.message}`, {cause});
-  }
-  if (!isObject(request)) throw new Error('The request must be a JSON object.');
-  return request;
-}
+// What is sent for the editor's text. It throws unless the text is a JSON object.
+export const bodyOf = text => asDryRun(text, ['explain']);
 
 async function sendAndDraw(kind, text, signal) {
-  const request = parseRequest(text);
-  // Parsing rounds large numbers, so the typed text is sent whenever that is possible.
-  const body = request.explain === true ? text : JSON.stringify({...request, explain: true});
-  const reply = await post(kinds.get(kind).route, body, signal);
-  return withExplanation(drawAnswer(kind, request, reply, reply), explanationOf(kind, reply));
+  const body = bodyOf(text);
+  const reply = await post(kinds.get(kind).route, body, signal, {keepsPage: true});
+  const request = parseRequest(body);
+  if (!request.explain) return drawAnswer(kind, request, reply);
+  return withExplanation(drawAnswer(kind, request, reply, {explainedReply: reply}), explanationOf(kind, reply));
 }
 
-export function editor(kind, original, signal) {
-  const attributes = {id: 'request', rows: 12, 'aria-label': 'The request, as JSON'};
-  const textarea = textEditor(json({...original, explain: true}), run, attributes);
-  const result = h('div', {id: 'rerun', class: 'stack', 'aria-live': 'polite'});
-  let latestRun = 0;
+// Returns the form, and the element that shows its answers. It calls onEdit with each new text.
+export function editor(kind, text, {onEdit, onClose, signal}) {
+  const textarea = textEditor(text, run, {id: 'request', rows: 12, 'aria-label': 'The request, as JSON', oninput});
+  const status = h('div', {id: 'rerun-status', class: 'stack', role: 'status'});
+  const answer = h('div', {id: 'rerun', class: 'stack'});
+  const answerTitle = divider('');
+  // The text that the shown answer is for, and the call that is in progress. Each may be undefined.
+  let answeredText;
+  let running;
 
-  async function run() {
-    latestRun++;
-    const thisRun = latestRun;
-    const content = await sendAndDraw(kind, textarea.value, signal).catch(errorBox);
-    if (thisRun === latestRun) fill(result, divider('The new answer'), content);
+  function showStatus() {
+    const isOutdated = answeredText !== undefined && answeredText !== textarea.value;
+    const isCurrent = !isOutdated && !running;
+    answer.ariaBusy = String(running !== undefined);
+    answer.classList.toggle('superseded', !isCurrent);
+    fill(answerTitle, isCurrent ? 'The new answer' : 'An earlier answer');
+    if (running) fill(status, callout('plain', 'Running…'));
+    else if (isOutdated) fill(status, callout('warn', h('b', {}, 'The request has changed. '), 'Run it again.'));
+    else fill(status);
   }
 
-  return [
-    card('Edit and run again', textarea,
-      h('div', {class: 'actions'},
-        button('Run', run, {id: 'run', class: 'primary'}),
-        muted('Or press Ctrl+Enter. No cluster is changed, but the call is recorded under its subject.'))),
-    result,
-  ];
+  function oninput() {
+    showStatus();
+    onEdit(textarea.value);
+  }
+
+  async function run() {
+    if (running?.text === textarea.value) return;
+    running?.controller.abort();
+    const call = {text: textarea.value, controller: new AbortController()};
+    running = call;
+    showStatus();
+    const callSignal = AbortSignal.any([signal, call.controller.signal]);
+    const content = await sendAndDraw(kind, call.text, callSignal).catch(errorBox);
+    if (running !== call) return;
+    running = undefined;
+    answeredText = call.text;
+    fill(answer, answerTitle, content);
+    showStatus();
+  }
+
+  const form = card('Edit and run again', textarea,
+    h('div', {class: 'actions'},
+      button('Run', run, {id: 'run', class: 'primary', title: 'Ctrl+Enter'}),
+      button('Discard', onClose, {id: 'discard'}),
+      muted('It is always sent as a dry run: it is not recorded, and the current state does not change.')));
+  return {form, answers: [status, answer]};
 }

@@ -3,6 +3,7 @@ import {exampleCall} from '../draw/kinds.js';
 import {get} from '../lib/api.js';
 import {fill, h} from '../lib/dom.js';
 import {count, dateTime} from '../lib/format.js';
+import {session} from '../lib/session.js';
 import {command} from './command.js';
 import {callout, link} from './parts.js';
 
@@ -44,5 +45,5 @@ export const welcome = () =>
     h('p', {}, 'Every decision of this server appears here, with its reasons. ', exampleCall.description),
     command(exampleCall.route, exampleCall.request).element,
     h('p', {},
-      'You can also ', link('/plan', {}, 'plan some manifests'),
-      ', or run ', h('code', {}, 'umpire demo'), ' to watch a simulated fleet.'));
+      'You can also ', session.mayDecide && [link('/plan', {}, 'plan some manifests'), ', or '],
+      'run ', h('code', {}, 'umpire demo'), ' to watch a simulated fleet.'));

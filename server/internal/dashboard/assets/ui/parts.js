@@ -2,6 +2,7 @@
 import {fill, h} from '../lib/dom.js';
 import {number, signed} from '../lib/format.js';
 import {href} from '../lib/route.js';
+import {exact} from '../lib/text.js';
 
 export const link = (path, params, ...text) => h('a', {href: href(path, params)}, text);
 export const button = (text, onclick, attributes = {}) => h('button', {type: 'button', onclick, ...attributes}, text);
@@ -104,7 +105,7 @@ export const diffLines = lines =>
 export function setChange(members, added, removed) {
   const addedSet = new Set(added);
   return h('span', {class: 'badges'},
-    members.map(name => (addedSet.has(name) ? badge(`+ ${name}`, 'good') : badge(name))),
-    removed.map(name => badge(`− ${name}`, 'bad')),
+    members.map(name => (addedSet.has(name) ? badge(`+ ${exact(name)}`, 'good') : badge(exact(name)))),
+    removed.map(name => badge(`− ${exact(name)}`, 'bad')),
     members.length + removed.length === 0 && muted('none'));
 }

@@ -1,8 +1,7 @@
-// The parts around every page: the notice, the signed-in caller, and the theme button.
+// The parts around every page: the notice, the caller and what it may do, and the theme button.
 import {fill, h} from '../lib/dom.js';
-import {loadSession, session} from '../lib/session.js';
-import {accessBadge} from './access.js';
-import {errorBox} from './error.js';
+import {followSession, session} from '../lib/session.js';
+import {accessSummary} from './access.js';
 
 const byId = id => document.getElementById(id);
 
@@ -32,21 +31,30 @@ function startTheme() {
   });
 }
 
-export async function startShell() {
-  startTheme();
-  byId('skip').addEventListener('click', () => byId('main').focus());
-  try {
-    await loadSession();
-  } catch (error) {
-    byId('main').before(errorBox(error));
-  }
-  fill(byId('notice'), session.notice);
-  byId('notice').hidden = !session.notice;
+function showBanner(id, text) {
+  if (byId(id).textContent !== text) fill(byId(id), text); // A screen reader would read the same text again.
+  byId(id).hidden = !text;
+}
+
+function showSession(isKnown) {
+  showBanner('notice', session.notice);
+  showBanner('permissions', isKnown ? accessSummary() : 'The server has not said what you may do. Trying again…');
   fill(byId('session'),
     h('span', {class: 'version'}, session.version),
-    accessBadge(),
     session.signedIn && [
       h('span', {class: 'caller', title: session.caller}, session.caller),
       h('form', {method: 'post', action: '/logout'}, h('button', {class: 'quiet'}, 'Sign out')),
     ]);
+}
+
+// It calls redraw if what the caller may do turns out to have changed later.
+export async function startShell(redraw) {
+  startTheme();
+  byId('skip').addEventListener('click', () => byId('main').focus());
+  let hasStarted = false;
+  await followSession(({isKnown, hasChanged}) => {
+    showSession(isKnown);
+    if (hasStarted && hasChanged) redraw();
+  });
+  hasStarted = true;
 }
