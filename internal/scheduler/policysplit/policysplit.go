@@ -68,4 +68,6 @@ type Ask func(context.Context, *umpirev1.ScheduleFleetRequest) (*umpirev1.Schedu
 type Options struct {
 	MaxMoves int32
 	Preempt  bool
+	// DryRun keeps the requests out of a server's history.
+	DryRun bool
 }

@@ -38,8 +38,9 @@ type request struct {
 
 func (f *fleet) newRequest(options Options) *request {
 	r := &request{
+		// It has no subject. It is a proposal for some bindings, and a server's current state would show it as all of them.
 		ScheduleFleetRequest: &umpirev1.ScheduleFleetRequest{
-			Subject: "karmada/bindings", Explain: true, Preempt: options.Preempt, MaxMoves: &options.MaxMoves,
+			Explain: true, Preempt: options.Preempt, MaxMoves: &options.MaxMoves, DryRun: options.DryRun,
 		},
 		fleet: f, setNames: map[*targetSet]string{}, affinities: map[*group]*umpirev1.ClusterAffinity{},
 		domainLabels: map[string]bool{}, resources: map[string]bool{capacity.Pods: true},

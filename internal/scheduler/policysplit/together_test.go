@@ -188,12 +188,19 @@ func TestALargeGroupOfClustersGetsALabel(t *testing.T) {
 func askServer(t testing.TB, calls *int) policysplit.Ask {
 	var config server.Config
 	config.Limits.CallTimeout = time.Hour // the machine may be slow
-	c, err := client.New(testkit.Start(t, config).GRPCAddr(), client.WithTimeout(time.Hour))
+	s := testkit.Start(t, config)
+	history := umpirev1.NewHistoryServiceClient(s.Dial(t))
+	c, err := client.New(s.GRPCAddr(), client.WithTimeout(time.Hour))
 	testkit.Must(t, err)
 	t.Cleanup(func() { _ = c.Close() })
 	return func(ctx context.Context, req *umpirev1.ScheduleFleetRequest) (*umpirev1.ScheduleFleetResponse, string, error) {
 		*calls++
 		reply, err := c.ScheduleFleet(ctx, req)
+		state, stateErr := history.SummarizePlacements(ctx, &umpirev1.SummarizePlacementsRequest{PageSize: 1})
+		testkit.Must(t, stateErr)
+		if len(state.GetClusters()) > 0 {
+			t.Errorf("a proposal for some bindings is in the current state: %v", state.GetClusters())
+		}
 		return reply, "", err
 	}
 }

@@ -29,7 +29,7 @@ func withBalanced(ctx context.Context, ask policysplit.Ask, now *view, news []*f
 	if len(items) == 0 {
 		return reports, nil
 	}
-	answers, err := policysplit.Schedule(ctx, ask, now.clusters, items, policysplit.Options{})
+	answers, err := policysplit.Schedule(ctx, ask, now.clusters, items, policysplit.Options{DryRun: true})
 	if err != nil {
 		return nil, err
 	}

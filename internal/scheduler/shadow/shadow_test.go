@@ -38,6 +38,9 @@ func newHub(t *testing.T, placement string, replicas int32) *hub {
 	h.observer.Ask = func(
 		ctx context.Context, request *umpirev1.ScheduleFleetRequest,
 	) (*umpirev1.ScheduleFleetResponse, string, error) {
+		if !request.GetDryRun() {
+			t.Error("a server would record what is only an experiment")
+		}
 		response, err := service.New().ScheduleFleet(ctx, request)
 		return response, "", errors.Join(err, h.askErr)
 	}
