@@ -33,6 +33,12 @@ func New(umpire *client.Client, types ctrlclient.Client) *Adapter {
 	return &Adapter{umpire: umpire, types: types, sources: map[schema.GroupKind][]*requeueSource{}}
 }
 
+// Forget removes an object from the servers' current state: its split, its placement and the remedy actions that
+// it asked for. Call it when the object is deleted. See [client.Client.ForgetSubject].
+func (a *Adapter) Forget(ctx context.Context, object ctrlclient.Object) error {
+	return a.umpire.ForgetSubject(ctx, a.subject(object))
+}
+
 // subject names an object in umpire's logs and records.
 func (a *Adapter) subject(object ctrlclient.Object) string {
 	// If the scheme does not know the kind, the name has no kind in it.

@@ -38,7 +38,8 @@ type Config struct {
 // ErrTokenInClear means that the token would cross the network unencrypted.
 var ErrTokenInClear = errors.New("a token needs TLS, unless the server is on loopback")
 
-// Every call is safe to repeat. Conn retries the calls that a server sheds.
+// Every call is safe to repeat, but a repeated ForgetSubject gives NOT_FOUND.
+// Conn retries the calls that a server sheds.
 const serviceConfig = `{
   "loadBalancingConfig": [{"` + balancerName + `": {}}],
   "healthCheckConfig": {"serviceName": ""},
@@ -46,7 +47,8 @@ const serviceConfig = `{
     "name": [
       {"service": "umpire.v1.DecisionService"},
       {"service": "umpire.v1.PlanService"},
-      {"service": "umpire.v1.HistoryService"}
+      {"service": "umpire.v1.HistoryService"},
+      {"service": "umpire.v1.StateService"}
     ],
     "retryPolicy": {
       "maxAttempts": 4,

@@ -137,6 +137,7 @@ func (r *reconciler) finalize(ctx context.Context, s *Spread, bundle *unstructur
 	if err := r.releaseBundle(ctx, s, bundle); err != nil {
 		return err
 	}
+	r.forget(ctx, s)
 	return ctrlclient.IgnoreNotFound(r.hub.Update(ctx, s))
 }
 
@@ -159,6 +160,7 @@ func (r *reconciler) releaseBundle(ctx context.Context, s *Spread, bundle *unstr
 		if err := r.remove(ctx, bundle, r.members); err != nil {
 			return err
 		}
+		r.forget(ctx, bundle)
 		return ctrlclient.IgnoreNotFound(r.hub.Delete(ctx, bundle))
 	}
 	if released {

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrlclient "sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/umpire/umpire/client/kube"
@@ -50,6 +51,7 @@ func (r *reconciler) Reconcile(ctx context.Context, s *Spread) (reconcile.Result
 		return done, r.fail(ctx, s, err)
 	}
 	if !claim.Granted {
+		r.forget(ctx, s) // it no longer drains any member
 		message := "The Bundle " + bundle.GetName() + " has another owner."
 		return done, r.setPlaced(ctx, s, metav1.ConditionFalse, "Yielded", message)
 	}
@@ -109,6 +111,13 @@ func (r *reconciler) fail(ctx context.Context, s *Spread, cause error) error {
 		reason = "NameTaken"
 	}
 	return errors.Join(cause, r.setPlaced(ctx, s, metav1.ConditionFalse, reason, cause.Error()))
+}
+
+// forget removes an object from umpire's current state. It only logs a failure, so that umpire cannot block a deletion.
+func (r *reconciler) forget(ctx context.Context, object ctrlclient.Object) {
+	if err := r.umpire.Forget(ctx, object); err != nil {
+		log.FromContext(ctx).Error(err, "Cannot remove an object from umpire's current state", "object", object.GetName())
+	}
 }
 
 func save(ctx context.Context, c ctrlclient.Client, object ctrlclient.Object) error {
