@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/view"
 	"github.com/umpire/umpire/internal/decision"
@@ -22,6 +24,7 @@ type decideOptions struct {
 	kind                     *decision.Kind
 	file, output             string
 	explain, compare, strict bool
+	dryRun                   bool
 	remote                   remote
 }
 
@@ -52,11 +55,12 @@ Exit status:
 	addOutput(cmd, &o.output, view.Table, view.JSON, view.YAML)
 	cmd.Flags().BoolVar(&o.explain, "explain", false, "explain the answer")
 	if kind == decision.Split {
-		cmd.Flags().BoolVar(&o.compare, "compare", false, "compare the answers of all strategies")
+		cmd.Flags().BoolVar(&o.compare, "compare", false, "compare the answers of all strategies, as dry runs")
 	}
 	if kind == decision.Schedule {
 		cmd.Flags().BoolVar(&o.strict, "strict", false, "exit 1 if a replica is unplaced or there is a warning")
 	}
+	addDryRunFlag(cmd, &o.dryRun)
 	o.remote.addFlags(cmd, "", "decide on the server at this gRPC address, instead of locally")
 	return cmd
 }
@@ -76,10 +80,13 @@ func (o *decideOptions) run(cmd *cobra.Command, _ []string) error {
 	if o.explain {
 		decision.SetExplain(req, true)
 	}
+	if o.dryRun {
+		decision.SetDryRun(req, true)
+	}
 
 	out := view.New(cmd.OutOrStdout())
 	if split, ok := req.(*umpirev1.SplitReplicasRequest); ok && o.compare {
-		results, err := o.tryEveryStrategy(cmd.Context(), split)
+		results, err := o.compareStrategies(cmd.Context(), split)
 		if err != nil {
 			return file.describeRefusal(err)
 		}
@@ -103,7 +110,23 @@ func (o *decideOptions) decide(ctx context.Context, req decision.Request) (decis
 		return o.kind.Decide(ctx, service.New(), req)
 	}
 	reply := o.kind.NewReply()
-	return reply, o.remote.call(ctx, o.kind.Method, req, reply)
+	return reply, o.remote.decide(ctx, o.kind.Method, req, reply)
+}
+
+// compareStrategies leaves no trace on the request's subject.
+func (o *decideOptions) compareStrategies(
+	ctx context.Context, req *umpirev1.SplitReplicasRequest,
+) ([]view.StrategyResult, error) {
+	experiment := proto.CloneOf(req)
+	experiment.DryRun = true
+	results, err := o.tryEveryStrategy(ctx, experiment)
+	if !errors.Is(err, errNoDryRun) || req.GetDryRun() {
+		return results, err
+	}
+	// An older server records every call. Without a subject, those records belong to no workload.
+	experiment.DryRun = false
+	experiment.Subject = ""
+	return o.tryEveryStrategy(ctx, experiment)
 }
 
 // tryEveryStrategy returns the refusal of the request's own strategy if all of them refuse.

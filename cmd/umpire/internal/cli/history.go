@@ -25,13 +25,15 @@ func newHistory() *cobra.Command {
 	o := &historyOptions{limit: 50}
 	cmd := &cobra.Command{
 		Use:   "history [ID]",
-		Short: "List a server's past decisions, follow them, or show one",
+		Short: "Show a server's past decisions, or its current state",
 		Long: `List a server's past decisions, newest first. A decision must match every filter.
 
 With an ID, show that decision and why it was made.
 
 With -f, read a decision log instead. A bad line is reported, the other lines are
-listed, and the exit status is 2.`,
+listed, and the exit status is 2.
+
+For what is on each cluster now, use the commands placements and clusters.`,
 		Example: `  umpire history --subject deployment/shop/web --outcome changed --since 2h
   umpire history --cluster east --follow`,
 		Args: cobra.MaximumNArgs(1),
@@ -44,6 +46,7 @@ listed, and the exit status is 2.`,
 		"read this decision log instead of a server's history; - for standard input")
 	addOutput(cmd, &o.output, view.Table, view.JSON, view.YAML)
 	o.remote.addFlags(cmd, defaultServer, "the server's gRPC address")
+	cmd.AddCommand(newPlacements(), newClusters(), newForget())
 	return cmd
 }
 

@@ -82,6 +82,7 @@ func (o *planOptions) addFlags(cmd *cobra.Command) {
 	f.BoolVar(&r.Survive, "survive", false, "simulate losing each cluster; exit 1 if a workload would not survive")
 	f.StringVar(&r.SurviveBy, "survive-by", "",
 		"as --survive, but lose together the clusters with the same `KEY`: region, zone, provider or a label")
+	addDryRunFlag(cmd, &r.DryRun)
 	o.remote.addFlags(cmd, "", "plan on the server at this gRPC address, instead of locally")
 }
 
@@ -129,7 +130,7 @@ func (o *planOptions) plan(ctx context.Context, progress *view.Progress) (*umpir
 	defer o.remote.close()
 	progress.Report("waiting for "+o.remote.address, 0, 0)
 	reply := &umpirev1.PlanResponse{}
-	return reply, o.remote.call(ctx, umpirev1.PlanService_Plan_FullMethodName, &o.request, reply)
+	return reply, o.remote.decide(ctx, umpirev1.PlanService_Plan_FullMethodName, &o.request, reply)
 }
 
 // exitError gives the exit status of a plan that has been printed.

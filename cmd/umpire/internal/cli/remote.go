@@ -32,6 +32,7 @@ type remote struct {
 	tls, plaintextToken       bool
 	caFile, certFile, keyFile string
 	tokenFile                 string
+	dialOptions               []grpc.DialOption
 	conn                      *dial.Conn
 }
 
@@ -106,7 +107,7 @@ func (r *remote) connect() (*dial.Conn, error) {
 	}
 	r.conn, err = dial.New(r.address, dial.Config{
 		TLS: config, TokenFile: r.tokenFile, PlaintextToken: r.plaintextToken,
-		Extra: []grpc.DialOption{grpc.WithUserAgent("umpire-cli")},
+		Extra: append([]grpc.DialOption{grpc.WithUserAgent("umpire-cli")}, r.dialOptions...),
 	})
 	if errors.Is(err, dial.ErrTokenInClear) {
 		return nil, fmt.Errorf("%w; add --tls, or --plaintext-token if the network is encrypted", err)
