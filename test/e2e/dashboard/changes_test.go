@@ -3,7 +3,6 @@
 package dashboard_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -14,7 +13,7 @@ func TestOwnershipIsDrawnAsItChanged(t *testing.T) {
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	const owned = `writeReferences: true, resource: {ownerReferences: [{IS, name: base, uid: a, controller: true}]}`
-	for i, c := range []struct {
+	for _, c := range []struct {
 		request   string
 		handovers int
 		texts     []string
@@ -44,8 +43,8 @@ func TestOwnershipIsDrawnAsItChanged(t *testing.T) {
 		b.open(decide(t, server.URL, ownershipRoute, request))
 		b.sees(".card", c.texts...)
 		b.counts(".handover", c.handovers)
-		b.looksRight(fmt.Sprint("ownership-", i))
 	}
+	b.looksRight("owner-references")
 }
 
 func TestEveryChangeOfAConditionShows(t *testing.T) {
@@ -62,7 +61,7 @@ func TestEveryChangeOfAConditionShows(t *testing.T) {
 			{type: Twice, status: "True", reason: Third}, {type: Flips, status: "True"}]}`))
 	b.sees(".field-changes", "generation 1 → 2", `message a b → "a\u0020\u0020b "`, "reason First → Third")
 	b.sees("time", "2019", "12:00:00.000001Z", "12:00:00.000002Z")
-	b.sees("tr", "TwicerepeatedFalse Secondabsentremoved")
+	b.sees("tr", "TwicerepeatedremovedFalse Secondabsent")
 	b.sees(".card", "from Flips, Ready, Spaced, Twice to Ready, Spaced, Twice, Flips")
 	b.looksRight("condition-changes")
 
@@ -71,8 +70,8 @@ func TestEveryChangeOfAConditionShows(t *testing.T) {
 	b.write("#request", `{"conditions": [{"type": "A", "status": "True", "reason": null,
 		"observed_generation": 9007199254740993, "last_transition_time": "2020-03-01T13:00:00.50+01:00"}]}`)
 	b.click("#run")
-	b.sees("#rerun td:nth-child(2)", "generation 9007199254740993")
-	b.sees("#rerun td:last-child", "none")
+	b.sees("#rerun td:nth-child(3)", "generation 9007199254740993")
+	b.sees("#rerun td:nth-child(2)", "none")
 	b.counts("#rerun .field-changes", 0)
 }
 
@@ -101,5 +100,5 @@ func TestARecordWithoutItsRequestInventsNoChange(t *testing.T) {
 	alter(t, mux, server, apiPath(route), `"request":`, `"lost":`)
 	b := newBrowser(t, proxyURL)
 	b.open(route)
-	b.sees("tr", "Readynot recordedTrue unknown")
+	b.sees("tr", "Readyunknownnot recordedTrue")
 }

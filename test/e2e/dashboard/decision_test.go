@@ -25,7 +25,7 @@ func TestEveryKindIsDrawnAndRunsAgain(t *testing.T) {
 		"ownership":  {".owner", []string{"Beforebase", "Afterhotfix"}},
 		"remedy":     {"tr", []string{"eastmatches+ TrafficControl", "westnononein 3 min", "labno− TrafficControl"}},
 		"placement":  {".card", []string{"+ west", "east- /spec/replicas: 1+ /spec/replicas: 4", "westThe same"}},
-		"conditions": {"tr", []string{"ReadyFalse Starting", "status False → True", "absentremoved"}},
+		"conditions": {"tr", []string{"Readystatus False → True", "PausedremovedFalse Resumed"}},
 		"plan":       {"tr", []string{"shop/web", "WOULD_NOT_FIT"}},
 	}
 	fleet := example(t, "fleet/clusters.yaml") + "---\n" + example(t, "fleet/policies.yaml") + "---\n" +

@@ -60,16 +60,16 @@ export function drawConditions(request, reply, {hasRequest}) {
     const {type, repeats} = after.get(key) ?? before.get(key);
     const name = [exact(type), repeats > 0 && h('small', {}, 'repeated')];
     const [from, to] = [before.get(key)?.fields, after.get(key)?.fields];
-    if (!hasRequest) return [name, muted('not recorded'), side(to), muted('unknown')];
+    if (!hasRequest) return [name, muted('unknown'), muted('not recorded'), side(to)];
     return [
       name,
+      change(from, to),
       from ? side(from, to) : muted('absent'),
       to ? side(to, from, to.status === from?.status ? 'plain' : 'accent') : muted('absent'),
-      change(from, to),
     ];
   };
   const typesOf = conditions => conditions.map(condition => condition.type);
   return card('Conditions',
-    table('Conditions', ['Type', 'Before', 'After', 'Change'], keys, row, 'sides'),
+    table('Conditions', ['Type', 'Change', 'Before', 'After'], keys, row, 'sides'),
     orderChange('the conditions', typesOf(given), typesOf(reply.conditions)));
 }

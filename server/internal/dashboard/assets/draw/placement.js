@@ -23,7 +23,7 @@ function clusterDiff(template, rendered, isMasked) {
 
 function clusterDiffs(spec, renderedObjects, isMasked) {
   if (renderedObjects.length === 0) {
-    return empty('No objects were rendered. Run it again with "render": true to see each cluster’s diff.');
+    return empty('No objects were rendered. A request with "render": true shows each cluster’s diff.');
   }
   const template = jsonOf(spec.templateJson, spec.template);
   const list = h('div', {class: 'stack'});
@@ -64,11 +64,12 @@ function overridesJSON(overrides) {
   return JSON.stringify(Object.fromEntries(entries));
 }
 
-function overridesCard(before, after) {
+function overridesCard(before, after, mayHideChange) {
   const lines = diffJSON(overridesJSON(before), overridesJSON(after));
   const old = new Map(before.map(entry => [entry.controller, clustersOf(entry.clusters)]));
   const changes = [
     lines.length > 0 && diffLines(lines),
+    mayHideChange && muted('The masks may hide a change of a Secret’s value.'),
     orderChange('the controllers', controllersOf(before), controllersOf(after)),
     ...after.map(({controller, clusters}) =>
       orderChange(`the clusters of ${exact(controller)}`, old.get(controller) ?? [], clustersOf(clusters))),
@@ -87,7 +88,7 @@ export function drawPlacement(request, reply, {hasRequest, isMasked}) {
     card('Clusters',
       setChange(reply.clusters, reply.added, reply.removed),
       placementsTable(before.placements ?? [], reply.placements)),
-    overridesCard(before.overrides ?? [], reply.overrides),
+    overridesCard(before.overrides ?? [], reply.overrides, isMasked && reply.changed),
     reply.conflicts.length > 0 && card('Conflicts', conflictsTable(reply.conflicts)),
     reply.clusters.length > 0 && card('Differences from the template', clusterDiffs(before, reply.rendered, isMasked)),
   ];

@@ -1,6 +1,7 @@
 // Writes text so that two different texts do not look the same.
 
-const invisible = /[^\S ]|[\p{C}\p{Default_Ignorable_Code_Point}]| {2,}/gu;
+const invisible = /[^\S ]|[\p{C}\p{Default_Ignorable_Code_Point}]/gu;
+const repeatedSpaces = / {2,}/g;
 const nonASCII = /[^\0-\x7f]/g;
 
 export const jsonEscape = text =>
@@ -12,8 +13,9 @@ export function escapeInvisible(text) {
   return text === text.normalize() ? escaped : escaped.replace(nonASCII, jsonEscape);
 }
 
-// Returns ordinary text as it is, and any other as a JSON string.
+// Returns ordinary text as it is, and any other as a JSON string. A page would show repeated spaces as one.
 export function exact(text) {
-  const isOrdinary = text === text.trim() && text === escapeInvisible(text) && !text.startsWith('"');
-  return isOrdinary ? text : escapeInvisible(JSON.stringify(text));
+  const escape = plain => escapeInvisible(plain).replace(repeatedSpaces, jsonEscape);
+  const isOrdinary = text === text.trim() && text === escape(text) && !text.startsWith('"');
+  return isOrdinary ? text : escape(JSON.stringify(text));
 }

@@ -21,7 +21,7 @@ async function sendAndDraw(kind, text, signal) {
 export function editor(kind, text, {onEdit, onClose, signal}) {
   const textarea = textEditor(text, run, {id: 'request', rows: 12, 'aria-label': 'The request, as JSON', oninput});
   const status = h('div', {id: 'rerun-status', class: 'stack', role: 'status'});
-  const answer = h('div', {id: 'rerun', class: 'stack'});
+  const answer = h('div', {id: 'rerun', class: 'stack', 'aria-live': 'polite'});
   const answerTitle = divider('');
   // The text that the shown answer is for, and the call that is in progress. Each may be undefined.
   let answeredText;
@@ -60,8 +60,8 @@ export function editor(kind, text, {onEdit, onClose, signal}) {
 
   const form = card('Edit and run again', textarea,
     h('div', {class: 'actions'},
-      button('Run', run, {id: 'run', class: 'primary', title: 'Ctrl+Enter'}),
+      button('Run', run, {id: 'run', class: 'primary'}),
       button('Discard', onClose, {id: 'discard'}),
-      muted('It is always sent as a dry run: it is not recorded, and the current state does not change.')));
+      muted('Ctrl+Enter runs it. It is always sent as a dry run, which is not recorded and changes no state.')));
   return {form, answers: [status, answer]};
 }
