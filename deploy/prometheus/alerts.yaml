@@ -53,7 +53,7 @@ groups:
         expr: |
           histogram_quantile(0.99, sum by (job, namespace, method, le) (rate(
             umpire_request_duration_seconds_bucket{job="umpire",
-              method!~"Plan|ScheduleFleet|BatchDecide|StreamDecide|ListDecisions|GetDecision|CountDecisions|WatchDecisions"}[5m]
+              method!~"Plan|ScheduleFleet|BatchDecide|StreamDecide|ListDecisions|GetDecision|CountDecisions|WatchDecisions|ListPlacements|SummarizePlacements|ForgetSubject"}[5m]
           ))) > 0.25
         for: 10m
         labels: {severity: warning}
@@ -101,6 +101,21 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} dropped records for its history {{ $labels.sink }}."
           runbook: docs/runbook.md#umpirehistorydropping
+
+      - alert: UmpireStateStalled
+        expr: umpire_state_queue_bytes{job="umpire"} > 0 and rate(umpire_state_written_total{job="umpire"}[5m]) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot write the current state."
+          runbook: docs/runbook.md#umpirestatestalled
+
+      - alert: UmpireStateDropping
+        expr: increase(umpire_state_dropped_total{job="umpire"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} dropped answers, so some rows of the current state are out of date."
+          runbook: docs/runbook.md#umpirestatedropping
 
       - alert: UmpireReloadFailing
         expr: umpire_reload_failing{job="umpire"} == 1

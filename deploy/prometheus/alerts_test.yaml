@@ -184,6 +184,34 @@ tests:
           - exp_labels: {severity: warning, job: umpire, instance: a, sink: store}
             exp_annotations: {summary: "a dropped records for its history store.", runbook: "docs/runbook.md#umpirehistorydropping"}
 
+  - name: "UmpireStateStalled: a busy queue and an idle one do not fire"
+    interval: 1m
+    input_series:
+      - {series: 'umpire_state_queue_bytes{job="umpire", instance="a"}', values: 900x40}
+      - {series: 'umpire_state_written_total{job="umpire", instance="a"}', values: 0+10x15 150x25}
+      - {series: 'umpire_state_queue_bytes{job="umpire", instance="b"}', values: 0x40}
+      - {series: 'umpire_state_written_total{job="umpire", instance="b"}', values: 7x40}
+    alert_rule_test:
+      - {alertname: UmpireStateStalled, eval_time: 15m, exp_alerts: []}
+      - alertname: UmpireStateStalled
+        eval_time: 27m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: umpire, instance: a}
+            exp_annotations: {summary: "a cannot write the current state.", runbook: "docs/runbook.md#umpirestatestalled"}
+
+  - name: "UmpireStateDropping: one lost answer fires"
+    interval: 1m
+    input_series:
+      - {series: 'umpire_state_dropped_total{job="umpire", instance="a"}', values: 0x9 1x30}
+    alert_rule_test:
+      - {alertname: UmpireStateDropping, eval_time: 9m, exp_alerts: []}
+      - {alertname: UmpireStateDropping, eval_time: 25m, exp_alerts: []}
+      - alertname: UmpireStateDropping
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: umpire, instance: a}
+            exp_annotations: {summary: "a dropped answers, so some rows of the current state are out of date.", runbook: "docs/runbook.md#umpirestatedropping"}
+
   - name: "UmpireReloadFailing: files that are broken for a moment do not fire"
     interval: 1m
     input_series:

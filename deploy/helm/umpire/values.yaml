@@ -53,6 +53,9 @@ history:
   enabled: true
   # all, or changes (which includes warnings and refusals).
   record: all
+  # How long the current state keeps an answer that is not given again, such as 720h.
+  # If it is empty: 30 days, or postgres.retention if that is longer.
+  stateRetention: ""
   # Without PostgreSQL each replica keeps only its own decisions, until it stops.
   postgres:
     # A Secret with a postgres:// URL under this key.

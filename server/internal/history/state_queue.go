@@ -24,6 +24,8 @@ const stateWriteTimeout = time.Minute
 // StateQueue holds answers for the current state, and retries while its store is slow or down.
 // It keeps only the latest answer of each subject, so a long outage seldom fills it.
 type StateQueue struct {
+	// Written counts the answers that the store has taken.
+	Written atomic.Int64
 	// Dropped counts the answers that did not fit in the queue, or that the store rejected.
 	Dropped atomic.Int64
 
@@ -205,6 +207,8 @@ func (q *StateQueue) write(ctx context.Context, batch []queuedCall) error {
 	defer q.mu.Unlock()
 	if isRejected {
 		q.countDropped(len(batch))
+	} else {
+		q.Written.Add(int64(len(batch)))
 	}
 	for _, queued := range batch {
 		if q.waiting[queued.key] == queued.call { // a newer one must stay

@@ -61,6 +61,7 @@ func (m *Metrics) WatchQueues(queues []*history.Queue) {
 
 // WatchStateQueue reports on the queue of the current state.
 func (m *Metrics) WatchStateQueue(q *history.StateQueue) {
+	m.counter("umpire_state_written_total", "Answers written to the current state.", nil, q.Written.Load)
 	m.counter("umpire_state_dropped_total", "Answers that never reached the current state.", nil, q.Dropped.Load)
 	m.gauge("umpire_state_queue_bytes", "Answers waiting to be written to the current state.", nil,
 		func() int64 { return int64(q.Bytes()) })

@@ -131,6 +131,7 @@ func (c *cluster) testEverything(t *testing.T) {
 	reader := caller{second.URL, r.token(t, "reader", "fleet"), anyone.tls}
 	testkit.Contains(t, reader.expect(t, http.StatusOK, "/v1/decisions", ""),
 		`"system:serviceaccount:everything:controller"`, `"certified"`)
+	testkit.Contains(t, reader.expect(t, http.StatusOK, "/v1/placements:summary", ""), `"east"`, `"172800s"`)
 
 	var policy networkingv1.NetworkPolicy
 	r.get(t, "umpire", &policy)

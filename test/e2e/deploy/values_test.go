@@ -33,6 +33,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 		{"auth.tokenReview.audience=", "audience"},
 		{"replicas=-1", "replicas"},
 		{"history.record=some", "record"},
+		{"history.stateRetention=30d", "stateRetention"},
 		{"history.postgres.retention=7d", "retention"},
 		{"history.postgres.url=postgres://db", "url"},
 		{"memoryLimit=lots", "memoryLimit"},

@@ -43,6 +43,9 @@
 {{- with .Values.history }}
 {{- if .enabled }}
 - --history-record={{ .record }}
+{{- with .stateRetention }}
+- --state-retention={{ . }}
+{{- end }}
 {{- else }}
 - --history=off
 {{- end }}

@@ -10,6 +10,7 @@ tls:
   clientCASecret: clients
 history:
   record: changes
+  stateRetention: 48h
   postgres: {secret: database, retention: 24h}
 shutdown: {delaySeconds: 1, timeoutSeconds: 30}
 maxInFlight: 1000000 # Helm prints a number this large as 1e+06 unless told otherwise
