@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/cookiejar"
-	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -41,7 +40,11 @@ func TestTwoServersOnOneHostKeepTheirOwnSessions(t *testing.T) {
 	jar, err := cookiejar.New(nil)
 	testkit.Must(t, err)
 	browser := &http.Client{Jar: jar}
-	statusOf := func(res *http.Response, err error) int {
+	statusOf := func(method, address string) int {
+		req, err := http.NewRequestWithContext(t.Context(), method, address, strings.NewReader("token=known"+tokenPadding))
+		testkit.Must(t, err)
+		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		res, err := browser.Do(req)
 		testkit.Must(t, err)
 		testkit.Must(t, res.Body.Close())
 		return res.StatusCode
@@ -50,8 +53,8 @@ func TestTwoServersOnOneHostKeepTheirOwnSessions(t *testing.T) {
 		post                  string
 		wantFirst, wantSecond int
 	}{{first.URL, 200, 401}, {second.URL, 200, 200}, {first.URL + "/logout", 401, 200}} {
-		statusOf(browser.PostForm(step.post, url.Values{"token": {"known" + tokenPadding}}))
-		gotFirst, gotSecond := statusOf(browser.Get(first.URL)), statusOf(browser.Get(second.URL))
+		statusOf("POST", step.post)
+		gotFirst, gotSecond := statusOf("GET", first.URL), statusOf("GET", second.URL)
 		if gotFirst != step.wantFirst || gotSecond != step.wantSecond {
 			t.Errorf("%+v gave %d and %d", step, gotFirst, gotSecond)
 		}

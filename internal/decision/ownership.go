@@ -7,6 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/umpire/umpire/internal/notes"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -78,7 +79,7 @@ func (ownershipDescriptor) summary(reply *ownershipReply) []string {
 // OwnerChanged reports whether the resource gets another owner, or its first.
 // The reply's field changed does not say that, because it is also set if only the references change.
 func OwnerChanged(reply *umpirev1.ResolveOwnershipResponse) bool {
-	isFirstOwner := func(claim *umpirev1.ClaimResult) bool { return claim.GetReason() == "UNOWNED" }
+	isFirstOwner := func(claim *umpirev1.ClaimResult) bool { return notes.Code(claim.GetReason()) == notes.Unowned }
 	return len(reply.GetRequeue()) > 0 || slices.ContainsFunc(reply.GetClaims(), isFirstOwner)
 }
 

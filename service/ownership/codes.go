@@ -4,8 +4,6 @@ import "github.com/umpire/umpire/internal/notes"
 
 // Ownership.
 const (
-	// codeUnowned means that the claim is granted, because the resource has no holder.
-	codeUnowned notes.Code = "UNOWNED"
 	// codeAlreadyOwner means that the claim is granted, because it is the holder's and no other claim wins.
 	codeAlreadyOwner notes.Code = "ALREADY_OWNER"
 	// codeLowerTier means that the claim is granted, because its tier is lower than the holder's.

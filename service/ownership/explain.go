@@ -14,7 +14,7 @@ import (
 func (r *resolver) describe(claim *umpirev1.Claim, reason notes.Code) string {
 	winner := r.name(r.winner)
 	switch reason {
-	case codeUnowned:
+	case notes.Unowned:
 		return "takes the resource: it has no holder"
 	case codeAlreadyOwner:
 		return "keeps the resource: it is the holder, and no other claim wins"

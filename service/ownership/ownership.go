@@ -112,7 +112,7 @@ func (r *resolver) answer(claim *umpirev1.Claim) (granted bool, reason notes.Cod
 	case claim.Shared:
 		return true, codeShared
 	case won && r.holder == nil:
-		return true, codeUnowned
+		return true, notes.Unowned
 	case won && r.isHolder(claim):
 		return true, codeAlreadyOwner
 	case won && r.policy == policySteal:
