@@ -43,7 +43,7 @@ func benchSchedule(subject string, step, workloads, few int, replicas int32) *st
 }
 
 // BenchmarkStateRead has 100,000 splits, a schedule of 2,000 workloads, and 100 placements on the cluster "rare".
-// The last two sort last. Each read first asks for the gaps, as a call does.
+// The last two sort last. It reads them before and after PostgreSQL has statistics.
 func BenchmarkStateRead(b *testing.B) {
 	d := database(testkit.StartPostgres(b).URL)
 	s := d.openState(b, time.Hour).State
@@ -55,9 +55,17 @@ func BenchmarkStateRead(b *testing.B) {
 		reply := &umpirev1.MergePlacementResponse{Clusters: []string{"rare"}}
 		calls = append(calls, statetest.Call(decision.Placement, fmt.Sprint("z/app-", i), ago(i), reply))
 	}
+	placements(b, s)
+	d.run(b, `ALTER TABLE umpire_state_answers SET (autovacuum_enabled = off);
+		ALTER TABLE umpire_state_places SET (autovacuum_enabled = off)`)
 	statetest.Put(b, s, calls...)
+	b.Run("no-statistics", func(b *testing.B) { benchmarkReads(b, s) })
 	d.run(b, "VACUUM ANALYZE")
+	b.Run("analyzed", func(b *testing.B) { benchmarkReads(b, s) })
+}
 
+// benchmarkReads asks for the gaps before each read, as a call does.
+func benchmarkReads(b *testing.B, s state.Store) {
 	read := func(name string, want int, count func() (int, error)) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

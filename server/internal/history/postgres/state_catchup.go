@@ -136,9 +136,11 @@ SELECT ` + unreadColumns + ` FROM umpire_decisions WHERE id = ANY (ARRAY(
 	SELECT id FROM umpire_state_backlog ORDER BY id DESC LIMIT $1 FOR UPDATE SKIP LOCKED))
 ORDER BY id DESC`
 
-	// selectBackfill takes two ids and a limit.
+	// selectBackfill takes the oldest id, the newest id and a limit. A restored table has no statistics,
+	// and PostgreSQL would then take a range with two ends to be small, and sort all of it in each step.
 	selectBackfill = `
-SELECT ` + unreadColumns + ` FROM umpire_decisions WHERE id BETWEEN $1 AND $2 ORDER BY id DESC LIMIT $3`
+SELECT * FROM (SELECT ` + unreadColumns + ` FROM umpire_decisions WHERE id <= $2 ORDER BY id DESC LIMIT $3) AS newest
+WHERE id >= $1 ORDER BY id DESC`
 
 	// selectReplies takes ids. It leaves out a record if the state has a newer one for the whole subject.
 	selectReplies = `

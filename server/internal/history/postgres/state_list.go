@@ -13,6 +13,9 @@ import (
 	"github.com/umpire/umpire/server/internal/history/state"
 )
 
+// inIndexOrder begins a transaction that reads a page from an index, even if out-of-date statistics favor a sort.
+var inIndexOrder = pgx.TxOptions{BeginQuery: reading.BeginQuery + `; SET LOCAL enable_sort = off`}
+
 // answerColumns are the columns that scanAnswer reads, of an answer that is called a.
 const answerColumns = `a.subject, a.kind, a.cluster, a.stamp, a.decision_id`
 
@@ -52,7 +55,7 @@ func (s *State) List(
 ) (rows []*umpirev1.PlacementRow, err error) {
 	var q query
 	sql := q.places(filter, after, s.oldest(), limit)
-	err = s.inTransaction(ctx, reading, func(tx pgx.Tx) error {
+	err = s.inTransaction(ctx, inIndexOrder, func(tx pgx.Tx) error {
 		rows, err = collect(ctx, tx, scanPlacement, sql, q.args...)
 		return err
 	})
