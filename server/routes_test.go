@@ -3,6 +3,7 @@ package server_test
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"google.golang.org/grpc"
@@ -27,9 +28,19 @@ func TestEveryDecisionHasARESTRoute(t *testing.T) {
 		if recorded := getRecord(t, s, id).GetDecision().GetKind(); recorded != kind.Name {
 			t.Errorf("%s reaches the decision %s, not %s", kind.Route, recorded, kind.Name)
 		}
-		got = testkit.HTTP(t, "PUT", s.URL+kind.Route, "{}")
-		if got.Status != http.StatusMethodNotAllowed || got.Header.Get("Allow") != "POST" {
-			t.Errorf("PUT %s gave %+v", kind.Route, got)
+	}
+}
+
+func TestAWrongMethodIsToldTheRightOne(t *testing.T) {
+	s := testkit.Start(t, server.Config{})
+	for route := range httpRoutes(t, s) {
+		method, path, _ := strings.Cut(strings.ReplaceAll(route, "{id}", "0"), " ")
+		if !strings.HasPrefix(path, "/v1/") {
+			continue
+		}
+		got := testkit.HTTP(t, "PUT", s.URL+path, "{}")
+		if got.Status != http.StatusMethodNotAllowed || got.Header.Get("Allow") != method {
+			t.Errorf("PUT %s gave %+v", path, got)
 		}
 	}
 }

@@ -53,9 +53,10 @@ func writeRoutingError(
 	path := r.URL.Path
 	err := status.Errorf(codes.NotFound, "there is no route %s; /openapi.json lists the routes", prose.Quote(path))
 	if httpStatus == http.StatusMethodNotAllowed {
-		// Only history's routes take GET.
+		// Only the routes that read history or the current state take GET.
 		allowed := http.MethodPost
-		if strings.HasPrefix(path, "/v1/decisions") && !strings.HasSuffix(path, ":batch") {
+		isStored := strings.HasPrefix(path, "/v1/decisions") || strings.HasPrefix(path, "/v1/placements")
+		if isStored && !strings.HasSuffix(path, ":batch") && !strings.HasSuffix(path, ":forget") {
 			allowed = http.MethodGet
 		}
 		w.Header().Set("Allow", allowed)
