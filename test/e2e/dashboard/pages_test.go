@@ -182,12 +182,6 @@ func TestDemoIsLabelledInBothThemes(t *testing.T) {
 			b.looksRight("demo-" + name + "-" + theme)
 			backgrounds[eval[string](b, "getComputedStyle(document.body).backgroundColor")] = true
 		}
-		for subject, drawing := range map[string]string{"fleet/shared": ".room", "deployment/shop/payments": ".domains"} {
-			b.open("/decisions?outcome=changed&subject=simulated/" + subject)
-			b.click("td.answer a")
-			b.counts(drawing, 1)
-			b.looksRight("demo-" + filepath.Base(subject) + "-" + theme)
-		}
 	}
 	if len(backgrounds) != 2 {
 		t.Errorf("the two themes gave the backgrounds %v", backgrounds)

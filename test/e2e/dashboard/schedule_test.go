@@ -31,15 +31,15 @@ func TestAScheduleShowsWhoGaveWayAndWhatWaits(t *testing.T) {
 			{name: tests, replicas: 3, request: {cpu: 1}, clusterAffinity: {clusterNames: [lab]},
 				targets: [{name: lab, max: 2}]}]}`))
 	b.sees(".stats div", "Placed8", "Unplaced4", "Moved aside2", "Preempted3")
-	b.sees(tableRows("Waiting"), "batch3cpu", "tests1its own bounds or affinity")
+	b.sees(tableRows("Waiting"), "batch3cpu 1 each", "tests1its own bounds or affinity")
 	b.counts(tableRows("Waiting"), 2)
 	b.sees(tableRows("Moved aside or preempted"), "batch3 preemptedeast 0−3", "2 moved asideeast 0−2west 2+2")
 	b.sees(tableRows("Workloads"), "ledgerpriority 94east 4+4")
-	b.sees(".room li", "eastcpu100% 8 of 8", "westcpu99% 1 of 1.001", "labUnbounded, with 2 cpu")
+	b.sees(".room li", "east4 replicas", "100% 8 of 8", "99% 1 of 1.001", "lab2 replicasUnbounded, with 2 cpu")
 	for _, bar := range []string{"cpu: 8 of 8, 4 before", "memory: 8Gi of 32Gi, 1.5Gi before", "pods: 4 of 10, 5 before"} {
 		b.counts(fmt.Sprintf(".room [aria-label=%q]", bar), 1)
 	}
-	b.counts(".room rect.full", 1)
+	b.counts(".room .is-full", 1)
 	b.looksRight("schedule-preempted")
 }
 
@@ -56,18 +56,56 @@ func TestALargeScheduleDrawsFewRowsAndCountsTheRest(t *testing.T) {
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	b.open(decide(t, server.URL, scheduleRoute,
-		fmt.Sprintf(`{"clusters": [%s], "workloads": [%s]}`, strings.Join(clusters, ","), strings.Join(workloads, ","))))
+		fmt.Sprintf(`{"subject": "big", "clusters": [%s], "workloads": [%s]}`,
+			strings.Join(clusters, ","), strings.Join(workloads, ","))))
 	b.sees(".stats div", "Placed5,000", "Unplaced199")
-	for _, list := range []string{tableRows("Waiting"), tableRows("Workloads"), ".room li"} {
+	for _, list := range []string{tableRows("Workloads"), ".room li"} {
 		b.counts(list, 20)
 	}
-	b.sees(".more", "(179 left)", "(180 left)", "(4,980 left)")
+	b.counts(tableRows("Waiting"), 8)
+	b.sees(".more", "(191 left)", "(180 left)", "(4,980 left)")
 	b.counts(".meter", 20*6)
-	b.sees(".room li", "cpu100% 25 of 25", "Not shown: 2 resources")
+	b.sees(".room li", "100% 25 of 25", "Not shown: 2 resources")
 	b.sees(tableRows("Workloads"), "and 192 more")
 	b.looksRight("schedule-large")
 	b.click(".room + .more")
 	b.counts(".room li", 200)
+
+	// A row's link leads to its own workload, although the whole schedule shows that only after "Show more".
+	b.open("/cluster?name=c7&subjectPrefix=big/w4")
+	b.counts(".rows", 1)
+	workload := eval[string](b, "document.querySelector('.rows th a').firstChild.textContent")
+	b.click(".rows .why")
+	b.sees(".callout", "This is the part of "+workload+".")
+	b.sees(".room li:first-child", "c725 replicas")
+	b.counts(tableRows("Workload"), 1)
+	b.counts(".beside > .card .notes li", 1)
+	b.sees(".beside > .card .notes li", workload+" gets 1 replica")
+	b.looksRight("schedule-workload")
+	b.click("#whole")
+	b.sees(".stats div", "Placed5,000")
+}
+
+func TestAClustersBarIsMadeOfItsWorkloads(t *testing.T) {
+	server := testkit.Serve(t)
+	b := newBrowser(t, server.URL)
+	route := decide(t, server.URL, scheduleRoute, `{clusters: [{name: east, capacity: {cpu: 10}}], workloads: [
+		{name: api, replicas: 2, request: {cpu: 1}, targets: [{name: north, current: 2}]},
+		{name: db, replicas: 1, request: {cpu: 5}},
+		{name: job, replicas: 3, priority: -1, request: {cpu: 4}}]}`)
+	b.open(route)
+	b.sees(".left-out", "north", "not in the request", "It loses 2 replicas.")
+	got := eval[string](b, `[...document.querySelectorAll('.room .after rect')]
+		.map(e => [e.textContent, e.getAttribute('x'), e.getAttribute('width')].join(' ')).join('; ')`)
+	if want := "api: 2 replicas, 2 cpu 0% 20%; db: 1 replica, 5 cpu 20% 50%"; got != want {
+		t.Errorf("the bar has %q, want %q", got, want)
+	}
+	b.counts(".pips i", 3)
+	b.sees(tableRows("Waiting"), "cpu 4 each")
+
+	b.open(route + "&workload=typo")
+	b.sees(".callout", "This schedule has no workload named typo.")
+	b.counts(tableRows("Workloads"), 3)
 }
 
 func TestASplitShowsItsDomainsAndWorstLoss(t *testing.T) {
@@ -78,8 +116,8 @@ func TestASplitShowsItsDomainsAndWorstLoss(t *testing.T) {
 			{name: eu-1, domain: eu}, {name: eu-2, domain: eu}, {name: us-1, domain: us, max: `+usMax+`}]}`))
 	}
 	open("survive: {minAvailable: 3}", "12")
-	b.sees(".callout.plain", "The worst loss is eu. It leaves 4 of 12 replicas.")
-	b.sees(".domains tr", "eueu-1, eu-284 worst", "usus-148")
+	b.sees(".callout.plain", "The worst loss is eu. It leaves 4 of 12 replicas. The request asks to keep 3.")
+	b.sees(".domains tr", "eu worsteu-1 4eu-2 484", "us us-1 448")
 	b.counts(".domains .badge", 1)
 	b.looksRight("split-domains")
 
@@ -88,5 +126,5 @@ func TestASplitShowsItsDomainsAndWorstLoss(t *testing.T) {
 
 	open("", "12")
 	b.counts(".domains tbody tr", 2)
-	b.counts(".card .callout, .domains .badge", 0)
+	b.sees(".callout.plain", "It leaves 4 of 12 replicas. The request does not ask to survive it.")
 }

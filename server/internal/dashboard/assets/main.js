@@ -1,6 +1,7 @@
 // Shows the page that the URL names.
 import {fill, focusedIdIn, h} from './lib/dom.js';
 import {currentRoute} from './lib/route.js';
+import {clusterPage} from './pages/cluster.js';
 import {decisionPage} from './pages/decision.js';
 import {fleetPage} from './pages/fleet.js';
 import {listPage} from './pages/list.js';
@@ -16,6 +17,7 @@ import {startShell} from './ui/shell.js';
 // needs is the permission without which the page is not shown.
 const pages = new Map([
   ['/', {title: 'Fleet', section: 'fleet', needs: 'history', show: fleetPage}],
+  ['/cluster', {title: 'Cluster', section: 'fleet', needs: 'history', show: clusterPage}],
   ['/overview', {title: 'Overview', section: 'overview', needs: 'history', show: overviewPage}],
   ['/decisions', {title: 'Decisions', section: 'decisions', needs: 'history', show: listPage}],
   ['/decision', {title: 'Decision', section: 'decisions', needs: 'history', show: decisionPage}],

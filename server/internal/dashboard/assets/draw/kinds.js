@@ -33,9 +33,9 @@ export const exampleCall = {
   request: {subject: 'deployment/shop/web', replicas: 9, targets: [{name: 'east', weight: 2}, {name: 'west'}]},
 };
 
-// explainedReply, if there is one, answers the same request with explain set. A record may lack its request.
-export const drawAnswer = (kind, request, reply, {explainedReply, isMasked} = {}) => [
-  kinds.get(kind)?.draw(request ?? {}, reply, {explainedReply, isMasked, hasRequest: request !== undefined}),
+// options.explainedReply, if any, answers the same request with explain set. A record may lack its request.
+export const drawAnswer = (kind, request, reply, options = {}) => [
+  kinds.get(kind)?.draw(request ?? {}, reply, {...options, hasRequest: request !== undefined}),
   warningsCard(reply.warnings),
 ];
 

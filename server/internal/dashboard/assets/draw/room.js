@@ -1,84 +1,98 @@
-// Draws how full each cluster of a schedule is, before and after, for each resource.
-import {h, svg} from '../lib/dom.js';
-import {count} from '../lib/format.js';
-import {formatQuantity, parseQuantity} from '../lib/quantity.js';
-import {card, legend, muted, paged} from '../ui/parts.js';
+// Draws the clusters of a schedule as they fill up. Each bar is made of the workloads that take the resource.
+import {h} from '../lib/dom.js';
+import {count, number, sum} from '../lib/format.js';
+import {formatQuantity} from '../lib/quantity.js';
+import {amountsOf, resourceUses} from '../lib/use.js';
+import {meters} from '../ui/meter.js';
+import {badge, card, legend, muted, paged} from '../ui/parts.js';
+import {scheduleEffects} from './effects.js';
 
 const resourcesPerCluster = 6;
 const clustersAtFirst = 20;
+const colourCount = 12;
 
-const amountsOf = quantities =>
-  new Map(Object.entries(quantities ?? {}).map(([name, quantity]) => [name, parseQuantity(quantity)]));
+// What one replica takes. It is undefined if the request was not recorded.
+export function needsOf({asked}) {
+  if (!asked) return undefined;
+  const needs = amountsOf(asked.request);
+  return needs.set('pods', Math.max(1, needs.get('pods') ?? 0));
+}
 
-// What each cluster gains of each resource. It is undefined if the request was not recorded.
-function gainsByCluster(workloads) {
-  if (workloads.some(workload => !workload.asked)) return undefined;
-  const gains = new Map();
-  for (const {asked, targets} of workloads) {
-    const request = amountsOf(asked.request);
-    request.set('pods', Math.max(1, request.get('pods') ?? 0));
-    for (const {name, delta} of targets) {
-      const gain = gains.get(name) ?? new Map();
-      request.forEach((amount, resource) => gain.set(resource, (gain.get(resource) ?? 0) + delta * amount));
-      gains.set(name, gain);
-    }
+// Maps the names of the workloads that take the most of the fleet to the classes of their colours.
+export function coloursOf(workloads, clusters) {
+  const totals = new Map();
+  for (const [resource, amount] of clusters.flatMap(cluster => [...amountsOf(cluster.used)])) {
+    totals.set(resource, (totals.get(resource) ?? 0) + amount);
   }
-  return gains;
+  const sizeOf = workload => (sum(workload.targets.map(target => target.replicas)) + workload.unplaced) *
+    Math.max(...[...needsOf(workload)].map(([resource, need]) => need / (totals.get(resource) ?? Infinity)));
+  const sized = workloads.filter(workload => workload.asked).map(workload => [workload.name, sizeOf(workload)]);
+  const largest = sized.sort((a, b) => b[1] - a[1]).slice(0, colourCount).map(([name]) => name);
+  // They are in the order of their names, so that a workload keeps its colour from one answer to the next.
+  return new Map(largest.sort().map((name, i) => [name, `series-${i}`]));
 }
 
-// One entry for each resource that a cluster lists, the fullest first.
-function usesOf(cluster, gains) {
-  const used = amountsOf(cluster.used);
-  const uses = [...amountsOf(cluster.free)].map(([resource, free]) => {
-    const after = used.get(resource) ?? 0;
-    const before = gains && Math.max(0, after - (gains.get(cluster.name)?.get(resource) ?? 0));
-    return {resource, before, after, capacity: after + free, isFull: free === 0};
+// Maps each cluster's name to the workloads that have or lose replicas there.
+const residentsOf = workloads =>
+  Map.groupBy(workloads.flatMap(workload => {
+    const needs = needsOf(workload);
+    return workload.targets.map(({name, replicas, delta}) => ({cluster: name, workload, needs, replicas, delta}));
+  }), resident => resident.cluster);
+
+function detailsOf({resource, used}, residents, colours) {
+  const amountOf = (resident, field) => resident[field] * (resident.needs.get(resource) ?? 0);
+  const parts = [...colours].flatMap(([name, className]) => {
+    const resident = residents.find(r => r.workload.name === name);
+    const amount = resident ? amountOf(resident, 'replicas') : 0;
+    if (amount === 0) return [];
+    const title = `${name}: ${count(resident.replicas, 'replica')}, ${formatQuantity(amount)} ${resource}`;
+    return {amount, className, title};
   });
-  return uses.sort((a, b) => share(b.after, b) - share(a.after, a));
+  const rest = sum(residents.filter(r => !colours.has(r.workload.name)).map(r => amountOf(r, 'replicas')));
+  if (rest > 0) parts.push({amount: rest, className: 'unchanged', title: `Others: ${formatQuantity(rest)}`});
+  return {parts, before: Math.max(0, used - sum(residents.map(resident => amountOf(resident, 'delta'))))};
 }
 
-const share = (amount, {capacity}) => (capacity > 0 ? amount / capacity : 0);
-
-// Only a resource with nothing free is shown as 100%.
-const percentText = use => `${use.isFull ? 100 : Math.min(99, Math.round(share(use.after, use) * 100))}%`;
-
-function meter(use) {
-  const {resource, before, after, capacity, isFull} = use;
-  const width = amount => `${Math.min(1, share(amount, use)) * 100}%`;
-  const amounts = `${formatQuantity(after)} of ${formatQuantity(capacity)}`;
-  const earlier = before === undefined ? '' : `, ${formatQuantity(before)} before`;
-  return h('div', {class: 'meter'},
-    h('span', {}, resource),
-    svg('svg', {height: 19, role: 'img', 'aria-label': `${resource}: ${amounts}${earlier}`},
-      svg('rect', {class: 'track', y: 7, height: 11, rx: 3, width: '100%'}),
-      before > 0 && svg('rect', {class: 'unchanged', y: 1, height: 4, rx: 2, width: width(before)}),
-      svg('rect', {class: isFull ? 'full' : 'changed', y: 7, height: 11, rx: 3, width: width(after)})),
-    h('span', {class: 'change'}, capacity > 0 && h('b', {}, percentText(use)), ' ', muted(amounts)));
-}
-
-function unbounded(cluster) {
-  const used = [...amountsOf(cluster.used)].slice(0, resourcesPerCluster);
-  const amounts = used.map(([resource, amount]) => `${formatQuantity(amount)} ${resource}`);
-  return muted('Unbounded', used.length > 0 && `, with ${amounts.join(', ')} in use`);
-}
-
-function clusterRow(cluster, gains) {
-  const uses = usesOf(cluster, gains);
-  const shown = uses.slice(0, resourcesPerCluster).sort((a, b) => a.resource.localeCompare(b.resource));
-  const hidden = uses.length - shown.length;
-  return h('li', {},
-    h('b', {}, cluster.name),
+const clusterRow = (cluster, residents, drawDetails) =>
+  h('li', {},
     h('div', {},
-      uses.length > 0 ? shown.map(meter) : unbounded(cluster),
-      hidden > 0 && h('small', {}, `Not shown: ${count(hidden, 'resource')} with as much room or more.`)));
+      h('b', {}, cluster.name),
+      h('small', {}, count(sum(residents.map(resident => resident.replicas)), 'replica'))),
+    meters(cluster, resourcesPerCluster, drawDetails));
+
+const leftOutRow = ({cluster, lost}) =>
+  h('li', {class: 'left-out'},
+    h('b', {}, cluster),
+    h('div', {}, badge('not in the request', 'bad'), ' ', muted(`It loses ${count(lost, 'replica')}.`)));
+
+// In a long list, the fullest clusters come first. Those of the chosen workload come before all others.
+function sorted(clusters, chosen) {
+  const own = new Set(chosen?.targets.map(target => target.name));
+  const fullness = cluster => (clusters.length > clustersAtFirst ? resourceUses(cluster)[0]?.share ?? 0 : 0);
+  return clusters
+    .map(cluster => ({cluster, isOwn: own.has(cluster.name), share: fullness(cluster)}))
+    .sort((a, b) => b.isOwn - a.isOwn || b.share - a.share)
+    .map(({cluster}) => cluster);
 }
 
-// Each workload is a reply's entry, with the request's entry in "asked".
-export function roomCard(clusters, workloads) {
-  const gains = gainsByCluster(workloads);
+// Each workload is a reply's entry, with the request's entry in "asked". nameOf draws a workload's name.
+export function roomCard(clusters, workloads, {colours, chosen, nameOf}) {
+  const residents = residentsOf(workloads);
+  const hasRequest = workloads.every(workload => workload.asked);
+  const leftOut = scheduleEffects({workloads: chosen ? [chosen] : workloads, clusters}).filter(e => e.isLeftOut);
+  const row = item => {
+    if (item.isLeftOut) return leftOutRow(item);
+    const here = residents.get(item.name) ?? [];
+    return clusterRow(item, here, use => (hasRequest ? detailsOf(use, here, colours) : undefined));
+  };
+  const others = workloads.length - colours.size;
   const list = h('ul', {class: 'room'});
-  return card('Clusters',
-    legend([gains && ['unchanged', 'before'], ['changed', 'after'], ['full', 'full']].filter(Boolean)),
+  return leftOut.length + clusters.length > 0 && card('Clusters',
+    hasRequest && legend([
+      ...[...colours].map(([name, className]) => [className, nameOf(name)]),
+      others > 0 && ['unchanged', `${number(others)} ${others === 1 ? 'other' : 'others'}`],
+      ['unchanged thin', 'before, if it differs'],
+    ].filter(Boolean)),
     list,
-    paged(list, clusters, cluster => clusterRow(cluster, gains), clustersAtFirst));
+    paged(list, [...leftOut, ...sorted(clusters, chosen)], row, clustersAtFirst));
 }

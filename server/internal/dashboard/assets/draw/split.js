@@ -35,23 +35,36 @@ function scaleOf(targets) {
   return max([longestBar, ...ceilings]) * 1.04;
 }
 
-function worstLoss({survivors, warnings}, worst, placed) {
+function worstLoss(request, {survivors, warnings}, worst, placed) {
   const tone = warnings.some(({code}) => code === 'CANNOT_SURVIVE') ? 'bad' : 'plain';
+  const asked = request.balanced?.survive?.minAvailable;
+  const base = String(asked).endsWith('%') ? ` of its total of ${number(request.replicas)}` : '';
   return callout(tone, 'The worst loss is ', h('b', {}, worst.name),
-    `. It leaves ${number(survivors)} of ${count(placed, 'replica')}.`);
+    `. It leaves ${number(survivors ?? placed - worst.replicas)} of ${count(placed, 'replica')}. `,
+    asked !== undefined && `The request asks to keep ${asked}${base}.`,
+    survivors === undefined && 'The request does not ask to survive it.');
 }
 
-function domainsCard(reply, placed) {
+// The whole bar is every replica. The solid part still runs after the domain is lost.
+function lossBar(lost, placed) {
+  const left = `${((placed - lost) / placed) * 100}%`;
+  return svg('svg', {class: 'loss', 'aria-hidden': 'true'},
+    svg('rect', {class: 'changed', height: '100%', width: left}),
+    svg('rect', {class: 'lost', x: left, height: '100%', width: `${(lost / placed) * 100}%`}));
+}
+
+function domainsCard(request, reply, placed) {
   const domains = reply.domains.toSorted((a, b) => b.replicas - a.replicas);
-  const showsLoss = reply.survivors !== undefined && placed > 0;
+  const replicasOn = new Map(reply.targets.map(target => [target.name, target.replicas]));
   const cellsOf = ({name, targets, replicas}) => [
-    name,
-    targets.join(', '),
+    [name, ' ', placed > 0 && replicas === domains[0].replicas && badge('worst', 'warn')],
+    h('span', {class: 'badges'}, targets.map(target =>
+      h('span', {class: 'share'}, `${target} `, h('b', {}, number(replicasOn.get(target)))))),
     number(replicas),
-    [number(placed - replicas), ' ', showsLoss && replicas === domains[0].replicas && badge('worst', 'warn')],
+    h('div', {class: 'left'}, h('b', {}, number(placed - replicas)), placed > 0 && lossBar(replicas, placed)),
   ];
   return card('Failure domains',
-    showsLoss && worstLoss(reply, domains[0], placed),
+    placed > 0 && worstLoss(request, reply, domains[0], placed),
     table('Failure domains', ['Domain', 'Targets', 'Replicas', 'Left if lost'], domains, cellsOf, 'domains'));
 }
 
@@ -72,10 +85,10 @@ export function drawSplit(request, reply, {explainedReply}) {
         : ['Unplaced', reply.unplaced, reply.unplaced > 0 && 'bad'],
       ['Strategy', reply.strategy, 'word'],
     ]),
+    reply.domains.length > 0 && domainsCard(request, reply, placed),
     card('Replicas',
       legend([['unchanged', 'before'], ['changed', 'after'], ['floor', 'floor'], ['ceiling', 'ceiling']]),
       bars,
       paged(bars, targets, target => bar(target, scale))),
-    reply.domains.length > 0 && domainsCard(reply, placed),
   ];
 }

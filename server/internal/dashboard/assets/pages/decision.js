@@ -1,8 +1,10 @@
 // One decision, drawn beside its explanation.
 import {drawAnswer, withExplanation} from '../draw/kinds.js';
+import {notesAbout} from '../draw/schedule.js';
 import {get} from '../lib/api.js';
 import {fill, h} from '../lib/dom.js';
 import {dateTime, duration} from '../lib/format.js';
+import {href} from '../lib/route.js';
 import {errorBox} from '../ui/error.js';
 import {button, callout, card, disclosure, divider, empty, heading, link, outcomeBadge} from '../ui/parts.js';
 import {rerun, whyNotRepeatable} from '../ui/rerun.js';
@@ -33,8 +35,10 @@ const notices = (d, differs) => [
     'The request or the reply was too large or unreadable, so all or part of it is missing.'),
 ];
 
-function answers({decision: d, differs, currentReply}) {
-  const draw = reply => drawAnswer(d.kind, d.request, reply, {explainedReply: currentReply, isMasked: d.masked});
+function answers({decision: d, differs, currentReply}, workload) {
+  const workloadHref = name => href('/decision', {id: d.id, subject: d.subject, workload: name});
+  const options = {explainedReply: currentReply, isMasked: d.masked, workload, workloadHref};
+  const draw = reply => drawAnswer(d.kind, d.request, reply, options);
   return [
     d.error && card('Refused', errorBox(d.error)),
     d.reply && draw(d.reply),
@@ -52,7 +56,7 @@ function jsonCard({request, reply}) {
   return (request || reply) && card('JSON', section('Request, as recorded', request), section('Reply', reply));
 }
 
-function showDecision(root, found, signal) {
+function showDecision(root, found, workload, signal) {
   const d = found.decision;
   const obstacle = whyNotRepeatable(d);
   const {actions, panel} = obstacle ? {} : rerun(d, withoutType(d.request), signal);
@@ -64,7 +68,7 @@ function showDecision(root, found, signal) {
     notices(d, found.differs),
     obstacle && h('p', {id: 'not-repeatable', class: 'muted'}, 'This call cannot be copied or run again. ', obstacle),
     panel,
-    withExplanation([answers(found), jsonCard(d)], found.explanation));
+    withExplanation([answers(found, workload), jsonCard(d)], notesAbout(workload, found.explanation, d.reply)));
 }
 
 const missingRecord = ({id, subject}) =>
@@ -94,6 +98,6 @@ async function findRecord(id, signal) {
 export async function decisionPage({root, params, signal}) {
   fill(root, empty('Loading…'));
   const found = params.id && await findRecord(params.id, signal);
-  if (found) showDecision(root, found, signal);
+  if (found) showDecision(root, found, params.workload, signal);
   else fill(root, heading('Decision'), missingRecord(params));
 }

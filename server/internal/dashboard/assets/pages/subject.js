@@ -5,6 +5,7 @@ import {href, pick} from '../lib/route.js';
 import {feed} from '../ui/feed.js';
 import {fetchGaps} from '../ui/gaps.js';
 import {empty, heading, segments} from '../ui/parts.js';
+import {whereNow} from '../ui/where.js';
 
 export function subjectPage({root, params, signal}) {
   const {subject, outcome} = params;
@@ -16,6 +17,7 @@ export function subjectPage({root, params, signal}) {
       ['Only changes', href('/subject', {subject, outcome: 'changed'}), outcome === 'changed'],
     ])),
     fetchGaps(signal),
+    whereNow(subject, signal),
     charts,
     feed(pick(params, ['subject', 'outcome']), {
       signal,

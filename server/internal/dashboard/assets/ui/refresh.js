@@ -12,6 +12,10 @@ import {stateLabel, staleNote} from './state.js';
 const patience = 4000; // how late a refresh may be before the page says so
 const retryDelay = 2000;
 const heldDelay = 250;
+const maxBackoff = 30_000;
+
+// After a slow load, the next one waits this many times as long, so that a busy server gets fewer calls.
+const backoffFactor = 5;
 
 // Calls load(signal) every interval milliseconds, and shows the content that it returns, as redraw does.
 // Keep a text field outside that content. It returns:
@@ -54,12 +58,14 @@ export function refreshing(load, {interval, signal}) {
       return heldDelay;
     }
     try {
+      const startedAt = performance.now();
       const content = await load(roundSignal);
+      const delay = Math.max(interval, Math.min(maxBackoff, backoffFactor * (performance.now() - startedAt)));
       if (roundSignal.aborted || (loadedAt !== undefined && isHeld(body))) return heldDelay;
       show(content, now());
       state.set('Live', 'live');
-      expectWithin(interval + patience);
-      return interval;
+      expectWithin(delay + patience);
+      return delay;
     } catch (error) {
       if (roundSignal.aborted) return 0;
       clearTimeout(lateTimer);

@@ -1,0 +1,111 @@
+// One cluster: all that is on it, its use, its remedy actions and its recent changes.
+import {rowKinds} from '../draw/effects.js';
+import {get} from '../lib/api.js';
+import {fill, h} from '../lib/dom.js';
+import {absentCluster, clusterTracker} from '../lib/fleet.js';
+import {count, number} from '../lib/format.js';
+import {changeReader} from '../lib/recent.js';
+import {session} from '../lib/session.js';
+import {permissionNote} from '../ui/access.js';
+import {age, rowName, stateBounds, stateWarnings, whyLink} from '../ui/answers.js';
+import {changesCard} from '../ui/changes.js';
+import {clusterUse} from '../ui/clusters.js';
+import {forgetButton} from '../ui/forget.js';
+import {badge, callout, card, empty, heading, link, muted, table} from '../ui/parts.js';
+import {refreshing} from '../ui/refresh.js';
+import {pager, searchField, viewChanger} from '../ui/view.js';
+
+const interval = 3000; // milliseconds
+const pageSize = 50;
+
+const problemNote = (problem, historyStart, onForgotten) =>
+  callout(problem.tone, h('div', {class: 'line problem'},
+    h('span', {}, badge(problem.label, problem.tone), ' by ', h('b', {}, problem.subject), ', ', age(problem.time)),
+    h('span', {}, whyLink(problem, historyStart), ' ',
+      session.mayDecide && problem.isAction && forgetButton(problem.subject, onForgotten, 'quiet'))));
+
+function rowsTable(rows, historyStart, onForgotten) {
+  const columns = ['Subject', 'Replicas', 'Kind', 'Decided', 'Record'];
+  return table('On this cluster', columns, rows, row => [
+    link('/subject', {subject: row.decisionSubject}, rowName(row)),
+    row.replicas ? h('b', {}, number(row.replicas)) : muted('placed'),
+    muted(row.kind),
+    age(row.time),
+    h('div', {class: 'line'},
+      h('span', {}, whyLink(row, historyStart)),
+      // One workload of a schedule cannot be forgotten alone.
+      session.mayDecide && !row.workload && forgetButton(row.subject, onForgotten, 'quiet')),
+  ], 'rows');
+}
+
+function emptyText({subjectPrefix, kind, pageToken}, {isAbsent, problems}) {
+  if (isAbsent && problems.length === 0) return 'No latest answer names this cluster. Check its name.';
+  if (pageToken) return 'There are no more rows.';
+  return subjectPrefix || kind ? 'No row matches the filters.' : 'No latest answer puts anything here.';
+}
+
+const kindField = (chosen, onChange) =>
+  h('label', {}, 'Kind', h('select', {id: 'find-kind', onchange: ({target}) => onChange(target.value)},
+    ['', ...rowKinds].map(kind => h('option', {value: kind, selected: kind === chosen}, kind || 'any'))));
+
+export async function clusterPage({root, params, signal: pageSignal}) {
+  const {name, subjectPrefix, kind, pageToken} = params;
+  if (!name) throw new Error('The URL names no cluster.');
+  const view = {name, subjectPrefix: subjectPrefix?.trim(), kind, pageToken};
+  const [readChanges, track] = [changeReader(name), clusterTracker()];
+  const changeView = viewChanger('/cluster', view, () => body.reload());
+  const filter = changes => changeView({...changes, pageToken: undefined});
+  // Maps the token of a page to that of the page before it. A shared link has none, so it leads to the first page.
+  const earlierTokens = new Map();
+
+  function rowPager(token, nextToken) {
+    const turnTo = to => () => changeView({pageToken: to});
+    if (nextToken) earlierTokens.set(nextToken, token);
+    const back = !token || earlierTokens.has(token) ? 'Previous' : 'First';
+    return pager(false,
+      ['previous', back, token && turnTo(earlierTokens.get(token))],
+      ['next', 'Next', nextToken && turnTo(nextToken)]);
+  }
+
+  async function load(signal) {
+    const {name: cluster, ...filters} = view;
+    const [summary, page, recent] = await Promise.all([
+      get('/v1/placements:summary', {cluster}, signal),
+      get('/v1/placements', {cluster, ...filters, pageSize}, signal),
+      readChanges(signal),
+    ]);
+    const state = track(summary, recent.changes).find(c => c.name === name) ?? {...absentCluster(name), problems: []};
+    const historyStart = recent.counts.start;
+    return [
+      stateBounds(summary),
+      stateWarnings(summary, page),
+      state.problems.map(problem => problemNote(problem, historyStart, body.reload)),
+      h('div', {class: 'with-side cluster-page'},
+        h('section', {class: 'card'},
+          h('div', {class: 'line list-head'},
+            h('h2', {}, count(state.subjects, 'subject'), muted(` · ${count(state.replicas, 'replica')} in all`)),
+            rowPager(filters.pageToken, page.nextPageToken)),
+          page.placements.length > 0
+            ? rowsTable(page.placements, historyStart, body.reload)
+            : empty(emptyText(filters, state)),
+          !session.mayDecide && h('p', {class: 'bounds'}, permissionNote('decide', 'Forgetting a subject'))),
+        card('Use',
+          clusterUse(state, Infinity, Infinity),
+          state.uses.length > 0 && h('p', {class: 'bounds'}, 'Each schedule counts only its own workloads.')),
+        changesCard(recent, name)),
+    ];
+  }
+
+  const body = refreshing(load, {interval, signal: pageSignal});
+  fill(root,
+    heading(name, 'What was last decided for this cluster, not what was observed.',
+      body.state,
+      h('search', {class: 'finders'},
+        searchField('find-subject', 'Filter subjects', {
+          value: view.subjectPrefix, placeholder: 'Name starts with', signal: pageSignal,
+          onChange: text => filter({subjectPrefix: text}),
+        }),
+        kindField(kind, chosen => filter({kind: chosen})))),
+    body.element);
+  await body.loaded;
+}
