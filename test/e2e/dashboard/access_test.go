@@ -74,7 +74,7 @@ func (b *browser) signOut() {
 func TestThePagesSayWhatATokenMayDo(t *testing.T) {
 	server := serveGuarded(t)
 	b := newBrowser(t, server.URL, http.StatusUnauthorized)
-	readingRoutes := []string{"/overview", "/decisions", "/subject?subject=web", server.decision}
+	readingRoutes := []string{"/overview", "/cluster?name=east", "/decisions", "/subject?subject=web", server.decision}
 	visit := func(route string) {
 		eval[bool](b, "document.querySelector('main').replaceChildren(), location.hash = %s, true", route)
 		b.counts("h1", 1)
@@ -94,7 +94,9 @@ func TestThePagesSayWhatATokenMayDo(t *testing.T) {
 	b.looksRight("reader-plan")
 	for _, route := range readingRoutes {
 		visit(route)
+		b.until("!document.querySelector('main').innerText.includes('Loading')")
 		b.counts(`#access, [role=alert], a[href="#/plan"]:not([hidden])`, 0)
+		b.until("![...document.querySelectorAll('button')].some(e => e.textContent.includes('Forget'))")
 	}
 	b.click("#curl")
 	b.sees(".command", `-H "Authorization: Bearer $UMPIRE_TOKEN"`)
