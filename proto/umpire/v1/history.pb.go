@@ -749,7 +749,9 @@ type CountDecisionsResponse struct {
 	// Whether only changes, warnings and refusals are recorded.
 	ChangesOnly bool `protobuf:"varint,5,opt,name=changes_only,json=changesOnly,proto3" json:"changes_only,omitempty"`
 	// Where the history begins. A bucket that starts earlier may count too few decisions.
-	Start         *HistoryStart `protobuf:"bytes,6,opt,name=start,proto3" json:"start,omitempty"`
+	Start *HistoryStart `protobuf:"bytes,6,opt,name=start,proto3" json:"start,omitempty"`
+	// The number of records that wait in this server's queue because the store fails to write. They are not counted yet.
+	Unwritten     int64 `protobuf:"varint,7,opt,name=unwritten,proto3" json:"unwritten,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -824,6 +826,13 @@ func (x *CountDecisionsResponse) GetStart() *HistoryStart {
 		return x.Start
 	}
 	return nil
+}
+
+func (x *CountDecisionsResponse) GetUnwritten() int64 {
+	if x != nil {
+		return x.Unwritten
+	}
+	return 0
 }
 
 // The decisions in one step of time.
@@ -1135,7 +1144,10 @@ type WatchDecisionsResponse struct {
 	// How many records this watch has missed since it started: those that the store removed before they were sent,
 	// and those that this server dropped. Some may not match the filters. A rise is sent at once, as a heartbeat
 	// if there is no decision to send.
-	Missed        int64 `protobuf:"varint,2,opt,name=missed,proto3" json:"missed,omitempty"`
+	Missed int64 `protobuf:"varint,2,opt,name=missed,proto3" json:"missed,omitempty"`
+	// The number of records that wait in this server's queue because the store fails to write. While it is above 0,
+	// the watch is behind. Some may not match the filters.
+	Unwritten     int64 `protobuf:"varint,3,opt,name=unwritten,proto3" json:"unwritten,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1180,6 +1192,13 @@ func (x *WatchDecisionsResponse) GetDecision() *Decision {
 func (x *WatchDecisionsResponse) GetMissed() int64 {
 	if x != nil {
 		return x.Missed
+	}
+	return 0
+}
+
+func (x *WatchDecisionsResponse) GetUnwritten() int64 {
+	if x != nil {
+		return x.Unwritten
 	}
 	return 0
 }
@@ -1251,14 +1270,15 @@ const file_umpire_v1_history_proto_rawDesc = "" +
 	"\x05since\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12-\n" +
 	"\x04step\x18\n" +
-	" \x01(\v2\x19.google.protobuf.DurationR\x04step\"\x97\x02\n" +
+	" \x01(\v2\x19.google.protobuf.DurationR\x04step\"\xb5\x02\n" +
 	"\x16CountDecisionsResponse\x12+\n" +
 	"\abuckets\x18\x01 \x03(\v2\x11.umpire.v1.BucketR\abuckets\x123\n" +
 	"\bwarnings\x18\x02 \x03(\v2\x17.umpire.v1.WarningCountR\bwarnings\x12/\n" +
 	"\bflapping\x18\x03 \x03(\v2\x13.umpire.v1.FlappingR\bflapping\x12\x18\n" +
 	"\adropped\x18\x04 \x01(\x03R\adropped\x12!\n" +
 	"\fchanges_only\x18\x05 \x01(\bR\vchangesOnly\x12-\n" +
-	"\x05start\x18\x06 \x01(\v2\x17.umpire.v1.HistoryStartR\x05start\"\x8c\x01\n" +
+	"\x05start\x18\x06 \x01(\v2\x17.umpire.v1.HistoryStartR\x05start\x12\x1c\n" +
+	"\tunwritten\x18\a \x01(\x03R\tunwritten\"\x8c\x01\n" +
 	"\x06Bucket\x120\n" +
 	"\x05start\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12\x18\n" +
 	"\achanged\x18\x02 \x01(\x03R\achanged\x12\x1c\n" +
@@ -1279,10 +1299,11 @@ const file_umpire_v1_history_proto_rawDesc = "" +
 	"\acluster\x18\x04 \x01(\tR\acluster\x12\x16\n" +
 	"\x06caller\x18\x05 \x01(\tR\x06caller\x12\x18\n" +
 	"\aoutcome\x18\x06 \x01(\tR\aoutcome\x12\x18\n" +
-	"\awarning\x18\a \x01(\tR\awarning\"a\n" +
+	"\awarning\x18\a \x01(\tR\awarning\"\x7f\n" +
 	"\x16WatchDecisionsResponse\x12/\n" +
 	"\bdecision\x18\x01 \x01(\v2\x13.umpire.v1.DecisionR\bdecision\x12\x16\n" +
-	"\x06missed\x18\x02 \x01(\x03R\x06missed2\xbd\x04\n" +
+	"\x06missed\x18\x02 \x01(\x03R\x06missed\x12\x1c\n" +
+	"\tunwritten\x18\x03 \x01(\x03R\tunwritten2\xbd\x04\n" +
 	"\x0eHistoryService\x12W\n" +
 	"\rListDecisions\x12\x1f.umpire.v1.ListDecisionsRequest\x1a .umpire.v1.ListDecisionsResponse\"\x03\x90\x02\x01\x12Q\n" +
 	"\vGetDecision\x12\x1d.umpire.v1.GetDecisionRequest\x1a\x1e.umpire.v1.GetDecisionResponse\"\x03\x90\x02\x01\x12Z\n" +

@@ -46,6 +46,7 @@ func (s *Service) Count(
 		return nil, s.storeError(ctx, err)
 	}
 	counts.Dropped = s.Recorder.storeQueue.Dropped.Load()
+	counts.Unwritten = s.Recorder.storeQueue.unwritten()
 	counts.ChangesOnly = s.Recorder.options.ChangesOnly
 	return counts, nil
 }

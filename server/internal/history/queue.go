@@ -138,6 +138,16 @@ func (q *Queue) Bytes() int {
 	return q.bytes
 }
 
+// unwritten is the number of records that wait for a retry. It is 0 while writes succeed.
+func (q *Queue) unwritten() int64 {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if !q.failing {
+		return 0
+	}
+	return int64(len(q.records))
+}
+
 // run is the writer. It returns when ctx ends.
 func (q *Queue) run(ctx context.Context) {
 	defer close(q.stopped)

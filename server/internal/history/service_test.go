@@ -92,7 +92,7 @@ func TestWatchSendsHeartbeatsAndNewMatches(t *testing.T) {
 			f.Recorder.Record(split(1))
 			recorded <- f.Recorder.Record(split(2))
 		})
-		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+		ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second)
 		defer cancel()
 		var ids []string
 		err := f.Watch(ctx, &umpirev1.WatchDecisionsRequest{Outcome: decision.Changed}, func(m proto.Message) error {

@@ -16,8 +16,11 @@ import (
 
 const (
 	pollInterval = 200 * time.Millisecond
-	// heartbeatInterval keeps proxies from closing a watch that has nothing to send.
-	heartbeatInterval = 20 * time.Second
+	// heartbeatInterval lets a caller tell a quiet watch from a frozen one. The dashboard relies on its length.
+	// A heartbeat follows a successful read, so there is none while the store is down or frozen.
+	heartbeatInterval = 2 * time.Second
+	// pollTimeout ends a watch whose store is frozen.
+	pollTimeout = 30 * time.Second
 )
 
 // Watch answers WatchDecisions until ctx ends. It polls the store, so it sees the records of
@@ -32,11 +35,14 @@ func (s *Service) Watch(
 		return err
 	}
 	w := watcher{send: send}
-	droppedBefore := s.Recorder.storeQueue.Dropped.Load()
+	queue := s.Recorder.storeQueue
+	droppedBefore := queue.Dropped.Load()
 	var cursor string
 	var evicted int64
 	for ctx.Err() == nil {
-		page, err := db.Tail(ctx, filter, cursor, store.Page{Records: maxPageSize, Bytes: pageBytes})
+		pollCtx, cancel := context.WithTimeout(ctx, pollTimeout)
+		page, err := db.Tail(pollCtx, filter, cursor, store.Page{Records: maxPageSize, Bytes: pageBytes})
+		cancel()
 		if errors.Is(err, store.ErrTooFarBehind) {
 			return &refusal.Error{
 				Code:    codes.DataLoss,
@@ -48,7 +54,7 @@ func (s *Service) Watch(
 		}
 		cursor = page.Next
 		evicted += page.Missed
-		if err := w.sendPage(page.Records, evicted+s.Recorder.storeQueue.Dropped.Load()-droppedBefore); err != nil {
+		if err := w.sendPage(page.Records, evicted+queue.Dropped.Load()-droppedBefore, queue.unwritten()); err != nil {
 			return err
 		}
 		if !page.More {
@@ -68,17 +74,18 @@ type watcher struct {
 
 // sendPage sends the records, or a heartbeat if there are none and one is due.
 // The first page is always empty, and its heartbeat tells the caller that the watch has started.
-func (w *watcher) sendPage(records []*store.Record, missed int64) error {
+func (w *watcher) sendPage(records []*store.Record, missed, unwritten int64) error {
 	if len(records) == 0 {
 		if missed == w.missed && time.Since(w.lastSent) <= heartbeatInterval {
 			return nil
 		}
-		if err := w.send(&umpirev1.WatchDecisionsResponse{Missed: missed}); err != nil {
+		if err := w.send(&umpirev1.WatchDecisionsResponse{Missed: missed, Unwritten: unwritten}); err != nil {
 			return err
 		}
 	}
 	for _, r := range records {
-		if err := w.send(&umpirev1.WatchDecisionsResponse{Decision: toJSONSafeDecision(r), Missed: missed}); err != nil {
+		next := &umpirev1.WatchDecisionsResponse{Decision: toJSONSafeDecision(r), Missed: missed, Unwritten: unwritten}
+		if err := w.send(next); err != nil {
 			return err
 		}
 	}

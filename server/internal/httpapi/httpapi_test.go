@@ -49,6 +49,10 @@ func TestAQueryIsAsStrictAsABody(t *testing.T) {
 			t.Errorf("%s gave %v", query, err)
 		}
 	}
+	err = decodeQuery("since=5m", &umpirev1.ListDecisionsRequest{})
+	if got := refusal.From(err).Error(); !strings.Contains(got, "since") || !strings.Contains(got, "an RFC 3339 time") {
+		t.Errorf("since=5m gave %s", got)
+	}
 }
 
 func TestTheSignInPageEscapesItsErrorAndAllowsItsStyle(t *testing.T) {

@@ -77,6 +77,9 @@ func newBrowser(t *testing.T, url string, expected ...int) *browser {
 
 func (b *browser) expects(message chromedp.ConsoleMessage) bool {
 	return message.Source == "network" && slices.ContainsFunc(b.expected, func(status int) bool {
+		if status == noConnection {
+			return strings.Contains(message.Text, "net::ERR_")
+		}
 		return strings.Contains(message.Text, fmt.Sprintf("status of %d", status))
 	})
 }

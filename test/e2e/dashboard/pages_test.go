@@ -75,7 +75,7 @@ func TestListIsLiveFilteredPausedAndPaged(t *testing.T) {
 	run(b, chromedp.SendKeys(chromedp.CSS("#filter-cluster"), "west\r"))
 	b.until("location.hash === '#/decisions?cluster=west' && document.activeElement.id === 'filter-cluster'")
 	b.counts(rows, 1)
-	b.open("/decisions?subjectPrefix=app/01&kind=split&since=2020-01-01T00:00:00Z&until=2200-01-01T00:00:00Z&utm=ignored")
+	b.open("/decisions?subjectPrefix=app/01&kind=split&since=2020-01-01T00:00:00Z&until=2200-01-01T00:00:00Z")
 	b.counts(rows, 10)
 	b.open("/decisions?outcome=refused")
 	b.sees(".empty", "No decision matches")

@@ -14,7 +14,7 @@ import {drawSplitTimeline} from './timeline.js';
 //   route: where its requests are sent.
 //   draw(request, reply, options): draws one answer. The reply has every list and scalar.
 //     The request may have been edited or left out, so it may lack any field.
-//   drawTimeline(decisions), optional: draws one subject's records of this kind, which come oldest first.
+//   drawTimeline(decisions, end), optional: draws one subject's records of this kind, which come oldest first.
 //   explanationOf(reply), optional: for a reply that has no field "explanation".
 export const kinds = new Map([
   ['split', {route: '/v1/replicas:split', draw: drawSplit, drawTimeline: drawSplitTimeline}],
@@ -39,9 +39,9 @@ export const drawAnswer = (kind, request, reply, options = {}) => [
   warningsCard(reply.warnings),
 ];
 
-// Takes one subject's records, newest first.
-export const drawTimelines = decisions =>
-  [...kinds].map(([name, kind]) => kind.drawTimeline?.(decisions.filter(d => d.kind === name).reverse()));
+// Takes one subject's records, newest first, and the time in milliseconds at which the axis ends.
+export const drawTimelines = (decisions, end) =>
+  [...kinds].map(([name, kind]) => kind.drawTimeline?.(decisions.filter(d => d.kind === name).reverse(), end));
 
 export const explanationOf = (kind, reply) => reply.explanation ?? kinds.get(kind).explanationOf(reply);
 

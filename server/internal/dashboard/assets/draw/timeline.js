@@ -17,7 +17,7 @@ function largestTargets(splits) {
   return {names: names.sort(), otherCount: totals.size - names.length};
 }
 
-export function drawSplitTimeline(decisions) {
+export function drawSplitTimeline(decisions, end) {
   const splits = decisions.filter(d => d.reply?.targets.length > 0);
   if (splits.length === 0) return false;
 
@@ -25,15 +25,14 @@ export function drawSplitTimeline(decisions) {
   const series = names.map((name, i) => ({name, className: `series-${i}`}));
   if (otherCount > 0) series.push({name: `${otherCount} others`, className: 'unchanged'});
 
-  // A column ends at the next split. The last one gets an average width, and at least a thirtieth of the range.
+  // A column ends at the next split. The last answer holds until the end.
   const times = splits.map(d => Date.parse(d.time));
-  const lastWidth = Math.max(1, (times.at(-1) - times[0]) / Math.min(times.length, 30));
   const columns = splits.map((d, i) => {
     const replicas = new Map(d.reply.targets.map(target => [target.name, target.replicas]));
     const values = names.map(name => replicas.get(name) ?? 0);
     if (otherCount > 0) values.push(sum([...replicas.values()]) - sum(values));
     const from = times[i];
-    const to = Math.max(from, times[i + 1] ?? from + lastWidth);
+    const to = Math.max(from, times[i + 1] ?? Math.max(end, from + 1));
     return {from, to, values, href: href('/decision', {id: d.id})};
   });
   return card('Replicas per cluster', stackedChart({label: 'Replicas per cluster', series, columns}));

@@ -27,6 +27,3 @@ export function fill(element, ...children) {
 
 // The id of the element that has the keyboard focus, or '' if the focus is outside the container.
 export const focusedIdIn = container => (container.contains(document.activeElement) ? document.activeElement.id : '');
-
-// Whether drawing a container again would close something that the user opened, or take away the keyboard focus.
-export const isInUse = container => container.querySelector('details[open], :focus-visible') !== null;

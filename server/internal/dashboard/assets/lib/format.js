@@ -23,12 +23,10 @@ export function dateTime(value) {
   return (date.getFullYear() === new Date(now()).getFullYear() ? dateTimeFormat : yearFormat).format(date);
 }
 
+export const isToday = value => new Date(value).toDateString() === new Date(now()).toDateString();
+
 // Like dateTime, but with no date for a time today.
-export function time(value) {
-  const date = new Date(value);
-  const isToday = date.toDateString() === new Date(now()).toDateString();
-  return isToday ? timeFormat.format(date) : dateTime(date);
-}
+export const time = value => (isToday(value) ? timeFormat.format(new Date(value)) : dateTime(value));
 
 // Each unit's name and its length in seconds.
 const units = [['d', 86_400], ['h', 3600], ['min', 60], ['s', 1]];

@@ -10,57 +10,68 @@ const nameOf = element => element.id || [
     (element.querySelector('summary, h2') ?? element).textContent.replace(/[\d,]+/g, ''),
 ].join(' ');
 
-// Maps a unique key to each element that the selector matches.
-function byKey(container, selector) {
+// Lists [key, element] for each element that the selector matches. The keys are unique.
+function keyed(container, selector) {
   const seen = new Map();
-  return new Map([...container.querySelectorAll(selector)].map(element => {
+  return [...container.querySelectorAll(selector)].map(element => {
     const name = nameOf(element);
     seen.set(name, (seen.get(name) ?? 0) + 1);
     return [`${name} ${seen.get(name)}`, element];
-  }));
+  });
 }
 
-// Lists [old, new] for each element that is in both drawings.
-function pairs(old, next, selector) {
-  const twins = byKey(next, selector);
-  return [...byKey(old, selector)].filter(([key]) => twins.has(key)).map(([key, element]) => [element, twins.get(key)]);
+// Notes what the user has opened, scrolled and focused in a container.
+export function placeIn(container) {
+  const note = (selector, read) => new Map(keyed(container, selector).map(([key, element]) => [key, read(element)]));
+  const focused = container.contains(document.activeElement) ? document.activeElement : undefined;
+  const keyOf = (wanted, selector) => wanted && keyed(container, selector).find(([, e]) => e === wanted)?.[0];
+  return {
+    open: note('details', details => details.open),
+    shown: note('[data-shown]', button => Number(button.dataset.shown)),
+    scrolled: note('.scroll', area => [area.scrollLeft, area.scrollTop]),
+    focus: focused && {element: keyOf(focused, focusable), section: keyOf(focused.closest('section'), 'section')},
+  };
 }
 
-function openAsBefore(old, next) {
-  for (const [before, after] of pairs(old, next, 'details')) {
-    after.open = before.open;
-    if (after.open) after.dispatchEvent(new Event('toggle')); // The browser's own event would come too late.
+function reopen(container, {open, shown}) {
+  for (const [key, details] of keyed(container, 'details')) {
+    details.open = open.get(key) ?? details.open;
+    if (details.open) details.dispatchEvent(new Event('toggle')); // The browser's own event would come too late.
   }
-  for (const [before, after] of pairs(old, next, '[data-shown]')) {
-    while (!after.hidden && Number(after.dataset.shown) < Number(before.dataset.shown)) after.click();
+  for (const [key, button] of keyed(container, '[data-shown]')) {
+    while (!button.hidden && Number(button.dataset.shown) < shown.get(key)) button.click();
   }
 }
 
-// The element that takes over the focus. If the focused one is gone, it is the card that held it.
-function nextFocus(old, next) {
-  const focused = document.activeElement;
-  if (!old.contains(focused) || focused === old) return undefined;
-  const twinOf = (element, selector) => pairs(old, next, selector).find(([before]) => before === element)?.[1];
-  const twin = twinOf(focused, focusable);
-  if (twin) return twin;
-  const holder = twinOf(focused.closest('section'), 'section') ?? old;
-  holder.tabIndex = -1;
-  return holder;
+// If the element that had the focus is gone, the card that held it gets the focus.
+function refocus(container, {element, section}) {
+  let target = new Map(keyed(container, focusable)).get(element);
+  if (!target) {
+    target = new Map(keyed(container, 'section')).get(section) ?? container;
+    target.tabIndex = -1;
+  }
+  target.focus({preventScroll: true});
+}
+
+// Takes a result of placeIn, for an earlier drawing of the same thing.
+export function returnTo(container, place) {
+  reopen(container, place);
+  for (const [key, area] of keyed(container, '.scroll')) area.scrollTo(...place.scrolled.get(key) ?? [0, 0]);
+  if (place.focus) refocus(container, place.focus);
 }
 
 // Like fill, but it keeps the keyboard focus, open sections, "Show more" and how far each table is scrolled.
 // An element is recognized by its id, or else by data-key, href, aria-label or text.
 export function redraw(container, ...content) {
+  const place = placeIn(container);
   const next = h('div', {}, content);
-  openAsBefore(container, next);
+  reopen(next, place);
   const [before, after] = [[...container.childNodes], [...next.childNodes]];
   if (before.length === after.length && before.every((node, i) => node.isEqualNode(after[i]))) return;
-
-  const focus = nextFocus(container, next);
-  const scrolled = pairs(container, next, '.scroll').map(([old, twin]) => [twin, old.scrollLeft, old.scrollTop]);
+  const top = scrollY;
   fill(container, after);
-  for (const [element, left, top] of scrolled) element.scrollTo(left, top);
-  focus?.focus({preventScroll: true});
+  returnTo(container, place);
+  if (scrollY !== top) scrollTo(scrollX, top); // Removing the focused element lays out a page that is too short.
 }
 
 // Whether drawing a container again would lose selected text, or a click that has begun.

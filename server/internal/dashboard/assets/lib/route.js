@@ -11,11 +11,14 @@ export function goTo(path, params) {
   location.hash = href(path, params);
 }
 
+// repeated has the names that are given more than once. params has the last value of each.
 export function currentRoute() {
   const [path, ...rest] = location.hash.slice(1).split('?');
-  return {path: path || '/', params: Object.fromEntries(new URLSearchParams(rest.join('?')))};
+  const search = new URLSearchParams(rest.join('?'));
+  const repeated = new Set([...search.keys()].filter(name => search.getAll(name).length > 1));
+  return {path: path || '/', params: Object.fromEntries(search), repeated};
 }
 
-// Keeps only the named parameters, because the server refuses a parameter that it does not know.
+// Keeps only the named parameters that have a value.
 export const pick = (params, names) =>
   Object.fromEntries(names.filter(name => params[name]).map(name => [name, params[name]]));

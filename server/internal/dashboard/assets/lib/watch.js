@@ -1,16 +1,21 @@
-// Follows the stream of decisions, and reconnects when it breaks.
-import {ApiError, Code, send, sleep} from './api.js';
+// Follows the stream of decisions, and reconnects when it breaks or goes silent.
+import {ApiError, send, sleep, unavailable} from './api.js';
+import {duration} from './format.js';
 import {query} from './route.js';
 
 // In milliseconds.
 const batchInterval = 250;
 const firstRetryDelay = 500;
-const maxRetryDelay = 10_000;
+const maxRetryDelay = 4000;
+const maxSilence = 7000; // The server sends a heartbeat every 2 s while it can read its store.
 
-// Calls onOpen for each connection, and onError for each failure. A few times a second, it calls onBatch
-// with the newest decisions, at most maxBatch of them. It calls onMissed with each new number of records that
-// the server could not send. It returns when the signal aborts.
-export async function watch(filters, {maxBatch, signal, onOpen, onBatch, onMissed, onError}) {
+// Calls onOpen for each connection, and onError for each failure. After messages have come, and at most a few times
+// a second, it calls onUpdate with:
+//   decisions: the newest of them, at most maxBatch. There are none after a heartbeat.
+//   missed: how many more records the server could not send.
+//   unwritten: how many records wait for a store that fails.
+// It returns when the signal aborts.
+export async function watch(filters, {maxBatch, signal, onOpen, onUpdate, onError}) {
   let retryDelay = firstRetryDelay;
   const opened = async () => {
     await onOpen();
@@ -18,7 +23,7 @@ export async function watch(filters, {maxBatch, signal, onOpen, onBatch, onMisse
   };
   while (!signal.aborted) {
     try {
-      await readStream(filters, {maxBatch, signal, onOpen: opened, onBatch, onMissed});
+      await readStream(filters, {maxBatch, signal, onOpen: opened, onUpdate});
     } catch (error) {
       if (!signal.aborted) onError(error);
     }
@@ -27,41 +32,69 @@ export async function watch(filters, {maxBatch, signal, onOpen, onBatch, onMisse
   }
 }
 
+// Keeps the lines of the newest decisions. Replicas do not send them in order. A decision's first field is its id.
+const newestLines = (lines, limit) => lines
+  .map(line => ({line, id: line.match(/"id":\s*"(\w+)"/)?.[1]}))
+  .filter(({id}) => id)
+  .sort((a, b) => (a.id < b.id ? 1 : -1))
+  .slice(0, limit)
+  .map(({line}) => line);
+
 // Reads one connection. It always ends by throwing the cause.
-async function readStream(filters, {maxBatch, signal, onOpen, onBatch, onMissed}) {
+async function readStream(filters, {maxBatch, signal, onOpen, onUpdate}) {
   const connection = new AbortController();
   let lines = [];
-  let endStatus = {code: Code.unavailable, message: 'The stream ended.'};
-  let timer;
+  let lastLines = []; // The last one may be an error.
+  let ending = unavailable('The stream ended.');
+  let batchTimer;
+  let silenceTimer;
   let missed = 0;
+
+  const expectMessage = () => {
+    silenceTimer = setTimeout(() => {
+      ending = unavailable(`The server has sent nothing for ${duration(maxSilence / 1000)}. ` +
+        'It may be frozen, or its history store may be.');
+      connection.abort();
+    }, maxSilence);
+  };
 
   // Only the lines that will be shown are parsed, so a busy stream costs little more than a quiet one.
   const flush = () => {
-    const messages = lines.map(line => JSON.parse(line));
-    lines = [];
-    endStatus = messages.at(-1)?.error ?? endStatus;
-    const decisions = messages.flatMap(message => message.result?.decision ?? []);
-    if (decisions.length > 0 && !signal.aborted) onBatch(decisions);
-    // Every message has the total, so the lines that were not parsed do not matter.
-    const total = Number(messages.findLast(message => message.result)?.result.missed ?? 0);
-    if (total > missed && !signal.aborted) onMissed(total - missed);
-    missed = Math.max(missed, total);
+    const last = lastLines.map(line => JSON.parse(line));
+    const decisions = lines.map(line => JSON.parse(line).result.decision);
+    [lines, lastLines] = [[], []];
+    if (last.at(-1)?.error) ending = new ApiError(last.at(-1).error);
+    // Every message has the totals, so the lines that were not parsed do not matter.
+    const totals = last.findLast(message => message.result)?.result;
+    if (!totals || signal.aborted) return;
+    const more = Number(totals.missed ?? 0) - missed;
+    missed += more;
+    onUpdate({decisions, missed: more, unwritten: Number(totals.unwritten ?? 0)});
   };
 
   try {
+    expectMessage();
     const path = `/v1/decisions:watch${query(filters)}`;
     const response = await send(path, {signal: AbortSignal.any([signal, connection.signal])});
     for await (const chunk of linesOf(response)) {
-      lines = lines.concat(chunk).slice(-maxBatch);
-      if (timer === undefined) { // The first message says that the watch has started.
+      clearTimeout(silenceTimer);
+      lines = newestLines(lines.concat(chunk), maxBatch);
+      lastLines = lastLines.concat(chunk).slice(-2);
+      if (batchTimer === undefined) { // The first message says that the watch has started.
         await onOpen();
-        timer = setInterval(flush, batchInterval);
+        flush();
+        batchTimer = setInterval(flush, batchInterval);
       }
+      expectMessage();
     }
     flush();
-    throw new ApiError(endStatus);
+    throw ending;
+  } catch (error) {
+    if (connection.signal.aborted) throw ending;
+    throw error instanceof ApiError ? error : unavailable('The connection to the server broke.');
   } finally {
-    clearInterval(timer);
+    clearTimeout(silenceTimer);
+    clearInterval(batchTimer);
     connection.abort();
   }
 }

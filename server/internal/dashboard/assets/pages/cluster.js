@@ -4,6 +4,7 @@ import {get} from '../lib/api.js';
 import {fill, h} from '../lib/dom.js';
 import {absentCluster, clusterTracker} from '../lib/fleet.js';
 import {count, number} from '../lib/format.js';
+import {anyText, oneOf, requiredName} from '../lib/params.js';
 import {changeReader} from '../lib/recent.js';
 import {session} from '../lib/session.js';
 import {permissionNote} from '../ui/access.js';
@@ -17,6 +18,8 @@ import {pager, searchField, viewChanger} from '../ui/view.js';
 
 const interval = 3000; // milliseconds
 const pageSize = 50;
+
+export const clusterParams = {name: requiredName, subjectPrefix: anyText, kind: oneOf(rowKinds), pageToken: anyText};
 
 const problemNote = (problem, historyStart, onForgotten) =>
   callout(problem.tone, h('div', {class: 'line problem'},
@@ -50,7 +53,6 @@ const kindField = (chosen, onChange) =>
 
 export async function clusterPage({root, params, signal: pageSignal}) {
   const {name, subjectPrefix, kind, pageToken} = params;
-  if (!name) throw new Error('The URL names no cluster.');
   const view = {name, subjectPrefix: subjectPrefix?.trim(), kind, pageToken};
   const [readChanges, track] = [changeReader(name), clusterTracker()];
   const changeView = viewChanger('/cluster', view, () => body.reload());

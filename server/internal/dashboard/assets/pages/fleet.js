@@ -3,6 +3,7 @@ import {exampleCall} from '../draw/kinds.js';
 import {fill, h} from '../lib/dom.js';
 import {clusterTracker, readSummary} from '../lib/fleet.js';
 import {count, number, sum} from '../lib/format.js';
+import {anyText, aPositiveNumber} from '../lib/params.js';
 import {changeReader, refusalReader} from '../lib/recent.js';
 import {stateBounds, stateWarnings} from '../ui/answers.js';
 import {attention} from '../ui/attention.js';
@@ -16,6 +17,8 @@ import {searchCard} from '../ui/where.js';
 
 const interval = 3000; // milliseconds
 const clustersPerPage = 12;
+
+export const fleetParams = {cluster: anyText, subject: anyText, page: aPositiveNumber};
 
 const welcome = () =>
   h('section', {class: 'card welcome'},

@@ -1,68 +1,86 @@
 // The live list of decisions, with its filters.
 import {kinds} from '../draw/kinds.js';
 import {fill, h} from '../lib/dom.js';
-import {goTo, pick} from '../lib/route.js';
+import {time} from '../lib/format.js';
+import {aTime, exactName, oneOf} from '../lib/params.js';
+import {goTo} from '../lib/route.js';
+import {isDuration, localTime, readTime, timeForms} from '../lib/times.js';
 import {feed} from '../ui/feed.js';
-import {fetchGaps, welcome} from '../ui/gaps.js';
+import {welcome} from '../ui/gaps.js';
 import {empty, heading, link, outcomes} from '../ui/parts.js';
 
-// A datetime-local field holds local time with no zone.
-function localTime(value) {
-  const date = new Date(value);
-  if (Number.isNaN(date.getTime())) return '';
-  const shifted = new Date(date - date.getTimezoneOffset() * 60_000);
-  return shifted.toISOString().slice(0, 'YYYY-MM-DDThh:mm:ss'.length);
-}
+const input = attributes => h('input', {...attributes, autocomplete: 'off', spellcheck: 'false'});
 
-// A control makes its element from attributes and a value.
-const textControl = placeholder => (attributes, value) =>
-  h('input', {...attributes, value, placeholder, autocomplete: 'off', spellcheck: 'false'});
-const timeControl = (attributes, value) =>
-  h('input', {...attributes, type: 'datetime-local', step: 1, value: localTime(value)});
-const selectControl = options => (attributes, value) =>
-  h('select', attributes,
-    h('option', {value: ''}, 'Any'),
-    options.map(option => h('option', {selected: option === value}, option)));
+// A control checks a parameter, and draws its element from attributes and a value.
+// read turns what the user typed into a parameter. It returns undefined if it cannot.
+const nameControl = placeholder => ({
+  check: exactName,
+  draw: (attributes, value) => input({...attributes, value, placeholder}),
+  read: text => text,
+});
+const timeControl = placeholder => ({
+  check: aTime,
+  draw: (attributes, value = '') =>
+    input({...attributes, placeholder, value: value && !isDuration(value) ? localTime(readTime(value)) : value}),
+  read: text => (!text || isDuration(text) ? text : readTime(text)),
+});
+const selectControl = options => ({
+  check: oneOf(options),
+  draw: (attributes, value) =>
+    h('select', attributes,
+      h('option', {value: ''}, 'Any'),
+      options.map(option => h('option', {selected: option === value}, option))),
+  read: text => text,
+});
 
-// The label and the control of each filter.
 const fields = {
-  subjectPrefix: ['Subject starts with', textControl('deployment/shop/')],
-  subject: ['Subject is', textControl('Any')],
-  kind: ['Kind', selectControl([...kinds.keys()])],
-  outcome: ['Outcome', selectControl(outcomes)],
-  cluster: ['Cluster', textControl('Any')],
-  caller: ['Caller', textControl('Any')],
-  warning: ['Warning', textControl('Any')],
-  since: ['From', timeControl],
-  until: ['Before', timeControl],
+  subjectPrefix: {label: 'Subject starts with', ...nameControl('deployment/shop/')},
+  subject: {label: 'Subject is', ...nameControl('Any')},
+  kind: {label: 'Kind', ...selectControl([...kinds.keys()])},
+  outcome: {label: 'Outcome', ...selectControl(outcomes)},
+  cluster: {label: 'Cluster', ...nameControl('Any')},
+  caller: {label: 'Caller', ...nameControl('Any')},
+  warning: {label: 'Warning', ...nameControl('Any')},
+  since: {label: 'From', ...timeControl('5m, 2h or a date')},
+  until: {label: 'Before', ...timeControl('YYYY-MM-DD hh:mm')},
 };
 
-function filterForm(filters) {
-  const edited = {...filters};
-  const oninput = ({target: {name, type, value}}) => {
-    edited[name] = type === 'datetime-local' && value ? new Date(value).toISOString() : value;
+export const listParams = Object.fromEntries(Object.entries(fields).map(([name, {check}]) => [name, check]));
+
+// Only a field that the user edits is trimmed, so a name from a link keeps a space that it really has.
+function filterForm(params, filters) {
+  const edited = {...params};
+  const oninput = ({target}) => {
+    edited[target.name] = fields[target.name].read(target.value.trim());
+    target.setCustomValidity(edited[target.name] === undefined ? `Write ${timeForms}.` : '');
   };
   const onchange = ({target}) => {
-    if (target.tagName === 'SELECT') goTo('/decisions', edited);
+    if (target.tagName === 'SELECT') target.form.requestSubmit();
   };
   const onsubmit = event => {
     event.preventDefault();
     goTo('/decisions', edited);
   };
   return h('form', {class: 'filters', role: 'search', oninput, onchange, onsubmit},
-    Object.entries(fields).map(([name, [label, control]]) =>
-      h('label', {class: name}, label, control({name, id: `filter-${name}`}, filters[name]))),
+    Object.entries(fields).map(([name, {label, draw, check}]) =>
+      h('label', {class: name},
+        label, check === aTime && isDuration(params[name] ?? '') && ` ${time(filters[name])}`,
+        draw({name, id: `filter-${name}`}, params[name]))),
     h('div', {class: 'actions'},
       h('button', {id: 'apply'}, 'Apply'),
-      Object.keys(filters).length > 0 && link('/decisions', {}, 'Clear')));
+      Object.keys(params).length > 0 && link('/decisions', {}, 'Clear')));
 }
 
-export function listPage({root, params, signal}) {
-  const filters = pick(params, Object.keys(fields));
-  const drawEmpty = Object.keys(filters).length > 0 ? () => empty('No decision matches these filters.') : welcome;
+const noMatch = () => empty('No decision matches these filters. Names and codes must match exactly.');
+
+export function listPage({root, params, signal, memory}) {
+  // A duration counts back from when the page was first opened.
+  const {since, until} = params;
+  const filters = memory.filters ??= {...params, since: since && readTime(since), until: until && readTime(until)};
+  const {notes, list} = feed(filters, {signal, memory, drawEmpty: Object.keys(params).length > 0 ? noMatch : welcome});
   fill(root,
     heading('Decisions', 'Newest first. The filters are in the URL, so you can share this view.'),
-    fetchGaps(signal),
-    filterForm(filters),
-    feed(filters, {signal, drawEmpty}));
+    filterForm(params, filters),
+    notes,
+    list);
 }

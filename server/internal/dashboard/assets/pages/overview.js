@@ -3,10 +3,12 @@ import {get} from '../lib/api.js';
 import {now} from '../lib/clock.js';
 import {fill, h} from '../lib/dom.js';
 import {count, number, sum, time} from '../lib/format.js';
+import {oneOf} from '../lib/params.js';
 import {href} from '../lib/route.js';
+import {isoTime} from '../lib/times.js';
 import {stackedChart} from '../ui/chart.js';
-import {beginning, gaps, welcome} from '../ui/gaps.js';
-import {card, empty, heading, link, muted, outcomes, segments, stats} from '../ui/parts.js';
+import {beginningText, completeFrom, gaps, welcome} from '../ui/gaps.js';
+import {callout, card, empty, heading, link, muted, outcomes, segments, stats} from '../ui/parts.js';
 import {refreshing} from '../ui/refresh.js';
 import {subjectLink} from '../ui/rows.js';
 
@@ -17,27 +19,36 @@ const spans = new Map([['5m', 5 * minute], ['15m', 15 * minute], ['1h', hour], [
 const bucketCount = 60;
 const maxRanked = 10; // The server lists no more flapping subjects than this.
 
-const isoTime = milliseconds => new Date(milliseconds).toISOString();
+export const overviewParams = {span: oneOf([...spans.keys()])};
 
 async function hasDecisions(filters, signal) {
   const page = await get('/v1/decisions', {...filters, pageSize: 1}, signal);
   return page.decisions.length > 0;
 }
 
-function totals(counts, since) {
-  const totalOf = outcome => sum(counts.buckets.map(bucket => bucket[outcome]));
-  const listLink = (total, outcome) => link('/decisions', {outcome, since}, number(total));
+// since moves at each refresh, so it is not a part of the key by which the link keeps the focus.
+const listLink = (params, text) =>
+  h('a', {href: href('/decisions', params), 'data-key': href('/decisions', {...params, since: ''})}, text);
+
+const countIn = buckets => sum(buckets.flatMap(bucket => outcomes.map(outcome => bucket[outcome])));
+
+// knownFrom is set if the history is complete for only a part of the range. No number may then stand alone.
+function totals({buckets, flapping}, {since, step, knownFrom}) {
+  const hasEarlier = countIn(buckets.filter(bucket => Date.parse(bucket.start) + step <= knownFrom)) > 0;
+  const qualifier = n => knownFrom && h('small', {}, n > 0 && hasEarlier ? ' or more' : ` since ${time(knownFrom)}`);
+  const totalOf = outcome => sum(buckets.map(bucket => bucket[outcome]));
+  const linked = (total, outcome) => [listLink({outcome, since}, number(total)), qualifier(total)];
   const refused = totalOf('refused');
-  const flapping = counts.flapping.length;
+  const flappers = flapping.length;
   return stats([
-    ['Decisions', listLink(sum(outcomes.map(totalOf)))],
-    ['Changed something', listLink(totalOf('changed'), 'changed')],
-    ['Refused', listLink(refused, 'refused'), refused > 0 && 'bad'],
-    ['Flapping subjects', flapping < maxRanked ? flapping : `${flapping}+`, flapping > 0 && 'warn'],
+    ['Decisions', linked(countIn(buckets))],
+    ['Changed something', linked(totalOf('changed'), 'changed')],
+    ['Refused', linked(refused, 'refused'), refused > 0 && 'bad'],
+    ['Flapping subjects', [flappers, flappers >= maxRanked && '+', qualifier(flappers)], flappers > 0 && 'warn'],
   ]);
 }
 
-function outcomesCard(buckets, step) {
+function outcomesCard(buckets, {step, knownFrom}) {
   const series = outcomes.map(name => ({name, className: name}));
   const columns = buckets.map(bucket => {
     const from = Date.parse(bucket.start);
@@ -45,7 +56,8 @@ function outcomesCard(buckets, step) {
     const values = outcomes.map(name => Number(bucket[name]));
     return {from, to, values, href: href('/decisions', {since: bucket.start, until: isoTime(to)})};
   });
-  return card('Decisions over time', stackedChart({label: 'Decisions by outcome', series, columns, gap: 0.25}));
+  return card('Decisions over time',
+    stackedChart({label: 'Decisions by outcome', series, columns, gap: 0.25, knownFrom}));
 }
 
 function ranking(title, textIfEmpty, items, draw) {
@@ -53,20 +65,22 @@ function ranking(title, textIfEmpty, items, draw) {
   return card(title, h('ul', {class: 'ranking'}, items.map(item => h('li', {}, draw(item)))));
 }
 
-const rankings = (counts, refusals, since) =>
-  h('div', {class: 'thirds'},
-    ranking('Flapping between answers', 'No subject keeps going back to an earlier answer.', counts.flapping, f => [
-      h('div', {}, subjectLink(f.subject), h('small', {}, `${f.kind}, between ${count(f.answers, 'answer')}`)),
+function rankings(counts, refusals, {since, knownFrom}) {
+  const none = text => (knownFrom ? `${text} since ${time(knownFrom)}. The time before that is unknown.` : `${text}.`);
+  return h('div', {class: 'thirds'},
+    ranking('Flapping between answers', none('No subject has kept going back to an answer'), counts.flapping, f => [
+      h('div', {}, subjectLink(f.subject, f.kind), h('small', {}, `${f.kind}, between ${count(f.answers, 'answer')}`)),
       muted(`${number(f.switches)} switches`),
     ]),
-    ranking('Most common warnings', 'No warnings.', counts.warnings, warning => [
-      link('/decisions', {warning: warning.code, since}, h('code', {}, warning.code)),
+    ranking('Most common warnings', none('No warnings'), counts.warnings, warning => [
+      listLink({warning: warning.code, since}, h('code', {}, warning.code)),
       muted(number(warning.count)),
     ]),
-    ranking('Latest refusals', 'No refusals.', refusals, d => [
+    ranking('Latest refusals', none('No refusals'), refusals, d => [
       h('div', {}, link('/decision', {id: d.id}, d.subject || d.kind), h('small', {title: d.summary}, d.summary)),
       muted(time(d.time)),
     ]));
+}
 
 async function overview(span, signal) {
   // The range ends at a whole step, so that the bars do not shift at each refresh.
@@ -77,14 +91,15 @@ async function overview(span, signal) {
     get('/v1/decisions:count', {since, until: isoTime(end), step: `${step / 1000}s`}, signal),
     get('/v1/decisions', {since, outcome: 'refused', pageSize: 5}, signal),
   ]);
-  const rangeIsEmpty = counts.buckets.every(bucket => outcomes.every(outcome => Number(bucket[outcome]) === 0));
-  if (rangeIsEmpty && !(await hasDecisions({}, signal))) return [gaps(counts), welcome()];
+  const range = {since, step, knownFrom: completeFrom(counts.start, since)};
+  const mayBeNew = countIn(counts.buckets) === 0 && !counts.start?.largeRecords;
+  if (mayBeNew && !(await hasDecisions({}, signal))) return [gaps(counts), welcome()];
   return [
     gaps(counts),
-    beginning(counts),
-    totals(counts, since),
-    outcomesCard(counts.buckets, step),
-    rankings(counts, refusals.decisions, since),
+    range.knownFrom && callout('plain', beginningText(counts.start, since)),
+    totals(counts, range),
+    outcomesCard(counts.buckets, range),
+    rankings(counts, refusals.decisions, range),
   ];
 }
 
@@ -96,8 +111,8 @@ async function defaultSpanName(signal) {
 
 export async function overviewPage({root, params, signal}) {
   const names = [...spans.keys()];
+  fill(root, empty('Loading…'));
   const chosen = params.span ?? await defaultSpanName(signal);
-  if (!spans.has(chosen)) throw new Error(`The span must be one of ${names.join(', ')}.`);
   const span = spans.get(chosen);
   // A long span is expensive to count, and it changes slowly.
   const interval = Math.min(minute, Math.max(3000, span / 300));

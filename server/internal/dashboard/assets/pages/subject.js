@@ -1,29 +1,42 @@
 // One subject's timeline.
-import {drawTimelines} from '../draw/kinds.js';
-import {fill, h, isInUse} from '../lib/dom.js';
-import {href, pick} from '../lib/route.js';
+import {drawTimelines, kinds} from '../draw/kinds.js';
+import {fill, h} from '../lib/dom.js';
+import {oneOf, requiredName} from '../lib/params.js';
+import {isHeld, redraw} from '../lib/redraw.js';
+import {href} from '../lib/route.js';
 import {feed} from '../ui/feed.js';
-import {fetchGaps} from '../ui/gaps.js';
-import {empty, heading, segments} from '../ui/parts.js';
+import {empty, heading, link, outcomes, segments} from '../ui/parts.js';
 import {whereNow} from '../ui/where.js';
 
-export function subjectPage({root, params, signal}) {
-  const {subject, outcome} = params;
-  if (!subject) throw new Error('The URL names no subject.');
+export const subjectParams = {subject: requiredName, kind: oneOf([...kinds.keys()]), outcome: oneOf(outcomes)};
+
+export async function subjectPage({root, params, signal, memory}) {
+  const {subject, kind, outcome} = params;
   const charts = h('div', {class: 'stack'});
+  // A chart with the changes left out would show answers that no longer held.
+  const hasChanges = !outcome || outcome === 'changed';
+  const {notes, list} = feed(params, {
+    signal,
+    memory,
+    drawEmpty: () => empty('No matching decision is recorded for this subject.'),
+    onChange: (decisions, end) => {
+      if (hasChanges && !isHeld(charts)) redraw(charts, drawTimelines(decisions, end));
+    },
+  });
+  const where = whereNow(subject, signal);
+  const subtitle = kind
+    ? [`This subject’s ${kind} decisions, over time. `, link('/subject', {subject, outcome}, 'Show every kind')]
+    : 'What was decided for this subject, over time.';
+  const choice = (text, wanted) => [text, href('/subject', {subject, kind, outcome: wanted}), outcome === wanted];
   fill(root,
-    heading(subject, 'What was decided for this subject, over time.', segments('Decisions shown', [
-      ['Everything', href('/subject', {subject}), !outcome],
-      ['Only changes', href('/subject', {subject, outcome: 'changed'}), outcome === 'changed'],
+    heading(subject, subtitle, segments('Decisions shown', [
+      choice('Everything', undefined),
+      choice('Only changes', 'changed'),
+      ...hasChanges ? [] : [choice(`Only ${outcome}`, outcome)],
     ])),
-    fetchGaps(signal),
-    whereNow(subject, signal),
+    notes,
+    where.element,
     charts,
-    feed(pick(params, ['subject', 'outcome']), {
-      signal,
-      drawEmpty: () => empty('No matching decision is recorded for this subject.'),
-      onChange: decisions => {
-        if (!isInUse(charts)) fill(charts, drawTimelines(decisions));
-      },
-    }));
+    list);
+  await where.loaded;
 }

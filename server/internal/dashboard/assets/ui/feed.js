@@ -1,139 +1,186 @@
-// A list of decisions that follows the stream. The user can pause it, and load older decisions.
-import {get, isHistoryOff} from '../lib/api.js';
+// A list of decisions that follows the stream. It stands still while the user reads it, and can load older decisions.
+import {isTemporary, sleep} from '../lib/api.js';
+import {now} from '../lib/clock.js';
 import {fill, h} from '../lib/dom.js';
-import {count} from '../lib/format.js';
+import {count, number, time} from '../lib/format.js';
+import {loadListing, missingFrom, pageSize, withNewer, withOlder} from '../lib/listing.js';
+import {redraw} from '../lib/redraw.js';
 import {watch} from '../lib/watch.js';
 import {errorBox} from './error.js';
-import {missedRecords} from './gaps.js';
+import {beginningText, gaps, loadGaps, missedRecords} from './gaps.js';
+import {holdReason, isScrolledInto} from './hold.js';
 import {button} from './parts.js';
 import {decisionTable} from './rows.js';
+import {retryDelay, staleNote, stateLabel} from './state.js';
 
-const pageSize = 100;
-
-// Joins lists of decisions, newest first and with no duplicates.
-function merge(...lists) {
-  const byId = new Map(lists.flat().map(d => [d.id, d]));
-  return [...byId.values()].sort((a, b) => (a.id < b.id ? 1 : -1));
-}
-
-// drawEmpty draws what replaces an empty list. onChange gets the decisions that are shown.
-export function feed(filters, {signal, drawEmpty, onChange}) {
+// drawEmpty draws what replaces an empty list.
+// onChange gets the decisions that are shown, and the latest time at which they were known to be all.
+// memory is the page's. It brings back the same rows when the user returns.
+// It returns the notes for the top of the page, and the list.
+export function feed(filters, {signal, memory, drawEmpty, onChange}) {
   const {since, until, ...watchFilters} = filters;
-  const isLive = !until;
-  const rows = decisionTable();
-  const errorArea = h('div', {class: 'stack'});
-  const missedArea = h('div', {class: 'stack'});
-  const emptyArea = h('div', {class: 'stack'});
-  const state = h('span', {class: 'state', role: 'status'});
-  const total = h('span', {class: 'muted'});
-  const pauseButton = button('Pause', () => (paused ? resume() : pause()), {id: 'pause', hidden: !isLive});
-  const olderButton = button('Load older', loadOlder, {id: 'older', class: 'more', hidden: true});
-  const toolbar = h('div', {class: 'toolbar'}, state, total, pauseButton);
-  const panel = h('section', {class: 'card flush'}, toolbar, rows.element, olderButton);
+  const isLive = !until || Date.parse(until) > now();
 
-  let decisions = [];
-  let olderQuery; // It is undefined if no older decision exists.
+  // shown is the listing on the screen, which was current at shownAt. losses is a result of loadGaps.
+  const view = memory.feed ??= {shown: undefined, shownAt: undefined, paused: false, losses: {}, missed: 0};
+  let latest; // the listing that follows the stream, also while another is shown
+  let connected = false;
+  let failure; // the error that ended the last connection
   let streamController;
-  let paused = false;
-  let missed = 0;
+  let drawn;
 
-  function setState(text, className = '') {
-    fill(state, text);
-    state.className = `state ${className}`;
+  const rows = decisionTable();
+  const heldBecause = holdReason(rows.element, update, signal);
+  const state = stateLabel();
+  const notes = h('div', {class: 'stack'});
+  const emptyArea = h('div', {class: 'stack'});
+  const olderError = h('div', {class: 'stack'});
+  const end = h('p', {class: 'end'});
+  const total = h('span', {class: 'muted total'});
+  const waitingText = h('span', {id: 'waiting'});
+  const pauseButton = button('Pause', togglePause, {id: 'pause', hidden: !isLive});
+  const olderButton = button('Load older', loadOlder, {id: 'older', class: 'more', hidden: true});
+  const toolbar = h('div', {class: 'toolbar'}, state.element, total, waitingText, pauseButton);
+  const panel = h('section', {class: 'card flush feed'}, toolbar, rows.element, olderError, olderButton, end);
+
+  const waiting = () => (latest && view.shown ? missingFrom(view.shown, latest.decisions).length : 0);
+  const isPaused = () => view.paused || waiting() > 0;
+
+  function stateNow() {
+    if (failure) return ['Reconnecting', 'broken'];
+    if (!isLive) return [view.shown ? 'A fixed time range' : 'Loading'];
+    if (isPaused()) return ['Paused'];
+    if (!connected) return ['Connecting'];
+    return view.losses.unwritten > 0 ? ['Behind', 'broken'] : ['Live', 'live'];
   }
 
-  function show(list) {
-    decisions = list;
-    rows.show(list);
+  function drawState() {
+    const n = waiting();
+    const reason = !view.paused && heldBecause();
+    state.set(...stateNow());
+    fill(pauseButton, isPaused() ? 'Resume' : 'Pause');
+    fill(waitingText, n > 0 && [
+      number(n), n === latest.decisions.length && latest.olderQuery && ' or more',
+      n === 1 ? ' new decision waits' : ' new decisions wait',
+      reason && h('span', {class: 'reason'}, ` while ${reason}`),
+    ]);
+    const isRefused = failure && !isTemporary(failure);
+    panel.hidden = Boolean(isRefused && !view.shown);
+    const consequence = view.shown && `This is how it was at ${time(view.shownAt)}.`;
+    redraw(notes,
+      failure && (isRefused ? errorBox(failure) : staleNote(failure.message, consequence)),
+      gaps(view.losses),
+      view.missed > 0 && missedRecords(view.missed));
+  }
+
+  function drawListing() {
+    const {decisions, olderQuery, start} = view.shown;
+    rows.show(decisions);
+    fill(end, !olderQuery && beginningText(start, since));
+    if (drawn === view.shown) return;
+    drawn = view.shown;
     olderButton.hidden = !olderQuery;
-    fill(total, olderQuery ? 'The newest ' : '', count(list.length, 'decision'));
-    fill(emptyArea, list.length === 0 && drawEmpty());
-    onChange?.(list);
+    fill(total, olderQuery ? 'The newest ' : '', count(decisions.length, 'decision'));
+    fill(emptyArea, decisions.length === 0 && drawEmpty());
   }
 
-  function showError(error) {
+  function update() {
     if (signal.aborted) return;
-    fill(errorArea, errorBox(error));
-    panel.hidden = isHistoryOff(error);
+    if (latest && (!view.shown || !(view.paused || heldBecause()))) view.shown = latest;
+    if (connected && waiting() === 0 && !(view.losses.unwritten > 0)) view.shownAt = now();
+    if (view.shown) {
+      view.shownAt ??= now();
+      drawListing();
+      onChange?.(view.shown.decisions, view.shownAt);
+    }
+    drawState();
   }
 
-  async function loadPage(params, loadSignal) {
-    const page = await get('/v1/decisions', {...params, pageSize}, loadSignal);
-    olderQuery = page.nextPageToken ? {...params, pageToken: page.nextPageToken} : undefined;
-    fill(errorArea);
-    panel.hidden = false;
-    return page.decisions;
+  function togglePause() {
+    view.paused = !isPaused();
+    if (!view.paused) {
+      view.shown = latest ?? view.shown;
+      fill(olderError);
+      if (isScrolledInto(rows.element)) panel.scrollIntoView();
+    }
+    update();
   }
 
   async function loadOlder() {
-    if (isLive) pause();
+    const from = view.shown;
+    view.paused = true;
+    update();
     try {
-      show(merge(decisions, await loadPage(olderQuery, signal)));
+      const longer = await withOlder(from, signal);
+      if (view.shown === from && view.paused) view.shown = longer;
+      fill(olderError);
+      update();
     } catch (error) {
-      showError(error);
+      fill(olderError, errorBox(error));
     }
   }
 
-  function addBatch(batch) {
-    const inRange = batch.filter(d => !since || new Date(d.time) >= new Date(since));
-    const newest = merge(decisions, inRange).slice(0, pageSize);
-    if (newest.length === pageSize) {
-      // The page token would skip the rows that were just removed. So ask by time, with an overlap that merge removes.
-      olderQuery = {...filters, until: new Date(Date.parse(newest.at(-1).time) + 1).toISOString()};
-    }
-    show(newest);
+  async function load(loadSignal) {
+    [latest, view.losses] = await Promise.all([loadListing(filters, loadSignal), loadGaps(loadSignal)]);
   }
 
-  function pause() {
-    paused = true;
-    streamController.abort();
-    fill(pauseButton, 'Resume');
-    setState('Paused');
-  }
-
-  function resume() {
-    paused = false;
+  function connect() {
     streamController?.abort();
+    connected = false;
+    update();
+    // A browser allows only six connections to a server, so a hidden tab has no stream.
+    if (document.hidden) return;
     streamController = new AbortController();
     const streamSignal = AbortSignal.any([signal, streamController.signal]);
-    fill(pauseButton, 'Pause');
-    setState('Connecting');
     watch(watchFilters, {
       maxBatch: pageSize,
       signal: streamSignal,
       // The list is loaded after the watch has started, so no decision is missed between the two.
-      onOpen: async () => {
-        show(await loadPage(filters, streamSignal));
-        setState('Live', 'live');
-      },
-      onBatch: addBatch,
-      onMissed: more => {
-        missed += more;
-        fill(missedArea, missedRecords(missed));
+      onOpen: () => load(streamSignal),
+      onUpdate: ({decisions, missed, unwritten}) => {
+        [connected, failure] = [true, undefined];
+        latest = withNewer(latest, decisions, filters);
+        view.missed += missed;
+        view.losses.unwritten = unwritten;
+        update();
       },
       onError: error => {
-        setState('Reconnecting', 'broken');
-        showError(error);
+        [connected, failure] = [false, error];
+        update();
         // Listing may work although the stream does not. If it fails too, the error is already shown.
-        if (decisions.length === 0 && !isHistoryOff(error)) loadPage(filters, streamSignal).then(show, () => {});
+        if (!view.shown && isTemporary(error)) loadListing(filters, streamSignal).then(showFirst, () => {});
       },
     });
   }
 
-  if (isLive) {
-    resume();
-    // The rows must not move while one of them has the keyboard focus.
-    rows.element.addEventListener('focusin', ({target}) => {
-      if (target.matches(':focus-visible')) pause();
-    });
-    // A browser allows only six connections to a server, so a hidden tab closes its stream.
-    document.addEventListener('visibilitychange', () => {
-      if (document.hidden) streamController.abort();
-      else if (!paused) resume();
-    }, {signal});
-  } else {
-    setState('A fixed time range');
-    loadPage(filters, signal).then(show, showError);
+  function showFirst(listing) {
+    view.shown ??= listing;
+    update();
   }
-  return [errorArea, missedArea, panel, emptyArea];
+
+  async function loadFixedRange() {
+    update();
+    while (!view.shown && !signal.aborted && (!failure || isTemporary(failure))) {
+      failure = await load(signal).catch(error => error);
+      update();
+      if (failure) await sleep(retryDelay, signal);
+    }
+  }
+
+  // A user who leaves from a row, or from far down, wants the same rows on coming back.
+  rows.element.addEventListener('click', ({target, ctrlKey, metaKey, shiftKey}) => {
+    const leaves = target.closest('a') && target.closest('a').href !== location.href;
+    if (leaves && !ctrlKey && !metaKey && !shiftKey) view.paused = true;
+  });
+  signal.addEventListener('abort', () => {
+    view.paused ||= isScrolledInto(rows.element);
+  });
+
+  if (isLive) {
+    connect();
+    document.addEventListener('visibilitychange', connect, {signal});
+  } else {
+    loadFixedRange();
+  }
+  return {notes, list: [panel, emptyArea]};
 }

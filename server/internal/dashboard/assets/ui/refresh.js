@@ -5,12 +5,11 @@ import {fill, h} from '../lib/dom.js';
 import {time} from '../lib/format.js';
 import {isHeld, redraw} from '../lib/redraw.js';
 import {errorBox} from './error.js';
-import {empty} from './parts.js';
-import {stateLabel, staleNote} from './state.js';
+import {empty, muted} from './parts.js';
+import {retryDelay, staleNote, stateLabel} from './state.js';
 
 // In milliseconds.
 const patience = 4000; // how late a refresh may be before the page says so
-const retryDelay = 2000;
 const heldDelay = 250;
 const maxBackoff = 30_000;
 
@@ -38,6 +37,11 @@ export function refreshing(load, {interval, signal}) {
     redraw(note, staleNote(cause, loadedAt && `This is how it was at ${time(loadedAt)}.`));
   }
 
+  function showPaused(text) {
+    state.set(text);
+    if (!state.element.isConnected) redraw(note, muted(text));
+  }
+
   function expectWithin(milliseconds) {
     clearTimeout(lateTimer);
     lateTimer = setTimeout(() => showStale('Waiting', 'The server has not answered yet.'), milliseconds);
@@ -54,7 +58,7 @@ export function refreshing(load, {interval, signal}) {
   async function attempt(roundSignal) {
     if (loadedAt !== undefined && isHeld(body)) {
       clearTimeout(lateTimer);
-      if (!body.matches(':active')) state.set('Paused while text is selected');
+      if (!body.matches(':active')) showPaused('Paused while text is selected');
       return heldDelay;
     }
     try {

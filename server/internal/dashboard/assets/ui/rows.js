@@ -1,16 +1,21 @@
 // The table of decisions.
+import {now} from '../lib/clock.js';
 import {h} from '../lib/dom.js';
-import {time} from '../lib/format.js';
+import {isToday, time} from '../lib/format.js';
 import {badge, link, muted, outcomeBadge} from './parts.js';
 
-export const subjectLink = subject => (subject ? link('/subject', {subject}, subject) : muted('no subject'));
+export const subjectLink = (subject, kind) =>
+  (subject ? link('/subject', {subject, kind}, subject) : muted('no subject'));
 
 // The class and the title of each column.
 const columns = {when: 'Time', kind: 'Kind', subject: 'Subject', answer: 'Answer', who: 'Caller', outcome: 'Outcome'};
 
+// A time with a date needs a wider column.
+const timeOf = value => h('time', {datetime: value, title: value, class: !isToday(value) && 'dated'}, time(value));
+
 const row = d =>
   h('tr', {},
-    h('td', {class: 'when'}, h('time', {datetime: d.time, title: d.time}, time(d.time))),
+    h('td', {class: 'when'}, timeOf(d.time)),
     h('td', {class: 'kind'}, d.kind),
     h('td', {class: 'subject', title: d.subject}, subjectLink(d.subject)),
     h('td', {class: 'answer', title: d.summary},
@@ -29,9 +34,14 @@ export function decisionTable() {
     h('thead', {}, h('tr', {}, headers)),
     body);
   let rowsById = new Map();
+  let shownAt = now();
 
   // A row that stays is not touched, so it keeps the keyboard focus and any selected text.
   function show(decisions) {
+    if (!isToday(shownAt)) { // After midnight, the times need their dates.
+      for (const old of body.querySelectorAll('time')) old.replaceWith(timeOf(old.dateTime));
+    }
+    shownAt = now();
     const wanted = new Map(decisions.map(d => [d.id, rowsById.get(d.id) ?? row(d)]));
     for (const [id, oldRow] of rowsById) {
       if (!wanted.has(id)) oldRow.remove();

@@ -2,6 +2,9 @@
 import {fill, h} from '../lib/dom.js';
 import {callout} from './parts.js';
 
+// How many milliseconds a page waits before it repeats a call that failed.
+export const retryDelay = 2000;
+
 // A dot and a few words. set takes the words, and the class 'live' or 'broken' if the dot has a colour.
 export function stateLabel() {
   const element = h('span', {class: 'state', role: 'status'});

@@ -99,5 +99,5 @@ export function whereNow(subject, pageSignal) {
           ? forgetButton(subject, () => part.reload())
           : permissionNote('decide', 'Forgetting a subject'))));
   }, {interval, signal: pageSignal});
-  return part.element;
+  return part;
 }
