@@ -28,7 +28,7 @@ const pages = new Map([
   ['/decisions', {title: 'Decisions', section: 'decisions', needs: 'history', show: listPage, params: listParams}],
   ['/decision', {
     title: 'Decision', section: 'decisions', needs: 'history', show: decisionPage,
-    params: {id: anyText, subject: anyText},
+    params: {id: anyText, subject: anyText, workload: anyText},
   }],
   ['/subject', {title: 'Timeline', section: 'decisions', needs: 'history', show: subjectPage, params: subjectParams}],
   ['/plan', {title: 'Plan', section: 'plan', needs: 'decide', show: planPage, params: {}}],
