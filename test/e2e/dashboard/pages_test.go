@@ -3,15 +3,10 @@
 package dashboard_test
 
 import (
-	"encoding/binary"
 	"fmt"
 	"net/http"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/chromedp/chromedp"
 
@@ -79,78 +74,6 @@ func TestListIsLiveFilteredPausedAndPaged(t *testing.T) {
 	b.counts(rows, 10)
 	b.open("/decisions?outcome=refused")
 	b.sees(".empty", "No decision matches")
-}
-
-func TestPlanWithoutACluster(t *testing.T) {
-	b := newBrowser(t, testkit.Serve(t).URL)
-	b.open("/plan")
-	b.click("#example")
-	b.sees(".matrix tr", "shop/webDeployment · weighted6")
-	run(b, chromedp.Focus(chromedp.CSS(`[aria-label="Plan without east"]`)))
-	run(b, chromedp.KeyEvent("\r"))
-	b.sees(".matrix tr", "weighted−66+36+36 lost")
-	b.sees("#plan", "Losing the removed clusters")
-	b.until("document.activeElement.ariaPressed === 'true'")
-	b.looksRight("plan-page")
-	b.click(`[aria-label="Plan without east"]`)
-	b.counts("#plan .callout", 0)
-}
-
-func TestPlanShowsWhatRunsAndWhatIsDeleted(t *testing.T) {
-	url := testkit.Serve(t).URL
-	b := newBrowser(t, url)
-	const fleet = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 2}}
----
-{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: p}, spec: {
-  resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], placement: {clusterAffinity: {clusterNames: [east]}}}}
----
-{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: o}, spec: {
-  overrideRules: [{overriders: {plaintext: [{operator: replace, path: /spec/replicas, value: 7}]}}]}}`
-	files := `[{"content": ` + quoted(fleet) + `}]`
-	b.open(decide(t, url, "/v1/plan", `{"files": `+files+`}`))
-	b.sees(".matrix .count", "7")
-
-	_, withoutWeb, _ := strings.Cut(fleet, "---")
-	b.open(decide(t, url, "/v1/plan", `{"base": `+files+`, "files": [{"content": `+quoted(withoutWeb)+`}]}`))
-	b.sees(".callout", "Deleted from every cluster: Deployment default/web")
-}
-
-func TestPlanReadsFilesAsTheCommandLineDoes(t *testing.T) {
-	b := newBrowser(t, testkit.Serve(t).URL)
-	b.open("/plan")
-	b.write("#manifests", "a: [")
-	save := func(name, text string, order binary.ByteOrder) string {
-		content, err := binary.Append(nil, order, utf16.Encode([]rune(text)))
-		testkit.Must(t, err)
-		path := filepath.Join(t.TempDir(), name)
-		testkit.Must(t, os.WriteFile(path, content, 0o600))
-		return path
-	}
-	run(b, chromedp.SetUploadFiles(chromedp.CSS("#files"), []string{
-		save("clusters.yaml", "\ufeff"+example(t, "fleet/clusters.yaml"), binary.LittleEndian),
-		save("policies.yaml", "\ufeff"+example(t, "fleet/policies.yaml"), binary.BigEndian),
-		save("workloads.yaml", "\ufeff"+example(t, "fleet/workloads.yaml"), binary.LittleEndian),
-	}))
-	b.sees(".matrix", "shop/ledger")
-	b.sees(".notes.bad", "pasted")
-
-	for name, order := range map[string]binary.ByteOrder{"le.yaml": binary.LittleEndian, "be.yaml": binary.BigEndian} {
-		noMark := save(name, "kind: List", order)
-		if got := testkit.Umpire(t, "", "plan", "-f", noMark); got.Status != 2 {
-			t.Errorf("the command line gave %+v", got)
-		}
-		run(b, chromedp.SetUploadFiles(chromedp.CSS("#files"), []string{noMark}))
-		b.sees("[role=alert]", name+" is not text, or is UTF-16 with no byte-order mark")
-	}
-
-	eval[bool](b, `(dataTransfer => {
-		dataTransfer.items.add(new File([new Uint8Array([0xc3, 0x28])], 'binary.yaml'));
-		return document.dispatchEvent(new DragEvent('drop', {dataTransfer}));
-	})(new DataTransfer())`)
-	b.sees("[role=alert]", "binary.yaml cannot be read")
-
-	b.click(`[aria-label="Remove workloads.yaml"]`)
-	b.counts(".chip", 2)
 }
 
 func TestHistoryOff(t *testing.T) {

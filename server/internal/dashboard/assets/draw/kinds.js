@@ -16,6 +16,7 @@ import {drawSplitTimeline} from './timeline.js';
 //     The request may have been edited or left out, so it may lack any field.
 //   drawTimeline(decisions, end), optional: draws one subject's records of this kind, which come oldest first.
 //   explanationOf(reply), optional: for a reply that has no field "explanation".
+//   drawsWarnings, optional: says that draw shows the reply's warnings itself.
 export const kinds = new Map([
   ['split', {route: '/v1/replicas:split', draw: drawSplit, drawTimeline: drawSplitTimeline}],
   ['schedule', {route: '/v1/fleet:schedule', draw: drawSchedule}],
@@ -23,7 +24,7 @@ export const kinds = new Map([
   ['remedy', {route: '/v1/remedies:calculate', draw: drawRemedy}],
   ['placement', {route: '/v1/placement:merge', draw: drawPlacement}],
   ['conditions', {route: '/v1/conditions:update', draw: drawConditions}],
-  ['plan', {route: '/v1/plan', draw: drawPlan, explanationOf: planExplanation}],
+  ['plan', {route: '/v1/plan', draw: drawPlan, explanationOf: planExplanation, drawsWarnings: true}],
 ]);
 
 // The call that the dashboard suggests while the history is empty.
@@ -36,7 +37,7 @@ export const exampleCall = {
 // options.explainedReply, if any, answers the same request with explain set. A record may lack its request.
 export const drawAnswer = (kind, request, reply, options = {}) => [
   kinds.get(kind)?.draw(request ?? {}, reply, {...options, hasRequest: request !== undefined}),
-  warningsCard(reply.warnings),
+  !kinds.get(kind)?.drawsWarnings && warningsCard(reply.warnings),
 ];
 
 // Takes one subject's records, newest first, and the time in milliseconds at which the axis ends.

@@ -1,138 +1,61 @@
-// Draws a plan: a table of workloads and clusters, and then the details.
-import {h} from '../lib/dom.js';
-import {count, fullName, number} from '../lib/format.js';
-import {
-  badge, button, callout, card, delta, diffLines, disclosure, empty, muted, noteList, paged, setChange, table,
-} from '../ui/parts.js';
+// Draws a plan: the verdict, the problems, the table of workloads by cluster, and then the rest.
+import {number} from '../lib/format.js';
+import {badge, card, muted, table} from '../ui/parts.js';
+import {labelOf} from './plan/items.js';
+import {matrix, newView} from './plan/matrix.js';
+import {problemsCard} from './plan/notes.js';
+import {problemSections} from './plan/problems.js';
+import {useCard} from './plan/use.js';
+import {verdict} from './plan/verdict.js';
 
-// The table shows what runs after overrides. A plan from an older version has only the scheduled replicas.
-const currentOf = target => target.currentEffectiveReplicas ?? target.current;
+function lossResult({casualties, warnings}) {
+  const workloads = new Set(casualties.map(note => note.target)).size;
+  if (workloads > 0) return badge(`${number(workloads)} would not survive`, 'bad');
+  return warnings.length > 0 ? badge('all survive, if there is room', 'warn') : badge('all survive', 'good');
+}
 
-function targetCell(target) {
-  const {owner, currentOwner} = target;
-  const replicas = target.effectiveReplicas ?? target.replicas;
-  const current = currentOf(target);
-  const checkMark = h('span', {role: 'img', 'aria-label': 'placed'}, '✓');
-  const hasBothCounts = replicas !== undefined && current !== undefined;
+const lossesCard = (title, losses) =>
+  losses.length > 0 && card(title, table(title, ['If lost', 'Workloads there', 'Replicas lost', 'Result'], losses,
+    loss => [loss.cluster, number(loss.workloads), number(loss.lost), lossResult(loss)], 'losses'));
+
+const sweepCard = ({item, from, to, failures}) =>
+  card(`${item} from ${number(from)} to ${number(to)} replicas`,
+    muted(failures.length > 0 ? 'Some totals cannot be placed. They are listed above.' : 'Every total can be placed.'));
+
+const changeWords = {CHANGE_TYPE_ADDED: 'added', CHANGE_TYPE_EDITED: 'edited', CHANGE_TYPE_DELETED: 'deleted'};
+
+const changeCells = change =>
+  [labelOf(change), changeWords[change.type] ?? 'changed', change.planned ? 'in this plan' : badge('unknown', 'warn')];
+
+const otherChangesCard = changes =>
+  changes.length > 0 && card('Other changes',
+    table('Other changes', ['Object', 'Change', 'Effect'], changes, changeCells, 'other-changes', 10));
+
+const notExplained = {
+  code: 'NOT_EXPLAINED',
+  message: 'This plan was made without explain. Edit it and run it again to see why.',
+};
+
+// Every option may be left out:
+//   explain(item) gives a row's explanation, or a promise of it. Without it, that comes from the reply.
+//   onToggle(cluster) makes each cluster a button that removes it from the plan, or adds it back.
+//   lineButton(source, element) makes a button that goes to a problem's line. element is the problem.
+//   leftOut is notes about input that could not be sent. With any, the plan has no verdict.
+//   view is from newView, and keeps the filter and the page from one drawing to the next.
+export function drawPlan(request, reply, options) {
+  const {onToggle, lineButton, leftOut = [], view = newView()} = options;
+  const explain = options.explain ?? (item => (planExplanation(reply).length > 0 ? item.explanation : [notExplained]));
+  const sections = problemSections(reply, leftOut);
+  const grid = matrix(reply, sections, {view, without: request.without ?? [], onToggle, explain});
   return [
-    h('span', {class: 'count'}, replicas === undefined ? owner || checkMark : number(replicas)),
-    hasBothCounts ? delta(replicas - current) : target.added && badge('new', 'good'),
-    target.error && badge('error', 'bad'),
-    currentOwner && currentOwner !== owner && h('small', {}, `was ${currentOwner}`),
-    target.refused.length > 0 && h('small', {}, `refused: ${target.refused.join(', ')}`),
-  ];
-}
-
-const leavingCell = target => (currentOf(target) ? delta(-currentOf(target)) : badge('leaves', 'bad'));
-const hasActions = item => item.actions.length + item.removedActions.length > 0;
-
-function row(item, clusters) {
-  const cells = new Map([
-    ...item.leaving.map(target => [target.name, leavingCell(target)]),
-    ...item.targets.map(target => [target.name, targetCell(target)]),
-  ]);
-  return [
-    [fullName(item), h('small', {}, [item.kind, item.policy].filter(Boolean).join(' · '))],
-    ...clusters.map(name => cells.get(name) ?? muted('–')),
-    h('span', {class: 'badges'},
-      item.error && badge(item.error.code, 'bad'),
-      item.lost > 0 && badge(`${number(item.lost)} lost`, 'warn'),
-      item.warnings.map(warning => badge(warning.code, 'warn')),
-      hasActions(item) && setChange(item.actions, item.addedActions, item.removedActions)),
-  ];
-}
-
-function isCluster(item, reply) {
-  // A plan from an older version has no answers. In it, a cluster is an item with a cluster's name and no policy.
-  if (item.answer === 'PLAN_ANSWER_UNSPECIFIED') {
-    return !item.namespace && !item.policy && reply.clusters.includes(item.name);
-  }
-  return item.answer === 'PLAN_ANSWER_REMEDIES';
-}
-
-const hasNothingToShow = item =>
-  !item.error && !hasActions(item) && item.targets.length + item.leaving.length + item.warnings.length === 0;
-
-function clusterHeader(name, index, isRemoved, onToggle) {
-  if (!onToggle) return h(isRemoved ? 's' : 'span', {}, name);
-  return button(name, () => onToggle(name), {
-    id: `cluster-${index}`,
-    class: 'cluster',
-    'aria-pressed': String(isRemoved),
-    'aria-label': `Plan without ${name}`,
-  });
-}
-
-function resultCallout(reply, removed) {
-  const changes = count(reply.items.filter(item => item.changed).length, 'item');
-  return callout(reply.failed ? 'bad' : 'plain',
-    removed.size > 0 && `Without ${[...removed].join(', ')}: ${changes} would change. `,
-    reply.failed && h('b', {}, 'The plan fails.'));
-}
-
-function matrixCard(reply, removed, onToggle) {
-  const targets = reply.items.flatMap(item => [...item.targets, ...item.leaving]);
-  const clusters = [...new Set([...reply.clusters, ...targets.map(target => target.name), ...removed])].sort();
-  const headers = clusters.map((name, i) => clusterHeader(name, i, removed.has(name), onToggle));
-  // A cluster has a column already. It needs a row only to show its remedies or its problems.
-  const items = reply.items.filter(item => !(hasNothingToShow(item) && isCluster(item, reply)));
-  const title = 'Workloads by cluster';
-  const hint = 'Click a cluster to plan without it. Click it again to add it back.';
-  return card(title,
-    onToggle && clusters.length > 0 && h('p', {class: 'muted'}, hint),
-    items.length === 0 && removed.size === 0
-      ? empty('These manifests have nothing to plan.')
-      : table(title, ['Workload', ...headers, 'Notes'], items, item => row(item, clusters), 'matrix'),
-    (removed.size > 0 || reply.failed) && resultCallout(reply, removed));
-}
-
-function deletionCallout(items) {
-  const names = items.filter(item => item.deletedEverywhere).map(item => `${item.kind} ${fullName(item)}`);
-  return names.length > 0 && callout('bad', h('b', {}, 'Deleted from every cluster: '), names.join(', '));
-}
-
-function lossesCard(title, losses) {
-  return card(title, table(title, ['Cluster', 'Workloads', 'Replicas', 'Result'], losses, loss => [
-    loss.cluster,
-    number(loss.workloads),
-    number(loss.lost),
-    [noteList(loss.casualties, 'bad') || badge('survives', 'good'), noteList(loss.warnings, 'warn')],
-  ]));
-}
-
-const sweepCard = sweep =>
-  card(`${sweep.item} from ${number(sweep.from)} to ${number(sweep.to)} replicas`,
-    noteList(sweep.failures, 'bad') || muted('Every total can be placed.'),
-    noteList(sweep.shrinks, 'warn'));
-
-const errorsOf = item => [item.error, ...item.targets.map(target => target.error)].filter(Boolean);
-const targetsWithDiff = item => item.targets.filter(target => target.diff);
-const hasDetails = item =>
-  [errorsOf(item), item.warnings, item.explanation, targetsWithDiff(item)].some(list => list.length > 0);
-
-function itemDetails(item) {
-  const element = disclosure(`${item.kind} ${fullName(item)}`, () => [
-    noteList(errorsOf(item), 'bad'),
-    noteList(item.warnings, 'warn'),
-    noteList(item.explanation),
-    targetsWithDiff(item).map(({name, diff}) => [h('h3', {}, name), diffLines(diff.trimEnd().split('\n'))]),
-  ]);
-  element.open = errorsOf(item).length > 0;
-  return element;
-}
-
-// With onToggle, each cluster is a button that removes the cluster from the plan, or adds it back.
-export function drawPlan(request, reply, {onToggle}) {
-  const detailedItems = reply.items.filter(hasDetails);
-  const details = h('div');
-  return [
-    deletionCallout(reply.items),
-    reply.errors.length > 0 && card('Could not be read', noteList(reply.errors, 'bad')),
-    matrixCard(reply, new Set(request.without), onToggle),
-    reply.removal && lossesCard('Losing the removed clusters', [reply.removal]),
-    reply.losses.length > 0 && lossesCard('Losing each cluster', reply.losses),
+    verdict(request, reply, sections, leftOut),
+    problemsCard(sections, {showRow: item => grid.showRow(item), lineButton}),
+    grid.element,
+    lossesCard('Losing the removed clusters', reply.removal ? [reply.removal] : []),
+    lossesCard('Losing each cluster', reply.losses),
     reply.sweeps.map(sweepCard),
-    detailedItems.length > 0 && card('Details of each item', details, paged(details, detailedItems, itemDetails)),
+    otherChangesCard(reply.otherChanges),
+    useCard(reply),
   ];
 }
 

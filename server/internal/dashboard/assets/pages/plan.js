@@ -1,106 +1,105 @@
-// Plans manifests that are pasted or dropped, and shows what removing a cluster does to them.
-import {drawPlan} from '../draw/plan.js';
-import {post, send} from '../lib/api.js';
-import {fill, focusedIdIn, h} from '../lib/dom.js';
-import {readFile} from '../lib/files.js';
-import {errorBox} from '../ui/error.js';
-import {button, card, empty, heading, muted, textEditor, warningsCard} from '../ui/parts.js';
+// Plans manifests that are pasted or dropped. It knows whether the plan on show is current, and says so if not.
+import {newView} from '../draw/plan/matrix.js';
+import {sleep} from '../lib/api.js';
+import {fill, h} from '../lib/dom.js';
+import {button, heading} from '../ui/parts.js';
+import {hangUp} from './plan/calls.js';
+import {drafts} from './plan/drafts.js';
+import {inputCard} from './plan/input.js';
+import {planResult} from './plan/result.js';
 
-// The draft is kept while the user looks at other pages. Manifests may hold Secrets, so it is in no URL or storage.
-const draft = {text: '', files: new Map(), without: new Set()};
+// Clicks on clusters that come quicker than this give one plan.
+const settleMilliseconds = 250;
 
-async function planDraft(onToggle, signal) {
-  const files = [...draft.files].map(([name, content]) => ({name, content}));
-  if (draft.text.trim()) files.push({name: 'pasted', content: draft.text});
-  if (files.length === 0) return empty('Paste or drop manifests to see where each workload would run.');
-  const request = {subject: 'dashboard/plan', explain: true, files, without: [...draft.without]};
-  const reply = await post('/v1/plan', JSON.stringify(request), signal);
-  return [warningsCard(reply.warnings), drawPlan(request, reply, {onToggle})];
-}
+// A draft replaces these values and never changes them, so they are cheap to compare.
+const inputOf = ({text, sources, without}) => ({text, sources, without});
+const isCurrent = input => input !== undefined && input.text === drafts.current.text &&
+  input.sources === drafts.current.sources && String(input.without) === String(drafts.current.without);
 
-// Accepts files that are dropped anywhere on the page, and highlights an element while they are dragged.
-function acceptDrops(highlighted, onDrop, signal) {
-  const listener = event => {
-    if (!event.dataTransfer.types.includes('Files')) return;
-    event.preventDefault();
-    highlighted.classList.toggle('dropping', event.type === 'dragover');
-    if (event.type === 'drop') onDrop([...event.dataTransfer.files]);
-  };
-  for (const type of ['dragover', 'dragleave', 'drop']) document.addEventListener(type, listener, {signal});
+// Keeps the keyboard focus on the same cluster or field, and the table where it was scrolled to.
+function replaceResult(result, content) {
+  const label = result.contains(document.activeElement) && document.activeElement.ariaLabel;
+  const {scrollLeft, scrollTop} = result.querySelector('.grid') ?? {};
+  const topOfTable = () => result.querySelector('.grid')?.getBoundingClientRect().top;
+  const top = topOfTable();
+  fill(result, content);
+  result.querySelector('.grid')?.scrollTo(scrollLeft, scrollTop);
+  if (!label) return;
+  result.querySelector(`[aria-label="${CSS.escape(label)}"]`)?.focus({preventScroll: true});
+  scrollBy(0, topOfTable() - top || 0);
 }
 
 export function planPage({root, signal}) {
-  const textarea = textEditor(draft.text, planWithAllClusters, {
-    id: 'manifests',
-    rows: 8,
-    'aria-label': 'Manifests',
-    placeholder: 'Paste clusters, policies and workloads as YAML or JSON, or drop files here.',
-    oninput: () => {
-      draft.text = textarea.value;
-    },
-  });
-  const picker = h('input', {id: 'files', type: 'file', multiple: true, hidden: true});
-  picker.addEventListener('change', () => addFiles([...picker.files]));
-  const fileChips = h('div', {class: 'actions'});
+  const status = h('div', {id: 'plan-status', role: 'status'});
   const result = h('div', {id: 'plan', class: 'stack'});
-  const showError = error => fill(result, errorBox(error));
-  const fileChip = name => button(`${name} ×`, () => removeFile(name), {class: 'chip', 'aria-label': `Remove ${name}`});
-  let latestRun = 0;
+  const view = newView();
+  // Each is {input, controller}: the plan that is on show, and the one that is being made.
+  let shown;
+  let running;
+  let readings = 0;
 
-  async function plan() {
-    latestRun++;
-    const thisRun = latestRun;
-    fill(fileChips, [...draft.files.keys()].map(fileChip));
-    const content = await planDraft(toggleCluster, signal).catch(errorBox);
-    if (thisRun !== latestRun) return;
-    const focusedId = focusedIdIn(result);
-    fill(result, content);
-    if (focusedId) document.getElementById(focusedId)?.focus();
+  function drawStatus() {
+    const hasPlan = result.querySelector('.verdict') !== null;
+    const isBusy = running !== undefined || readings > 0;
+    const isOld = hasPlan && (isBusy || !isCurrent(shown.input));
+    const oldNote = isOld && ' The plan below is out of date.';
+    result.classList.toggle('outdated', isOld);
+    result.ariaBusy = isBusy;
+    if (readings > 0) fill(status, h('span', {class: 'busy'}, 'Reading the files…', oldNote));
+    else if (running) fill(status, h('span', {class: 'busy'}, 'Planning…', oldNote), button('Cancel', cancel));
+    else fill(status, isOld && [h('span', {}, 'The input has changed.', oldNote), button('Plan again', () => plan())]);
   }
 
-  function planWithAllClusters() {
-    draft.without.clear();
-    return plan();
+  function stop() {
+    running?.controller.abort();
+    running = undefined;
   }
 
-  function toggleCluster(cluster) {
-    if (draft.without.has(cluster)) draft.without.delete(cluster);
-    else draft.without.add(cluster);
-    plan();
+  function cancel() {
+    stop();
+    hangUp();
+    drawStatus();
   }
 
-  function removeFile(name) {
-    draft.files.delete(name);
-    planWithAllClusters();
+  async function plan(delay = 0) {
+    if (signal.aborted || isCurrent(running?.input)) return;
+    stop();
+    const draft = drafts.current;
+    const run = {input: inputOf(draft), controller: new AbortController()};
+    const runSignal = AbortSignal.any([signal, run.controller.signal]);
+    running = run;
+    if (!result.querySelector('.verdict')) fill(result); // An old error must not look like the new answer.
+    drawStatus();
+    if (delay > 0) await sleep(delay, runSignal);
+    const drawing = {view, onToggle, textarea: input.textarea, signal: runSignal};
+    const {content, without} = await planResult(run.input, runSignal, drawing);
+    if (runSignal.aborted) return;
+    shown?.controller.abort();
+    draft.without = without;
+    shown = {...run, input: {...run.input, without}};
+    running = undefined;
+    replaceResult(result, content);
+    drawStatus();
   }
 
-  async function addFiles(files) {
-    try {
-      const texts = await Promise.all(files.map(readFile));
-      for (const {name, content} of texts) draft.files.set(name, content);
-      await planWithAllClusters();
-    } catch (error) {
-      showError(error);
-    }
-    picker.value = ''; // So that the same file can be chosen again.
+  function onToggle(cluster) {
+    const draft = drafts.current;
+    const others = draft.without.filter(name => name !== cluster);
+    draft.without = others.length < draft.without.length ? others : [...others, cluster];
+    plan(settleMilliseconds);
   }
 
-  async function loadExample() {
-    const response = await send('/assets/example.yaml', {signal});
-    draft.text = await response.text();
-    draft.files.clear();
-    textarea.value = draft.text;
-    await planWithAllClusters();
+  function whileReading(promise) {
+    readings++;
+    drawStatus();
+    return promise.finally(() => {
+      readings--;
+      drawStatus();
+    });
   }
 
-  const input = card('Manifests', textarea, fileChips,
-    h('div', {class: 'actions'},
-      button('Plan', planWithAllClusters, {id: 'run', class: 'primary'}),
-      button('Choose files', () => picker.click()),
-      button('Try an example', () => loadExample().catch(showError), {id: 'example'}),
-      picker,
-      muted('Nothing is applied to any cluster.')));
-  acceptDrops(input, addFiles, signal);
-  fill(root, heading('Plan', 'See where workloads would run before anything is applied.'), input, result);
+  const input = inputCard({onEdit: drawStatus, onPlan: () => plan(), whileReading, signal});
+  const subtitle = 'See where workloads would run before anything is applied.';
+  fill(root, heading('Plan', subtitle), input.element, status, result);
   return plan();
 }

@@ -1,0 +1,33 @@
+// Says whether a plan passes, and gives its totals.
+import {h} from '../../lib/dom.js';
+import {count} from '../../lib/format.js';
+import {shortList} from './items.js';
+import {summaryOf} from './totals.js';
+import {overfullClusters} from './use.js';
+
+// Gives [tone, title].
+function verdictOf(reply, sections, leftOut) {
+  if (leftOut.length > 0) return ['bad', 'No verdict: a part of the input is not planned'];
+  if (reply.failed) return ['bad', 'The plan fails'];
+  const deleted = reply.items.filter(item => item.deletedEverywhere).length;
+  if (deleted > 0) return ['bad', `The plan passes, but it deletes ${count(deleted, 'running item')} everywhere`];
+  if (reply.items.length === 0 && !reply.compared) return ['warn', 'There is nothing to plan'];
+  const warnings = sections.flatMap(section => section.problems).length;
+  if (warnings > 0) return ['warn', `The plan passes, with ${count(warnings, 'warning')}`];
+  return [overfullClusters(reply).length > 0 ? 'warn' : 'good', 'The plan passes'];
+}
+
+export function verdict(request, reply, sections, leftOut) {
+  const [tone, title] = verdictOf(reply, sections, leftOut);
+  const overfull = overfullClusters(reply);
+  const remarks = [
+    request.without?.length > 0 && `Planned without ${request.without.join(', ')}.`,
+    request.only?.length > 0 && `The plan was asked to show only ${shortList(request.only)}.`,
+    request.strict && reply.failed && 'The plan is strict, so a warning fails it.',
+    overfull.length > 0 && `More would be in use than there is on ${shortList(overfull)}.`,
+  ];
+  return h('section', {class: `callout verdict ${tone}`, 'aria-label': 'Verdict'},
+    h('h2', {}, title),
+    h('p', {class: 'totals'}, summaryOf(reply)),
+    remarks.filter(Boolean).map(text => h('p', {class: 'muted'}, text)));
+}
