@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -165,6 +166,30 @@ func TestAClusterOverItsCapacityNeedsAttention(t *testing.T) {
 	b.sees(".meter.is-over", "150% 6 of 4")
 }
 
+func TestAnOldRowShowsItsOwnAge(t *testing.T) {
+	server := testkit.Serve(t)
+	decide(t, server.URL, splitRoute, split("web", "east", 1))
+	waitForRows(t, server.URL, "subject=web")
+	mux, proxyURL := startProxy(t, server)
+	lastWeek := time.Now().Add(-7*24*time.Hour - time.Minute).UTC().Format(time.RFC3339)
+	alter(t, mux, server, "/v1/placements", `"time":\s*"[^"]*"`, `"time":"`+lastWeek+`"`)
+	b := newBrowser(t, proxyURL)
+	b.open("/")
+	b.sees(".preview li", "web7 d ago1")
+}
+
+func TestTheFleetPageReadsPostgres(t *testing.T) {
+	server := testkit.Serve(t, "--history", testkit.StartPostgres(t).URL)
+	decide(t, server.URL, scheduleRoute, `{subject: prod, clusters: [{name: east, capacity: {cpu: 2}}], workloads: [
+		{name: api, replicas: 3, request: {cpu: 1}, targets: [{name: north, current: 3}]}]}`)
+	b := newBrowser(t, server.URL)
+	b.open("/?subject=api")
+	b.sees(clusterCard("east"), "100% 2 of 2", "api2")
+	b.sees(clusterCard("north"), "emptied")
+	b.sees(".where tbody tr", "east21 waiting for cpu")
+	b.until("!/memory since|may be gone/.test(document.body.innerText)")
+}
+
 func TestALargeFleetTakesFewCalls(t *testing.T) {
 	var clusters, workloads []string
 	for i := range 200 {
@@ -216,6 +241,8 @@ func TestALargeFleetTakesFewCalls(t *testing.T) {
 	b.sees(".rows tbody tr:first-child", "w050")
 	b.open(secondPage)
 	b.sees("#previous", "First")
+	b.write("#find-subject", "w11")
+	b.sees(".empty", "as in big/WORKLOAD")
 	b.write("#find-subject", "big/w11")
 	b.counts(".rows tbody tr", 10)
 	b.until("location.hash === '#/cluster?name=c7&subjectPrefix=big%%2Fw11'")
@@ -273,6 +300,7 @@ func TestASubjectIsFoundAndForgotten(t *testing.T) {
 	b.looksRight("forget")
 	b.click("#forget-cancel")
 	b.counts("dialog", 0)
+	b.until("document.activeElement.ariaLabel === 'Forget shop/web'")
 	waitForRows(t, server.URL, "subject=shop/web")
 	b.click(`[aria-label="Forget shop/web"]`)
 	b.click("#forget-confirm")

@@ -49,7 +49,7 @@ function detailsOf({resource, used}, residents, colours) {
     return {amount, className, title};
   });
   const rest = sum(residents.filter(r => !colours.has(r.workload.name)).map(r => amountOf(r, 'replicas')));
-  if (rest > 0) parts.push({amount: rest, className: 'unchanged', title: `Others: ${formatQuantity(rest)}`});
+  if (rest > 0) parts.push({amount: rest, className: 'others', title: `Others: ${formatQuantity(rest)}`});
   return {parts, before: Math.max(0, used - sum(residents.map(resident => amountOf(resident, 'delta'))))};
 }
 
@@ -86,13 +86,15 @@ export function roomCard(clusters, workloads, {colours, chosen, nameOf}) {
     return clusterRow(item, here, use => (hasRequest ? detailsOf(use, here, colours) : undefined));
   };
   const others = workloads.length - colours.size;
+  // The other clusters matter to a chosen workload only if it waits for room.
+  const ownCount = chosen?.unplaced === 0 && chosen.targets.length;
   const list = h('ul', {class: 'room'});
   return leftOut.length + clusters.length > 0 && card('Clusters',
     hasRequest && legend([
       ...[...colours].map(([name, className]) => [className, nameOf(name)]),
-      others > 0 && ['unchanged', `${number(others)} ${others === 1 ? 'other' : 'others'}`],
+      others > 0 && ['others', `${number(others)} ${others === 1 ? 'other' : 'others'}`],
       ['unchanged thin', 'before, if it differs'],
     ].filter(Boolean)),
     list,
-    paged(list, [...leftOut, ...sorted(clusters, chosen)], row, clustersAtFirst));
+    paged(list, [...leftOut, ...sorted(clusters, chosen)], row, Math.min(clustersAtFirst, ownCount || Infinity)));
 }

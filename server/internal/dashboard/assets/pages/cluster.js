@@ -41,9 +41,12 @@ function rowsTable(rows, historyStart, onForgotten) {
   ], 'rows');
 }
 
-function emptyText({subjectPrefix, kind, pageToken}, {isAbsent, problems}) {
+function emptyText({subjectPrefix, kind, pageToken}, {isAbsent, problems, uses}) {
   if (isAbsent && problems.length === 0) return 'No latest answer names this cluster. Check its name.';
   if (pageToken) return 'There are no more rows.';
+  if (subjectPrefix && uses.length > 0) {
+    return `No row matches. A workload’s subject starts with its schedule’s, as in ${uses[0].subject}/WORKLOAD.`;
+  }
   return subjectPrefix || kind ? 'No row matches the filters.' : 'No latest answer puts anything here.';
 }
 

@@ -7,8 +7,15 @@ import {badge, callout, link, muted} from './parts.js';
 
 export const age = time => h('time', {datetime: time, title: dateTime(time)}, ago(time));
 
-// For an element of the class "tail", which cuts off the start of a long name. Names differ most at their end.
-export const tail = name => h('bdi', {title: name}, name);
+const tailLength = 25;
+
+// Leaves out the first segments of a long name, because names differ most at their end.
+// An element of the class "tail" cuts off more if it still does not fit.
+export function tail(name) {
+  const cut = name.length > tailLength ? name.indexOf('/', name.length - tailLength) : -1;
+  const isCut = cut > 0 && cut < name.length - 1;
+  return h('bdi', {title: name}, isCut ? `…${name.slice(cut)}` : name);
+}
 
 export const clusterLink = name => link('/cluster', {name}, name);
 

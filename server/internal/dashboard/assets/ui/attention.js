@@ -34,7 +34,7 @@ function troubledPanel(clusters) {
     h('div', {class: 'line'}, clusterLink(name), problemBadges(problems)),
     h('small', {}, Number(subjects) > 0
       ? `still has ${count(subjects, 'subject')} and ${count(replicas, 'replica')}`
-      : 'has nothing on it'),
+      : 'nothing is placed there'),
   ]);
 }
 

@@ -1,5 +1,6 @@
 // Shows a page of clusters, each with its use and what is on it.
 import {get} from '../lib/api.js';
+import {now} from '../lib/clock.js';
 import {h} from '../lib/dom.js';
 import {count, number, sum} from '../lib/format.js';
 import {age, answerLink, clusterLink, problemBadges, tail} from './answers.js';
@@ -11,6 +12,7 @@ const usesPerCard = 2;
 const resourcesPerCard = 3;
 const maxPageSize = 1000;
 const callsAtOnce = 3;
+const oldRowMilliseconds = 10 * 60_000; // A card has the age of its newest answer, so an old row shows its own.
 
 // Reads some rows of each of the shown clusters. In a small fleet, one call has them all, so the largest can be shown.
 export async function readPreviews(shown, all, signal) {
@@ -49,13 +51,14 @@ function preview({name, subjects}, rows) {
   return h('ul', {class: 'preview'},
     shown.map(row => h('li', {class: 'line'},
       answerLink(row, tail(row.workload || row.subject), {class: 'tail'}),
+      now() - Date.parse(row.time) > oldRowMilliseconds && age(row.time),
       row.replicas ? h('b', {}, number(row.replicas)) : muted('placed'))),
     hidden > 0 && h('li', {}, link('/cluster', {name}, `and ${number(hidden)} more`)));
 }
 
 const departureList = departures =>
   h('ul', {class: 'preview'},
-    h('li', {class: 'muted'}, 'Nothing is here now. Last to leave:'),
+    h('li', {class: 'muted'}, 'Nothing is placed here. Last to leave:'),
     departures.map(departure => h('li', {class: 'line'},
       answerLink(departure, tail(departure.subject), {class: 'tail'}),
       departure.lost ? delta(-departure.lost) : muted('removed'))));

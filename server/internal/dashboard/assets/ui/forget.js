@@ -6,6 +6,8 @@ import {button} from './parts.js';
 
 const timeoutSeconds = 30;
 
+const labelOf = subject => `Forget ${subject}`;
+
 // The dialog is outside the part that refreshes, and it goes when the page does.
 function confirmForgetting(subject, onForgotten) {
   const failure = h('div', {class: 'stack'});
@@ -22,7 +24,14 @@ function confirmForgetting(subject, onForgotten) {
     }
     onForgotten();
   }
-  const dialog = h('dialog', {'aria-labelledby': 'forget-title', onclose: () => dialog.remove()},
+  // A refresh may have replaced the button that had the focus.
+  function onclose() {
+    dialog.remove();
+    if (document.activeElement !== document.body) return;
+    const opener = [...document.querySelectorAll('main button')].find(b => b.ariaLabel === labelOf(subject));
+    (opener ?? document.getElementById('main')).focus({preventScroll: true});
+  }
+  const dialog = h('dialog', {'aria-labelledby': 'forget-title', onclose},
     h('div', {class: 'stack'},
       h('h2', {id: 'forget-title'}, 'Forget ', h('b', {}, subject), '?'),
       h('p', {},
@@ -39,4 +48,4 @@ function confirmForgetting(subject, onForgotten) {
 
 export const forgetButton = (subject, onForgotten, className) =>
   button('Forget…', () => confirmForgetting(subject, onForgotten),
-    {class: className, 'aria-label': `Forget ${subject}`});
+    {class: className, 'aria-label': labelOf(subject)});

@@ -73,8 +73,8 @@ export async function searchCard(text, summary, historyStart, signal) {
     whereTable(pages, summary, isMatch, historyStart) ||
       h('p', {class: 'muted'}, 'No subject in the current state starts with ', h('b', {}, text), '.'),
     omissions(pages, summary),
-    schedules.length > schedulesSearched &&
-      h('p', {class: 'bounds'}, 'Not every schedule was searched. To find a workload, type SCHEDULE/WORKLOAD.'));
+    h('p', {class: 'bounds'}, 'Only the start of a name is matched.', schedules.length > schedulesSearched &&
+      ' Not every schedule was searched. To find a workload in any of them, type SCHEDULE/WORKLOAD.'));
 }
 
 // A card for one subject that refreshes itself.
