@@ -49,6 +49,9 @@ func TestTheTimelineRefreshesWhileItsTableIsOpen(t *testing.T) {
 	decide(t, server.URL, splitRoute, split("web", "east", 2))
 	b.counts("details[open] tbody tr", 2)
 	b.until("document.activeElement.matches('summary')")
+
+	eval[bool](b, "getSelection().selectAllChildren(document.querySelector('details')), true")
+	b.sees("p", "The chart is paused while text is selected")
 }
 
 func TestARowStaysPutWhileItIsPointedAtOrFocused(t *testing.T) {

@@ -2,6 +2,7 @@
 import {stateKinds} from '../draw/effects.js';
 import {get} from './api.js';
 import {now} from './clock.js';
+import {isoTime} from './times.js';
 
 export const recentHours = 24;
 // In milliseconds.
@@ -11,7 +12,6 @@ const fullReadInterval = 60_000; // It finds a record that was stored later stil
 const refusalsRead = 10;
 const refusalsChecked = 4;
 
-const isoTime = milliseconds => new Date(milliseconds).toISOString();
 const newestFirst = (a, b) => (a.id < b.id ? 1 : -1);
 const changesState = ({kind, subject}) => stateKinds.has(kind) && (subject !== '' || !stateKinds.get(kind).hasRows);
 

@@ -13,6 +13,7 @@ export const subjectParams = {subject: requiredName, kind: oneOf([...kinds.keys(
 export async function subjectPage({root, params, signal, memory}) {
   const {subject, kind, outcome} = params;
   const charts = h('div', {class: 'stack'});
+  const pausedNote = h('p', {class: 'muted', hidden: true}, 'The chart is paused while text is selected.');
   // A chart with the changes left out would show answers that no longer held.
   const hasChanges = !outcome || outcome === 'changed';
   const {notes, list} = feed(params, {
@@ -20,6 +21,7 @@ export async function subjectPage({root, params, signal, memory}) {
     memory,
     drawEmpty: () => empty('No matching decision is recorded for this subject.'),
     onChange: (decisions, end) => {
+      pausedNote.hidden = !isHeld(charts) || charts.matches(':active');
       if (hasChanges && !isHeld(charts)) redraw(charts, drawTimelines(decisions, end));
     },
   });
@@ -37,6 +39,7 @@ export async function subjectPage({root, params, signal, memory}) {
     notes,
     where.element,
     charts,
+    pausedNote,
     list);
   await where.loaded;
 }

@@ -4,10 +4,11 @@ import {now} from '../lib/clock.js';
 import {fill, h} from '../lib/dom.js';
 import {count, number, time} from '../lib/format.js';
 import {loadListing, missingFrom, pageSize, withNewer, withOlder} from '../lib/listing.js';
+import {readHistoryGaps} from '../lib/recent.js';
 import {redraw} from '../lib/redraw.js';
 import {watch} from '../lib/watch.js';
 import {errorBox} from './error.js';
-import {beginningText, gaps, loadGaps, missedRecords} from './gaps.js';
+import {beginningText, gaps, missedRecords} from './gaps.js';
 import {holdReason, isScrolledInto} from './hold.js';
 import {button} from './parts.js';
 import {decisionTable} from './rows.js';
@@ -21,7 +22,7 @@ export function feed(filters, {signal, memory, drawEmpty, onChange}) {
   const {since, until, ...watchFilters} = filters;
   const isLive = !until || Date.parse(until) > now();
 
-  // shown is the listing on the screen, which was current at shownAt. losses is a result of loadGaps.
+  // shown is the listing on the screen, which was current at shownAt. losses is what gaps takes.
   const view = memory.feed ??= {shown: undefined, shownAt: undefined, paused: false, losses: {}, missed: 0};
   let latest; // the listing that follows the stream, also while another is shown
   let connected = false;
@@ -121,7 +122,7 @@ export function feed(filters, {signal, memory, drawEmpty, onChange}) {
   }
 
   async function load(loadSignal) {
-    [latest, view.losses] = await Promise.all([loadListing(filters, loadSignal), loadGaps(loadSignal)]);
+    [latest, view.losses] = await Promise.all([loadListing(filters, loadSignal), readHistoryGaps(loadSignal)]);
   }
 
   function connect() {
@@ -160,10 +161,11 @@ export function feed(filters, {signal, memory, drawEmpty, onChange}) {
 
   async function loadFixedRange() {
     update();
-    while (!view.shown && !signal.aborted && (!failure || isTemporary(failure))) {
+    const isUnfinished = () => (failure ? isTemporary(failure) : !view.shown || view.losses.unwritten > 0);
+    while (isUnfinished() && !signal.aborted) {
       failure = await load(signal).catch(error => error);
       update();
-      if (failure) await sleep(retryDelay, signal);
+      if (isUnfinished()) await sleep(retryDelay, signal);
     }
   }
 

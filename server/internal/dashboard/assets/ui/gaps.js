@@ -1,11 +1,8 @@
 // Says what is missing from the history.
 import {exampleCall} from '../draw/kinds.js';
-import {get} from '../lib/api.js';
-import {now} from '../lib/clock.js';
 import {h} from '../lib/dom.js';
 import {count, dateTime} from '../lib/format.js';
 import {session} from '../lib/session.js';
-import {isoTime} from '../lib/times.js';
 import {command} from './command.js';
 import {callout, link} from './parts.js';
 
@@ -17,12 +14,6 @@ export const gaps = ({dropped, unwritten, changesOnly}) => [
     'The store was too slow or was down, so some decisions of this server are missing here.'),
   changesOnly && callout('plain', 'This server records only changes, warnings and refusals.'),
 ];
-
-// Loads what gaps takes, for a page that does not count decisions itself.
-export function loadGaps(signal) {
-  const until = now();
-  return get('/v1/decisions:count', {since: isoTime(until - 1000), until: isoTime(until), step: '1s'}, signal);
-}
 
 const isAfter = (time, since) => Boolean(time) && !(Date.parse(time) <= Date.parse(since));
 
