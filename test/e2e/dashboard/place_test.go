@@ -153,3 +153,28 @@ func TestABurstLeavesNoGapInTheList(t *testing.T) {
 	b.sees(rows+":first-child", "app/299")
 	b.sees(rows+":nth-child(100)", "app/200")
 }
+
+func TestEveryPageGetsItsScrollPositionBack(t *testing.T) {
+	server := testkit.Serve(t)
+	for range 10 {
+		decide(t, server.URL, splitRoute, split("web", "east", 1))
+	}
+	b := newBrowser(t, server.URL)
+	run(b, chromedp.EmulateViewport(375, 200))
+	b.open("/nowhere")
+	b.sees("h1", "No such page")
+	for route, content := range map[string]string{
+		"/":                    ".cluster-card",
+		"/cluster?name=east":   ".rows",
+		"/subject?subject=web": "main:has(.chart):has(.bounds)",
+		"/plan":                "#manifests",
+	} {
+		b.goes(route)
+		b.sees(content, "")
+		b.until("scrollTo(0, 300), scrollY === 300")
+		b.goes("/nowhere")
+		eval[bool](b, "history.back(), true")
+		b.sees(content, "")
+		b.until("scrollY === 300")
+	}
+}
