@@ -86,8 +86,8 @@ func (c *cluster) test(m *umpirev1.ConditionMatch) outcome {
 		format = "%[1]s has been %[2]s for %[4]s, and heldFor is %[5]s"
 	}
 	if c.log.Explaining {
-		age := max(0, c.now.Sub(since))
-		o.reasons = []string{fmt.Sprintf(format, m.ConditionType, status, m.ConditionStatus, age, heldFor)}
+		age := prose.Duration(max(0, c.now.Sub(since)))
+		o.reasons = []string{fmt.Sprintf(format, m.ConditionType, status, m.ConditionStatus, age, prose.Duration(heldFor))}
 	}
 	return o
 }

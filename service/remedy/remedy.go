@@ -167,6 +167,6 @@ func (c *cluster) explain(r rule, o outcome) {
 	case never:
 		c.log.Explainf(codeNotMatched, c.Name, "%s does not apply to %s: %s.", r.Name, c.Name, reasons)
 	default:
-		c.log.Explainf(codePending, c.Name, "%s will apply to %s in %s: %s.", r.Name, c.Name, o.wait, reasons)
+		c.log.Explainf(codePending, c.Name, "%s will apply to %s in %s: %s.", r.Name, c.Name, prose.Duration(o.wait), reasons)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/prose"
 	"github.com/umpire/umpire/internal/sets"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
@@ -116,7 +117,7 @@ func (p *Printer) remedy(reply *umpirev1.CalculateRemedyActionsResponse) {
 	for _, c := range reply.GetClusters() {
 		recheck := dash
 		if c.GetRecheckAfter() != nil {
-			recheck = text(c.GetRecheckAfter().AsDuration().String())
+			recheck = text(prose.Duration(c.GetRecheckAfter().AsDuration()))
 		}
 		t.add(text(c.GetName()), joined(plain, c.GetActions()), joined(green, c.GetAdded()), joined(red, c.GetRemoved()),
 			joined(plain, c.GetMatchedRemedies()), recheck)

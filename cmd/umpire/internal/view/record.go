@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/prose"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 )
 
@@ -20,7 +21,7 @@ func (p *Printer) Record(r *umpirev1.GetDecisionResponse, format string) error {
 	d := r.GetDecision()
 	p.recordHeading(d)
 	p.linef(plain, "Asked by %s; umpire %s took %s.",
-		cmp.Or(d.GetCaller(), "an unnamed caller"), d.GetVersion(), d.GetDuration().AsDuration())
+		cmp.Or(d.GetCaller(), "an unnamed caller"), d.GetVersion(), prose.Duration(d.GetDuration().AsDuration()))
 	if d.GetMasked() {
 		p.linef(yellow, "A Secret's values are masked in this record.")
 	}
