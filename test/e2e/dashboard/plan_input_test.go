@@ -3,9 +3,10 @@
 package dashboard_test
 
 import (
+	"encoding/base64"
 	"encoding/binary"
 	"fmt"
-	"maps"
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"testing"
@@ -138,7 +139,7 @@ func TestPlanReadsAFolderAsTheCommandLineDoes(t *testing.T) {
 		add()
 		b.agreesWithCommand("-f", folder)
 		b.sees(".problems .warn", "The Helm chart in repo/chart", "1 unrendered template: repo/template.yaml")
-		b.sees(".files-read", "may hide the symbolic links")
+		b.sees(".files-read", "no symbolic link in a folder")
 		b.click(".files-read details:last-child summary")
 		b.sees(".files-read ul", "repo/kind.yamlrepo/kubeconfig.yamlrepo/tsconfig.jsonrepo/vendor")
 		b.until("!JSON.stringify(sessionStorage).includes('not-for-the-server')")
@@ -149,7 +150,7 @@ func TestPlanReadsAFolderAsTheCommandLineDoes(t *testing.T) {
 	b.clearPlan()
 	b.drop(saveFolder(t, "repo", overlay))
 	b.sees("#plan", "There is no plan.", "repo/prod is a kustomization")
-	maps.Copy(overlay, map[string]string{"fleet.yaml": exampleFleet(t)})
+	overlay["fleet.yaml"] = exampleFleet(t)
 	b.clearPlan()
 	b.drop(saveFolder(t, "repo", overlay))
 	b.sees(".verdict.bad", "No verdict", "5 items")
@@ -225,12 +226,12 @@ func TestManifestsAreNeverLost(t *testing.T) {
 	isKept()
 
 	b.click("#clear")
-	b.until("!JSON.stringify([sessionStorage, localStorage]).includes('apiVersion')")
+	b.until("!/apiVersion|typed over/.test(JSON.stringify([sessionStorage, localStorage]))")
 	b.click("#undo")
 	isKept()
 }
 
-func TestManifestsThatCannotBeKeptAreSaidToBe(t *testing.T) {
+func TestLargeManifestsAreKeptOrThePageSaysSo(t *testing.T) {
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
 	const wouldAsk = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
@@ -238,9 +239,18 @@ func TestManifestsThatCannotBeKeptAreSaidToBe(t *testing.T) {
 	b.awaitPlan()
 	b.until("!" + wouldAsk)
 
-	b.drop(saveFile(t, "large.yaml", deploymentNamed("large")+strings.Repeat("#"+strings.Repeat("a", 999)+"\n", 6000)))
-	b.sees("#kept", "The browser cannot keep these manifests.")
+	// This file fits only when it is compressed.
+	b.drop(saveFile(t, "large.yaml", deploymentNamed("large")+"# é"+strings.Repeat("a", 6<<20)))
 	b.sees(".matrix", "shop/large")
+	b.until("!" + wouldAsk)
+	b.open("/plan")
+	b.sees(".matrix", "shop/large", "shop/ledger")
+
+	noise := make([]byte, 6<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise) // it never fails
+	b.drop(saveFile(t, "noise.yaml", deploymentNamed("noise")+"# "+base64.StdEncoding.EncodeToString(noise)))
+	b.sees("#kept", "The browser cannot keep these manifests.")
+	b.sees(".matrix", "shop/noise")
 	b.click(".brand")
 	b.counts("#manifests", 0)
 	b.until(wouldAsk)

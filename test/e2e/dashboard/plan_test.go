@@ -87,6 +87,7 @@ func TestPlanWithoutACluster(t *testing.T) {
 	b.sees(planRows, "weighted6 lost126→03→63→6")
 	b.sees("#plan", "Losing the removed clusters", "Planned without east.")
 	b.until("document.activeElement.ariaPressed === 'true'")
+	b.sees(".reminder", "Without east: The plan passes. 3 items change")
 	b.looksRight("plan-without")
 	b.click(withoutButton("east"))
 	b.sees(".verdict", "3 items, 36 replicas.")
@@ -153,6 +154,42 @@ func TestPlanAgreesWithTheCommand(t *testing.T) {
 	b.sees(".details .notes", "This plan was made without explain.")
 }
 
+func TestPlanShowsOwnersSubsetsAndAFullCluster(t *testing.T) {
+	const profile = `---
+{apiVersion: config.projectsveltos.io/v1beta1, kind: ClusterProfile, metadata: {name: %s}, spec: {tier: %d,
+ clusterSelector: {matchLabels: {env: prod}}, helmCharts: [{releaseName: dns, releaseNamespace: infra,
+ chartName: a/dns, chartVersion: 1.0.0, repositoryName: a, repositoryURL: "https://charts.example.com"}]}}
+`
+	const others = `---
+{apiVersion: lib.projectsveltos.io/v1beta1, kind: SveltosCluster, status: {ready: true},
+ metadata: {name: edge, namespace: shops, labels: {env: prod}}}
+---
+{apiVersion: apps.kruise.io/v1alpha1, kind: UnitedDeployment, metadata: {name: cache}, spec: {replicas: 5,
+ template: {deploymentTemplate: {spec: {}}}, topology: {subsets: [{name: zone-a, replicas: 1}, {name: zone-b}]}}}
+`
+	// West is then over its size, at 112.5 percent. That tie is rounded to the even number.
+	fleet := strings.Replace(exampleFleet(t), `allocated: {cpu: "24"`, `allocated: {cpu: "53500m"`, 1)
+	file := saveFile(t, "f.yaml", fleet+others+fmt.Sprintf(profile, "base", 100)+fmt.Sprintf(profile, "hotfix", 50))
+	b := newBrowser(t, testkit.Serve(t).URL)
+	b.open("/plan")
+	b.drop(file)
+	b.agreesWithCommand("-f", file)
+	b.sees(".verdict.warn", "More would be in use than there is on west.")
+	b.sees(".plan-use tbody tr:first-child .bad", "53.5→54 of 48 (112%)")
+	testkit.Contains(t, testkit.Umpire(t, "", "plan", "-f", file, "--by-cluster").Out, "53.5→54 of 48 (112%)")
+	b.sees(planRows, "hotfixrefused: ClusterProfile/base", "default/cacheUnitedDeploymentINCOMPLETE_TEMPLATE514")
+	b.write("[name=text]", "HelmRelease")
+	b.click(".opener")
+	b.sees(".explanation .notes", "hotfix")
+	b.looksRight("plan-owners")
+	for _, name := range []string{"shops/edge", "zone-a"} {
+		b.click(withoutButton(name))
+		b.awaitPlan()
+		b.agreesWithCommand("-f", file, "--without", name)
+		b.click(withoutButton(name))
+	}
+}
+
 func TestPlanShowsWhatRunsAndWhatIsDeleted(t *testing.T) {
 	url := testkit.Serve(t).URL
 	b := newBrowser(t, url)
@@ -191,7 +228,11 @@ func TestPlanPutsProblemsFirstAndFilters(t *testing.T) {
 	b.until("document.activeElement.textContent === 'team-19/app-0299'")
 	b.isInSight(".opener[aria-expanded=true]")
 	b.sees(".details", "8935000 missing", "PropagationPolicy/team-19/app-0299 places it")
-	b.sees(".range", "Rows 201 to 300 of 300")
+	b.sees(".pager", "Rows 201 to 300 of 300")
+	run(b, chromedp.Focus(chromedp.CSS(".pager button")))
+	run(b, chromedp.KeyEvent("\r"))
+	b.sees(planRows+":first-child", "app-0100")
+	b.until("document.activeElement.textContent === 'Previous'")
 
 	b.click("[name=problems]")
 	b.counts(planRows, 18)

@@ -6,7 +6,7 @@ import {matrix, newView} from './plan/matrix.js';
 import {problemsCard} from './plan/notes.js';
 import {problemSections} from './plan/problems.js';
 import {useCard} from './plan/use.js';
-import {verdict} from './plan/verdict.js';
+import {reminder, verdict} from './plan/verdict.js';
 
 function lossResult({casualties, warnings}) {
   const workloads = new Set(casualties.map(note => note.target)).size;
@@ -46,7 +46,8 @@ export function drawPlan(request, reply, options) {
   const {onToggle, lineButton, leftOut = [], view = newView()} = options;
   const explain = options.explain ?? (item => (planExplanation(reply).length > 0 ? item.explanation : [notExplained]));
   const sections = problemSections(reply, leftOut);
-  const grid = matrix(reply, sections, {view, without: request.without ?? [], onToggle, explain});
+  const note = onToggle && reminder(request, reply, sections, leftOut);
+  const grid = matrix(reply, sections, {view, without: request.without ?? [], onToggle, explain, note});
   return [
     verdict(request, reply, sections, leftOut),
     problemsCard(sections, {showRow: item => grid.showRow(item), lineButton}),

@@ -31,9 +31,10 @@ function replaceResult(result, content) {
 
 export function planPage({root, signal}) {
   const status = h('div', {id: 'plan-status', role: 'status'});
+  const announcement = h('div', {class: 'announcement', role: 'status'});
   const result = h('div', {id: 'plan', class: 'stack'});
-  const view = newView();
-  // Each is {input, controller}: the plan that is on show, and the one that is being made.
+  let view = newView();
+  // Each is {draft, input, controller}: the plan that is on show, and the one that is being made.
   let shown;
   let running;
   let readings = 0;
@@ -65,9 +66,11 @@ export function planPage({root, signal}) {
     if (signal.aborted || isCurrent(running?.input)) return;
     stop();
     const draft = drafts.current;
-    const run = {input: inputOf(draft), controller: new AbortController()};
+    const run = {draft, input: inputOf(draft), controller: new AbortController()};
     const runSignal = AbortSignal.any([signal, run.controller.signal]);
     running = run;
+    if (draft.isEmpty || draft !== shown?.draft) view = newView();
+    fill(announcement);
     if (!result.querySelector('.verdict')) fill(result); // An old error must not look like the new answer.
     drawStatus();
     if (delay > 0) await sleep(delay, runSignal);
@@ -79,6 +82,7 @@ export function planPage({root, signal}) {
     shown = {...run, input: {...run.input, without}};
     running = undefined;
     replaceResult(result, content);
+    fill(announcement, result.querySelector('.verdict h2')?.textContent);
     drawStatus();
   }
 
@@ -100,6 +104,6 @@ export function planPage({root, signal}) {
 
   const input = inputCard({onEdit: drawStatus, onPlan: () => plan(), whileReading, signal});
   const subtitle = 'See where workloads would run before anything is applied.';
-  fill(root, heading('Plan', subtitle), input.element, status, result);
+  fill(root, heading('Plan', subtitle), input.element, status, announcement, result);
   return plan();
 }

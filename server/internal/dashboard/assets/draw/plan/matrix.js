@@ -1,7 +1,9 @@
 // The table of items by cluster. It draws one page of rows at a time, so a large plan stays quick.
 import {fill, h} from '../../lib/dom.js';
 import {count, number} from '../../lib/format.js';
+import {redraw} from '../../lib/redraw.js';
 import {button, card, empty} from '../../ui/parts.js';
+import {pager} from '../../ui/view.js';
 import {filterFields, hiddenText, manyClusters, narrow, noFilter} from './filter.js';
 import {errorsOf, hasActions, isCluster, labelOf, lossesOf} from './items.js';
 import {rowCells, rowDetails} from './row.js';
@@ -44,20 +46,17 @@ class Matrix {
     h('table', {class: 'matrix'}, this.#head, this.#body));
   #fields = h('div', {class: 'actions plan-filter'});
   #hidden = h('p', {class: 'hidden-rows', role: 'status'});
-  #range = h('span', {class: 'range muted'});
-  #previous = button('Previous', () => this.#turnTo(this.view.page - 1), {class: 'previous'});
-  #next = button('Next', () => this.#turnTo(this.view.page + 1), {class: 'next'});
-  #pager = h('div', {class: 'actions plan-pager'}, this.#range, this.#previous, this.#next);
+  #pager = h('div', {class: 'plan-pager'});
   #noMatch = empty('No row passes the filter.');
 
-  constructor(all, {view, without, onToggle, explain}) {
+  constructor(all, {view, without, onToggle, explain, note}) {
     Object.assign(this, {all, view, without, onToggle, explain});
     this.#drawFields();
     this.#draw();
     const size = `${count(all.rows.length, 'row')} by ${count(all.clusters.length, 'cluster')}.`;
     this.element = card(title,
       h('p', {class: 'muted'}, size, ' Click a row to see why.', onToggle && ' Click a cluster to plan without it.'),
-      this.#fields, this.#hidden, this.#scroller, this.#noMatch, this.#pager);
+      this.#fields, this.#hidden, note, this.#scroller, this.#noMatch, this.#pager);
   }
 
   // Goes to an item's row and opens it. A filter that hides the row is cleared.
@@ -107,11 +106,13 @@ class Matrix {
     const hidden = hiddenText(this.all, this.shown);
     fill(this.#hidden, hidden && [hidden, ' ', button('Show all', () => this.#clearFilter(), {class: 'jump'})]);
     this.#noMatch.hidden = rows.length > 0 || this.all.rows.length === 0;
-    fill(this.#range, `Rows ${number(first + 1)} to ${number(first + pageRows.length)} of ${number(rows.length)}`);
+    const range = `Rows ${number(first + 1)} to ${number(first + pageRows.length)} of ${number(rows.length)}`;
+    const turn = step => () => this.#turnTo(this.view.page + step);
     this.#pager.hidden = lastPage === 0;
-    // A disabled button would lose the keyboard focus.
-    this.#previous.ariaDisabled = this.view.page === 0;
-    this.#next.ariaDisabled = this.view.page === lastPage;
+    // The buttons have no ids, because a page can show two plans.
+    redraw(this.#pager, pager(range,
+      [undefined, 'Previous', first > 0 && turn(-1)],
+      [undefined, 'Next', this.view.page < lastPage && turn(1)]));
   }
 
   #rowElement(row) {

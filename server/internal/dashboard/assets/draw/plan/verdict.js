@@ -31,3 +31,10 @@ export function verdict(request, reply, sections, leftOut) {
     h('p', {class: 'totals'}, summaryOf(reply)),
     remarks.filter(Boolean).map(text => h('p', {class: 'muted'}, text)));
 }
+
+// A cluster is left out by a click in the table, from where the verdict may be out of sight. So it is repeated there.
+export function reminder({without = []}, reply, sections, leftOut) {
+  const [tone, title] = verdictOf(reply, sections, leftOut);
+  return without.length > 0 && h('p', {class: `callout reminder ${tone}`},
+    `Without ${without.join(', ')}: `, h('b', {}, `${title}. `), summaryOf(reply));
+}

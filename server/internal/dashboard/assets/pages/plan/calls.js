@@ -1,7 +1,7 @@
 // Sends plan requests, one at a time. A server runs one plan at a time by default, and may refuse a second.
 import {labelOf} from '../../draw/plan/items.js';
 import {post, sleep} from '../../lib/api.js';
-import {hasUnsavedWork} from './drafts.js';
+import {hasUnsavedWork} from './storage.js';
 
 // How long to wait before each new try, while the server is busy with other callers' plans.
 const retryMilliseconds = [500, 1000, 2000, 4000, 8000];

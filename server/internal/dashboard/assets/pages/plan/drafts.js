@@ -1,69 +1,46 @@
-// The manifests on the plan page. They are kept in sessionStorage, which belongs to one tab and outlives a reload
-// and a sign-in. They may hold Secrets, so they are never in localStorage or in a URL.
-
-// What the storage cannot hold. It is lost when the page unloads, so the browser asks first.
-const unsaved = new Set();
-export const hasUnsavedWork = () => unsaved.size > 0;
-addEventListener('beforeunload', event => {
-  if (hasUnsavedWork()) event.preventDefault();
-});
-
-// Gives undefined if nothing is stored, and null in place of a value that did not fit.
-function load(key) {
-  try {
-    return JSON.parse(sessionStorage.getItem(key) ?? '');
-  } catch {
-    return undefined;
-  }
-}
-
-function tryToStore(key, value) {
-  try {
-    if (value?.length === 0) sessionStorage.removeItem(key);
-    else sessionStorage.setItem(key, JSON.stringify(value));
-    return true;
-  } catch {
-    return false; // The storage is full, or the browser forbids it.
-  }
-}
-
-function save(key, value) {
-  unsaved.delete(key);
-  if (tryToStore(key, value) || value.length === 0) return;
-  unsaved.add(key);
-  tryToStore(key, null); // An older value must not come back as if it were the latest.
-}
+// The manifests on the plan page: the pasted text, and the sources of sources.js.
+import {load, save} from './storage.js';
 
 export const pastedName = 'pasted';
 
 class Draft {
-  #keys;
+  #name;
+  // By field, a promise of whether its latest value is kept.
+  #saves = {};
   // The clusters that are left out of the plan. They are not stored.
   without = [];
 
-  constructor(name) {
-    this.#keys = {text: `plan.${name}.text`, sources: `plan.${name}.sources`};
-    const [text, sources] = [load(this.#keys.text), load(this.#keys.sources)];
-    this.text = text ?? '';
-    this.sources = sources ?? [];
-    this.wasLost = text === null || sources === null;
+  static async restore(name) {
+    const [text, sources] = [await load(`plan.${name}.text`), await load(`plan.${name}.sources`)];
+    const draft = new Draft();
+    draft.#name = name;
+    return Object.assign(draft, {text: text ?? '', sources: sources ?? [], wasLost: text === null || sources === null});
   }
 
   get isEmpty() {
     return this.text.trim() === '' && this.sources.length === 0;
   }
 
-  get isKept() {
-    return Object.values(this.#keys).every(key => !unsaved.has(key));
+  async isKept() {
+    return (await Promise.all(Object.values(this.#saves))).every(Boolean);
   }
 
-  // Takes text, sources or both. A part that did not fit before may fit now, so it is stored again too.
+  // Takes text, sources or both.
   update(changes) {
-    for (const [field, key] of Object.entries(this.#keys)) {
-      this[field] = changes[field] ?? this[field];
-      if (field in changes || unsaved.has(key) || this.wasLost) save(key, this[field]);
+    Object.assign(this, changes);
+    // Saving both also removes the mark of what was lost.
+    for (const field of this.wasLost ? ['text', 'sources'] : Object.keys(changes)) {
+      this.#saves[field] = save(`plan.${this.#name}.${field}`, this[field]);
     }
     this.wasLost = false;
+  }
+
+  // Gives a function that undoes it.
+  clear() {
+    const {text, sources} = this;
+    this.update({text: '', sources: []});
+    this.without = [];
+    return () => this.update({text, sources});
   }
 
   // Adds sources, and numbers each one whose name is taken. Gives the earlier sources that have their names.
@@ -84,9 +61,9 @@ class Draft {
 
 // The example is a draft of its own, so that it never replaces the user's.
 export const drafts = {
-  own: new Draft('own'),
-  example: new Draft('example'),
-  showsExample: load('plan.shown') === 'example',
+  own: await Draft.restore('own'),
+  example: await Draft.restore('example'),
+  showsExample: await load('plan.shown') === 'example',
 
   get current() {
     return this.showsExample ? this.example : this.own;
@@ -94,6 +71,6 @@ export const drafts = {
 
   show(name) {
     this.showsExample = name === 'example';
-    tryToStore('plan.shown', this.showsExample ? name : '');
+    save('plan.shown', this.showsExample ? name : '');
   },
 };

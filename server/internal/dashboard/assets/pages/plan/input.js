@@ -28,12 +28,12 @@ function picker(label, attributes, onChoose) {
   return [button(label, () => input.click()), input];
 }
 
-function keptNote(draft, onClear) {
+function keptNote(draft, isKept, onClear) {
   const clear = button('Clear', onClear, {id: 'clear', class: 'jump'});
   if (draft.wasLost) {
     return callout('warn', 'Some of your manifests were too large to keep, and are gone. Give them again. ', clear);
   }
-  if (!draft.isKept) {
+  if (!isKept) {
     return callout('warn', h('b', {}, 'The browser cannot keep these manifests. '),
       'They are too large, or storage is off, so a reload would lose them. ', clear);
   }
@@ -52,7 +52,7 @@ export function inputCard({onEdit, onPlan, whileReading, signal}) {
     oninput: () => {
       drafts.current.update({text: textarea.value});
       fill(notice);
-      fill(kept, keptNote(drafts.current, clear));
+      drawKeptNote();
       onEdit();
     },
   });
@@ -60,6 +60,7 @@ export function inputCard({onEdit, onPlan, whileReading, signal}) {
   const notice = h('div', {id: 'input-notice', class: 'stack', role: 'status'});
   const kept = h('div', {id: 'kept'});
   const exampleButton = button('', switchDraft, {id: 'example'});
+  let latestAnswer;
 
   function draw() {
     const draft = drafts.current;
@@ -70,7 +71,14 @@ export function inputCard({onEdit, onPlan, whileReading, signal}) {
     if (draft.sources.length > 0) chips.append(paged(chips, draft.sources, chip, 20));
     fill(element.firstChild, drafts.showsExample ? 'Example' : 'Manifests');
     fill(exampleButton, drafts.showsExample ? 'Back to your manifests' : 'Try an example');
-    fill(kept, keptNote(draft, clear));
+    drawKeptNote();
+  }
+
+  async function drawKeptNote() {
+    const answer = drafts.current.isKept();
+    latestAnswer = answer;
+    const isKept = await answer;
+    if (answer === latestAnswer) fill(kept, keptNote(drafts.current, isKept, clear));
   }
 
   function changed(...notices) {
@@ -84,15 +92,16 @@ export function inputCard({onEdit, onPlan, whileReading, signal}) {
     changed();
   }
 
+  // Clearing the example leaves the user's own manifests. Clearing those leaves nothing.
   function clear() {
-    const draft = drafts.current;
-    const {text, sources} = draft;
+    const shown = drafts.showsExample ? 'example' : 'own';
+    const undos = [...new Set([drafts.current, drafts.example])].map(draft => draft.clear());
     const undo = () => {
-      draft.update({text, sources});
+      undos.forEach(restore => restore());
+      drafts.show(shown);
       changed();
     };
-    draft.update({text: '', sources: []});
-    draft.without = [];
+    drafts.show('own');
     changed(callout('plain', 'Cleared. ', button('Undo', undo, {id: 'undo', class: 'jump'})));
     textarea.focus();
   }
