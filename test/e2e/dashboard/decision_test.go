@@ -28,8 +28,7 @@ func TestEveryKindIsDrawnAndRunsAgain(t *testing.T) {
 		"conditions": {"tr", []string{"Readystatus False → True", "PausedremovedFalse Resumed"}},
 		"plan":       {"tr", []string{"shop/web", "WOULD_NOT_FIT"}},
 	}
-	fleet := example(t, "fleet/clusters.yaml") + "---\n" + example(t, "fleet/policies.yaml") + "---\n" +
-		example(t, "fleet/workloads.yaml")
+	fleet := exampleFleet(t)
 	for _, kind := range decision.RecordedNames() {
 		want, ok := drawings[kind]
 		if !ok {

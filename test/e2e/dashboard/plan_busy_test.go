@@ -67,9 +67,14 @@ func TestPlanIsBusyAndSendsOnePlanAtATime(t *testing.T) {
 	gate.awaitCalls(t, 1)
 
 	// While one plan is under way, only the last of several changes is sent, and only its reply is shown.
+	const tableTop = "document.querySelector('.grid').getBoundingClientRect().top"
+	top := eval[float64](b, tableTop)
 	b.click(withoutButton("west"))
 	gate.awaitCalls(t, 2)
-	b.sees("#plan-status", "Planning… The plan below is out of date.")
+	if now := eval[float64](b, tableTop); now != top {
+		t.Errorf("the table has moved from %g to %g, so a second click would miss", top, now)
+	}
+	b.sees("#plan-status", "Planning… The plan on this page is out of date.")
 	b.looksRight("plan-busy")
 	for _, cluster := range []string{"east", "west", "north", "east"} {
 		b.click(withoutButton(cluster))

@@ -43,7 +43,7 @@ export function planPage({root, signal}) {
     const hasPlan = result.querySelector('.verdict') !== null;
     const isBusy = running !== undefined || readings > 0;
     const isOld = hasPlan && (isBusy || !isCurrent(shown.input));
-    const oldNote = isOld && ' The plan below is out of date.';
+    const oldNote = isOld && ' The plan on this page is out of date.';
     result.classList.toggle('outdated', isOld);
     result.ariaBusy = isBusy;
     if (readings > 0) fill(status, h('span', {class: 'busy'}, 'Reading the files…', oldNote));
