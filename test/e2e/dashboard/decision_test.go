@@ -21,7 +21,7 @@ func TestEveryKindIsDrawnAndRunsAgain(t *testing.T) {
 		texts    []string
 	}{
 		"split":      {".bars li", []string{"eastat most 43 → 4+1", "north2 to "}},
-		"schedule":   {".room li", []string{"eastcpu75% 6 of 8", "westcpu100% 8 of 8"}},
+		"schedule":   {".room li", []string{"east6 replicas", "75% 6 of 8", "100% 8 of 8"}},
 		"ownership":  {".owner", []string{"Beforebase", "Afterhotfix"}},
 		"remedy":     {"tr", []string{"eastmatches+ TrafficControl", "westnononein 3 min", "labno− TrafficControl"}},
 		"placement":  {".card", []string{"+ west", "east- /spec/replicas: 1+ /spec/replicas: 4", "westThe same"}},

@@ -144,6 +144,9 @@ func TestAnEmptiedClusterStaysOnThePage(t *testing.T) {
 	b.refreshNow()
 	b.sees(clusterCard("east"), "w4")
 	b.sees(clusterCard("west"), "No latest answer puts anything here")
+	b.click(clusterCard("north") + " h3 a")
+	b.sees(".callout", "emptied by prod")
+	b.click("[data-section=fleet]")
 	b.sees(clusterCard("north"), "emptied")
 
 	decide(t, server.URL, splitRoute, split("web", "north", 1))

@@ -45,39 +45,37 @@ function problemsOf(cluster, {departures = [], leftOutBy} = {}) {
   ].filter(Boolean);
 }
 
-// Returns a function that takes a summary and the latest changes, and gives the clusters. Each has its
-// problems, and its departures: the latest changes by which something left it completely, newest first.
-// An emptied cluster has no rows, so the summary may lack it. The function adds each cluster that a change has
-// emptied, or that it saw earlier. It remembers those changes, because newer ones soon take their place.
-export function clusterTracker() {
-  const losses = new Map();
-  const seenAt = new Map();
+// By cluster. They last until a reload, because newer changes soon take the place of the one that emptied a cluster.
+const losses = new Map();
+const seenAt = new Map();
 
-  function remember({id, kind, subject, time}, {cluster, lost, isVacated, isLeftOut}) {
-    if (!isVacated) return;
-    const departure = {decisionId: id, kind, subject, time, lost};
-    const {departures = [], leftOutBy} = losses.get(cluster) ?? {};
-    const all = [departure, ...departures.filter(other => other.decisionId !== id)];
-    losses.set(cluster, {
-      departures: all.sort((a, b) => (a.decisionId < b.decisionId ? 1 : -1)).slice(0, departuresKept),
-      leftOutBy: isLeftOut && !(leftOutBy?.decisionId > id) ? departure : leftOutBy,
-    });
+function remember({id, kind, subject, time}, {cluster, lost, isVacated, isLeftOut}) {
+  if (!isVacated) return;
+  const departure = {decisionId: id, kind, subject, time, lost};
+  const {departures = [], leftOutBy} = losses.get(cluster) ?? {};
+  const all = [departure, ...departures.filter(other => other.decisionId !== id)];
+  losses.set(cluster, {
+    departures: all.sort((a, b) => (a.decisionId < b.decisionId ? 1 : -1)).slice(0, departuresKept),
+    leftOutBy: isLeftOut && !(leftOutBy?.decisionId > id) ? departure : leftOutBy,
+  });
+}
+
+// Takes a summary and the latest changes, and gives the clusters. Each has its problems, and its departures:
+// the latest changes by which something left it completely, newest first.
+// An emptied cluster has no rows, so the summary may lack it. It is added if a change emptied it, or if it was seen.
+export function trackClusters(summary, changes) {
+  for (const change of changes) change.effects.forEach(effect => remember(change, effect));
+  for (const {name} of summary.clusters) seenAt.set(name, now());
+  losses.forEach((loss, name) => isRecent(loss.departures[0]) || losses.delete(name));
+  seenAt.forEach((at, name) => now() - at < vanishedMilliseconds || seenAt.delete(name));
+
+  const clusters = new Map(summary.clusters.map(cluster => [cluster.name, cluster]));
+  // A summary that is cut short cannot say that a cluster is absent.
+  for (const name of summary.nextPageToken ? [] : [...losses.keys(), ...seenAt.keys()]) {
+    if (!clusters.has(name)) clusters.set(name, absentCluster(name));
   }
-
-  return (summary, changes) => {
-    for (const change of changes) change.effects.forEach(effect => remember(change, effect));
-    for (const {name} of summary.clusters) seenAt.set(name, now());
-    losses.forEach((loss, name) => isRecent(loss.departures[0]) || losses.delete(name));
-    seenAt.forEach((at, name) => now() - at < vanishedMilliseconds || seenAt.delete(name));
-
-    const clusters = new Map(summary.clusters.map(cluster => [cluster.name, cluster]));
-    // A summary that is cut short cannot say that a cluster is absent.
-    for (const name of summary.nextPageToken ? [] : [...losses.keys(), ...seenAt.keys()]) {
-      if (!clusters.has(name)) clusters.set(name, absentCluster(name));
-    }
-    return [...clusters.values()].map(cluster => {
-      const loss = losses.get(cluster.name);
-      return {...cluster, problems: problemsOf(cluster, loss), departures: loss?.departures ?? []};
-    });
-  };
+  return [...clusters.values()].map(cluster => {
+    const loss = losses.get(cluster.name);
+    return {...cluster, problems: problemsOf(cluster, loss), departures: loss?.departures ?? []};
+  });
 }

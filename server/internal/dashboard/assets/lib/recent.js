@@ -47,17 +47,16 @@ function recordReader(filters, pageSize) {
   };
 }
 
-// Returns a function that reads the latest changes, newest first, and the counts that say what the history lacks.
+// Returns a function that reads the latest changes, newest first.
 // Each kind has its own call, so that a busy kind does not hide the others.
 export function changeReader(cluster) {
   const readers = [...stateKinds].map(([kind, {pageSize}]) =>
     recordReader({outcome: 'changed', kind, cluster}, pageSize));
   return async signal => {
-    const counts = await readHistoryGaps(signal);
     const pages = [];
     for (const read of readers) pages.push(await read(signal));
     const changes = pages.flatMap(page => page.records).filter(changesState).sort(newestFirst);
-    return {changes, counts, hasMore: pages.some(page => page.hasMore)};
+    return {changes, hasMore: pages.some(page => page.hasMore)};
   };
 }
 

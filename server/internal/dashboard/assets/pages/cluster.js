@@ -2,10 +2,10 @@
 import {rowKinds} from '../draw/effects.js';
 import {get} from '../lib/api.js';
 import {fill, h} from '../lib/dom.js';
-import {absentCluster, clusterTracker} from '../lib/fleet.js';
+import {absentCluster, trackClusters} from '../lib/fleet.js';
 import {count, number} from '../lib/format.js';
 import {anyText, oneOf, requiredName} from '../lib/params.js';
-import {changeReader} from '../lib/recent.js';
+import {changeReader, readHistoryGaps} from '../lib/recent.js';
 import {session} from '../lib/session.js';
 import {permissionNote} from '../ui/access.js';
 import {age, rowName, stateBounds, stateWarnings, whyLink} from '../ui/answers.js';
@@ -57,7 +57,7 @@ const kindField = (chosen, onChange) =>
 export async function clusterPage({root, params, signal: pageSignal}) {
   const {name, subjectPrefix, kind, pageToken} = params;
   const view = {name, subjectPrefix: subjectPrefix?.trim(), kind, pageToken};
-  const [readChanges, track] = [changeReader(name), clusterTracker()];
+  const readChanges = changeReader(name);
   const changeView = viewChanger('/cluster', view, () => body.reload());
   const filter = changes => changeView({...changes, pageToken: undefined});
   // Maps the token of a page to that of the page before it. A shared link has none, so it leads to the first page.
@@ -74,13 +74,15 @@ export async function clusterPage({root, params, signal: pageSignal}) {
 
   async function load(signal) {
     const {name: cluster, ...filters} = view;
-    const [summary, page, recent] = await Promise.all([
+    const [summary, page, recent, counts] = await Promise.all([
       get('/v1/placements:summary', {cluster}, signal),
       get('/v1/placements', {cluster, ...filters, pageSize}, signal),
       readChanges(signal),
+      readHistoryGaps(signal),
     ]);
-    const state = track(summary, recent.changes).find(c => c.name === name) ?? {...absentCluster(name), problems: []};
-    const historyStart = recent.counts.start;
+    const state = trackClusters(summary, recent.changes).find(c => c.name === name) ??
+      {...absentCluster(name), problems: []};
+    const historyStart = counts.start;
     return [
       stateBounds(summary),
       stateWarnings(summary, page),
@@ -97,7 +99,7 @@ export async function clusterPage({root, params, signal: pageSignal}) {
         card('Use',
           clusterUse(state, Infinity, Infinity),
           state.uses.length > 0 && h('p', {class: 'bounds'}, 'Each schedule counts only its own workloads.')),
-        changesCard(recent, name)),
+        changesCard(recent, counts, name)),
     ];
   }
 

@@ -1,10 +1,10 @@
 // The fleet page: what needs attention, what was last decided for each cluster, and what changed lately.
 import {exampleCall} from '../draw/kinds.js';
 import {fill, h} from '../lib/dom.js';
-import {clusterTracker, readSummary} from '../lib/fleet.js';
+import {readSummary, trackClusters} from '../lib/fleet.js';
 import {count, number, sum} from '../lib/format.js';
 import {anyText, aPositiveNumber} from '../lib/params.js';
-import {changeReader, refusalReader} from '../lib/recent.js';
+import {changeReader, readHistoryGaps, refusalReader} from '../lib/recent.js';
 import {stateBounds, stateWarnings} from '../ui/answers.js';
 import {attention} from '../ui/attention.js';
 import {changesCard} from '../ui/changes.js';
@@ -62,19 +62,20 @@ const cutNote = ({nextPageToken, clusters}) =>
 
 export async function fleetPage({root, params, signal: pageSignal}) {
   const view = {cluster: params.cluster?.trim(), subject: params.subject?.trim(), page: params.page};
-  const [readChanges, readRefusals, track] = [changeReader(), refusalReader(), clusterTracker()];
+  const [readChanges, readRefusals] = [changeReader(), refusalReader()];
   const changeView = viewChanger('/', view, () => body.reload());
 
   async function load(signal) {
-    const [summary, recent, refused] =
-      await Promise.all([readSummary(signal), readChanges(signal), readRefusals(signal)]);
-    const clusters = track(summary, recent.changes);
+    const [summary, recent, refused, counts] =
+      await Promise.all([readSummary(signal), readChanges(signal), readRefusals(signal), readHistoryGaps(signal)]);
+    const clusters = trackClusters(summary, recent.changes);
     const page = pageOf(clusters, view);
     const [previews, found] = await Promise.all([
       readPreviews(page.shown, clusters, signal),
-      view.subject ? searchCard(view.subject, summary, recent.counts.start, signal) : false,
+      view.subject ? searchCard(view.subject, summary, counts.start, signal) : false,
     ]);
-    const isComplete = summary.warnings.length === 0 && !summary.nextPageToken && Number(recent.counts.dropped) === 0;
+    const isComplete = summary.warnings.length === 0 && !summary.nextPageToken &&
+      sum([counts.dropped, counts.unwritten]) === 0;
     return [
       stateBounds(summary),
       stateWarnings(summary),
@@ -83,7 +84,7 @@ export async function fleetPage({root, params, signal: pageSignal}) {
       attention(summary, clusters, refused, isComplete),
       clusters.length === 0 ? welcome() : h('div', {class: 'with-side'},
         clusterList(page, clusters.length, previews, changeView),
-        changesCard(recent)),
+        changesCard(recent, counts)),
     ];
   }
 

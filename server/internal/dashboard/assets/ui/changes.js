@@ -39,14 +39,14 @@ const onCluster = (changes, name) => changes.flatMap(change => {
   return effects.length > 0 || change.effects.length === 0 ? {...change, effects} : [];
 });
 
-// Takes the result of a changeReader. With a cluster, it shows only what changed there.
-export function changesCard({changes, counts, hasMore}, cluster) {
+// Takes the result of a changeReader, and of readHistoryGaps. With a cluster, it shows only what changed there.
+export function changesCard({changes, hasMore}, counts, cluster) {
   const shown = (cluster ? onCluster(changes, cluster) : changes).slice(0, changesShown);
   const begins = counts.start?.largeRecords ?? counts.start?.time;
   const period = isRecent({time: begins}) ? `since ${time(begins)}` : `in the last ${isRecent, recentHours} hours`;
   const none = hasMore ? 'None among the latest records.' : `None is recorded ${period}.`;
   return card('Recent changes',
-    gaps({dropped: counts.dropped}),
+    gaps({...counts, changesOnly: false}), // Changes are recorded in either mode.
     shown.length > 0 ? h('ul', {id: 'changes', class: 'entries'}, shown.map(changeItem)) : empty(none),
     h('p', {class: 'bounds'},
       hasMore && shown.length > 0 && 'Only the latest few of each kind. ',
