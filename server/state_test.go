@@ -232,3 +232,20 @@ func TestTheStateIsOffWithHistory(t *testing.T) {
 	testkit.Contains(t, testkit.HTTP(t, "GET", s.URL+"/v1/placements:summary", "").Body, "HISTORY_OFF")
 	testkit.Contains(t, testkit.HTTP(t, "POST", s.URL+"/v1/placements:forget", `{"subject": "a"}`).Body, "HISTORY_OFF")
 }
+
+func TestAnEmptiedClusterIsListedUntilItsNameIsForgotten(t *testing.T) {
+	s := testkit.Start(t, server.Config{})
+	const leave = `{"split": {"subject": "web", "replicas": 2,
+		"targets": [{"name": "east"}, {"name": "west", "current": 2, "capacity": 0}, {"name": "unused", "capacity": 0}]}}`
+	// In one batch, so that the second answer is queued before the first is written.
+	post(t, s, "/v1/decisions:batch", `{"requests": [`+leave+`, {"split": `+splitOn("web", "east", 2, 3)+`}]}`)
+	clusters := summary(t, s, "").GetClusters()
+	if len(clusters) != 2 || clusters[0].GetLastDeparture() != nil || clusters[1].GetSubjects() != 0 ||
+		clusters[1].GetLastDeparture().GetDecisionId() != list(t, s, "cluster=west")[0].GetId() {
+		t.Errorf("got %v", clusters)
+	}
+	post(t, s, "/v1/placements:forget", `{"subject": "west"}`)
+	if clusters := summary(t, s, "").GetClusters(); len(clusters) != 1 {
+		t.Errorf("got %v", clusters)
+	}
+}

@@ -20,6 +20,8 @@ type Effect struct {
 	Waiting  []Waiting
 	Uses     []*umpirev1.ScheduledCluster
 	Remedies []*umpirev1.ClusterActions
+	// Vacated lists the clusters that the subject, or one of its workloads, leaves completely. A name may repeat.
+	Vacated []string
 }
 
 // Place is one cluster that a subject, or one of its workloads, is put on.
@@ -52,6 +54,8 @@ func (e *Effect) addReplicas(workload string, targets []*umpirev1.Assignment) {
 	for _, t := range targets {
 		if t.GetReplicas() > 0 {
 			e.Places = append(e.Places, Place{Workload: workload, Cluster: t.GetName(), Replicas: t.GetReplicas()})
+		} else if t.GetDelta() < 0 {
+			e.Vacated = append(e.Vacated, t.GetName())
 		}
 	}
 }

@@ -139,7 +139,8 @@ func (placementDescriptor) digest(reply *placementReply) digest {
 
 func (placementDescriptor) scope() Scope { return WholeSubject }
 
-func (placementDescriptor) effect(reply *placementReply) (e Effect) {
+func (placementDescriptor) effect(reply *placementReply) Effect {
+	e := Effect{Vacated: reply.GetRemoved()}
 	for _, cluster := range reply.GetClusters() {
 		e.Places = append(e.Places, Place{Cluster: cluster})
 	}

@@ -354,7 +354,7 @@ func (x *SummarizePlacementsRequest) GetPageToken() string {
 // The current state, by cluster.
 type SummarizePlacementsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Each cluster that has a row, or that a latest schedule or remedy answer names. Sorted by name.
+	// Each cluster that has a row or a departure, or that a latest schedule or remedy answer names. Sorted by name.
 	Clusters []*ClusterSummary `protobuf:"bytes,1,rep,name=clusters,proto3" json:"clusters,omitempty"`
 	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
@@ -477,7 +477,9 @@ type ClusterSummary struct {
 	// How many schedules name it in all.
 	Schedules int64 `protobuf:"varint,6,opt,name=schedules,proto3" json:"schedules,omitempty"`
 	// The time of the newest answer that counts here.
-	Time          *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=time,proto3" json:"time,omitempty"`
+	Time *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=time,proto3" json:"time,omitempty"`
+	// The latest answer that took a subject off it. So a cluster that has been emptied is still listed.
+	LastDeparture *Departure `protobuf:"bytes,8,opt,name=last_departure,json=lastDeparture,proto3" json:"last_departure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -561,6 +563,68 @@ func (x *ClusterSummary) GetTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *ClusterSummary) GetLastDeparture() *Departure {
+	if x != nil {
+		return x.LastDeparture
+	}
+	return nil
+}
+
+// An answer that took all of a subject's replicas off a cluster, or removed a placed object from it.
+type Departure struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When the answer was given.
+	Time *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
+	// As in PlacementRow.
+	DecisionId    string `protobuf:"bytes,2,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Departure) Reset() {
+	*x = Departure{}
+	mi := &file_umpire_v1_state_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Departure) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Departure) ProtoMessage() {}
+
+func (x *Departure) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_state_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Departure.ProtoReflect.Descriptor instead.
+func (*Departure) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Departure) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *Departure) GetDecisionId() string {
+	if x != nil {
+		return x.DecisionId
+	}
+	return ""
+}
+
 // A remedy action that applies to a cluster. If several subjects ask for it, this is the newest answer.
 type CurrentAction struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -578,7 +642,7 @@ type CurrentAction struct {
 
 func (x *CurrentAction) Reset() {
 	*x = CurrentAction{}
-	mi := &file_umpire_v1_state_proto_msgTypes[6]
+	mi := &file_umpire_v1_state_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +654,7 @@ func (x *CurrentAction) String() string {
 func (*CurrentAction) ProtoMessage() {}
 
 func (x *CurrentAction) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[6]
+	mi := &file_umpire_v1_state_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +667,7 @@ func (x *CurrentAction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CurrentAction.ProtoReflect.Descriptor instead.
 func (*CurrentAction) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{6}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CurrentAction) GetName() string {
@@ -653,7 +717,7 @@ type ScheduleUse struct {
 
 func (x *ScheduleUse) Reset() {
 	*x = ScheduleUse{}
-	mi := &file_umpire_v1_state_proto_msgTypes[7]
+	mi := &file_umpire_v1_state_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -665,7 +729,7 @@ func (x *ScheduleUse) String() string {
 func (*ScheduleUse) ProtoMessage() {}
 
 func (x *ScheduleUse) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[7]
+	mi := &file_umpire_v1_state_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -678,7 +742,7 @@ func (x *ScheduleUse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScheduleUse.ProtoReflect.Descriptor instead.
 func (*ScheduleUse) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{7}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ScheduleUse) GetSubject() string {
@@ -741,7 +805,7 @@ type WaitingSubject struct {
 
 func (x *WaitingSubject) Reset() {
 	*x = WaitingSubject{}
-	mi := &file_umpire_v1_state_proto_msgTypes[8]
+	mi := &file_umpire_v1_state_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -753,7 +817,7 @@ func (x *WaitingSubject) String() string {
 func (*WaitingSubject) ProtoMessage() {}
 
 func (x *WaitingSubject) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[8]
+	mi := &file_umpire_v1_state_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -766,7 +830,7 @@ func (x *WaitingSubject) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitingSubject.ProtoReflect.Descriptor instead.
 func (*WaitingSubject) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{8}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *WaitingSubject) GetSubject() string {
@@ -829,6 +893,7 @@ func (x *WaitingSubject) GetWorkload() string {
 type ForgetSubjectRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The subject of its requests, which is the decision_subject of its rows. Required.
+	// A cluster's name removes that cluster's last_departure.
 	Subject       string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -836,7 +901,7 @@ type ForgetSubjectRequest struct {
 
 func (x *ForgetSubjectRequest) Reset() {
 	*x = ForgetSubjectRequest{}
-	mi := &file_umpire_v1_state_proto_msgTypes[9]
+	mi := &file_umpire_v1_state_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -848,7 +913,7 @@ func (x *ForgetSubjectRequest) String() string {
 func (*ForgetSubjectRequest) ProtoMessage() {}
 
 func (x *ForgetSubjectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[9]
+	mi := &file_umpire_v1_state_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -861,7 +926,7 @@ func (x *ForgetSubjectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetSubjectRequest.ProtoReflect.Descriptor instead.
 func (*ForgetSubjectRequest) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{9}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ForgetSubjectRequest) GetSubject() string {
@@ -880,7 +945,7 @@ type ForgetSubjectResponse struct {
 
 func (x *ForgetSubjectResponse) Reset() {
 	*x = ForgetSubjectResponse{}
-	mi := &file_umpire_v1_state_proto_msgTypes[10]
+	mi := &file_umpire_v1_state_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -892,7 +957,7 @@ func (x *ForgetSubjectResponse) String() string {
 func (*ForgetSubjectResponse) ProtoMessage() {}
 
 func (x *ForgetSubjectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[10]
+	mi := &file_umpire_v1_state_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -905,7 +970,7 @@ func (x *ForgetSubjectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetSubjectResponse.ProtoReflect.Descriptor instead.
 func (*ForgetSubjectResponse) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{10}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{11}
 }
 
 var File_umpire_v1_state_proto protoreflect.FileDescriptor
@@ -951,7 +1016,7 @@ const file_umpire_v1_state_proto_rawDesc = "" +
 	"\x10waiting_subjects\x18\x05 \x01(\x03R\x0fwaitingSubjects\x12)\n" +
 	"\x10waiting_replicas\x18\x06 \x01(\x03R\x0fwaitingReplicas\x120\n" +
 	"\x05since\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x127\n" +
-	"\tretention\x18\b \x01(\v2\x19.google.protobuf.DurationR\tretention\"\x8a\x02\n" +
+	"\tretention\x18\b \x01(\v2\x19.google.protobuf.DurationR\tretention\"\xc7\x02\n" +
 	"\x0eClusterSummary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bsubjects\x18\x02 \x01(\x03R\bsubjects\x12\x1a\n" +
@@ -959,7 +1024,12 @@ const file_umpire_v1_state_proto_rawDesc = "" +
 	"\aactions\x18\x04 \x03(\v2\x18.umpire.v1.CurrentActionR\aactions\x12*\n" +
 	"\x04uses\x18\x05 \x03(\v2\x16.umpire.v1.ScheduleUseR\x04uses\x12\x1c\n" +
 	"\tschedules\x18\x06 \x01(\x03R\tschedules\x12.\n" +
-	"\x04time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\x8e\x01\n" +
+	"\x04time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12;\n" +
+	"\x0elast_departure\x18\b \x01(\v2\x14.umpire.v1.DepartureR\rlastDeparture\"\\\n" +
+	"\tDeparture\x12.\n" +
+	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x1f\n" +
+	"\vdecision_id\x18\x02 \x01(\tR\n" +
+	"decisionId\"\x8e\x01\n" +
 	"\rCurrentAction\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\asubject\x18\x02 \x01(\tR\asubject\x12.\n" +
@@ -1007,7 +1077,7 @@ func file_umpire_v1_state_proto_rawDescGZIP() []byte {
 	return file_umpire_v1_state_proto_rawDescData
 }
 
-var file_umpire_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_umpire_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_umpire_v1_state_proto_goTypes = []any{
 	(*ListPlacementsRequest)(nil),       // 0: umpire.v1.ListPlacementsRequest
 	(*ListPlacementsResponse)(nil),      // 1: umpire.v1.ListPlacementsResponse
@@ -1015,41 +1085,44 @@ var file_umpire_v1_state_proto_goTypes = []any{
 	(*SummarizePlacementsRequest)(nil),  // 3: umpire.v1.SummarizePlacementsRequest
 	(*SummarizePlacementsResponse)(nil), // 4: umpire.v1.SummarizePlacementsResponse
 	(*ClusterSummary)(nil),              // 5: umpire.v1.ClusterSummary
-	(*CurrentAction)(nil),               // 6: umpire.v1.CurrentAction
-	(*ScheduleUse)(nil),                 // 7: umpire.v1.ScheduleUse
-	(*WaitingSubject)(nil),              // 8: umpire.v1.WaitingSubject
-	(*ForgetSubjectRequest)(nil),        // 9: umpire.v1.ForgetSubjectRequest
-	(*ForgetSubjectResponse)(nil),       // 10: umpire.v1.ForgetSubjectResponse
-	nil,                                 // 11: umpire.v1.ScheduleUse.UsedEntry
-	nil,                                 // 12: umpire.v1.ScheduleUse.FreeEntry
-	(*Note)(nil),                        // 13: umpire.v1.Note
-	(*timestamppb.Timestamp)(nil),       // 14: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),         // 15: google.protobuf.Duration
+	(*Departure)(nil),                   // 6: umpire.v1.Departure
+	(*CurrentAction)(nil),               // 7: umpire.v1.CurrentAction
+	(*ScheduleUse)(nil),                 // 8: umpire.v1.ScheduleUse
+	(*WaitingSubject)(nil),              // 9: umpire.v1.WaitingSubject
+	(*ForgetSubjectRequest)(nil),        // 10: umpire.v1.ForgetSubjectRequest
+	(*ForgetSubjectResponse)(nil),       // 11: umpire.v1.ForgetSubjectResponse
+	nil,                                 // 12: umpire.v1.ScheduleUse.UsedEntry
+	nil,                                 // 13: umpire.v1.ScheduleUse.FreeEntry
+	(*Note)(nil),                        // 14: umpire.v1.Note
+	(*timestamppb.Timestamp)(nil),       // 15: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),         // 16: google.protobuf.Duration
 }
 var file_umpire_v1_state_proto_depIdxs = []int32{
 	2,  // 0: umpire.v1.ListPlacementsResponse.placements:type_name -> umpire.v1.PlacementRow
-	13, // 1: umpire.v1.ListPlacementsResponse.warnings:type_name -> umpire.v1.Note
-	14, // 2: umpire.v1.PlacementRow.time:type_name -> google.protobuf.Timestamp
+	14, // 1: umpire.v1.ListPlacementsResponse.warnings:type_name -> umpire.v1.Note
+	15, // 2: umpire.v1.PlacementRow.time:type_name -> google.protobuf.Timestamp
 	5,  // 3: umpire.v1.SummarizePlacementsResponse.clusters:type_name -> umpire.v1.ClusterSummary
-	13, // 4: umpire.v1.SummarizePlacementsResponse.warnings:type_name -> umpire.v1.Note
-	8,  // 5: umpire.v1.SummarizePlacementsResponse.waiting:type_name -> umpire.v1.WaitingSubject
-	14, // 6: umpire.v1.SummarizePlacementsResponse.since:type_name -> google.protobuf.Timestamp
-	15, // 7: umpire.v1.SummarizePlacementsResponse.retention:type_name -> google.protobuf.Duration
-	6,  // 8: umpire.v1.ClusterSummary.actions:type_name -> umpire.v1.CurrentAction
-	7,  // 9: umpire.v1.ClusterSummary.uses:type_name -> umpire.v1.ScheduleUse
-	14, // 10: umpire.v1.ClusterSummary.time:type_name -> google.protobuf.Timestamp
-	14, // 11: umpire.v1.CurrentAction.time:type_name -> google.protobuf.Timestamp
-	11, // 12: umpire.v1.ScheduleUse.used:type_name -> umpire.v1.ScheduleUse.UsedEntry
-	12, // 13: umpire.v1.ScheduleUse.free:type_name -> umpire.v1.ScheduleUse.FreeEntry
-	14, // 14: umpire.v1.ScheduleUse.time:type_name -> google.protobuf.Timestamp
-	14, // 15: umpire.v1.WaitingSubject.time:type_name -> google.protobuf.Timestamp
-	9,  // 16: umpire.v1.StateService.ForgetSubject:input_type -> umpire.v1.ForgetSubjectRequest
-	10, // 17: umpire.v1.StateService.ForgetSubject:output_type -> umpire.v1.ForgetSubjectResponse
-	17, // [17:18] is the sub-list for method output_type
-	16, // [16:17] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	14, // 4: umpire.v1.SummarizePlacementsResponse.warnings:type_name -> umpire.v1.Note
+	9,  // 5: umpire.v1.SummarizePlacementsResponse.waiting:type_name -> umpire.v1.WaitingSubject
+	15, // 6: umpire.v1.SummarizePlacementsResponse.since:type_name -> google.protobuf.Timestamp
+	16, // 7: umpire.v1.SummarizePlacementsResponse.retention:type_name -> google.protobuf.Duration
+	7,  // 8: umpire.v1.ClusterSummary.actions:type_name -> umpire.v1.CurrentAction
+	8,  // 9: umpire.v1.ClusterSummary.uses:type_name -> umpire.v1.ScheduleUse
+	15, // 10: umpire.v1.ClusterSummary.time:type_name -> google.protobuf.Timestamp
+	6,  // 11: umpire.v1.ClusterSummary.last_departure:type_name -> umpire.v1.Departure
+	15, // 12: umpire.v1.Departure.time:type_name -> google.protobuf.Timestamp
+	15, // 13: umpire.v1.CurrentAction.time:type_name -> google.protobuf.Timestamp
+	12, // 14: umpire.v1.ScheduleUse.used:type_name -> umpire.v1.ScheduleUse.UsedEntry
+	13, // 15: umpire.v1.ScheduleUse.free:type_name -> umpire.v1.ScheduleUse.FreeEntry
+	15, // 16: umpire.v1.ScheduleUse.time:type_name -> google.protobuf.Timestamp
+	15, // 17: umpire.v1.WaitingSubject.time:type_name -> google.protobuf.Timestamp
+	10, // 18: umpire.v1.StateService.ForgetSubject:input_type -> umpire.v1.ForgetSubjectRequest
+	11, // 19: umpire.v1.StateService.ForgetSubject:output_type -> umpire.v1.ForgetSubjectResponse
+	19, // [19:20] is the sub-list for method output_type
+	18, // [18:19] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_umpire_v1_state_proto_init() }
@@ -1065,7 +1138,7 @@ func file_umpire_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_umpire_v1_state_proto_rawDesc), len(file_umpire_v1_state_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

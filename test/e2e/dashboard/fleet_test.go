@@ -146,8 +146,12 @@ func TestAnEmptiedClusterStaysOnThePage(t *testing.T) {
 	b.sees(clusterCard("west"), "No latest answer puts anything here")
 	b.click(clusterCard("north") + " h3 a")
 	b.sees(".callout", "emptied by prod")
-	b.click("[data-section=fleet]")
+	b.open("/") // a new tab remembers nothing
 	b.sees(clusterCard("north"), "emptied")
+	b.looksRight("fleet-emptied-earlier")
+	b.click(clusterCard("north") + " h3 a")
+	b.sees(".callout", "emptied by prod")
+	b.click("[data-section=fleet]")
 
 	decide(t, server.URL, splitRoute, split("web", "north", 1))
 	b.refreshNow()

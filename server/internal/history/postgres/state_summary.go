@@ -35,6 +35,11 @@ SELECT DISTINCT ON (cluster, action) ` + answerColumns + `, action
 FROM umpire_state_answers AS a, unnest(actions) AS action WHERE stamp >= $1 AND cluster = ANY ($2) AND cluster <> ''
 ORDER BY cluster, action, stamp DESC, subject DESC`
 
+	// selectDepartures then takes clusters.
+	selectDepartures = `
+SELECT ` + answerColumns + ` FROM umpire_state_answers AS a
+WHERE stamp >= $1 AND subject = ANY ($2) AND kind = '` + state.DepartureKind + `'`
+
 	// selectUses then takes clusters, and a limit for each.
 	selectUses = `
 SELECT subject, kind, '', stamp, decision_id, cluster, used, free FROM (
@@ -58,7 +63,7 @@ func (s *State) Clusters(
 		if err != nil {
 			return err
 		}
-		return addActionsAndUses(ctx, tx, summaries, oldest)
+		return addDetails(ctx, tx, summaries, oldest)
 	})
 	return summaries, err
 }
@@ -73,38 +78,42 @@ func scanTotals(row pgx.CollectableRow) (*umpirev1.ClusterSummary, error) {
 	return &summary, err
 }
 
-func addActionsAndUses(ctx context.Context, tx pgx.Tx, summaries []*umpirev1.ClusterSummary, oldest []byte) error {
+func addDetails(ctx context.Context, tx pgx.Tx, summaries []*umpirev1.ClusterSummary, oldest []byte) error {
 	names := column(summaries, (*umpirev1.ClusterSummary).GetName)
 	byName := make(map[string]*umpirev1.ClusterSummary, len(summaries))
 	for _, summary := range summaries {
 		byName[summary.GetName()] = summary
 	}
-	var batch pgx.Batch
-	batch.Queue(selectActions, oldest, names).Query(func(rows pgx.Rows) error {
-		for rows.Next() {
-			var action string
-			answer, err := scanAnswer(rows, &action)
-			if err != nil {
-				return err
-			}
-			summary := byName[answer.Cluster]
-			summary.Actions = append(summary.Actions, answer.Action(action))
-		}
-		return rows.Err()
-	})
-	batch.Queue(selectUses, oldest, names, state.MaxUses).Query(func(rows pgx.Rows) error {
-		for rows.Next() {
-			var use umpirev1.ScheduledCluster
-			answer, err := scanAnswer(rows, &use.Name, &use.Used, &use.Free)
-			if err != nil {
-				return err
-			}
-			summary := byName[use.GetName()]
-			summary.Uses = append(summary.Uses, answer.Use(&use))
-		}
-		return rows.Err()
-	})
+	var (
+		batch  pgx.Batch
+		action string
+	)
+	batch.Queue(selectActions, oldest, names).Query(eachAnswer(func(a *state.Answer) {
+		byName[a.Cluster].Actions = append(byName[a.Cluster].Actions, a.Action(action))
+	}, &action))
+	batch.Queue(selectDepartures, oldest, names).Query(eachAnswer(func(a *state.Answer) {
+		byName[a.Cluster].LastDeparture = a.Departure()
+	}))
+	var use umpirev1.ScheduledCluster
+	batch.Queue(selectUses, oldest, names, state.MaxUses).Query(eachAnswer(func(a *state.Answer) {
+		byName[use.GetName()].Uses = append(byName[use.GetName()].Uses, a.Use(&use))
+		use.Reset() // so that the next row gets its own maps
+	}, &use.Name, &use.Used, &use.Free))
 	return tx.SendBatch(ctx, &batch).Close()
+}
+
+// eachAnswer calls add for each row, after it has read the row's other columns into their variables.
+func eachAnswer(add func(*state.Answer), others ...any) func(pgx.Rows) error {
+	return func(rows pgx.Rows) error {
+		for rows.Next() {
+			answer, err := scanAnswer(rows, others...)
+			if err != nil {
+				return err
+			}
+			add(answer)
+		}
+		return rows.Err()
+	}
 }
 
 // Waiting implements state.Store.

@@ -22,9 +22,13 @@ const MaxPlaces = 200_000
 // Key names what an answer is about. A newer answer replaces an older one that has the same key.
 type Key struct {
 	Subject, Kind string
-	// Cluster is set only for a kind whose scope is decision.NamedClusters.
+	// Cluster is set only for a kind whose scope is decision.NamedClusters, and for DepartureKind.
 	Cluster string
 }
+
+// DepartureKind is the kind of an answer with no content, which says that some subject left a cluster.
+// Its subject is the cluster's name, so each cluster has one, and it can be forgotten.
+const DepartureKind = "departure"
 
 // Answer is one answer, as the state keeps it. Nobody modifies it after it is made.
 type Answer struct {
@@ -108,28 +112,40 @@ func (c *Call) answers() []*Answer {
 	reply := c.Kind.NewReplyMessage()
 	isUnknown := c.IsReplyMissing || wire.Decode(c.Reply, reply) != nil
 	effect := c.Kind.Effect(reply)
-	if c.Kind.Scope == decision.WholeSubject {
-		answer := c.newAnswer("")
-		if isUnknown || len(effect.Places) > MaxPlaces {
-			answer.Unknown = true
-			effect = decision.Effect{}
-		}
-		answer.setContent(effect)
-		return []*Answer{answer}
+	if c.Kind.Scope == decision.NamedClusters {
+		return c.clusterActions(effect.Remedies) // an unknown reply has no clusters, so it has no key
 	}
-	// An unknown reply has no clusters, so it has no key.
-	answers := make([]*Answer, len(effect.Remedies))
-	for i, cluster := range effect.Remedies {
-		answers[i] = c.newAnswer(CleanName(cluster.GetName()))
+	answers := c.departures(effect.Vacated)
+	answer := c.newAnswer(Key{Subject: c.Subject, Kind: c.Kind.Name})
+	if isUnknown || len(effect.Places) > MaxPlaces {
+		answer.Unknown = true
+		effect = decision.Effect{}
+	}
+	answer.setContent(effect)
+	return append(answers, answer)
+}
+
+func (c *Call) clusterActions(clusters []*umpirev1.ClusterActions) []*Answer {
+	answers := make([]*Answer, len(clusters))
+	for i, cluster := range clusters {
+		name := CleanName(cluster.GetName())
+		// The cluster's name stands in for a missing subject, so that the answer can be forgotten.
+		answers[i] = c.newAnswer(Key{Subject: cmp.Or(c.Subject, name), Kind: c.Kind.Name, Cluster: name})
 		answers[i].Actions = cleanSet(cluster.GetActions())
 		answers[i].setContent(decision.Effect{})
 	}
 	return answers
 }
 
-func (c *Call) newAnswer(cluster string) *Answer {
-	// The cluster's name stands in for a missing subject, so that the answer can be forgotten.
-	answer := &Answer{Key: Key{Subject: cmp.Or(c.Subject, cluster), Kind: c.Kind.Name, Cluster: cluster}, Stamp: c.Stamp}
+func (c *Call) departures(vacated []string) (answers []*Answer) {
+	for _, name := range slices.Compact(cleanSet(vacated)) {
+		answers = append(answers, c.newAnswer(Key{Subject: name, Kind: DepartureKind, Cluster: name}))
+	}
+	return answers
+}
+
+func (c *Call) newAnswer(key Key) *Answer {
+	answer := &Answer{Key: key, Stamp: c.Stamp}
 	if c.IsRecorded {
 		answer.DecisionID = c.Stamp
 	}

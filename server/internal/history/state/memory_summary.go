@@ -18,8 +18,9 @@ type clusterTotals struct {
 	lastCounted *Answer
 	newest      *Answer
 	// actions has the newest answer for each action.
-	actions map[string]*Answer
-	uses    []answerUse
+	actions   map[string]*Answer
+	uses      []answerUse
+	departure *umpirev1.Departure
 }
 
 type answerUse struct {
@@ -62,6 +63,9 @@ func (f *fleetTotals) add(a *Answer) {
 	}
 	if totals := f.namedBy(a, a.Cluster); totals != nil {
 		totals.addActions(a)
+		if a.Kind == DepartureKind {
+			totals.departure = a.Departure()
+		}
 	}
 }
 
@@ -104,6 +108,7 @@ func (t *clusterTotals) addActions(a *Answer) {
 func (t *clusterTotals) summary(name string) *umpirev1.ClusterSummary {
 	summary := &umpirev1.ClusterSummary{
 		Name: name, Subjects: t.subjects, Replicas: t.replicas, Schedules: int64(len(t.uses)), Time: t.newest.time(),
+		LastDeparture: t.departure,
 	}
 	for _, action := range slices.Sorted(maps.Keys(t.actions)) {
 		summary.Actions = append(summary.Actions, t.actions[action].Action(action))

@@ -42,6 +42,11 @@ func (a *Answer) Use(use *umpirev1.ScheduledCluster) *umpirev1.ScheduleUse {
 	}
 }
 
+// Departure describes an answer of DepartureKind.
+func (a *Answer) Departure() *umpirev1.Departure {
+	return &umpirev1.Departure{Time: a.time(), DecisionId: a.decisionID()}
+}
+
 func (a *Answer) time() *timestamppb.Timestamp { return timestamppb.New(a.Stamp.Time()) }
 
 func (a *Answer) decisionID() string {

@@ -35,12 +35,14 @@ function roomProblems(scheduleUse) {
 
 // A problem has a label and a tone, and the subject, time and decisionId of the answer that caused it.
 function problemsOf(cluster, {departures = [], leftOutBy} = {}) {
-  const isEmptied = Number(cluster.subjects) === 0 && departures.length > 0;
+  // A record names the subject that left. The summary does not, but it still knows when the record is gone.
+  const lastDeparture = departures[0] ?? cluster.lastDeparture;
+  const isEmptied = Number(cluster.subjects) === 0 && lastDeparture && isRecent(lastDeparture);
   const isLeftOut = leftOutBy && !cluster.uses.some(use => use.subject === leftOutBy.subject);
   return [
     ...cluster.actions.map(action => ({label: action.name, tone: 'warn', isAction: true, ...answerOf(action)})),
     ...cluster.uses.flatMap(roomProblems),
-    isEmptied && {label: 'emptied', tone: 'bad', ...answerOf(departures[0])},
+    isEmptied && {label: 'emptied', tone: 'bad', ...answerOf(lastDeparture)},
     !isEmptied && isLeftOut && {label: 'left out of a schedule', tone: 'bad', ...answerOf(leftOutBy)},
   ].filter(Boolean);
 }
@@ -62,7 +64,7 @@ function remember({id, kind, subject, time}, {cluster, lost, isVacated, isLeftOu
 
 // Takes a summary and the latest changes, and gives the clusters. Each has its problems, and its departures:
 // the latest changes by which something left it completely, newest first.
-// An emptied cluster has no rows, so the summary may lack it. It is added if a change emptied it, or if it was seen.
+// If a caller does not say what runs now, a cluster loses its rows with no departure. It is added if it was seen.
 export function trackClusters(summary, changes) {
   for (const change of changes) change.effects.forEach(effect => remember(change, effect));
   for (const {name} of summary.clusters) seenAt.set(name, now());
@@ -71,7 +73,7 @@ export function trackClusters(summary, changes) {
 
   const clusters = new Map(summary.clusters.map(cluster => [cluster.name, cluster]));
   // A summary that is cut short cannot say that a cluster is absent.
-  for (const name of summary.nextPageToken ? [] : [...losses.keys(), ...seenAt.keys()]) {
+  for (const name of summary.nextPageToken ? [] : seenAt.keys()) {
     if (!clusters.has(name)) clusters.set(name, absentCluster(name));
   }
   return [...clusters.values()].map(cluster => {

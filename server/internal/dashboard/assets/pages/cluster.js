@@ -23,7 +23,8 @@ export const clusterParams = {name: requiredName, subjectPrefix: anyText, kind: 
 
 const problemNote = (problem, historyStart, onForgotten) =>
   callout(problem.tone, h('div', {class: 'line problem'},
-    h('span', {}, badge(problem.label, problem.tone), ' by ', h('b', {}, problem.subject), ', ', age(problem.time)),
+    h('span', {}, badge(problem.label, problem.tone), ' ',
+      problem.subject && ['by ', h('b', {}, problem.subject), ', '], age(problem.time)),
     h('span', {}, whyLink(problem, historyStart), ' ',
       session.mayDecide && problem.isAction && forgetButton(problem.subject, onForgotten, 'quiet'))));
 

@@ -33,7 +33,7 @@ export function whyLink(answer, historyStart) {
   if (!answer.decisionId) return muted('not recorded');
   const mayBeGone = isBefore(answer.time, (answer.workload && historyStart?.largeRecords) || historyStart?.time);
   return [
-    answerLink(answer, 'Why', {class: 'why', 'aria-label': `Why: ${answer.subject}`}),
+    answerLink(answer, 'Why', {class: 'why', 'aria-label': `Why: ${answer.subject ?? answer.label}`}),
     mayBeGone && h('small', {}, 'record may be gone'),
   ];
 }
@@ -44,7 +44,8 @@ export const rowName = ({subject, decisionSubject, workload}) =>
 
 export const problemBadges = problems =>
   h('span', {class: 'badges'}, problems.map(problem =>
-    answerLink(problem, badge(problem.label, problem.tone), {title: `Why: ${problem.subject}, ${ago(problem.time)}`})));
+    answerLink(problem, badge(problem.label, problem.tone),
+      {title: `Why: ${problem.subject ?? problem.label}, ${ago(problem.time)}`})));
 
 // Takes replies, and shows each of their warnings once.
 export function stateWarnings(...replies) {

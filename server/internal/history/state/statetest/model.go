@@ -34,6 +34,10 @@ func (m model) add(a answer) {
 	remedies, isRemedy := a.reply.(*umpirev1.CalculateRemedyActionsResponse)
 	if !isRemedy && a.subject != "" {
 		m[state.Key{Subject: a.subject, Kind: a.kind.Name}] = a
+		for _, cluster := range a.vacated() {
+			departure := answer{kind: a.kind, at: a.at} // with no reply, it has no content
+			m[state.Key{Subject: cluster, Kind: state.DepartureKind, Cluster: cluster}] = departure
+		}
 	}
 	for _, cluster := range remedies.GetClusters() {
 		part := a
@@ -57,6 +61,19 @@ func (a answer) workloads() []*umpirev1.ScheduledWorkload {
 		return reply.GetWorkloads()
 	}
 	return nil
+}
+
+func (a answer) vacated() []string {
+	placement, _ := a.reply.(*umpirev1.MergePlacementResponse)
+	clusters := placement.GetRemoved()
+	for _, w := range a.workloads() {
+		for _, target := range w.GetTargets() {
+			if target.GetReplicas() == 0 && target.GetDelta() < 0 {
+				clusters = append(clusters, target.GetName())
+			}
+		}
+	}
+	return clusters
 }
 
 func (a answer) rows() (rows []*umpirev1.PlacementRow) {
@@ -157,6 +174,9 @@ func (m model) cluster(name string) *umpirev1.ClusterSummary {
 	}
 	for _, action := range slices.Sorted(maps.Keys(actions)) {
 		summary.Actions = append(summary.Actions, actions[action])
+	}
+	if a, found := m[state.Key{Subject: name, Kind: state.DepartureKind, Cluster: name}]; found {
+		summary.LastDeparture = &umpirev1.Departure{Time: timestamppb.New(a.at), DecisionId: a.id()}
 	}
 	if len(times) > 0 {
 		summary.Time = timestamppb.New(slices.MaxFunc(times, time.Time.Compare))

@@ -48,7 +48,8 @@ func randomFilter(random *rand.Rand) state.Filter {
 
 func randomTargets(random *rand.Rand) (targets []*umpirev1.Assignment) {
 	for _, name := range some(random, clusterNames...) {
-		targets = append(targets, &umpirev1.Assignment{Name: name, Replicas: random.Int32N(3)})
+		target := &umpirev1.Assignment{Name: name, Replicas: random.Int32N(3), Delta: random.Int32N(4) - 1}
+		targets = append(targets, target)
 	}
 	return targets
 }
@@ -82,7 +83,9 @@ func randomAnswer(random *rand.Rand, at time.Time) answer {
 		a.reply = &umpirev1.SplitReplicasResponse{Targets: randomTargets(random), Unplaced: random.Int32N(3)}
 	case 1:
 		a.kind = decision.Placement
-		a.reply = &umpirev1.MergePlacementResponse{Clusters: sortedSome(random, clusterNames...)}
+		a.reply = &umpirev1.MergePlacementResponse{
+			Clusters: sortedSome(random, clusterNames[1:]...), Removed: some(random, clusterNames[0]),
+		}
 	case 2:
 		a.kind = decision.Schedule
 		a.reply = randomSchedule(random)
