@@ -55,6 +55,7 @@ const scheduleOfTwo = `{"subject": "fleet",
 func TestTheStateHasEachKindsLatestAnswer(t *testing.T) {
 	s := testkit.Start(t, server.Config{})
 	post(t, s, decision.Split.Route, splitOn("shop/web", "west", 0, 9))
+	expectRows(t, s, "", "shop/web split west 9")
 	id := post(t, s, decision.Split.Route, splitOn("shop/web", "east", 0, 2))
 	post(t, s, decision.Placement.Route, `{"subject": "shop/web", "render": true,
 		"spec": {"template": {"apiVersion": "v1", "kind": "Secret", "stringData": {"a": "b"}}},
@@ -78,7 +79,7 @@ func TestTheStateHasEachKindsLatestAnswer(t *testing.T) {
 	facts := fmt.Sprintln(len(got.GetClusters()), east.GetName(), east.GetSubjects(), east.GetReplicas(),
 		east.GetUses()[0].GetUsed(), waiting.GetSubject(), got.GetWaitingReplicas(), waiting.GetWaitsFor(),
 		got.GetRetention().AsDuration(), got.GetSince() != nil)
-	if want := "3 east 3 6 map[cpu:4] fleet/batch 4 [cpu] 720h0m0s true\n"; facts != want {
+	if want := "4 east 3 6 map[cpu:4] fleet/batch 4 [cpu] 720h0m0s true\n"; facts != want {
 		t.Errorf("the summary says %q, want %q", facts, want)
 	}
 }

@@ -143,11 +143,13 @@ func TestAnEmptiedClusterStaysOnThePage(t *testing.T) {
 	}
 	b.refreshNow()
 	b.sees(clusterCard("east"), "w4")
-	b.sees(clusterCard("west"), "No latest answer puts anything here")
+	b.sees(clusterCard("west"), "emptied", "No latest answer puts anything here")
 	b.click(clusterCard("north") + " h3 a")
 	b.sees(".callout", "emptied by prod")
 	b.open("/") // a new tab remembers nothing
 	b.sees(clusterCard("north"), "emptied")
+	b.sees(clusterCard("west"), "emptied")
+	b.counts(".callout.good", 0)
 	b.looksRight("fleet-emptied-earlier")
 	b.click(clusterCard("north") + " h3 a")
 	b.sees(".callout", "emptied by prod")

@@ -92,7 +92,6 @@ func TestDemoIsLabelledInBothThemes(t *testing.T) {
 		b.open("/decisions?kind=split&outcome=changed")
 		b.click("#theme")
 		b.until("document.querySelector('td.subject a') !== null")
-		theme := eval[string](b, "document.documentElement.dataset.theme")
 		for name, route := range map[string]string{
 			"overview": "/overview",
 			"list":     "/decisions",
@@ -102,7 +101,7 @@ func TestDemoIsLabelledInBothThemes(t *testing.T) {
 			b.open(route)
 			b.until("document.querySelector('main svg, td.answer') !== null")
 			b.until("/simulated/i.test(document.querySelector('#notice').innerText)")
-			b.looksRight("demo-" + name + "-" + theme)
+			b.looksRight("demo-" + name)
 			backgrounds[eval[string](b, "getComputedStyle(document.body).backgroundColor")] = true
 		}
 	}

@@ -139,7 +139,7 @@ func TestPlanReadsAFolderAsTheCommandLineDoes(t *testing.T) {
 		add()
 		b.agreesWithCommand("-f", folder)
 		b.sees(".problems .warn", "The Helm chart in repo/chart", "1 unrendered template: repo/template.yaml")
-		b.sees(".files-read", "no symbolic link in a folder")
+		b.sees(".files-read", "hides symbolic links")
 		b.click(".files-read details:last-child summary")
 		b.sees(".files-read ul", "repo/kind.yamlrepo/kubeconfig.yamlrepo/tsconfig.jsonrepo/vendor")
 		b.until("!JSON.stringify(sessionStorage).includes('not-for-the-server')")

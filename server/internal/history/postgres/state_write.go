@@ -10,8 +10,9 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-// Writers cannot deadlock. A transaction locks its answers in one statement and in the order of their keys,
-// and then changes only their content. Forget excludes those writers by forgetLock, and expiry waits for no lock.
+// Writers cannot deadlock. A transaction locks its answers in one statement and in the order of their keys, and
+// changes their content. Then it locks its departures in the same way.
+// Forget excludes those writers by forgetLock, and expiry waits for no lock.
 
 // upsertAnswers follows state.Latest, and returns the keys whose content must be replaced. An answer also
 // replaces an unknown one with the same stamp: its record may have been too large to hold the reply.
@@ -60,6 +61,34 @@ func (s *State) put(ctx context.Context, tx pgx.Tx, answers []*state.Answer) err
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock_shared($1)`, forgetLock); err != nil {
 		return err
 	}
+	var departures, others []*state.Answer
+	for _, a := range answers {
+		if a.Kind == state.DepartureKind {
+			departures = append(departures, a)
+		} else {
+			others = append(others, a)
+		}
+	}
+	changed, err := s.upsert(ctx, tx, others)
+	if err != nil {
+		return err
+	}
+	found, err := findDepartures(ctx, tx, changed)
+	if err != nil {
+		return err
+	}
+	if err := replaceContent(ctx, tx, changed); err != nil {
+		return err
+	}
+	_, err = s.upsert(ctx, tx, state.Merge(append(departures, found...)))
+	return err
+}
+
+// upsert returns the answers whose content must be replaced.
+func (s *State) upsert(ctx context.Context, tx pgx.Tx, answers []*state.Answer) ([]*state.Answer, error) {
+	if len(answers) == 0 {
+		return nil, nil
+	}
 	type answer = *state.Answer
 	keys, err := collect(ctx, tx, pgx.RowToStructByPos[state.Key], upsertAnswers,
 		column(answers, func(a answer) string { return a.Subject }),
@@ -71,14 +100,30 @@ func (s *State) put(ctx context.Context, tx pgx.Tx, answers []*state.Answer) err
 		column(answers, func(a answer) bool { return a.Unknown }),
 		column(answers, func(a answer) string { return arrayLiteral(a.Actions) }),
 		s.oldest())
-	if err != nil {
-		return err
-	}
 	byKey := make(map[state.Key]answer, len(answers))
 	for _, a := range answers {
 		byKey[a.Key] = a
 	}
-	return replaceContent(ctx, tx, column(keys, func(key state.Key) answer { return byKey[key] }))
+	return column(keys, func(key state.Key) answer { return byKey[key] }), err
+}
+
+// selectStoredClusters takes subjects and kinds, and gives the clusters of each pair's places, in the same order.
+const selectStoredClusters = `
+SELECT ARRAY(SELECT DISTINCT cluster FROM umpire_state_places WHERE subject = given.subject AND kind = given.kind)
+FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS given (subject, kind, n) ORDER BY n`
+
+// findDepartures compares answers with the places that they are about to replace.
+func findDepartures(ctx context.Context, tx pgx.Tx, answers []*state.Answer) (departures []*state.Answer, _ error) {
+	if len(answers) == 0 {
+		return nil, nil
+	}
+	stored, err := collect(ctx, tx, pgx.RowTo[[]string], selectStoredClusters,
+		column(answers, func(a *state.Answer) string { return a.Subject }),
+		column(answers, func(a *state.Answer) string { return a.Kind }))
+	for i, clusters := range stored {
+		departures = append(departures, answers[i].DeparturesFrom(clusters)...)
+	}
+	return departures, err
 }
 
 func decisionIDColumn(a *state.Answer) []byte {

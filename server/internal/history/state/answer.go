@@ -26,10 +26,6 @@ type Key struct {
 	Cluster string
 }
 
-// DepartureKind is the kind of an answer with no content, which says that some subject left a cluster.
-// Its subject is the cluster's name, so each cluster has one, and it can be forgotten.
-const DepartureKind = "departure"
-
 // Answer is one answer, as the state keeps it. Nobody modifies it after it is made.
 type Answer struct {
 	Key
@@ -89,11 +85,18 @@ func Counts(kind *decision.Recorded, subject string) bool {
 // LatestAnswers reads calls in any order, and returns one answer for each of their keys, sorted by key.
 func LatestAnswers(calls []*Call) []*Answer {
 	calls = slices.SortedFunc(slices.Values(calls), func(a, b *Call) int { return a.Stamp.Compare(b.Stamp) })
-	latest := map[Key]*Answer{}
+	var answers []*Answer
 	for _, call := range calls {
-		for _, answer := range call.answers() {
-			latest[answer.Key] = Latest(latest[answer.Key], answer)
-		}
+		answers = append(answers, call.answers()...)
+	}
+	return Merge(answers)
+}
+
+// Merge returns the latest answer for each key, sorted by key.
+func Merge(answers []*Answer) []*Answer {
+	latest := map[Key]*Answer{}
+	for _, answer := range answers {
+		latest[answer.Key] = Latest(latest[answer.Key], answer)
 	}
 	return slices.SortedFunc(maps.Values(latest), func(a, b *Answer) int { return a.compare(b.Key) })
 }
@@ -115,8 +118,8 @@ func (c *Call) answers() []*Answer {
 	if c.Kind.Scope == decision.NamedClusters {
 		return c.clusterActions(effect.Remedies) // an unknown reply has no clusters, so it has no key
 	}
-	answers := c.departures(effect.Vacated)
 	answer := c.newAnswer(Key{Subject: c.Subject, Kind: c.Kind.Name})
+	answers := answer.departures(effect.Vacated)
 	if isUnknown || len(effect.Places) > MaxPlaces {
 		answer.Unknown = true
 		effect = decision.Effect{}
@@ -133,13 +136,6 @@ func (c *Call) clusterActions(clusters []*umpirev1.ClusterActions) []*Answer {
 		answers[i] = c.newAnswer(Key{Subject: cmp.Or(c.Subject, name), Kind: c.Kind.Name, Cluster: name})
 		answers[i].Actions = cleanSet(cluster.GetActions())
 		answers[i].setContent(decision.Effect{})
-	}
-	return answers
-}
-
-func (c *Call) departures(vacated []string) (answers []*Answer) {
-	for _, name := range slices.Compact(cleanSet(vacated)) {
-		answers = append(answers, c.newAnswer(Key{Subject: name, Kind: DepartureKind, Cluster: name}))
 	}
 	return answers
 }

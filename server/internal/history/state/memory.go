@@ -84,14 +84,26 @@ func (m *Memory) Put(_ context.Context, answers []*Answer) error {
 		if answer.size() > m.maxBytes/2 { // it would evict most other subjects
 			answer = &Answer{Key: answer.Key, Stamp: answer.Stamp, DecisionID: answer.DecisionID, Unknown: true}
 		}
-		kept, found := m.byKey.Get(answer)
-		if found {
-			m.remove(kept)
-		}
-		m.add(Latest(kept, answer))
+		m.put(answer)
 	}
 	m.trim()
 	return nil
+}
+
+func (m *Memory) put(answer *Answer) {
+	kept, found := m.byKey.Get(answer)
+	if !found {
+		m.add(answer)
+		return
+	}
+	latest := Latest(kept, answer)
+	m.remove(kept)
+	m.add(latest)
+	if latest.Digest != kept.Digest {
+		for _, departure := range latest.DeparturesFrom(kept.clusters()) {
+			m.put(departure)
+		}
+	}
 }
 
 func (m *Memory) add(a *Answer) {

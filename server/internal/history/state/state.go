@@ -16,7 +16,8 @@ import (
 // No read returns an answer that is older than the store's retention.
 type Store interface {
 	// Put stores answers, which have different keys. Each follows the rule of Latest, so the order of calls
-	// does not matter, and a call may be repeated. An error wraps store.ErrRejected if no retry can fix it.
+	// does not change the rows, and a call may be repeated. When it replaces an answer, it also stores
+	// what DeparturesFrom gives. An error wraps store.ErrRejected if no retry can fix it.
 	Put(ctx context.Context, answers []*Answer) error
 	// Forget removes the answers of a subject, and reports whether it had any.
 	// A store that servers share must also ignore the subject's answers from before now that arrive later.

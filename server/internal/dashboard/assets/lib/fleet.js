@@ -1,12 +1,10 @@
 // Reads the clusters of the current state, and finds what is wrong with each.
 import {get} from './api.js';
-import {now} from './clock.js';
 import {isRecent} from './recent.js';
 import {hasNoRoom, resourceUses} from './use.js';
 
 const maxSummaryPages = 5;
 const departuresKept = 4;
-const vanishedMilliseconds = 15 * 60_000; // how long a cluster stays on the page after it has left the state
 
 // The summary of all clusters. It still has a nextPageToken if there are too many.
 export async function readSummary(signal) {
@@ -35,8 +33,9 @@ function roomProblems(scheduleUse) {
 
 // A problem has a label and a tone, and the subject, time and decisionId of the answer that caused it.
 function problemsOf(cluster, {departures = [], leftOutBy} = {}) {
-  // A record names the subject that left. The summary does not, but it still knows when the record is gone.
-  const lastDeparture = departures[0] ?? cluster.lastDeparture;
+  // The summary does not name the subject that left. A recent record of the same answer does.
+  const lastDeparture = departures.find(d => d.decisionId === cluster.lastDeparture?.decisionId) ??
+    cluster.lastDeparture;
   const isEmptied = Number(cluster.subjects) === 0 && lastDeparture && isRecent(lastDeparture);
   const isLeftOut = leftOutBy && !cluster.uses.some(use => use.subject === leftOutBy.subject);
   return [
@@ -47,9 +46,8 @@ function problemsOf(cluster, {departures = [], leftOutBy} = {}) {
   ].filter(Boolean);
 }
 
-// By cluster. They last until a reload, because newer changes soon take the place of the one that emptied a cluster.
+// By cluster. They last until a reload, because newer changes soon take their place among the latest.
 const losses = new Map();
-const seenAt = new Map();
 
 function remember({id, kind, subject, time}, {cluster, lost, isVacated, isLeftOut}) {
   if (!isVacated) return;
@@ -64,19 +62,10 @@ function remember({id, kind, subject, time}, {cluster, lost, isVacated, isLeftOu
 
 // Takes a summary and the latest changes, and gives the clusters. Each has its problems, and its departures:
 // the latest changes by which something left it completely, newest first.
-// If a caller does not say what runs now, a cluster loses its rows with no departure. It is added if it was seen.
 export function trackClusters(summary, changes) {
   for (const change of changes) change.effects.forEach(effect => remember(change, effect));
-  for (const {name} of summary.clusters) seenAt.set(name, now());
   losses.forEach((loss, name) => isRecent(loss.departures[0]) || losses.delete(name));
-  seenAt.forEach((at, name) => now() - at < vanishedMilliseconds || seenAt.delete(name));
-
-  const clusters = new Map(summary.clusters.map(cluster => [cluster.name, cluster]));
-  // A summary that is cut short cannot say that a cluster is absent.
-  for (const name of summary.nextPageToken ? [] : seenAt.keys()) {
-    if (!clusters.has(name)) clusters.set(name, absentCluster(name));
-  }
-  return [...clusters.values()].map(cluster => {
+  return summary.clusters.map(cluster => {
     const loss = losses.get(cluster.name);
     return {...cluster, problems: problemsOf(cluster, loss), departures: loss?.departures ?? []};
   });

@@ -70,13 +70,13 @@ function contents(cluster, rows) {
 }
 
 export function clusterCard(cluster, rows = []) {
-  const {name, subjects, replicas, problems, time, isAbsent} = cluster;
+  const {name, subjects, replicas, problems, time} = cluster;
   const tone = problems.find(problem => problem.tone === 'bad')?.tone ?? problems[0]?.tone ?? '';
   return h('section', {class: `card cluster-card ${tone}`, 'aria-label': name},
     h('header', {},
       h('div', {class: 'line'}, h('h3', {}, clusterLink(name)), time && age(time)),
       h('small', {}, `${count(subjects, 'subject')} · ${count(replicas, 'replica')}`)),
     problems.length > 0 && problemBadges(problems),
-    !isAbsent && clusterUse(cluster, usesPerCard, resourcesPerCard),
+    clusterUse(cluster, usesPerCard, resourcesPerCard),
     contents(cluster, rows));
 }

@@ -18,9 +18,12 @@ export const outcomes = ['changed', 'unchanged', 'refused'];
 const outcomeTones = {changed: 'accent', refused: 'bad'};
 export const outcomeBadge = outcome => badge(outcome, outcomeTones[outcome]);
 
+// Lets a long name wrap after a slash, and not in the middle of a word.
+const wrapAtSlashes = name => name.split(/(?<=\/)/).flatMap(part => [part, h('wbr')]);
+
 export const heading = (title, subtitle, ...actions) =>
   h('div', {class: 'heading'},
-    h('div', {}, h('h1', {}, title), subtitle && h('p', {class: 'subtitle'}, subtitle)),
+    h('div', {}, h('h1', {}, wrapAtSlashes(title)), subtitle && h('p', {class: 'subtitle'}, subtitle)),
     h('div', {class: 'actions'}, actions));
 
 // A row of links, of which one is current. Takes [text, href, isCurrent] for each.

@@ -35,14 +35,36 @@ func (m model) add(a answer) {
 	if !isRemedy && a.subject != "" {
 		m[state.Key{Subject: a.subject, Kind: a.kind.Name}] = a
 		for _, cluster := range a.vacated() {
-			departure := answer{kind: a.kind, at: a.at} // with no reply, it has no content
-			m[state.Key{Subject: cluster, Kind: state.DepartureKind, Cluster: cluster}] = departure
+			m.depart(cluster, a)
 		}
 	}
 	for _, cluster := range remedies.GetClusters() {
 		part := a
 		part.subject = cmp.Or(a.subject, cluster.GetName())
 		m[state.Key{Subject: part.subject, Kind: a.kind.Name, Cluster: cluster.GetName()}] = part
+	}
+}
+
+// depart keeps the newer departure. It has no reply, so it has no content.
+func (m model) depart(cluster string, by answer) {
+	key := state.Key{Subject: cluster, Kind: state.DepartureKind, Cluster: cluster}
+	if by.at.After(m[key].at) {
+		m[key] = answer{kind: by.kind, at: by.at}
+	}
+}
+
+// addBatch takes answers oldest first. A store sees only the rows from before the batch, and those after it.
+func (m model) addBatch(answers []answer) {
+	before := m.rows(state.Filter{})
+	for _, a := range answers {
+		m.add(a)
+	}
+	for _, row := range before {
+		latest := m[state.Key{Subject: row.GetDecisionSubject(), Kind: row.GetKind()}]
+		isThere := func(other *umpirev1.PlacementRow) bool { return other.GetCluster() == row.GetCluster() }
+		if !slices.ContainsFunc(latest.rows(), isThere) {
+			m.depart(row.GetCluster(), latest)
+		}
 	}
 }
 

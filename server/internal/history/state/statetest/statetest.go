@@ -132,13 +132,15 @@ func agreesWithTheModel(t *testing.T, s state.Store) {
 	m := model{}
 	now := time.Now().Add(-time.Minute)
 	for range 60 {
+		var answers []answer
 		var batch []*state.Call
 		for range 1 + random.IntN(8) {
 			now = now.Add(time.Millisecond + time.Nanosecond)
 			a := randomAnswer(random, now)
-			m.add(a)
+			answers = append(answers, a)
 			batch = append(batch, a.call())
 		}
+		m.addBatch(answers)
 		Put(t, s, batch...)
 		if random.IntN(3) == 0 {
 			now = now.Add(time.Millisecond)
@@ -164,7 +166,14 @@ func orderDoesNotMatter(t *testing.T, s state.Store) {
 	for _, call := range calls {
 		Put(t, s, call)
 	}
-	agree(t, s, m, random)
+	// Departures are left out, because they depend on which rows the store had.
+	equal(t, "all rows", Rows(t, s, state.Filter{}), m.rows(state.Filter{}))
+	equal(t, "what waits", waiting(t, s), m.waiting())
+	for _, got := range clusters(t, s, "") {
+		want := m.cluster(got.GetName())
+		got.Time, got.LastDeparture = want.GetTime(), want.GetLastDeparture()
+		equal(t, "a cluster", got, want)
+	}
 }
 
 func anOldAnswerExpires(t *testing.T, s state.Store) {
@@ -175,7 +184,7 @@ func anOldAnswerExpires(t *testing.T, s state.Store) {
 	m := model{}
 	for i := range 3 {
 		a := randomAnswer(random, time.Now().Add(-Retention/2+time.Duration(i)*time.Millisecond))
-		m.add(a)
+		m.addBatch([]answer{a})
 		Put(t, s, a.call())
 	}
 	agree(t, s, m, random)
@@ -199,6 +208,7 @@ func anUnknownAnswerHasNoRows(t *testing.T, s state.Store) {
 	missing.IsReplyMissing = true
 	Put(t, s, missing)
 	check(0, 1)
+	equal(t, "the clusters that are known to be left", len(clusters(t, s, "")), 0)
 	Put(t, s, Split("web", start.Add(2*time.Second), 0))
 	check(0, 0)
 }

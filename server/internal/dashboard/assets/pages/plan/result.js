@@ -29,7 +29,7 @@ function nameList(names) {
 // Says which files of the folders were read. The page cannot see that a browser has hidden a link.
 const filesRead = (sources, read, skipped) => (sources.some(source => source.isFolder) || skipped.length > 0) &&
   h('div', {class: 'files-read'},
-    disclosure(`${count(read.length, 'file')} read, but no symbolic link in a folder: the browser hides those.`,
+    disclosure(`${count(read.length, 'file')} read. The browser hides symbolic links, so none is read.`,
       () => nameList(read)),
     skipped.length > 0 && disclosure(`${number(skipped.length)} skipped, as not manifests.`, () => nameList(skipped)));
 
