@@ -128,12 +128,22 @@ func (p *Printer) remedy(reply *umpirev1.CalculateRemedyActionsResponse) {
 func (p *Printer) conditions(reply *umpirev1.UpdateConditionsResponse) {
 	p.linef(bold, "Conditions: %s", changedWord(reply.GetChanged()))
 	t := newTable("TYPE", "STATUS", "REASON", "SINCE", "MESSAGE")
+	const generationColumn = 4
+	hasGenerations := slices.ContainsFunc(reply.GetConditions(),
+		func(c *umpirev1.Condition) bool { return c.GetObservedGeneration() != 0 })
+	if hasGenerations {
+		t.headings = slices.Insert(t.headings, generationColumn, "GENERATION")
+	}
 	for _, c := range reply.GetConditions() {
 		since := ""
 		if c.GetLastTransitionTime() != nil {
 			since = c.GetLastTransitionTime().AsTime().Format(time.RFC3339)
 		}
-		t.add(text(c.GetType()), text(c.GetStatus()), text(c.GetReason()), text(since), text(c.GetMessage()))
+		row := []cell{text(c.GetType()), text(c.GetStatus()), text(c.GetReason()), text(since), text(c.GetMessage())}
+		if hasGenerations {
+			row = slices.Insert(row, generationColumn, number(c.GetObservedGeneration()))
+		}
+		t.add(row...)
 	}
 	p.table(t)
 }
