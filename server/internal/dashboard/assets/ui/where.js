@@ -1,5 +1,6 @@
 // Shows where subjects are now, across clusters.
 import {get} from '../lib/api.js';
+import {now} from '../lib/clock.js';
 import {h} from '../lib/dom.js';
 import {number} from '../lib/format.js';
 import {readHistoryGaps} from '../lib/recent.js';
@@ -77,15 +78,18 @@ export async function searchCard(text, summary, historyStart, signal) {
       ' Not every schedule was searched. To find a workload in any of them, type SCHEDULE/WORKLOAD.'));
 }
 
-// A card for one subject that refreshes itself.
-export function whereNow(subject, pageSignal) {
+// A card for one subject that refreshes itself. onRead gets each {rows, waiting, isCut, readAt} that it shows.
+export function whereNow(subject, pageSignal, onRead) {
   const part = refreshing(async signal => {
+    const readAt = now();
     const [page, summary, counts] = await Promise.all([
       get('/v1/placements', {subject, pageSize: rowsRead}, signal),
       get('/v1/placements:summary', {pageSize: 1}, signal),
       readHistoryGaps(signal),
     ]);
     const isMatch = waits => waits.subject === subject || waits.decisionSubject === subject;
+    const isCut = page.nextPageToken !== '';
+    onRead?.({rows: page.placements, waiting: summary.waiting.filter(isMatch), isCut, readAt});
     const places = whereTable([page], summary, isMatch, counts.start);
     // One workload of a schedule cannot be forgotten alone.
     const isOwn = [...page.placements, ...summary.waiting].some(answer => answer.decisionSubject === subject);
