@@ -25,6 +25,8 @@ const (
 const (
 	// noSuchSubject means that the current state has no answer for the subject that was to be forgotten.
 	noSuchSubject notes.Code = "NO_SUCH_SUBJECT"
+	// filterHasSpace means that nothing matches, and that a filter starts or ends with a space. Names match exactly.
+	filterHasSpace notes.Code = "FILTER_HAS_SPACE"
 	// stateNotSetUp means that the server's role in PostgreSQL may not make or use the tables of the current state.
 	// The server's log says what to grant. History still works.
 	stateNotSetUp notes.Code = "STATE_NOT_SET_UP"

@@ -51,6 +51,7 @@ func (s *Service) ListPlacements(
 		return nil, s.storeError(ctx, err)
 	}
 	reply := &umpirev1.ListPlacementsResponse{Placements: rows, Warnings: read.warnings}
+	reply.Warnings = append(reply.Warnings, spaceWarnings(filter, len(rows))...)
 	if len(rows) > size {
 		reply.Placements = rows[:size]
 		reply.NextPageToken = positionToken(state.PositionOf(rows[size-1]), filter)
@@ -86,6 +87,7 @@ func (s *Service) SummarizePlacements(
 		Clusters: clusters, Warnings: read.warnings, Retention: durationpb.New(s.StateRetention),
 		Waiting: waiting.Largest, WaitingSubjects: waiting.Subjects, WaitingReplicas: waiting.Replicas,
 	}
+	reply.Warnings = append(reply.Warnings, spaceWarnings(filter, len(clusters))...)
 	if !read.since.IsZero() {
 		reply.Since = timestamppb.New(read.since)
 	}

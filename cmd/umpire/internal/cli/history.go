@@ -100,6 +100,9 @@ func (o *historyOptions) printList(cmd *cobra.Command, list *umpirev1.ListDecisi
 	} else if len(records) == 0 && o.output == view.Table {
 		cmd.PrintErrln("umpire: no recorded decision matches")
 	}
+	if len(records) == 0 {
+		explainNoMatch(cmd, &o.query, &o.remote, o.file)
+	}
 	return err
 }
 

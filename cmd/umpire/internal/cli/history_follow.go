@@ -39,6 +39,8 @@ type follower struct {
 	// started says that the first list has been printed.
 	started      bool
 	disconnected bool
+	// isBehind says that the server last reported that it cannot write to its store.
+	isBehind bool
 	// firstID is the oldest record within --limit, if the limit left any out. Older ones are never printed.
 	firstID string
 	// latest is the newest time of any printed record.
@@ -54,7 +56,7 @@ type follower struct {
 // run follows until ctx ends, and reconnects when it must.
 func (f *follower) run(ctx context.Context) error {
 	for {
-		err := f.remote.wrapNoAnswer(f.watch(ctx))
+		err := f.remote.wrapUnavailable(f.watch(ctx))
 		if ctx.Err() == nil {
 			if !f.started || !isTemporary(err) {
 				return err
@@ -72,10 +74,10 @@ func (f *follower) run(ctx context.Context) error {
 	}
 }
 
-// isTemporary reports whether the server is down or busy, or has ended the watch.
+// isTemporary reports whether the server or its store is down or busy, or has ended the watch.
 func isTemporary(err error) bool {
 	code := status.Code(err)
-	return errors.Is(err, errNoAnswer) || errors.Is(err, io.EOF) ||
+	return isUnavailable(err) || errors.Is(err, io.EOF) ||
 		code == codes.ResourceExhausted || code == codes.Aborted
 }
 
@@ -105,6 +107,7 @@ func (f *follower) watch(ctx context.Context) error {
 				prose.Count(next.GetMissed()-missed, "record"))
 			missed = next.GetMissed()
 		}
+		f.reportUnwritten(next.GetUnwritten())
 		// A watch has no time range, so --since is applied here.
 		d := next.GetDecision()
 		if d == nil || f.listed[d.GetId()] || !f.filter.MatchesTime(d.GetTime().AsTime()) {
@@ -114,6 +117,18 @@ func (f *follower) watch(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// reportUnwritten says when the server starts and stops failing to write.
+func (f *follower) reportUnwritten(unwritten int64) {
+	switch {
+	case unwritten > 0 && !f.isBehind:
+		f.cmd.PrintErrf("umpire: the server cannot write to its history store, so new decisions are not shown yet; "+
+			"it has %s in its queue\n", prose.Count(unwritten, "record"))
+	case unwritten == 0 && f.isBehind:
+		f.cmd.PrintErrln("umpire: the server has no more records that it cannot write")
+	}
+	f.isBehind = unwritten > 0
 }
 
 // startWatch returns when the server has confirmed the watch with its first message.
@@ -153,6 +168,9 @@ func (f *follower) catchUp(ctx context.Context) error {
 	}
 	// After a reconnection, the history must reach back to the last record that was printed.
 	history.reportStart(f.cmd, slices.MaxFunc([]time.Time{f.filter.Since, f.latest}, time.Time.Compare))
+	if !f.started && len(records) == 0 {
+		explainNoMatch(f.cmd, &f.query, &f.remote, f.file)
+	}
 	f.started = true
 	f.disconnected = false
 

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/dial"
@@ -23,7 +24,16 @@ import (
 
 const defaultServer = "127.0.0.1:7600"
 
-var errNoAnswer = errors.New("no answer from a gRPC server")
+// unavailableError means that the server is down or slow, or that something it needs is down.
+type unavailableError struct{ error }
+
+func isUnavailable(err error) bool { return errors.As(err, new(unavailableError)) }
+
+// statusError is an error that gRPC made from a status.
+type statusError interface {
+	error
+	GRPCStatus() *status.Status
+}
 
 // remote is the flags for calling a server, and the connection to it.
 type remote struct {
@@ -122,22 +132,28 @@ func (r *remote) call(ctx context.Context, method string, req, reply proto.Messa
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
-	return r.wrapNoAnswer(conn.Invoke(ctx, method, req, reply))
+	return r.wrapUnavailable(conn.Invoke(ctx, method, req, reply))
 }
 
-// wrapNoAnswer adds the server's address to an error that says that the server is down or slow.
+// wrapUnavailable says of an unavailable server whether it answered, and adds its address.
 // It also marks the errors of a server that is slow or busy.
-func (r *remote) wrapNoAnswer(err error) error {
+func (r *remote) wrapUnavailable(err error) error {
 	if err == nil {
 		return nil
 	}
 	refused := refusal.From(err)
-	noAnswer := fmt.Errorf("%w at %s: %s", errNoAnswer, r.address, refused.Message)
+	// After its retries, gRPC puts their count before the last attempt's message.
+	if last, ok := errors.AsType[statusError](err); ok {
+		refused = refusal.From(last)
+	}
+	noAnswer := unavailableError{fmt.Errorf("no answer from a gRPC server at %s: %s", r.address, refused.Message)}
 	switch {
 	case refused.Reason == refusal.ReasonOverloaded:
 		return busyError{refused}
 	case refused.Code == codes.DeadlineExceeded:
 		return busyError{noAnswer}
+	case refused.Code == codes.Unavailable && refused.Reason != "": // only a server gives a reason
+		return unavailableError{fmt.Errorf("the server at %s answered: %s", r.address, refused.Message)}
 	case refused.Code == codes.Unavailable:
 		return noAnswer
 	}

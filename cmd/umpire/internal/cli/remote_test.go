@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"fmt"
 	"net"
+	"strings"
 	"testing"
 	"time"
 
@@ -25,6 +27,26 @@ func startRefusing(t *testing.T, refused error) string {
 	go func() { _ = s.Serve(listener) }()
 	t.Cleanup(s.Stop)
 	return listener.Addr().String()
+}
+
+func TestAStoreThatIsDownIsNotAServerThatIsDown(t *testing.T) {
+	storeDown := &refusal.Error{Code: codes.Unavailable, Reason: "HISTORY_UNAVAILABLE", Message: "the cause"}
+	for refused, says := range map[error]string{
+		storeDown: "the server at %s answered",
+		status.Error(codes.Unavailable, "the cause"): "no answer from a gRPC server at %s",
+	} {
+		address := startRefusing(t, refused)
+		for _, args := range []string{
+			"history", "history some-id", "history --follow", "history placements", "history clusters", "history forget a",
+			"replay",
+		} {
+			got := run(t, "", append(strings.Fields(args), "--server", address)...)
+			want := "umpire: " + fmt.Sprintf(says, address) + ": the cause"
+			if !strings.HasPrefix(got.Err, want) || got.Status != exitUsage {
+				t.Errorf("%s: got %+v, want %q", args, got, want)
+			}
+		}
+	}
 }
 
 func TestABusyServerIsNotBadInput(t *testing.T) {

@@ -95,6 +95,9 @@ func (r *replayer) run(cmd *cobra.Command) error {
 	if err := out.ReplaySummary(r.counts, r.strategy, r.effects); err != nil {
 		return err
 	}
+	if r.counts.Same+r.counts.Different+len(r.counts.Skipped) == 0 {
+		explainNoMatch(cmd, &r.query, &r.remote, r.file)
+	}
 	history.reportStart(cmd, filter.Since)
 	if err := r.bad.err(); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -50,7 +49,7 @@ func forget(cmd *cobra.Command, server *remote, subject string) error {
 	case err == nil:
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), escape.Text("Forgot "+prose.Quote(subject)+". Its records stay."))
 		return err
-	case errors.Is(err, errNoAnswer):
+	case isUnavailable(err):
 		return fmt.Errorf("%w; the subject may or may not be forgotten, so run the command again", err)
 	case refusal.From(err).Code == codes.NotFound:
 		return failedError(escape.Text(refusal.From(err).Message))

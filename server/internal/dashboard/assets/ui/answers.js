@@ -50,6 +50,7 @@ export const problemBadges = problems =>
 // Takes replies, and shows each of their warnings once.
 export function stateWarnings(...replies) {
   const byCode = new Map(replies.flatMap(reply => reply.warnings).map(warning => [warning.code, warning]));
+  byCode.delete('FILTER_HAS_SPACE'); // Every page points that out itself.
   return [...byCode.values()].map(({code, message}) =>
     callout('warn', h('b', {}, 'This may be incomplete or out of date. '), message, ' ', h('code', {}, code)));
 }
