@@ -84,28 +84,36 @@ func TestHistoryOff(t *testing.T) {
 	}
 }
 
-func TestDemoIsLabelledInBothThemes(t *testing.T) {
+func TestDemoIsLabelledOnEveryPage(t *testing.T) {
 	demo := exec.Command(testkit.Binary(t), "demo", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
 	b := newBrowser(t, testkit.Launch(t, demo).URL)
-	backgrounds := map[string]bool{}
-	for range 2 {
-		b.open("/decisions?kind=split&outcome=changed")
-		b.click("#theme")
-		b.until("document.querySelector('td.subject a') !== null")
-		for name, route := range map[string]string{
-			"overview": "/overview",
-			"list":     "/decisions",
-			"timeline": eval[string](b, "document.querySelector('td.subject a').hash.slice(1)"),
-			"decision": eval[string](b, "document.querySelector('td.answer a').hash.slice(1)"),
-		} {
-			b.open(route)
-			b.until("document.querySelector('main svg, td.answer') !== null")
-			b.until("/simulated/i.test(document.querySelector('#notice').innerText)")
-			b.looksRight("demo-" + name)
-			backgrounds[eval[string](b, "getComputedStyle(document.body).backgroundColor")] = true
-		}
+	b.open("/decisions?kind=split&outcome=changed")
+	b.until("document.querySelector('td.subject a') !== null")
+	for name, route := range map[string]string{
+		"overview": "/overview",
+		"list":     "/decisions",
+		"timeline": eval[string](b, "document.querySelector('td.subject a').hash.slice(1)"),
+		"decision": eval[string](b, "document.querySelector('td.answer a').hash.slice(1)"),
+	} {
+		b.goes(route)
+		b.until("document.querySelector('main svg, td.answer') !== null")
+		b.until("/simulated/i.test(document.querySelector('#notice').innerText)")
+		b.looksRight("demo-" + name)
 	}
-	if len(backgrounds) != 2 {
-		t.Errorf("the two themes gave the backgrounds %v", backgrounds)
+}
+
+func TestTheChosenThemeIsRemembered(t *testing.T) {
+	b := newBrowser(t, testkit.Serve(t).URL)
+	const background = "getComputedStyle(document.body).backgroundColor"
+	b.open("/nowhere")
+	for range 2 {
+		b.sees("h1", "No such page")
+		before := eval[string](b, background)
+		b.click("#theme")
+		b.until(background+" !== %s", before)
+		chosen := eval[string](b, background)
+		b.open("/nowhere")
+		b.sees("h1", "No such page")
+		b.until(background+" === %s", chosen)
 	}
 }

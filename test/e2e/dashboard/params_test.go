@@ -28,6 +28,7 @@ func TestAParameterWorksOrThePageSaysWhy(t *testing.T) {
 		"/decisions?outcome=ok":                   `outcome must be one of changed, unchanged, refused. It is "ok"`,
 		"/decisions?since=yesterday":              "since must be a duration before now, such as 5m",
 		"/decisions?until=2026-02-30":             "until must be a duration",
+		"/decisions?since=1h&until=2h":            "From must be earlier than Before",
 		"/decisions?kind=plan&kind=split":         `kind is given more than once. Only "split" is used`,
 		"/subject?subject=web&outcome=ok":         "outcome must be one of",
 		"/subject?subject=web+":                   `subject is "web ", with a space`,

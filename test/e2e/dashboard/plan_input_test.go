@@ -5,6 +5,7 @@ package dashboard_test
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -16,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"github.com/umpire/umpire/internal/manifest"
 	"github.com/umpire/umpire/internal/testkit"
 )
 
@@ -65,6 +67,9 @@ func asUTF16(t *testing.T, text string, order binary.ByteOrder) string {
 func deploymentNamed(name string) string {
 	return fmt.Sprintf("apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: %s\n  namespace: shop\n", name)
 }
+
+// wouldAsk is true if the browser would ask before it leaves the page.
+const wouldAsk = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
 
 func TestPlanReadsFilesAsTheCommandLineDoes(t *testing.T) {
 	b := newBrowser(t, testkit.Serve(t).URL)
@@ -120,6 +125,7 @@ func TestPlanReadsAFolderAsTheCommandLineDoes(t *testing.T) {
 		"notes.txt":                deploymentNamed("text"),
 		".git/app.yaml":            deploymentNamed("hidden"),
 		"vendor/app.yaml":          deploymentNamed("vendored"),
+		"node_modules/app.yaml":    deploymentNamed("module"),
 		"chart/Chart.yaml":         "name: chart",
 		"chart/templates/app.yaml": deploymentNamed("charted"),
 		"template.yaml":            deploymentNamed("t") + "{{- include \"labels\" . }}\n",
@@ -141,7 +147,7 @@ func TestPlanReadsAFolderAsTheCommandLineDoes(t *testing.T) {
 		b.sees(".problems .warn", "The Helm chart in repo/chart", "1 unrendered template: repo/template.yaml")
 		b.sees(".files-read", "hides symbolic links")
 		b.click(".files-read details:last-child summary")
-		b.sees(".files-read ul", "repo/kind.yamlrepo/kubeconfig.yamlrepo/tsconfig.jsonrepo/vendor")
+		b.sees(".files-read ul", "repo/kind.yamlrepo/kubeconfig.yamlrepo/node_modulesrepo/tsconfig.jsonrepo/vendor")
 		b.until("!JSON.stringify(sessionStorage).includes('not-for-the-server')")
 	}
 	b.looksRight("plan-folder")
@@ -155,6 +161,42 @@ func TestPlanReadsAFolderAsTheCommandLineDoes(t *testing.T) {
 	b.drop(saveFolder(t, "repo", overlay))
 	b.sees(".verdict.bad", "No verdict", "5 items")
 	b.sees(".problems .bad", "repo/prod is a kustomization")
+}
+
+// The page and manifest.Classify each have a rule for what may be a manifest. The page's must not be the stricter.
+func TestThePageUploadsEveryFileThatTheCommandWouldRead(t *testing.T) {
+	var texts []string
+	pairs := [][2]string{{"apiVersion", "apps/v1"}, {"kind", "Deployment"}, {"metadata", "{}"}, {"Kind", "Config"}}
+	for _, format := range []string{
+		"%s: %s\n", "  %s : %s\n", "- %s:\t%s\r\n", "'%s': '%s'\n", `"%s":"%s",`, "\u00a0%s: %s\n", "%s: {{ %q }}\n", "%s:%s\n",
+	} {
+		for chosen := range 1 << len(pairs) {
+			text := ""
+			for i, pair := range pairs {
+				if chosen&(1<<i) != 0 {
+					text += fmt.Sprintf(format, pair[0], pair[1])
+				}
+			}
+			texts = append(texts, text, "{"+strings.TrimSuffix(text, ",")+"}", text+"---\n"+deploymentNamed("more"))
+		}
+	}
+	list, err := json.Marshal(texts)
+	testkit.Must(t, err)
+	b := newBrowser(t, testkit.Serve(t).URL)
+	b.open("/plan")
+	isUploaded := eval[[]bool](b, `import('/assets/pages/plan/sources.js').then(async ({readSources}) => {
+		const folderOf = text => ({name: 'repo', list: () => [{name: 'a.yaml', open: () => new Blob([text])}]});
+		return (await readSources(JSON.parse(%s).map(folderOf))).map(source => source.files.length > 0);
+	})`, string(list))
+	for i, text := range texts {
+		isRead := manifest.Classify(t.Context(), text) != manifest.OtherContent
+		if isRead && !isUploaded[i] {
+			t.Errorf("the command reads %q, but the page skips it", text)
+		}
+		if !isRead && !manifest.LooksLikeManifest(text) && isUploaded[i] {
+			t.Errorf("the page uploads %q, which is nothing like a manifest", text)
+		}
+	}
 }
 
 func TestAnErrorGoesToItsLine(t *testing.T) {
@@ -226,15 +268,22 @@ func TestManifestsAreNeverLost(t *testing.T) {
 	isKept()
 
 	b.click("#clear")
-	b.until("!/apiVersion|typed over/.test(JSON.stringify([sessionStorage, localStorage]))")
+	b.until("!/apiVersion/.test(JSON.stringify([sessionStorage, localStorage]))")
 	b.click("#undo")
 	isKept()
+
+	// Clear removes only the text that is on the screen.
+	b.click("#clear")
+	b.sees("#input-notice", "The example, with anything typed over it, is kept")
+	b.click("#example")
+	b.hasText("# typed over the example")
+	b.click("#clear")
+	b.until("!/apiVersion|typed over/.test(JSON.stringify([sessionStorage, localStorage]))")
 }
 
 func TestLargeManifestsAreKeptOrThePageSaysSo(t *testing.T) {
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
-	const wouldAsk = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
 	b.drop(saveFile(t, "fleet.yaml", exampleFleet(t)))
 	b.awaitPlan()
 	b.until("!" + wouldAsk)

@@ -154,6 +154,24 @@ func TestPlanAgreesWithTheCommand(t *testing.T) {
 	b.sees(".details .notes", "This plan was made without explain.")
 }
 
+func TestAPlanThatPlacesNoWorkloadIsNotGreen(t *testing.T) {
+	b := newBrowser(t, testkit.Serve(t).URL)
+	b.open("/plan")
+	noPolicies := example(t, "fleet/clusters.yaml") + "---\n" + example(t, "fleet/workloads.yaml")
+	for _, text := range []string{noPolicies, noPolicies + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"} {
+		b.planText(text)
+		b.awaitPlan()
+		b.sees(".verdict.warn", "no policy selects any workload", "both the workloads and their policies")
+	}
+	b.looksRight("plan-no-policy")
+
+	b.planText(exampleFleet(t))
+	b.sees("#plan:not(.outdated) .verdict", "A workload that no policy selects is not counted")
+	b.click(planRows + ":last-child .opener")
+	b.sees(".details h3 + .shares", "Placed oneast3")
+	b.looksRight("plan-places")
+}
+
 func TestPlanShowsOwnersSubsetsAndAFullCluster(t *testing.T) {
 	const profile = `---
 {apiVersion: config.projectsveltos.io/v1beta1, kind: ClusterProfile, metadata: {name: %s}, spec: {tier: %d,

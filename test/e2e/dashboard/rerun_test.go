@@ -57,6 +57,26 @@ func TestTheCommandFollowsTheEditor(t *testing.T) {
 	b.sees(".command", `"replicas":18`)
 }
 
+func TestEachDecisionKeepsItsEditedRequest(t *testing.T) {
+	server := testkit.Serve(t)
+	first := decide(t, server.URL, splitRoute, split("first", "east", 1))
+	second := decide(t, server.URL, splitRoute, split("second", "east", 1))
+	b := newBrowser(t, server.URL)
+	b.open(first)
+	b.click("#edit")
+	b.until("!" + wouldAsk)
+	b.write("#request", "typed")
+	b.goes(second)
+	b.sees("h1", "second")
+	b.click("#edit")
+	b.until("document.querySelector('#request').value.includes('second')")
+	b.until(wouldAsk)
+	b.goes(first)
+	b.until("document.querySelector('#request').value === 'typed'")
+	b.click("#discard")
+	b.until("!" + wouldAsk)
+}
+
 func TestTheCommandOfALargeRequestRuns(t *testing.T) {
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)

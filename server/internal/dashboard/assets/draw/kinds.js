@@ -14,7 +14,7 @@ import {drawSplitTimeline} from './timeline.js';
 //   route: where its requests are sent.
 //   draw(request, reply, options): draws one answer. The reply has every list and scalar.
 //     The request may have been edited or left out, so it may lack any field.
-//   drawTimeline(decisions, end), optional: draws one subject's records of this kind, which come oldest first.
+//   drawTimeline(decisions, end, state), optional: draws one subject's records of this kind, which come oldest first.
 //   explanationOf(reply), optional: for a reply that has no field "explanation".
 //   drawsWarnings, optional: says that draw shows the reply's warnings itself.
 export const kinds = new Map([
@@ -40,9 +40,9 @@ export const drawAnswer = (kind, request, reply, options = {}) => [
   !kinds.get(kind)?.drawsWarnings && warningsCard(reply.warnings),
 ];
 
-// Takes one subject's records, newest first, and the time in milliseconds at which the axis ends.
-export const drawTimelines = (decisions, end) =>
-  [...kinds].map(([name, kind]) => kind.drawTimeline?.(decisions.filter(d => d.kind === name).reverse(), end));
+// Takes one subject's records, newest first, the time in milliseconds at which the axis ends, and its current state.
+export const drawTimelines = (decisions, end, state) =>
+  [...kinds].map(([name, kind]) => kind.drawTimeline?.(decisions.filter(d => d.kind === name).reverse(), end, state));
 
 export const explanationOf = (kind, reply) => reply.explanation ?? kinds.get(kind).explanationOf(reply);
 

@@ -1,6 +1,7 @@
 // Calls the server's REST API.
 import {syncClock} from './clock.js';
 import {query} from './route.js';
+import {hasUnsavedWork} from './unsaved.js';
 
 // gRPC status codes.
 export const Code = {
@@ -28,8 +29,9 @@ export class ApiError extends Error {
 
 export const isHistoryOff = error => error.reason === 'HISTORY_OFF';
 
-// Whether the same call may succeed a moment later.
-export const isTemporary = ({code}) => [Code.unavailable, Code.deadlineExceeded, Code.resourceExhausted].includes(code);
+// Whether the same call may succeed a moment later. A request that is over a limit has the code of a busy server.
+export const isTemporary = ({code, reason}) =>
+  [Code.unavailable, Code.deadlineExceeded, Code.resourceExhausted].includes(code) && reason !== 'LIMIT_EXCEEDED';
 
 export const unavailable = message => new ApiError({code: Code.unavailable, message});
 
@@ -39,8 +41,8 @@ function reloadToSignIn() {
 }
 
 // Like fetch, but it throws an ApiError unless the call succeeds.
-// If the session has ended it shows the sign-in page, unless keepsPage says that the user would lose work.
-export async function send(path, {keepsPage, ...options}) {
+// If the session has ended it shows the sign-in page, unless the user would lose work.
+export async function send(path, options) {
   const sentAt = Date.now();
   let response;
   try {
@@ -51,7 +53,7 @@ export async function send(path, {keepsPage, ...options}) {
   }
   syncClock(response, sentAt);
   if (response.ok) return response;
-  if (response.status === 401 && !keepsPage) reloadToSignIn();
+  if (response.status === 401 && !hasUnsavedWork()) reloadToSignIn();
   if (response.status === 403) dispatchEvent(new Event('permissiondenied'));
 
   // An error from a proxy is not JSON. An error from a stream is inside the field "error".
@@ -80,9 +82,9 @@ export async function get(path, params, signal) {
   }
 }
 
-export async function post(path, body, signal, {keepsPage} = {}) {
+export async function post(path, body, signal) {
   const headers = {'Content-Type': 'application/json'};
-  const response = await send(path, {method: 'POST', headers, body, signal, keepsPage});
+  const response = await send(path, {method: 'POST', headers, body, signal});
   return response.json();
 }
 

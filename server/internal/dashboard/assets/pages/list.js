@@ -7,7 +7,7 @@ import {goTo} from '../lib/route.js';
 import {isDuration, localTime, readTime, timeForms} from '../lib/times.js';
 import {feed} from '../ui/feed.js';
 import {welcome} from '../ui/gaps.js';
-import {empty, heading, link, outcomes} from '../ui/parts.js';
+import {callout, empty, heading, link, outcomes} from '../ui/parts.js';
 
 const input = attributes => h('input', {...attributes, autocomplete: 'off', spellcheck: 'false'});
 
@@ -73,11 +73,20 @@ function filterForm(params, filters) {
 
 const noMatch = () => empty('No decision matches these filters. Names and codes must match exactly.');
 
+function backwardsRange({since, until}) {
+  const box = callout('bad', h('b', {}, 'From must be earlier than Before. '),
+    `They are ${time(since)} and ${time(until)}. A duration counts back from now, so From takes the longer one.`);
+  box.setAttribute('role', 'alert');
+  return box;
+}
+
 export function listPage({root, params, signal, memory}) {
   // A duration counts back from when the page was first opened.
   const {since, until} = params;
   const filters = memory.filters ??= {...params, since: since && readTime(since), until: until && readTime(until)};
-  const {notes, list} = feed(filters, {signal, memory, drawEmpty: Object.keys(params).length > 0 ? noMatch : welcome});
+  const drawEmpty = Object.keys(params).length > 0 ? noMatch : welcome;
+  const isBackwards = Date.parse(filters.since) >= Date.parse(filters.until);
+  const {notes, list} = isBackwards ? {notes: backwardsRange(filters)} : feed(filters, {signal, memory, drawEmpty});
   fill(root,
     heading('Decisions', 'Newest first. The filters are in the URL, so you can share this view.'),
     filterForm(params, filters),

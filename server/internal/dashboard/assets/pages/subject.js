@@ -5,10 +5,18 @@ import {oneOf, requiredName} from '../lib/params.js';
 import {isHeld, redraw} from '../lib/redraw.js';
 import {href} from '../lib/route.js';
 import {feed} from '../ui/feed.js';
-import {empty, heading, link, outcomes, segments} from '../ui/parts.js';
+import {callout, empty, heading, link, outcomes, segments} from '../ui/parts.js';
 import {whereNow} from '../ui/where.js';
 
 export const subjectParams = {subject: requiredName, kind: oneOf([...kinds.keys()]), outcome: oneOf(outcomes)};
+
+// A workload has no records of its own. They are under its schedule's subject.
+function scheduleNotes(subject, {rows, waiting}, outcome) {
+  const schedules = new Set([...rows, ...waiting].map(answer => answer.decisionSubject));
+  return [...schedules].filter(schedule => schedule !== subject).map(schedule =>
+    callout('plain', 'This is a workload of the schedule ', h('b', {}, schedule), '. Its decisions have that subject. ',
+      link('/subject', {subject: schedule, kind: 'schedule', outcome}, 'Show the schedule’s decisions')));
+}
 
 export async function subjectPage({root, params, signal, memory}) {
   const {subject, kind, outcome} = params;
@@ -16,16 +24,29 @@ export async function subjectPage({root, params, signal, memory}) {
   const pausedNote = h('p', {class: 'muted', hidden: true}, 'The chart is paused while text is selected.');
   // A chart with the changes left out would show answers that no longer held.
   const hasChanges = !outcome || outcome === 'changed';
+  const schedules = h('div', {id: 'schedules', class: 'stack'});
+  let shown; // the decisions in the list, and the time until which they are all
+  let state;
+
+  function drawCharts() {
+    pausedNote.hidden = !isHeld(charts) || charts.matches(':active');
+    if (shown && hasChanges && !isHeld(charts)) redraw(charts, drawTimelines(shown.decisions, shown.end, state));
+  }
+
   const {notes, list} = feed(params, {
     signal,
     memory,
-    drawEmpty: () => empty('No matching decision is recorded for this subject.'),
+    drawEmpty: () => empty('No matching decision is recorded under this subject.'),
     onChange: (decisions, end) => {
-      pausedNote.hidden = !isHeld(charts) || charts.matches(':active');
-      if (hasChanges && !isHeld(charts)) redraw(charts, drawTimelines(decisions, end));
+      shown = {decisions, end};
+      drawCharts();
     },
   });
-  const where = whereNow(subject, signal);
+  const where = whereNow(subject, signal, read => {
+    state = read;
+    redraw(schedules, scheduleNotes(subject, state, outcome));
+    drawCharts();
+  });
   const subtitle = kind
     ? [`This subject’s ${kind} decisions, over time. `, link('/subject', {subject, outcome}, 'Show every kind')]
     : 'What was decided for this subject, over time.';
@@ -40,6 +61,7 @@ export async function subjectPage({root, params, signal, memory}) {
     where.element,
     charts,
     pausedNote,
+    schedules,
     list);
   await where.loaded;
 }

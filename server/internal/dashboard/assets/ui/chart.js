@@ -39,8 +39,10 @@ function drawColumn({from, to, values, href}, {series, gap, start, span, top, kn
     bars);
 }
 
+// A chart of a few seconds would repeat a time. Such a label keeps its room, so that the others stay in place.
 const axis = (className, labels) =>
-  h('div', {class: className, 'aria-hidden': 'true'}, labels.map(label => h('span', {}, label)));
+  h('div', {class: className, 'aria-hidden': 'true'},
+    labels.map((label, i) => h('span', {class: label === labels[i - 1] ? 'repeated' : undefined}, label)));
 
 const asTable = (label, series, columns, knownFrom) =>
   table(label, ['Time', ...series.map(({name}) => name)], columns.toReversed(), ({from, values, href}) =>
@@ -50,21 +52,25 @@ const asTable = (label, series, columns, knownFrom) =>
 // columns is [{from, to, values, href}], oldest first, with times in milliseconds and a value for each series.
 // gap is the fraction of each column that is left blank.
 // knownFrom, if it is set, is a time in the chart before which the values may be too low.
-export function stackedChart({label, series, columns, gap = 0, knownFrom}) {
+// unknownUntil, if it is set, is the chart's end. The time between the last column and it is hatched.
+export function stackedChart({label, series, columns, gap = 0, knownFrom, unknownUntil}) {
   const start = columns[0].from;
-  const span = Math.max(1, columns.at(-1).to - start);
+  const span = Math.max(1, (unknownUntil ?? columns.at(-1).to) - start);
   const peak = max(columns.map(column => sum(column.values)));
   const top = axisTop(peak);
   const range = `from ${dateTime(start)} to ${dateTime(start + span)}`;
-  const unknown = knownFrom && `unknown before ${time(knownFrom)}`;
+  const unknown = unknownUntil
+    ? `unknown after ${time(columns.at(-1).from)}`
+    : knownFrom && `unknown before ${time(knownFrom)}`;
   const description = `${label}, ${range}${unknown ? `, ${unknown}` : ''}. The highest total is ${number(peak)}.`;
-  const unknownWidth = `${Math.min(1, (knownFrom - start) / span) * 100}%`;
+  const unknownTime = unknownUntil ? unknownUntil - columns.at(-1).to : knownFrom - start;
+  const hatch = {class: unknownUntil ? 'unknown after' : 'unknown', width: `${Math.min(1, unknownTime / span) * 100}%`};
   const plot = {width: '100%', viewBox: `0 0 ${size} ${size}`, preserveAspectRatio: 'none'};
   return [
     legend([...series.map(({name, className}) => [className, name]), ...unknown ? [['unknown', unknown]] : []]),
     h('div', {class: 'chart'},
       axis('y', [top, top / 2, 0].map(number)),
-      unknown && svg('svg', {class: 'unknown', width: unknownWidth, 'aria-hidden': 'true'}),
+      unknown && svg('svg', {...hatch, 'aria-hidden': 'true'}),
       svg('svg', {...plot, class: 'plot', role: 'img', 'aria-label': description},
         [0, size / 2, size].map(y => svg('line', {x1: 0, x2: size, y1: y, y2: y})),
         columns.map(column => drawColumn(column, {series, gap, start, span, top, knownFrom}))),

@@ -11,7 +11,7 @@ export const bodyOf = text => asDryRun(text, ['explain']);
 
 async function sendAndDraw(kind, text, signal) {
   const body = bodyOf(text);
-  const reply = await post(kinds.get(kind).route, body, signal, {keepsPage: true});
+  const reply = await post(kinds.get(kind).route, body, signal);
   const request = parseRequest(body);
   if (!request.explain) return drawAnswer(kind, request, reply);
   return withExplanation(drawAnswer(kind, request, reply, {explainedReply: reply}), explanationOf(kind, reply));

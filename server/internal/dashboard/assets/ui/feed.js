@@ -48,7 +48,7 @@ export function feed(filters, {signal, memory, drawEmpty, onChange}) {
   const isPaused = () => view.paused || waiting() > 0;
 
   function stateNow() {
-    if (failure) return ['Reconnecting', 'broken'];
+    if (failure) return [isTemporary(failure) ? 'Reconnecting' : 'Error', 'broken'];
     if (!isLive) return [view.shown ? 'A fixed time range' : 'Loading'];
     if (isPaused()) return ['Paused'];
     if (!connected) return ['Connecting'];

@@ -6,13 +6,16 @@ import {fill, h} from '../lib/dom.js';
 import {json} from '../lib/format.js';
 import {asDryRun} from '../lib/request.js';
 import {session} from '../lib/session.js';
+import {protectWork} from '../lib/unsaved.js';
 import {permissionNote} from './access.js';
 import {command} from './command.js';
 import {bodyOf, editor} from './editor.js';
 import {button, callout, card, divider, muted} from './parts.js';
 
-// The last edited request stays while the user looks at other pages. It may hold Secrets, so it is not stored.
-let draft;
+// By decision, the {text, isEdited} of each open editor. It stays while the user looks at other pages.
+// It may hold Secrets, so it is not stored.
+const drafts = new Map();
+protectWork(() => [...drafts.values()].some(draft => draft.isEdited));
 
 // Over gRPC an unknown field has only a number, such as "targets[0].#9". JSON cannot hold it.
 const isUnknownNumber = ({field}) => /(^|\.)#\d+$/.test(field);
@@ -35,14 +38,15 @@ export function rerun({id, kind}, request, signal) {
   const commandPanel = h('div', {class: 'stack'});
   const formPanel = h('div', {class: 'stack'});
   const answerPanel = h('div', {class: 'stack'});
-  const isEditing = () => draft?.id === id && session.mayDecide;
+  const isEditing = () => drafts.has(id) && session.mayDecide;
+  let recordedText;
 
   // Returns the function that copies the command, unless the edited text makes none.
   function showCommand() {
     const title = isEditing() ? 'The edited request as a command' : 'As a command';
     let body;
     try {
-      body = isEditing() ? bodyOf(draft.text) : asDryRun(JSON.stringify(request));
+      body = isEditing() ? bodyOf(drafts.get(id).text) : asDryRun(JSON.stringify(request));
     } catch (error) {
       fill(commandPanel, card(title, callout('plain', 'There is no command. ', error.message)));
       return undefined;
@@ -54,19 +58,21 @@ export function rerun({id, kind}, request, signal) {
   }
 
   function setDraft(text) {
-    draft = text === undefined ? undefined : {id, text};
+    if (text === undefined) drafts.delete(id);
+    else drafts.set(id, {text, isEdited: text !== recordedText});
     if (commandPanel.firstChild) showCommand();
   }
 
   function showEditor() {
-    const {form, answers} = editor(kind, draft.text, {onEdit: setDraft, onClose: closeEditor, signal});
+    const {form, answers} = editor(kind, drafts.get(id).text, {onEdit: setDraft, onClose: closeEditor, signal});
     fill(formPanel, form);
     fill(answerPanel, answers, divider('As recorded'));
   }
 
   function openEditor() {
     if (!isEditing()) {
-      setDraft(json({...request, explain: true, dryRun: true}));
+      recordedText = json({...request, explain: true, dryRun: true});
+      setDraft(recordedText);
       showEditor();
     }
     formPanel.querySelector('textarea').focus();

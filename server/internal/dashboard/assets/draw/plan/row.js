@@ -77,8 +77,19 @@ function explanation(item, explain) {
   return element;
 }
 
+// A wide table may have these cells off the screen, and the explanation starts with whichever cluster sorts first.
+function places(item) {
+  if (item.answer === 'PLAN_ANSWER_OWNERS') return false;
+  const shares = sharesOf(item).filter(share => !share.isLeaving && (share.replicas > 0 || !share.hasReplicas));
+  const list = h('div', {class: 'shares'}, muted('Placed on'));
+  const place = ({target, hasReplicas, replicas}) =>
+    h('span', {}, h('span', {}, target.name), hasReplicas && h('b', {}, number(replicas)));
+  return shares.length > 0 && [list, paged(list, shares.sort((a, b) => b.replicas - a.replicas), place, 20)];
+}
+
 export const rowDetails = ({item, casualties}, explain) => [
   h('h3', {}, item.kind, ' ', fullName(item), ' ', muted([item.apiVersion, item.system].filter(Boolean).join(' · '))),
+  places(item),
   noteList([...errorsOf(item), ...casualties], 'bad'),
   noteList(item.warnings, 'warn'),
   explanation(item, explain),

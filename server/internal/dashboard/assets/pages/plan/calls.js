@@ -1,7 +1,6 @@
 // Sends plan requests, one at a time. A server runs one plan at a time by default, and may refuse a second.
 import {labelOf} from '../../draw/plan/items.js';
 import {post, sleep} from '../../lib/api.js';
-import {hasUnsavedWork} from './storage.js';
 
 // How long to wait before each new try, while the server is busy with other callers' plans.
 const retryMilliseconds = [500, 1000, 2000, 4000, 8000];
@@ -14,7 +13,7 @@ async function send(request, signal) {
   for (const wait of [...retryMilliseconds, undefined]) {
     signal.throwIfAborted();
     try {
-      return await post('/v1/plan', body, connection.signal, {keepsPage: hasUnsavedWork()});
+      return await post('/v1/plan', body, connection.signal);
     } catch (error) {
       if (error.reason !== 'OVERLOADED' || !wait) throw error;
       await sleep(wait, signal);

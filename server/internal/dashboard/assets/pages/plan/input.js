@@ -92,17 +92,19 @@ export function inputCard({onEdit, onPlan, whileReading, signal}) {
     changed();
   }
 
-  // Clearing the example leaves the user's own manifests. Clearing those leaves nothing.
+  // It removes only what is on the screen.
   function clear() {
     const shown = drafts.showsExample ? 'example' : 'own';
-    const undos = [...new Set([drafts.current, drafts.example])].map(draft => draft.clear());
+    const restore = drafts.current.clear();
     const undo = () => {
-      undos.forEach(restore => restore());
+      restore();
       drafts.show(shown);
       changed();
     };
     drafts.show('own');
-    changed(callout('plain', 'Cleared. ', button('Undo', undo, {id: 'undo', class: 'jump'})));
+    changed(callout('plain', 'Cleared. ',
+      !drafts.example.isEmpty && 'The example, with anything typed over it, is kept until you clear it too. ',
+      button('Undo', undo, {id: 'undo', class: 'jump'})));
     textarea.focus();
   }
 

@@ -1,4 +1,8 @@
-// Reads a file or a folder by the rules of `umpire plan -f`. The server then skips what proves to be no manifest.
+// Chooses which files of a folder to upload. The server decides which of those are manifests.
+//
+// Only what must be known before uploading is here. A repository's other files may hold credentials, and would count
+// against the server's limits. The server also cannot tell a chart or a kustomization, because it sees no folders.
+// Tests hold these rules to those of `umpire plan -f`.
 //
 // A source is {givenName, isFolder, files, skipped}, and a draft adds a unique name. A file is {path, content},
 // and what is skipped is {path, why, cause}. A path is '' for the source itself, or starts with a slash.
@@ -13,7 +17,7 @@ const hasKustomizationName = name => /^(kustomization\.ya?ml|Kustomization)$/.te
 const fluxVersion = /^apiVersion: *["']?kustomize\.toolkit\.fluxcd\.io\//m;
 const objectKey = /(?:^|[\s{,"'])(apiVersion|kind|metadata)["']?[ \t]*:/gi;
 
-// It needs two of the three keys, since one may be the fault. A kubeconfig has two, and must not be sent.
+// It must pass every text that manifest.Classify would plan or report. A kubeconfig has two keys, and is not sent.
 function mayBeManifest(text) {
   const keys = new Set();
   for (const [, key] of text.matchAll(objectKey)) {

@@ -1,12 +1,10 @@
 // Keeps texts and lists in sessionStorage, which belongs to one tab and outlives a reload and a sign-in.
 // Manifests may hold Secrets, so they are never in localStorage or in a URL.
+import {protectWork} from '../../lib/unsaved.js';
 
-// By key, the values that are not stored, or not yet. They are lost when the page unloads, so the browser asks first.
+// By key, the values that are not stored, or not yet.
 const unsaved = new Map();
-export const hasUnsavedWork = () => unsaved.size > 0;
-addEventListener('beforeunload', event => {
-  if (hasUnsavedWork()) event.preventDefault();
-});
+protectWork(() => unsaved.size > 0);
 
 // The storage holds only text, so each compressed byte is one character. No JSON starts as gzip does.
 const gzipStart = '\x1f\x8b';
