@@ -72,6 +72,7 @@ func (b *browser) signOut() {
 
 // The browser would log any call that is refused with 403, and that fails the test.
 func TestThePagesSayWhatATokenMayDo(t *testing.T) {
+	t.Parallel()
 	server := serveGuarded(t)
 	b := newBrowser(t, server.URL, http.StatusUnauthorized)
 	readingRoutes := []string{"/overview", "/cluster?name=east", "/decisions", "/subject?subject=web", server.decision}
@@ -123,6 +124,7 @@ func TestThePagesSayWhatATokenMayDo(t *testing.T) {
 }
 
 func TestALostPermissionOrSessionKeepsThePageCalm(t *testing.T) {
+	t.Parallel()
 	server := serveGuarded(t)
 	b := newBrowser(t, server.URL, http.StatusUnauthorized, http.StatusForbidden)
 	setAdmin := func(callers map[string]string, want int) {
@@ -164,6 +166,7 @@ func proxyWith(t *testing.T, server guardedServer, intercept func(http.ResponseW
 }
 
 func TestASessionThatFailedToLoadRecovers(t *testing.T) {
+	t.Parallel()
 	server := serveGuarded(t)
 	var isUp atomic.Bool
 	proxyURL := proxyWith(t, server, func(w http.ResponseWriter, r *http.Request) bool {
@@ -185,6 +188,7 @@ func TestASessionThatFailedToLoadRecovers(t *testing.T) {
 }
 
 func TestA401ReloadsOnlyOnce(t *testing.T) {
+	t.Parallel()
 	server := serveGuarded(t)
 	var loads atomic.Int32
 	proxyURL := proxyWith(t, server, func(w http.ResponseWriter, r *http.Request) bool {
@@ -209,6 +213,7 @@ func TestA401ReloadsOnlyOnce(t *testing.T) {
 }
 
 func TestTwoServersOnOneHostStaySignedIn(t *testing.T) {
+	t.Parallel()
 	first, second := serveGuarded(t), serveGuarded(t)
 	b := newBrowser(t, first.URL, http.StatusUnauthorized)
 	b.open(first.decision)

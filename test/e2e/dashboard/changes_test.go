@@ -10,6 +10,7 @@ import (
 )
 
 func TestOwnershipIsDrawnAsItChanged(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	const owned = `writeReferences: true, resource: {ownerReferences: [{IS, name: base, uid: a, controller: true}]}`
@@ -48,6 +49,7 @@ func TestOwnershipIsDrawnAsItChanged(t *testing.T) {
 }
 
 func TestEveryChangeOfAConditionShows(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	b.open(decide(t, server.URL, conditionsRoute, `{now: "2020-03-01T12:00:00.000002Z", updateMessage: true,
@@ -76,6 +78,7 @@ func TestEveryChangeOfAConditionShows(t *testing.T) {
 }
 
 func TestEveryChangeOfAPlacementShows(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	b.open(decide(t, server.URL, placementRoute, `{render: true, spec: {template: {note: "a b"},
@@ -94,6 +97,7 @@ func TestEveryChangeOfAPlacementShows(t *testing.T) {
 }
 
 func TestARecordWithoutItsRequestInventsNoChange(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	route := decide(t, server.URL, conditionsRoute, `{conditions: [{type: Ready, status: "True"}]}`)
 	mux, proxyURL := startProxy(t, server)

@@ -14,6 +14,7 @@ import (
 )
 
 func TestEveryKindIsDrawnAndRunsAgain(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	drawings := map[string]struct {
@@ -49,6 +50,7 @@ func TestEveryKindIsDrawnAndRunsAgain(t *testing.T) {
 }
 
 func TestARefusalCanBeFixed(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL, http.StatusBadRequest)
 	b.open(decide(t, server.URL, splitRoute, split("web", "east", -1)))
@@ -70,6 +72,7 @@ func TestARefusalCanBeFixed(t *testing.T) {
 }
 
 func TestDiffsKeepBigIntegersAndSecretsAreMasked(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	const request = `{render: true, spec: {templateJson: '%s',
@@ -88,6 +91,7 @@ func TestDiffsKeepBigIntegersAndSecretsAreMasked(t *testing.T) {
 }
 
 func TestHostileTextStaysText(t *testing.T) {
+	t.Parallel()
 	const hostile = `<img src=x onerror=alert(1)>'"$(echo a)&b=#?%` + "`echo b`\\"
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)

@@ -19,6 +19,7 @@ import (
 func clusterCard(name string) string { return fmt.Sprintf(".cluster-card[aria-label=%q]", name) }
 
 func TestTheDemoShowsAScheduleAndALostRegion(t *testing.T) {
+	t.Parallel()
 	demo := exec.Command(testkit.Binary(t), "demo", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
 	b := newBrowser(t, testkit.Launch(t, demo).URL)
 	b.open("/")
@@ -68,6 +69,7 @@ func waitForRows(t *testing.T, url, query string) {
 const drainRequest = `{subject: health, clusters: [{name: %s}], remedies: [{name: drain, actions: [Drain]}]}`
 
 func TestTheFleetPageFromEmptyToTroubled(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	b.open("/")
@@ -114,6 +116,7 @@ func TestTheFleetPageFromEmptyToTroubled(t *testing.T) {
 }
 
 func TestAnEmptiedClusterStaysOnThePage(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	const schedule = `{subject: prod, clusters: [{name: east}], workloads: [
 		{name: api, replicas: 5, targets: [{name: north, current: 3}, {name: south, current: 2}]}]}`
@@ -163,6 +166,7 @@ func TestAnEmptiedClusterStaysOnThePage(t *testing.T) {
 }
 
 func TestAClusterOverItsCapacityNeedsAttention(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, scheduleRoute, `{subject: prod, clusters: [{name: east, capacity: {cpu: 8}}],
 		workloads: [{name: api, replicas: 6, request: {cpu: 1}}]}`)
@@ -176,6 +180,7 @@ func TestAClusterOverItsCapacityNeedsAttention(t *testing.T) {
 }
 
 func TestAnOldRowShowsItsOwnAge(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, splitRoute, split("web", "east", 1))
 	waitForRows(t, server.URL, "subject=web")
@@ -188,6 +193,7 @@ func TestAnOldRowShowsItsOwnAge(t *testing.T) {
 }
 
 func TestTheFleetPageReadsPostgres(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t, "--history", testkit.StartPostgres(t).URL)
 	decide(t, server.URL, scheduleRoute, `{subject: prod, clusters: [{name: east, capacity: {cpu: 2}}], workloads: [
 		{name: api, replicas: 3, request: {cpu: 1}, targets: [{name: north, current: 3}]}]}`)
@@ -200,6 +206,7 @@ func TestTheFleetPageReadsPostgres(t *testing.T) {
 }
 
 func TestALargeFleetTakesFewCalls(t *testing.T) {
+	t.Parallel()
 	var clusters, workloads []string
 	for i := range 200 {
 		clusters = append(clusters, fmt.Sprintf(`{"name": "c%d", "capacity": {"cpu": 100}}`, i))
@@ -261,6 +268,7 @@ func TestALargeFleetTakesFewCalls(t *testing.T) {
 }
 
 func TestTheFleetPageRefreshesInPlaceAndBacksOff(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	for i := range 12 {
 		decide(t, server.URL, splitRoute, split(fmt.Sprint("app", i), fmt.Sprint("c", i), 1))
@@ -288,6 +296,7 @@ func TestTheFleetPageRefreshesInPlaceAndBacksOff(t *testing.T) {
 }
 
 func TestASubjectIsFoundAndForgotten(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, splitRoute, `{subject: shop/web, replicas: 9, fill: {},
 		targets: [{name: east, max: 4}, {name: west, max: 3}]}`)
@@ -328,6 +337,7 @@ func TestASubjectIsFoundAndForgotten(t *testing.T) {
 }
 
 func TestAReaderIsNotOfferedForgetting(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, splitRoute, split("web", "east", 1))
 	mux, proxyURL := startProxy(t, server)
@@ -342,6 +352,7 @@ func TestAReaderIsNotOfferedForgetting(t *testing.T) {
 }
 
 func TestARowWithNoRecordSaysSo(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t, "--history-memory-bytes", "4096", "--history-record", "changes")
 	evicted := decide(t, server.URL, splitRoute, split("old", "east", 1))
 	testkit.HTTP(t, http.MethodPost, server.URL+splitRoute,
@@ -363,6 +374,7 @@ func TestARowWithNoRecordSaysSo(t *testing.T) {
 }
 
 func TestTheStatesWarningsAreShownAndNothingIsCalledFine(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t, "--state-memory-bytes", "4096")
 	for i := range 40 {
 		decide(t, server.URL, splitRoute, split(fmt.Sprint("app", i), "east", 1))
@@ -376,6 +388,7 @@ func TestTheStatesWarningsAreShownAndNothingIsCalledFine(t *testing.T) {
 }
 
 func TestHostileNamesInTheFleetStayText(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	name := `<img src=x onerror=alert(1)>&page=2#"'%s ` + "\u202e" + strings.Repeat("W", 150)
 	q := quoted(name)

@@ -36,6 +36,7 @@ func ask(t *testing.T, server *testkit.Process, request string) {
 }
 
 func TestNoPageLooksCurrentWhileTheServerIsFrozen(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, splitRoute, split("web", "east", 1))
 	b := newBrowser(t, server.URL)
@@ -67,6 +68,7 @@ func TestNoPageLooksCurrentWhileTheServerIsFrozen(t *testing.T) {
 }
 
 func TestAPageThatIsOpenedWhileTheServerIsDownRecovers(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t, "--shutdown-delay=0")
 	b := newBrowser(t, server.URL, noConnection, http.StatusNotFound, http.StatusServiceUnavailable)
 	b.trackTimers()
@@ -134,6 +136,7 @@ func startGate(t *testing.T, databaseURL string) (_ *gate, gatedURL string) {
 }
 
 func TestTheListAcrossAPostgresOutage(t *testing.T) {
+	t.Parallel()
 	db := testkit.StartPostgres(t)
 	network, gatedURL := startGate(t, db.URL)
 	server := testkit.Serve(t, "--history", gatedURL)
@@ -184,6 +187,7 @@ func TestTheListAcrossAPostgresOutage(t *testing.T) {
 }
 
 func TestAnOverflowedStoreDoesNotClaimThatNothingWasRefused(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t, "--history-memory-bytes", "16384")
 	decide(t, server.URL, splitRoute, split("web", "east", -1))
 	for range 100 {

@@ -16,6 +16,7 @@ import (
 const rows = ".decisions tbody tr"
 
 func TestOverviewFromEmptyToFlapping(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	b.open("/overview")
@@ -47,6 +48,7 @@ func TestOverviewFromEmptyToFlapping(t *testing.T) {
 }
 
 func TestListIsLiveFilteredPausedAndPaged(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	b.open("/decisions")
@@ -77,6 +79,7 @@ func TestListIsLiveFilteredPausedAndPaged(t *testing.T) {
 }
 
 func TestHistoryOff(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t, testkit.Serve(t, "--history", "off").URL, http.StatusBadRequest)
 	for _, route := range []string{"/", "/overview", "/decisions", "/subject?subject=a", "/decision?id=a"} {
 		b.open(route)
@@ -85,6 +88,7 @@ func TestHistoryOff(t *testing.T) {
 }
 
 func TestDemoIsLabelledOnEveryPage(t *testing.T) {
+	t.Parallel()
 	demo := exec.Command(testkit.Binary(t), "demo", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
 	b := newBrowser(t, testkit.Launch(t, demo).URL)
 	b.open("/decisions?kind=split&outcome=changed")
@@ -103,6 +107,7 @@ func TestDemoIsLabelledOnEveryPage(t *testing.T) {
 }
 
 func TestTheChosenThemeIsRemembered(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t, testkit.Serve(t).URL)
 	const background = "getComputedStyle(document.body).backgroundColor"
 	b.open("/nowhere")

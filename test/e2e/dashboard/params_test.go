@@ -12,6 +12,7 @@ import (
 )
 
 func TestAParameterWorksOrThePageSaysWhy(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	record := decide(t, server.URL, splitRoute, split("web", "east", 1))
 	b := newBrowser(t, server.URL)
@@ -60,6 +61,7 @@ func TestAParameterWorksOrThePageSaysWhy(t *testing.T) {
 }
 
 func TestTheFilterFormTrimsOnlyWhatIsTyped(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, splitRoute, split("web", "east", 1))
 	decide(t, server.URL, splitRoute, split("web ", "east", 1))
@@ -87,6 +89,7 @@ func TestTheFilterFormTrimsOnlyWhatIsTyped(t *testing.T) {
 }
 
 func TestAFlappingLinkKeepsItsKind(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	for i := range 4 {
 		decide(t, server.URL, splitRoute, fmt.Sprintf(`{subject: web, replicas: 1,

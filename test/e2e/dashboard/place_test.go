@@ -14,6 +14,7 @@ import (
 )
 
 func TestTheOverviewRefreshesAndKeepsTheFocusAndItsTable(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, splitRoute, split("broken", "east", -1))
 	b := newBrowser(t, server.URL)
@@ -39,6 +40,7 @@ func TestTheOverviewRefreshesAndKeepsTheFocusAndItsTable(t *testing.T) {
 }
 
 func TestTheTimelineRefreshesWhileItsTableIsOpen(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, splitRoute, split("web", "east", 1))
 	b := newBrowser(t, server.URL)
@@ -55,6 +57,7 @@ func TestTheTimelineRefreshesWhileItsTableIsOpen(t *testing.T) {
 }
 
 func TestARowStaysPutWhileItIsPointedAtOrFocused(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, splitRoute, split("first", "east", 1))
 	b := newBrowser(t, server.URL)
@@ -79,6 +82,7 @@ func TestARowStaysPutWhileItIsPointedAtOrFocused(t *testing.T) {
 }
 
 func TestBackAndForwardReturnToTheSamePlace(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	for i := range 150 {
 		ask(t, server, split(fmt.Sprintf("app/%03d", i), "east", 1))
@@ -137,6 +141,7 @@ func TestBackAndForwardReturnToTheSamePlace(t *testing.T) {
 
 // After an outage, one replica's old records can follow another's new ones, and a heartbeat can follow both.
 func TestABurstLeavesNoGapInTheList(t *testing.T) {
+	t.Parallel()
 	mux, proxyURL := startProxy(t, testkit.Serve(t))
 	mux.HandleFunc("/v1/decisions:watch", func(w http.ResponseWriter, r *http.Request) {
 		const line = `{"result":{"decision":{"id":"%05d","time":"2026-03-01T12:00:00Z","subject":"app/%[1]d","warnings":[]}}}`
@@ -155,6 +160,7 @@ func TestABurstLeavesNoGapInTheList(t *testing.T) {
 }
 
 func TestEveryPageGetsItsScrollPositionBack(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	for range 10 {
 		decide(t, server.URL, splitRoute, split("web", "east", 1))

@@ -53,6 +53,7 @@ func (g *planGate) awaitCalls(t *testing.T, want int32) {
 }
 
 func TestPlanIsBusyAndSendsOnePlanAtATime(t *testing.T) {
+	t.Parallel()
 	gate, url := startPlanGate(t)
 	b := newBrowser(t, url)
 	b.open("/plan")
@@ -88,6 +89,7 @@ func TestPlanIsBusyAndSendsOnePlanAtATime(t *testing.T) {
 }
 
 func TestAnOldPlanIsNeverShownAsCurrent(t *testing.T) {
+	t.Parallel()
 	gate, url := startPlanGate(t)
 	b := newBrowser(t, url, http.StatusTooManyRequests, http.StatusBadGateway)
 	b.open("/plan")

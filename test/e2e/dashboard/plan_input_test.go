@@ -72,6 +72,7 @@ func deploymentNamed(name string) string {
 const wouldAsk = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
 
 func TestPlanReadsFilesAsTheCommandLineDoes(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
 	const mark = "\ufeff"
@@ -102,6 +103,7 @@ func TestPlanReadsFilesAsTheCommandLineDoes(t *testing.T) {
 }
 
 func TestTwoFilesOfOneNameBothCount(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
 	b.write("#manifests", exampleFleet(t))
@@ -117,6 +119,7 @@ func TestTwoFilesOfOneNameBothCount(t *testing.T) {
 }
 
 func TestPlanReadsAFolderAsTheCommandLineDoes(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{
 		"fleet.yaml":               exampleFleet(t),
 		"a/app.yaml":               deploymentNamed("a"),
@@ -165,6 +168,7 @@ func TestPlanReadsAFolderAsTheCommandLineDoes(t *testing.T) {
 
 // The page and manifest.Classify each have a rule for what may be a manifest. The page's must not be the stricter.
 func TestThePageUploadsEveryFileThatTheCommandWouldRead(t *testing.T) {
+	t.Parallel()
 	var texts []string
 	pairs := [][2]string{{"apiVersion", "apps/v1"}, {"kind", "Deployment"}, {"metadata", "{}"}, {"Kind", "Config"}}
 	for _, format := range []string{
@@ -200,6 +204,7 @@ func TestThePageUploadsEveryFileThatTheCommandWouldRead(t *testing.T) {
 }
 
 func TestAnErrorGoesToItsLine(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
 	broken := exampleFleet(t) + "---\n" + deploymentNamed("a") + "  labels: a: b\nspec: {}\n"
@@ -222,6 +227,7 @@ func TestAnErrorGoesToItsLine(t *testing.T) {
 }
 
 func TestManifestsAreNeverLost(t *testing.T) {
+	t.Parallel()
 	server := serveGuarded(t)
 	b := newBrowser(t, server.URL, http.StatusUnauthorized)
 	b.signIn("/plan", "admin")
@@ -282,6 +288,7 @@ func TestManifestsAreNeverLost(t *testing.T) {
 }
 
 func TestLargeManifestsAreKeptOrThePageSaysSo(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
 	b.drop(saveFile(t, "fleet.yaml", exampleFleet(t)))

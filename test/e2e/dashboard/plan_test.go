@@ -75,6 +75,7 @@ func (b *browser) isInSight(selector string) {
 }
 
 func TestPlanWithoutACluster(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL, http.StatusBadRequest)
 	b.open("/plan")
@@ -109,6 +110,7 @@ func TestPlanWithoutACluster(t *testing.T) {
 }
 
 func TestPlanAgreesWithTheCommand(t *testing.T) {
+	t.Parallel()
 	url := testkit.Serve(t).URL
 	b := newBrowser(t, url)
 	b.open("/plan")
@@ -155,6 +157,7 @@ func TestPlanAgreesWithTheCommand(t *testing.T) {
 }
 
 func TestAPlanThatPlacesNoWorkloadIsNotGreen(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
 	noPolicies := example(t, "fleet/clusters.yaml") + "---\n" + example(t, "fleet/workloads.yaml")
@@ -173,6 +176,7 @@ func TestAPlanThatPlacesNoWorkloadIsNotGreen(t *testing.T) {
 }
 
 func TestPlanShowsOwnersSubsetsAndAFullCluster(t *testing.T) {
+	t.Parallel()
 	const profile = `---
 {apiVersion: config.projectsveltos.io/v1beta1, kind: ClusterProfile, metadata: {name: %s}, spec: {tier: %d,
  clusterSelector: {matchLabels: {env: prod}}, helmCharts: [{releaseName: dns, releaseNamespace: infra,
@@ -209,6 +213,7 @@ func TestPlanShowsOwnersSubsetsAndAFullCluster(t *testing.T) {
 }
 
 func TestPlanShowsWhatRunsAndWhatIsDeleted(t *testing.T) {
+	t.Parallel()
 	url := testkit.Serve(t).URL
 	b := newBrowser(t, url)
 	const fleet = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 2}}
@@ -229,6 +234,7 @@ func TestPlanShowsWhatRunsAndWhatIsDeleted(t *testing.T) {
 }
 
 func TestPlanPutsProblemsFirstAndFilters(t *testing.T) {
+	t.Parallel()
 	folder := saveFolder(t, "fleet", fleetFiles(40, 300))
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
@@ -277,6 +283,7 @@ func TestPlanPutsProblemsFirstAndFilters(t *testing.T) {
 }
 
 func TestPlanOf100ClustersBy2000Workloads(t *testing.T) {
+	t.Parallel()
 	folder := saveFolder(t, "fleet", fleetFiles(100, 2000))
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
@@ -296,6 +303,7 @@ func TestPlanOf100ClustersBy2000Workloads(t *testing.T) {
 }
 
 func TestARowExplainsItselfAmongItemsOfOneName(t *testing.T) {
+	t.Parallel()
 	const pair = `---
 {apiVersion: %[1]s/v1, kind: Widget, metadata: {name: w, namespace: shop}}
 ---
@@ -323,6 +331,7 @@ func TestARowExplainsItselfAmongItemsOfOneName(t *testing.T) {
 }
 
 func TestAPlanOverALimitSaysWhatToDo(t *testing.T) {
+	t.Parallel()
 	for _, flag := range []string{"max-plan-reply-bytes", "max-plan-request-bytes"} {
 		url := testkit.Serve(t, "--"+flag, "20000").URL
 		b := newBrowser(t, url, http.StatusTooManyRequests, http.StatusRequestEntityTooLarge, http.StatusBadRequest)

@@ -57,6 +57,7 @@ func apiPath(route string) string {
 }
 
 func TestAClusterWithNoRemediesGetsNoRowInANewOrAnOldPlan(t *testing.T) {
+	t.Parallel()
 	const manifests = `
 {apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: east}}
 ---
@@ -81,6 +82,7 @@ func TestAClusterWithNoRemediesGetsNoRowInANewOrAnOldPlan(t *testing.T) {
 }
 
 func TestGapsInTheHistoryAreShown(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	route := decide(t, server.URL, splitRoute, split("web", "east", 3))
 	mux, proxyURL := startProxy(t, server)
@@ -99,6 +101,7 @@ func TestGapsInTheHistoryAreShown(t *testing.T) {
 }
 
 func TestABusyStreamIsLimitedAndABrokenStreamReconnects(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	mux, proxyURL := startProxy(t, server)
 	var connections atomic.Int32
@@ -123,6 +126,7 @@ func TestABusyStreamIsLimitedAndABrokenStreamReconnects(t *testing.T) {
 }
 
 func TestMissedRecordsAndTheStartOfTheHistoryAreShown(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t, "--history-memory-bytes", "4096")
 	b := newBrowser(t, server.URL)
 	b.open("/decisions")

@@ -28,6 +28,7 @@ func (b *browser) copied(selector string) string {
 }
 
 func TestTheCommandFollowsTheEditor(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	b.open(decide(t, server.URL, splitRoute, split("web", "east", 18)))
@@ -58,6 +59,7 @@ func TestTheCommandFollowsTheEditor(t *testing.T) {
 }
 
 func TestEachDecisionKeepsItsEditedRequest(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	first := decide(t, server.URL, splitRoute, split("first", "east", 1))
 	second := decide(t, server.URL, splitRoute, split("second", "east", 1))
@@ -78,6 +80,7 @@ func TestEachDecisionKeepsItsEditedRequest(t *testing.T) {
 }
 
 func TestTheCommandOfALargeRequestRuns(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	message := strings.Repeat("'$a", 50_000)
@@ -90,6 +93,7 @@ func TestTheCommandOfALargeRequestRuns(t *testing.T) {
 }
 
 func TestAnAnswerIsNotCurrentAfterAnEditOrDuringARun(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	b.open(decide(t, server.URL, splitRoute, split("web", "east", 18)))
@@ -116,6 +120,7 @@ func TestAnAnswerIsNotCurrentAfterAnEditOrDuringARun(t *testing.T) {
 }
 
 func TestAnExperimentLeavesNoTrace(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL, http.StatusBadRequest)
 	old := decide(t, server.URL, splitRoute, split("web", "east", 18))
@@ -174,6 +179,7 @@ func refusedOverGRPC(t *testing.T, server *testkit.Process, req *umpirev1.SplitR
 }
 
 func TestOnlyARecordThatHoldsWhatWasSentCanBeSentAgain(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t, "--max-items", "3")
 	b := newBrowser(t, server.URL)
 	target := &umpirev1.Target{Name: "east"}
@@ -200,6 +206,7 @@ func TestOnlyARecordThatHoldsWhatWasSentCanBeSentAgain(t *testing.T) {
 }
 
 func TestARecordThatIsGoneHasACalmPage(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL, http.StatusNotFound)
 	b.open("/decisions")

@@ -14,6 +14,7 @@ import (
 func tableRows(label string) string { return fmt.Sprintf("[aria-label=%q] tbody tr", label) }
 
 func TestAScheduleShowsWhoGaveWayAndWhatWaits(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	// The ledger needs all of east. Web can move to west, but batch can run nowhere else.
@@ -44,6 +45,7 @@ func TestAScheduleShowsWhoGaveWayAndWhatWaits(t *testing.T) {
 }
 
 func TestALargeScheduleDrawsFewRowsAndCountsTheRest(t *testing.T) {
+	t.Parallel()
 	var clusters, workloads []string
 	for i := range 200 {
 		clusters = append(clusters, fmt.Sprintf(`{"name": "c%d", "capacity": {"cpu": 25, "memory": "1Ti", "pods": 99,
@@ -88,6 +90,7 @@ func TestALargeScheduleDrawsFewRowsAndCountsTheRest(t *testing.T) {
 }
 
 func TestAClustersBarIsMadeOfItsWorkloads(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	route := decide(t, server.URL, scheduleRoute, `{clusters: [{name: east, capacity: {cpu: 10}}], workloads: [
@@ -110,6 +113,7 @@ func TestAClustersBarIsMadeOfItsWorkloads(t *testing.T) {
 }
 
 func TestASplitShowsItsDomainsAndWorstLoss(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	open := func(balanced, usMax string) {

@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheChartStopsWhereTheStateContradictsIt(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t, "--history-record", "changes")
 	decide(t, server.URL, splitRoute, `{subject: web, replicas: 4, targets: [{name: east}, {name: west}]}`)
 	ask(t, server, `{"subject": "web", "replicas": 4,
@@ -40,6 +41,7 @@ func TestTheChartStopsWhereTheStateContradictsIt(t *testing.T) {
 }
 
 func TestAShortChartRepeatsNoTime(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/nowhere")
 	b.sees("h1", "No such page")
@@ -54,6 +56,7 @@ func TestAShortChartRepeatsNoTime(t *testing.T) {
 }
 
 func TestAWorkloadLeadsToItsSchedulesDecisions(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, scheduleRoute, `{subject: fleet/prod, clusters: [{name: east, capacity: {cpu: 4}}], workloads: [
 		{name: web, replicas: 1, request: {cpu: 1}}, {name: huge, replicas: 1, request: {cpu: 9}}]}`)
@@ -70,6 +73,7 @@ func TestAWorkloadLeadsToItsSchedulesDecisions(t *testing.T) {
 }
 
 func TestARefusedListIsNotCalledReconnecting(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL, http.StatusTooManyRequests)
 	b.open("/decisions?caller=" + strings.Repeat("a", 5000))

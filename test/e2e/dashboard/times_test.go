@@ -17,6 +17,7 @@ func (b *browser) formatted(function, value string) string {
 }
 
 func TestAWrongBrowserClockChangesNothing(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	decide(t, server.URL, splitRoute, split("web", "east", 1))
 	for _, hours := range []int{-30, 30} {
@@ -40,6 +41,7 @@ func TestAWrongBrowserClockChangesNothing(t *testing.T) {
 }
 
 func TestAnOldTimeHasItsYearAndATimelineEndsNow(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	route := decide(t, server.URL, splitRoute, split("web", "east", 1))
 	mux, proxyURL := startProxy(t, server)
@@ -59,6 +61,7 @@ func TestAnOldTimeHasItsYearAndATimelineEndsNow(t *testing.T) {
 }
 
 func TestDurationsReadAsPeopleWriteThem(t *testing.T) {
+	t.Parallel()
 	server := testkit.Serve(t)
 	b := newBrowser(t, server.URL)
 	b.open("/nowhere")
