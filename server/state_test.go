@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
@@ -248,5 +249,75 @@ func TestAnEmptiedClusterIsListedUntilItsNameIsForgotten(t *testing.T) {
 	post(t, s, "/v1/placements:forget", `{"subject": "west"}`)
 	if clusters := summary(t, s, "").GetClusters(); len(clusters) != 1 {
 		t.Errorf("got %v", clusters)
+	}
+}
+
+func TestARefusalIsListedUntilAnAnswerAndOutlivesItsRecord(t *testing.T) {
+	s := testkit.Start(t, server.Config{History: server.History{MemoryBytes: 20_000}})
+	post(t, s, decision.Split.Route, splitOn("pay", "east", 0, 3))
+	before := placements(t, s, "subject=pay")
+	id := post(t, s, decision.Split.Route, `{"subject": "pay", "replicas": 3}`)
+	post(t, s, decision.Split.Route, `{"subject": "trial", "replicas": 3, "dryRun": true}`)
+	post(t, s, decision.Split.Route, `{"subject": "mistyped trial", "replicas": "x", "dryRun": true}`)
+	post(t, s, decision.Split.Route, `{"replicas": 3}`)
+	for range 300 {
+		post(t, s, decision.Split.Route, splitOn("busy", "west", 0, 1))
+	}
+	got := summary(t, s, "cluster=west")
+	if got.GetRefusedSubjects() != 1 || !proto.Equal(before, placements(t, s, "subject=pay")) {
+		t.Fatalf("the rows changed, or the refusals are not one: %v", got.GetRefused())
+	}
+	if refused := got.GetRefused()[0]; refused.GetDecisionId() != id || refused.GetReason() != "INVALID_REQUEST" ||
+		!proto.Equal(refused.GetLastAnswerTime(), before.GetPlacements()[0].GetTime()) {
+		t.Errorf("got %v", refused)
+	}
+	post(t, s, decision.Split.Route, splitOn("pay", "east", 3, 0)) // an answer with no rows
+	if got := summary(t, s, "").GetRefused(); len(got) != 0 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestEvictedRefusalsAreReported(t *testing.T) {
+	s := testkit.Start(t, server.Config{History: server.History{StateMemoryBytes: 20_000}})
+	for i := range 20 {
+		post(t, s, decision.Split.Route, splitOn(fmt.Sprint(i), "east", 0, -1))
+	}
+	testkit.Contains(t, fmt.Sprint(summary(t, s, "").GetWarnings()), "STATE_REFUSALS_EVICTED")
+}
+
+func TestAWarningIsListedWhileTheLatestAnswerHasIt(t *testing.T) {
+	s := testkit.Start(t, server.Config{})
+	const fragile = `{"subject": "web", "replicas": 9, "survive": {"minAvailable": "70%"},
+		"targets": [{"name": "a", "domain": "eu", "capacity": 8}, {"name": "b", "domain": "us", "capacity": 1}]}`
+	id := post(t, s, decision.Split.Route, fragile)
+	testkit.Contains(t, fmt.Sprint(summary(t, s, "").GetAnswerWarnings()), "CANNOT_SURVIVE", id)
+	post(t, s, decision.Split.Route, splitOn("web", "a", 8, 9))
+	if got := summary(t, s, "").GetAnswerWarnings(); len(got) != 0 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestOneKindOfASubjectCanBeForgotten(t *testing.T) {
+	s := testkit.Start(t, server.Config{})
+	const drain = `"clusters": [{"name": "east"}, {"name": "west"}], "remedies": [{"name": "r", "actions": ["Drain"]}]}`
+	post(t, s, decision.Schedule.Route, scheduleOfTwo)
+	post(t, s, decision.Remedy.Route, `{"subject": "fleet", `+drain)
+	post(t, s, decision.Remedy.Route, `{"clusters": [{"name": "gone"}], "remedies": [{"name": "r", "actions": ["Drain"]}]}`)
+	post(t, s, decision.Split.Route, splitOn("web", "gone", 1, 0))
+	for request, want := range map[string]string{
+		`{"subject": "fleet", "kind": "remedy", "cluster": "east"}`: "{}",
+		`{"subject": "gone", "kind": "departure"}`:                  "{}",
+		`{"subject": "fleet", "kind": "split"}`:                     "has no split of",
+		`{"subject": "fleet", "kind": "spilt"}`:                     "UNKNOWN_VALUE",
+		`{"subject": "fleet", "cluster": "east"}`:                   "needs the kind remedy",
+	} {
+		testkit.Contains(t, testkit.HTTP(t, "POST", s.URL+"/v1/placements:forget", request).Body, want)
+	}
+	var got []string
+	for _, c := range summary(t, s, "").GetClusters() {
+		got = append(got, fmt.Sprint(c.GetName(), " ", c.GetSubjects(), len(c.GetActions()), c.GetLastDeparture() != nil))
+	}
+	if want := []string{"east 2 0 false", "gone 0 1 false", "idle 0 0 false", "west 0 1 false"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

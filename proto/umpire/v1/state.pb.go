@@ -370,9 +370,15 @@ type SummarizePlacementsResponse struct {
 	// Set if the state is in this server's memory. It has only the answers that this server gave since then.
 	Since *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=since,proto3" json:"since,omitempty"`
 	// How long an answer stays in the state, unless it is given again.
-	Retention     *durationpb.Duration `protobuf:"bytes,8,opt,name=retention,proto3" json:"retention,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Retention *durationpb.Duration `protobuf:"bytes,8,opt,name=retention,proto3" json:"retention,omitempty"`
+	// The subjects whose latest call was refused: at most 100, newest first. The filter and the page do not change them.
+	Refused []*RefusedSubject `protobuf:"bytes,9,rep,name=refused,proto3" json:"refused,omitempty"`
+	// How many such subjects there are in all. A subject counts once for each kind.
+	RefusedSubjects int64 `protobuf:"varint,10,opt,name=refused_subjects,json=refusedSubjects,proto3" json:"refused_subjects,omitempty"`
+	// The warnings that the latest answers have, sorted by code. The filter and the page do not change them.
+	AnswerWarnings []*AnswerWarning `protobuf:"bytes,11,rep,name=answer_warnings,json=answerWarnings,proto3" json:"answer_warnings,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *SummarizePlacementsResponse) Reset() {
@@ -461,6 +467,255 @@ func (x *SummarizePlacementsResponse) GetRetention() *durationpb.Duration {
 	return nil
 }
 
+func (x *SummarizePlacementsResponse) GetRefused() []*RefusedSubject {
+	if x != nil {
+		return x.Refused
+	}
+	return nil
+}
+
+func (x *SummarizePlacementsResponse) GetRefusedSubjects() int64 {
+	if x != nil {
+		return x.RefusedSubjects
+	}
+	return 0
+}
+
+func (x *SummarizePlacementsResponse) GetAnswerWarnings() []*AnswerWarning {
+	if x != nil {
+		return x.AnswerWarnings
+	}
+	return nil
+}
+
+// A subject whose latest call of one kind was refused. It keeps the rows of its last answer.
+type RefusedSubject struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The subject of the request, which is the decision_subject of its rows.
+	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
+	// The kind of decision: "split", "placement" or "schedule".
+	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The refusal's reason, such as "INSUFFICIENT_CAPACITY". Its record has the message.
+	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	// When it was refused.
+	Time *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=time,proto3" json:"time,omitempty"`
+	// The id of the refusal's record. That record may be gone.
+	DecisionId string `protobuf:"bytes,5,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	// When its last answer of this kind was given. Absent if the state has none.
+	LastAnswerTime *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=last_answer_time,json=lastAnswerTime,proto3" json:"last_answer_time,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *RefusedSubject) Reset() {
+	*x = RefusedSubject{}
+	mi := &file_umpire_v1_state_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RefusedSubject) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RefusedSubject) ProtoMessage() {}
+
+func (x *RefusedSubject) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_state_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RefusedSubject.ProtoReflect.Descriptor instead.
+func (*RefusedSubject) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *RefusedSubject) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+func (x *RefusedSubject) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *RefusedSubject) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *RefusedSubject) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *RefusedSubject) GetDecisionId() string {
+	if x != nil {
+		return x.DecisionId
+	}
+	return ""
+}
+
+func (x *RefusedSubject) GetLastAnswerTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LastAnswerTime
+	}
+	return nil
+}
+
+// A warning that the latest answer of some subjects has.
+type AnswerWarning struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The warning's code, such as "CANNOT_SURVIVE".
+	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	// How many different subjects have it. A schedule is one subject, however many of its workloads have it.
+	Subjects int64 `protobuf:"varint,2,opt,name=subjects,proto3" json:"subjects,omitempty"`
+	// At most 3 of those subjects, newest first.
+	Examples      []*WarnedSubject `protobuf:"bytes,3,rep,name=examples,proto3" json:"examples,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnswerWarning) Reset() {
+	*x = AnswerWarning{}
+	mi := &file_umpire_v1_state_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnswerWarning) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnswerWarning) ProtoMessage() {}
+
+func (x *AnswerWarning) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_state_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnswerWarning.ProtoReflect.Descriptor instead.
+func (*AnswerWarning) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *AnswerWarning) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *AnswerWarning) GetSubjects() int64 {
+	if x != nil {
+		return x.Subjects
+	}
+	return 0
+}
+
+func (x *AnswerWarning) GetExamples() []*WarnedSubject {
+	if x != nil {
+		return x.Examples
+	}
+	return nil
+}
+
+// A subject whose latest answer has a warning.
+type WarnedSubject struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The subject of the request.
+	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
+	// The kind of decision: "split", "placement", "schedule" or "remedy".
+	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// When the answer was last given.
+	Time *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
+	// As in PlacementRow.
+	DecisionId    string `protobuf:"bytes,4,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WarnedSubject) Reset() {
+	*x = WarnedSubject{}
+	mi := &file_umpire_v1_state_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WarnedSubject) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WarnedSubject) ProtoMessage() {}
+
+func (x *WarnedSubject) ProtoReflect() protoreflect.Message {
+	mi := &file_umpire_v1_state_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WarnedSubject.ProtoReflect.Descriptor instead.
+func (*WarnedSubject) Descriptor() ([]byte, []int) {
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *WarnedSubject) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+func (x *WarnedSubject) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *WarnedSubject) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *WarnedSubject) GetDecisionId() string {
+	if x != nil {
+		return x.DecisionId
+	}
+	return ""
+}
+
 // What was last decided for one cluster.
 type ClusterSummary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -480,13 +735,15 @@ type ClusterSummary struct {
 	Time *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=time,proto3" json:"time,omitempty"`
 	// The latest answer that took a subject off it. So a cluster that has been emptied is still listed.
 	LastDeparture *Departure `protobuf:"bytes,8,opt,name=last_departure,json=lastDeparture,proto3" json:"last_departure,omitempty"`
+	// The latest departure by a schedule whose request did not list this cluster. It may list it again since.
+	LastLeftOut   *Departure `protobuf:"bytes,9,opt,name=last_left_out,json=lastLeftOut,proto3" json:"last_left_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ClusterSummary) Reset() {
 	*x = ClusterSummary{}
-	mi := &file_umpire_v1_state_proto_msgTypes[5]
+	mi := &file_umpire_v1_state_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -498,7 +755,7 @@ func (x *ClusterSummary) String() string {
 func (*ClusterSummary) ProtoMessage() {}
 
 func (x *ClusterSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[5]
+	mi := &file_umpire_v1_state_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -511,7 +768,7 @@ func (x *ClusterSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClusterSummary.ProtoReflect.Descriptor instead.
 func (*ClusterSummary) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{5}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ClusterSummary) GetName() string {
@@ -570,20 +827,29 @@ func (x *ClusterSummary) GetLastDeparture() *Departure {
 	return nil
 }
 
+func (x *ClusterSummary) GetLastLeftOut() *Departure {
+	if x != nil {
+		return x.LastLeftOut
+	}
+	return nil
+}
+
 // An answer that took all of a subject's replicas off a cluster, or removed a placed object from it.
 type Departure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// When the answer was given.
 	Time *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
 	// As in PlacementRow.
-	DecisionId    string `protobuf:"bytes,2,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	DecisionId string `protobuf:"bytes,2,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	// The subject of that answer's request.
+	Subject       string `protobuf:"bytes,3,opt,name=subject,proto3" json:"subject,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Departure) Reset() {
 	*x = Departure{}
-	mi := &file_umpire_v1_state_proto_msgTypes[6]
+	mi := &file_umpire_v1_state_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -595,7 +861,7 @@ func (x *Departure) String() string {
 func (*Departure) ProtoMessage() {}
 
 func (x *Departure) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[6]
+	mi := &file_umpire_v1_state_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -608,7 +874,7 @@ func (x *Departure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Departure.ProtoReflect.Descriptor instead.
 func (*Departure) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{6}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Departure) GetTime() *timestamppb.Timestamp {
@@ -621,6 +887,13 @@ func (x *Departure) GetTime() *timestamppb.Timestamp {
 func (x *Departure) GetDecisionId() string {
 	if x != nil {
 		return x.DecisionId
+	}
+	return ""
+}
+
+func (x *Departure) GetSubject() string {
+	if x != nil {
+		return x.Subject
 	}
 	return ""
 }
@@ -642,7 +915,7 @@ type CurrentAction struct {
 
 func (x *CurrentAction) Reset() {
 	*x = CurrentAction{}
-	mi := &file_umpire_v1_state_proto_msgTypes[7]
+	mi := &file_umpire_v1_state_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -654,7 +927,7 @@ func (x *CurrentAction) String() string {
 func (*CurrentAction) ProtoMessage() {}
 
 func (x *CurrentAction) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[7]
+	mi := &file_umpire_v1_state_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -667,7 +940,7 @@ func (x *CurrentAction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CurrentAction.ProtoReflect.Descriptor instead.
 func (*CurrentAction) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{7}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CurrentAction) GetName() string {
@@ -717,7 +990,7 @@ type ScheduleUse struct {
 
 func (x *ScheduleUse) Reset() {
 	*x = ScheduleUse{}
-	mi := &file_umpire_v1_state_proto_msgTypes[8]
+	mi := &file_umpire_v1_state_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -729,7 +1002,7 @@ func (x *ScheduleUse) String() string {
 func (*ScheduleUse) ProtoMessage() {}
 
 func (x *ScheduleUse) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[8]
+	mi := &file_umpire_v1_state_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -742,7 +1015,7 @@ func (x *ScheduleUse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScheduleUse.ProtoReflect.Descriptor instead.
 func (*ScheduleUse) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{8}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ScheduleUse) GetSubject() string {
@@ -805,7 +1078,7 @@ type WaitingSubject struct {
 
 func (x *WaitingSubject) Reset() {
 	*x = WaitingSubject{}
-	mi := &file_umpire_v1_state_proto_msgTypes[9]
+	mi := &file_umpire_v1_state_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -817,7 +1090,7 @@ func (x *WaitingSubject) String() string {
 func (*WaitingSubject) ProtoMessage() {}
 
 func (x *WaitingSubject) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[9]
+	mi := &file_umpire_v1_state_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -830,7 +1103,7 @@ func (x *WaitingSubject) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitingSubject.ProtoReflect.Descriptor instead.
 func (*WaitingSubject) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{9}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WaitingSubject) GetSubject() string {
@@ -893,15 +1166,20 @@ func (x *WaitingSubject) GetWorkload() string {
 type ForgetSubjectRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The subject of its requests, which is the decision_subject of its rows. Required.
-	// A cluster's name removes that cluster's last_departure.
-	Subject       string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
+	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
+	// Only its answer and its refusal of this kind: "split", "placement", "schedule" or "remedy".
+	// With "departure", the subject is a cluster's name, and only its last_departure and last_left_out are removed.
+	// Without a kind, all of these are removed.
+	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// Only what it said about this cluster. It needs the kind "remedy".
+	Cluster       string `protobuf:"bytes,3,opt,name=cluster,proto3" json:"cluster,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ForgetSubjectRequest) Reset() {
 	*x = ForgetSubjectRequest{}
-	mi := &file_umpire_v1_state_proto_msgTypes[10]
+	mi := &file_umpire_v1_state_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -913,7 +1191,7 @@ func (x *ForgetSubjectRequest) String() string {
 func (*ForgetSubjectRequest) ProtoMessage() {}
 
 func (x *ForgetSubjectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[10]
+	mi := &file_umpire_v1_state_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -926,12 +1204,26 @@ func (x *ForgetSubjectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetSubjectRequest.ProtoReflect.Descriptor instead.
 func (*ForgetSubjectRequest) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{10}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ForgetSubjectRequest) GetSubject() string {
 	if x != nil {
 		return x.Subject
+	}
+	return ""
+}
+
+func (x *ForgetSubjectRequest) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *ForgetSubjectRequest) GetCluster() string {
+	if x != nil {
+		return x.Cluster
 	}
 	return ""
 }
@@ -945,7 +1237,7 @@ type ForgetSubjectResponse struct {
 
 func (x *ForgetSubjectResponse) Reset() {
 	*x = ForgetSubjectResponse{}
-	mi := &file_umpire_v1_state_proto_msgTypes[11]
+	mi := &file_umpire_v1_state_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -957,7 +1249,7 @@ func (x *ForgetSubjectResponse) String() string {
 func (*ForgetSubjectResponse) ProtoMessage() {}
 
 func (x *ForgetSubjectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_umpire_v1_state_proto_msgTypes[11]
+	mi := &file_umpire_v1_state_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -970,7 +1262,7 @@ func (x *ForgetSubjectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetSubjectResponse.ProtoReflect.Descriptor instead.
 func (*ForgetSubjectResponse) Descriptor() ([]byte, []int) {
-	return file_umpire_v1_state_proto_rawDescGZIP(), []int{11}
+	return file_umpire_v1_state_proto_rawDescGZIP(), []int{14}
 }
 
 var File_umpire_v1_state_proto protoreflect.FileDescriptor
@@ -1007,7 +1299,7 @@ const file_umpire_v1_state_proto_rawDesc = "" +
 	"\acluster\x18\x01 \x01(\tR\acluster\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x03 \x01(\tR\tpageToken\"\x9f\x03\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"\xc2\x04\n" +
 	"\x1bSummarizePlacementsResponse\x125\n" +
 	"\bclusters\x18\x01 \x03(\v2\x19.umpire.v1.ClusterSummaryR\bclusters\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12+\n" +
@@ -1016,7 +1308,29 @@ const file_umpire_v1_state_proto_rawDesc = "" +
 	"\x10waiting_subjects\x18\x05 \x01(\x03R\x0fwaitingSubjects\x12)\n" +
 	"\x10waiting_replicas\x18\x06 \x01(\x03R\x0fwaitingReplicas\x120\n" +
 	"\x05since\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x127\n" +
-	"\tretention\x18\b \x01(\v2\x19.google.protobuf.DurationR\tretention\"\xc7\x02\n" +
+	"\tretention\x18\b \x01(\v2\x19.google.protobuf.DurationR\tretention\x123\n" +
+	"\arefused\x18\t \x03(\v2\x19.umpire.v1.RefusedSubjectR\arefused\x12)\n" +
+	"\x10refused_subjects\x18\n" +
+	" \x01(\x03R\x0frefusedSubjects\x12A\n" +
+	"\x0fanswer_warnings\x18\v \x03(\v2\x18.umpire.v1.AnswerWarningR\x0eanswerWarnings\"\xed\x01\n" +
+	"\x0eRefusedSubject\x12\x18\n" +
+	"\asubject\x18\x01 \x01(\tR\asubject\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\x12.\n" +
+	"\x04time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x1f\n" +
+	"\vdecision_id\x18\x05 \x01(\tR\n" +
+	"decisionId\x12D\n" +
+	"\x10last_answer_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x0elastAnswerTime\"u\n" +
+	"\rAnswerWarning\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12\x1a\n" +
+	"\bsubjects\x18\x02 \x01(\x03R\bsubjects\x124\n" +
+	"\bexamples\x18\x03 \x03(\v2\x18.umpire.v1.WarnedSubjectR\bexamples\"\x8e\x01\n" +
+	"\rWarnedSubject\x12\x18\n" +
+	"\asubject\x18\x01 \x01(\tR\asubject\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12.\n" +
+	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x1f\n" +
+	"\vdecision_id\x18\x04 \x01(\tR\n" +
+	"decisionId\"\x81\x03\n" +
 	"\x0eClusterSummary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bsubjects\x18\x02 \x01(\x03R\bsubjects\x12\x1a\n" +
@@ -1025,11 +1339,13 @@ const file_umpire_v1_state_proto_rawDesc = "" +
 	"\x04uses\x18\x05 \x03(\v2\x16.umpire.v1.ScheduleUseR\x04uses\x12\x1c\n" +
 	"\tschedules\x18\x06 \x01(\x03R\tschedules\x12.\n" +
 	"\x04time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12;\n" +
-	"\x0elast_departure\x18\b \x01(\v2\x14.umpire.v1.DepartureR\rlastDeparture\"\\\n" +
+	"\x0elast_departure\x18\b \x01(\v2\x14.umpire.v1.DepartureR\rlastDeparture\x128\n" +
+	"\rlast_left_out\x18\t \x01(\v2\x14.umpire.v1.DepartureR\vlastLeftOut\"v\n" +
 	"\tDeparture\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x1f\n" +
 	"\vdecision_id\x18\x02 \x01(\tR\n" +
-	"decisionId\"\x8e\x01\n" +
+	"decisionId\x12\x18\n" +
+	"\asubject\x18\x03 \x01(\tR\asubject\"\x8e\x01\n" +
 	"\rCurrentAction\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\asubject\x18\x02 \x01(\tR\asubject\x12.\n" +
@@ -1058,9 +1374,11 @@ const file_umpire_v1_state_proto_rawDesc = "" +
 	"\vdecision_id\x18\x06 \x01(\tR\n" +
 	"decisionId\x12)\n" +
 	"\x10decision_subject\x18\a \x01(\tR\x0fdecisionSubject\x12\x1a\n" +
-	"\bworkload\x18\b \x01(\tR\bworkload\"0\n" +
+	"\bworkload\x18\b \x01(\tR\bworkload\"^\n" +
 	"\x14ForgetSubjectRequest\x12\x18\n" +
-	"\asubject\x18\x01 \x01(\tR\asubject\"\x17\n" +
+	"\asubject\x18\x01 \x01(\tR\asubject\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x18\n" +
+	"\acluster\x18\x03 \x01(\tR\acluster\"\x17\n" +
 	"\x15ForgetSubjectResponse2b\n" +
 	"\fStateService\x12R\n" +
 	"\rForgetSubject\x12\x1f.umpire.v1.ForgetSubjectRequest\x1a .umpire.v1.ForgetSubjectResponseB:Z8github.com/umpire/umpire/proto/umpire/v1;umpirev1b\x06proto3"
@@ -1077,52 +1395,62 @@ func file_umpire_v1_state_proto_rawDescGZIP() []byte {
 	return file_umpire_v1_state_proto_rawDescData
 }
 
-var file_umpire_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_umpire_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_umpire_v1_state_proto_goTypes = []any{
 	(*ListPlacementsRequest)(nil),       // 0: umpire.v1.ListPlacementsRequest
 	(*ListPlacementsResponse)(nil),      // 1: umpire.v1.ListPlacementsResponse
 	(*PlacementRow)(nil),                // 2: umpire.v1.PlacementRow
 	(*SummarizePlacementsRequest)(nil),  // 3: umpire.v1.SummarizePlacementsRequest
 	(*SummarizePlacementsResponse)(nil), // 4: umpire.v1.SummarizePlacementsResponse
-	(*ClusterSummary)(nil),              // 5: umpire.v1.ClusterSummary
-	(*Departure)(nil),                   // 6: umpire.v1.Departure
-	(*CurrentAction)(nil),               // 7: umpire.v1.CurrentAction
-	(*ScheduleUse)(nil),                 // 8: umpire.v1.ScheduleUse
-	(*WaitingSubject)(nil),              // 9: umpire.v1.WaitingSubject
-	(*ForgetSubjectRequest)(nil),        // 10: umpire.v1.ForgetSubjectRequest
-	(*ForgetSubjectResponse)(nil),       // 11: umpire.v1.ForgetSubjectResponse
-	nil,                                 // 12: umpire.v1.ScheduleUse.UsedEntry
-	nil,                                 // 13: umpire.v1.ScheduleUse.FreeEntry
-	(*Note)(nil),                        // 14: umpire.v1.Note
-	(*timestamppb.Timestamp)(nil),       // 15: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),         // 16: google.protobuf.Duration
+	(*RefusedSubject)(nil),              // 5: umpire.v1.RefusedSubject
+	(*AnswerWarning)(nil),               // 6: umpire.v1.AnswerWarning
+	(*WarnedSubject)(nil),               // 7: umpire.v1.WarnedSubject
+	(*ClusterSummary)(nil),              // 8: umpire.v1.ClusterSummary
+	(*Departure)(nil),                   // 9: umpire.v1.Departure
+	(*CurrentAction)(nil),               // 10: umpire.v1.CurrentAction
+	(*ScheduleUse)(nil),                 // 11: umpire.v1.ScheduleUse
+	(*WaitingSubject)(nil),              // 12: umpire.v1.WaitingSubject
+	(*ForgetSubjectRequest)(nil),        // 13: umpire.v1.ForgetSubjectRequest
+	(*ForgetSubjectResponse)(nil),       // 14: umpire.v1.ForgetSubjectResponse
+	nil,                                 // 15: umpire.v1.ScheduleUse.UsedEntry
+	nil,                                 // 16: umpire.v1.ScheduleUse.FreeEntry
+	(*Note)(nil),                        // 17: umpire.v1.Note
+	(*timestamppb.Timestamp)(nil),       // 18: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),         // 19: google.protobuf.Duration
 }
 var file_umpire_v1_state_proto_depIdxs = []int32{
 	2,  // 0: umpire.v1.ListPlacementsResponse.placements:type_name -> umpire.v1.PlacementRow
-	14, // 1: umpire.v1.ListPlacementsResponse.warnings:type_name -> umpire.v1.Note
-	15, // 2: umpire.v1.PlacementRow.time:type_name -> google.protobuf.Timestamp
-	5,  // 3: umpire.v1.SummarizePlacementsResponse.clusters:type_name -> umpire.v1.ClusterSummary
-	14, // 4: umpire.v1.SummarizePlacementsResponse.warnings:type_name -> umpire.v1.Note
-	9,  // 5: umpire.v1.SummarizePlacementsResponse.waiting:type_name -> umpire.v1.WaitingSubject
-	15, // 6: umpire.v1.SummarizePlacementsResponse.since:type_name -> google.protobuf.Timestamp
-	16, // 7: umpire.v1.SummarizePlacementsResponse.retention:type_name -> google.protobuf.Duration
-	7,  // 8: umpire.v1.ClusterSummary.actions:type_name -> umpire.v1.CurrentAction
-	8,  // 9: umpire.v1.ClusterSummary.uses:type_name -> umpire.v1.ScheduleUse
-	15, // 10: umpire.v1.ClusterSummary.time:type_name -> google.protobuf.Timestamp
-	6,  // 11: umpire.v1.ClusterSummary.last_departure:type_name -> umpire.v1.Departure
-	15, // 12: umpire.v1.Departure.time:type_name -> google.protobuf.Timestamp
-	15, // 13: umpire.v1.CurrentAction.time:type_name -> google.protobuf.Timestamp
-	12, // 14: umpire.v1.ScheduleUse.used:type_name -> umpire.v1.ScheduleUse.UsedEntry
-	13, // 15: umpire.v1.ScheduleUse.free:type_name -> umpire.v1.ScheduleUse.FreeEntry
-	15, // 16: umpire.v1.ScheduleUse.time:type_name -> google.protobuf.Timestamp
-	15, // 17: umpire.v1.WaitingSubject.time:type_name -> google.protobuf.Timestamp
-	10, // 18: umpire.v1.StateService.ForgetSubject:input_type -> umpire.v1.ForgetSubjectRequest
-	11, // 19: umpire.v1.StateService.ForgetSubject:output_type -> umpire.v1.ForgetSubjectResponse
-	19, // [19:20] is the sub-list for method output_type
-	18, // [18:19] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	17, // 1: umpire.v1.ListPlacementsResponse.warnings:type_name -> umpire.v1.Note
+	18, // 2: umpire.v1.PlacementRow.time:type_name -> google.protobuf.Timestamp
+	8,  // 3: umpire.v1.SummarizePlacementsResponse.clusters:type_name -> umpire.v1.ClusterSummary
+	17, // 4: umpire.v1.SummarizePlacementsResponse.warnings:type_name -> umpire.v1.Note
+	12, // 5: umpire.v1.SummarizePlacementsResponse.waiting:type_name -> umpire.v1.WaitingSubject
+	18, // 6: umpire.v1.SummarizePlacementsResponse.since:type_name -> google.protobuf.Timestamp
+	19, // 7: umpire.v1.SummarizePlacementsResponse.retention:type_name -> google.protobuf.Duration
+	5,  // 8: umpire.v1.SummarizePlacementsResponse.refused:type_name -> umpire.v1.RefusedSubject
+	6,  // 9: umpire.v1.SummarizePlacementsResponse.answer_warnings:type_name -> umpire.v1.AnswerWarning
+	18, // 10: umpire.v1.RefusedSubject.time:type_name -> google.protobuf.Timestamp
+	18, // 11: umpire.v1.RefusedSubject.last_answer_time:type_name -> google.protobuf.Timestamp
+	7,  // 12: umpire.v1.AnswerWarning.examples:type_name -> umpire.v1.WarnedSubject
+	18, // 13: umpire.v1.WarnedSubject.time:type_name -> google.protobuf.Timestamp
+	10, // 14: umpire.v1.ClusterSummary.actions:type_name -> umpire.v1.CurrentAction
+	11, // 15: umpire.v1.ClusterSummary.uses:type_name -> umpire.v1.ScheduleUse
+	18, // 16: umpire.v1.ClusterSummary.time:type_name -> google.protobuf.Timestamp
+	9,  // 17: umpire.v1.ClusterSummary.last_departure:type_name -> umpire.v1.Departure
+	9,  // 18: umpire.v1.ClusterSummary.last_left_out:type_name -> umpire.v1.Departure
+	18, // 19: umpire.v1.Departure.time:type_name -> google.protobuf.Timestamp
+	18, // 20: umpire.v1.CurrentAction.time:type_name -> google.protobuf.Timestamp
+	15, // 21: umpire.v1.ScheduleUse.used:type_name -> umpire.v1.ScheduleUse.UsedEntry
+	16, // 22: umpire.v1.ScheduleUse.free:type_name -> umpire.v1.ScheduleUse.FreeEntry
+	18, // 23: umpire.v1.ScheduleUse.time:type_name -> google.protobuf.Timestamp
+	18, // 24: umpire.v1.WaitingSubject.time:type_name -> google.protobuf.Timestamp
+	13, // 25: umpire.v1.StateService.ForgetSubject:input_type -> umpire.v1.ForgetSubjectRequest
+	14, // 26: umpire.v1.StateService.ForgetSubject:output_type -> umpire.v1.ForgetSubjectResponse
+	26, // [26:27] is the sub-list for method output_type
+	25, // [25:26] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_umpire_v1_state_proto_init() }
@@ -1138,7 +1466,7 @@ func file_umpire_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_umpire_v1_state_proto_rawDesc), len(file_umpire_v1_state_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

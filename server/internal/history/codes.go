@@ -38,6 +38,9 @@ const (
 	stateDropped notes.Code = "STATE_DROPPED"
 	// stateEvicted means that the subjects that were decided longest ago did not fit in `--state-memory-bytes`.
 	stateEvicted notes.Code = "STATE_EVICTED"
+	// stateRefusalsEvicted means that the oldest refusals did not fit in their part of `--state-memory-bytes`.
+	// The summary may not list those subjects as refused.
+	stateRefusalsEvicted notes.Code = "STATE_REFUSALS_EVICTED"
 	// stateUnknown means that the latest answers of some subjects were too large to keep, so they have no rows.
 	stateUnknown notes.Code = "STATE_UNKNOWN"
 )

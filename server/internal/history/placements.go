@@ -79,13 +79,11 @@ func (s *Service) SummarizePlacements(
 	if err != nil {
 		return nil, s.storeError(ctx, err)
 	}
-	waiting, err := read.store.Waiting(ctx)
-	if err != nil {
-		return nil, s.storeError(ctx, err)
-	}
 	reply := &umpirev1.SummarizePlacementsResponse{
 		Clusters: clusters, Warnings: read.warnings, Retention: durationpb.New(s.StateRetention),
-		Waiting: waiting.Largest, WaitingSubjects: waiting.Subjects, WaitingReplicas: waiting.Replicas,
+	}
+	if err := read.addSubjects(ctx, reply); err != nil {
+		return nil, s.storeError(ctx, err)
 	}
 	reply.Warnings = append(reply.Warnings, spaceWarnings(filter, len(clusters))...)
 	if !read.since.IsZero() {
@@ -98,14 +96,32 @@ func (s *Service) SummarizePlacements(
 	return reply, nil
 }
 
+// addSubjects adds the parts of a summary that are about the whole fleet.
+func (r *stateRead) addSubjects(ctx context.Context, reply *umpirev1.SummarizePlacementsResponse) error {
+	waiting, err := r.store.Waiting(ctx)
+	if err != nil {
+		return err
+	}
+	reply.Waiting, reply.WaitingSubjects, reply.WaitingReplicas = waiting.Largest, waiting.Subjects, waiting.Replicas
+	refused, err := r.store.Refused(ctx)
+	if err != nil {
+		return err
+	}
+	reply.Refused, reply.RefusedSubjects = refused.Newest, refused.Subjects
+	if until := r.refusalsEvictedUntil; !until.IsZero() {
+		reply.Warnings = append(reply.Warnings, notes.Newf(stateRefusalsEvicted, "", "Subjects that were refused "+
+			"at or before %s may not be listed, because there were too many. Raise --state-memory-bytes.", utc(until)))
+	}
+	reply.AnswerWarnings, err = r.store.Warnings(ctx)
+	return err
+}
+
 // ForgetSubject answers the RPC of that name.
 func (s *Service) ForgetSubject(
 	ctx context.Context, req *umpirev1.ForgetSubjectRequest,
 ) (*umpirev1.ForgetSubjectResponse, error) {
 	var bad refusal.Fields
-	if req.GetSubject() == "" {
-		bad.Addf(fieldpath.New("subject"), "is required")
-	}
+	key := keyToForget(req, &bad)
 	if err := s.check(req, maxStateTextBytes, &bad); err != nil {
 		return nil, err
 	}
@@ -114,19 +130,43 @@ func (s *Service) ForgetSubject(
 	if err := queue.flush(ctx); err != nil {
 		return nil, s.storeError(ctx, err)
 	}
-	found, err := queue.store.Forget(ctx, historyfilter.CleanText(req.GetSubject()), s.Recorder.newStamp())
+	found, err := queue.store.Forget(ctx, key, s.Recorder.newStamp())
 	if err != nil {
 		return nil, s.storeError(ctx, err)
 	}
 	if !found {
-		return nil, &refusal.Error{
-			Code:   codes.NotFound,
-			Reason: noSuchSubject,
-			Message: "the current state has no answer for the subject " + prose.Quote(req.GetSubject()) +
-				"; to remove one workload of a schedule, leave it out of the next schedule",
-		}
+		return nil, &refusal.Error{Code: codes.NotFound, Reason: noSuchSubject, Message: nothingToForget(req)}
 	}
 	return &umpirev1.ForgetSubjectResponse{}, nil
+}
+
+func keyToForget(req *umpirev1.ForgetSubjectRequest, bad *refusal.Fields) state.Key {
+	key := state.Key{
+		Subject: historyfilter.CleanText(req.GetSubject()), Kind: req.GetKind(), Cluster: state.CleanName(req.GetCluster()),
+	}
+	if key.Subject == "" {
+		bad.Addf(fieldpath.New("subject"), "is required")
+	}
+	if key.Kind != "" {
+		kinds := append(decision.PlacingNames(), decision.Remedy.Name, state.DepartureKind)
+		bad.CheckOneOf(fieldpath.New("kind"), key.Kind, kinds...)
+	}
+	if key.Cluster != "" && key.Kind != decision.Remedy.Name {
+		bad.Addf(fieldpath.New("cluster"), "needs the kind remedy, because any other answer is forgotten whole")
+	}
+	return key
+}
+
+func nothingToForget(req *umpirev1.ForgetSubjectRequest) string {
+	subject := prose.Quote(req.GetSubject())
+	switch {
+	case req.GetCluster() != "":
+		return "the current state has no remedy of " + subject + " for the cluster " + prose.Quote(req.GetCluster())
+	case req.GetKind() != "":
+		return "the current state has no " + req.GetKind() + " of " + subject
+	}
+	return "the current state has no answer for the subject " + subject +
+		"; to remove one workload of a schedule, leave it out of the next schedule"
 }
 
 // stateRead is the store to read, and what its reader must be told.
@@ -134,6 +174,8 @@ type stateRead struct {
 	store    state.Store
 	since    time.Time
 	warnings []*umpirev1.Note
+	// refusalsEvictedUntil is not among the warnings, because it makes no row wrong.
+	refusalsEvictedUntil time.Time
 }
 
 // readState refuses a bad request. Otherwise it waits briefly for queued answers, so that a caller finds its own.
@@ -166,7 +208,9 @@ func (s *Service) readState(ctx context.Context, req proto.Message, bad *refusal
 		log.Warnf(stateUnknown, "", "The rows of %s are missing, because each was too large to keep.",
 			prose.Count(gaps.Unknown, "answer"))
 	}
-	return &stateRead{store: queue.store, since: gaps.Since, warnings: log.Warnings}, nil
+	return &stateRead{
+		store: queue.store, since: gaps.Since, warnings: log.Warnings, refusalsEvictedUntil: gaps.RefusalsEvictedUntil,
+	}, nil
 }
 
 func utc(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -68,10 +68,18 @@ func (c *Call) subject() string {
 // toAnswer returns what the current state needs of the call, with no stamp yet, or nil if it needs nothing.
 // The record is nil if the call is not recorded.
 func (c *Call) toAnswer(record *store.Record) (*state.Call, queueKey) {
-	if c.Err != nil || !state.Counts(c.Kind, c.subject()) {
+	if !state.Counts(c.Kind, c.subject()) {
 		return nil, queueKey{}
 	}
 	answer := &state.Call{Kind: c.Kind, Subject: c.subject(), IsRecorded: record != nil}
+	if c.Err != nil {
+		refused := refusal.From(c.Err)
+		if !state.CountsRefusal(c.Kind, answer.Subject, refused.Code) {
+			return nil, queueKey{}
+		}
+		answer.Refusal = state.RefusalReason(refused)
+		return answer, queueKey{subject: answer.Subject, kind: c.Kind.Name, isRefusal: true}
+	}
 	if record != nil && record.Reply != nil {
 		answer.Reply = record.Reply
 	} else {

@@ -21,6 +21,9 @@ import (
 // stateWriteTimeout leaves a slow database time for an answer of state.MaxPlaces, which would be retried for ever.
 const stateWriteTimeout = time.Minute
 
+// Refusals may take one part in refusalShare of the queue, so that no number of them keeps answers out.
+const refusalShare = 8
+
 // StateQueue holds answers for the current state, and retries while its store is slow or down.
 // It keeps only the latest answer of each subject, so a long outage seldom fills it.
 type StateQueue struct {
@@ -38,10 +41,12 @@ type StateQueue struct {
 	// writing is a lock. A caller stops waiting for it when its context ends.
 	writing *semaphore.Weighted
 
-	mu       sync.Mutex
-	waiting  map[queueKey]*state.Call
-	bytes    int
-	lastDrop time.Time
+	mu      sync.Mutex
+	waiting map[queueKey]*state.Call
+	bytes   int
+	// refusalBytes is the part of bytes that refusals take.
+	refusalBytes int
+	lastDrop     time.Time
 }
 
 // queueKey is the same for two calls if the later one makes the earlier one useless.
@@ -51,6 +56,7 @@ type queueKey struct {
 	clusters uint64
 	// isRecorded keeps a recorded call, because a later one that is not recorded may need its id.
 	isRecorded bool
+	isRefusal  bool
 }
 
 func queueKeyOf(call *state.Call, reply proto.Message) queueKey {
@@ -96,14 +102,22 @@ func newStateQueue(to state.Store, maxBytes int, log *zap.Logger) *StateQueue {
 func (q *StateQueue) add(key queueKey, call *state.Call) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	bytes := q.bytes + queuedBytes(call) - queuedBytes(q.waiting[key])
-	if bytes > q.maxBytes {
+	added := queuedBytes(call) - queuedBytes(q.waiting[key])
+	if q.bytes+added > q.maxBytes || key.isRefusal && q.refusalBytes+added > q.maxBytes/refusalShare {
 		q.countDropped(1)
 		return
 	}
 	q.waiting[key] = call
-	q.bytes = bytes
+	q.countBytes(key, added)
 	signal(q.notEmpty)
+}
+
+// countBytes needs mu.
+func (q *StateQueue) countBytes(key queueKey, added int) {
+	q.bytes += added
+	if key.isRefusal {
+		q.refusalBytes += added
+	}
 }
 
 // countDropped needs mu.
@@ -218,7 +232,7 @@ func (q *StateQueue) write(ctx context.Context, batch []queuedCall) error {
 	for _, queued := range batch {
 		if q.waiting[queued.key] == queued.call { // a newer one must stay
 			delete(q.waiting, queued.key)
-			q.bytes -= queuedBytes(queued.call)
+			q.countBytes(queued.key, -queuedBytes(queued.call))
 		}
 	}
 	return nil

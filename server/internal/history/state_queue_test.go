@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/decision"
@@ -105,6 +107,36 @@ func TestDroppedAnswersAreReportedUntilTheyWouldHaveExpired(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestRefusalsLeaveRoomForAnswers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, current := startFailingState(t, errors.New("connection refused"))
+		for i := range 100 {
+			f.Recorder.Record(splitOf(fmt.Sprint("bad", i), -1))
+		}
+		f.Recorder.Record(splitOf("good", 1))
+		current.err.Store(nil)
+		replicas, warnings := f.state(t)
+		storetest.Same(t, []int32{1}, replicas)
+		storetest.Same(t, []string{"STATE_DROPPED"}, warnings)
+	})
+}
+
+func TestOnlySomeFailuresMarkASubjectAsRefused(t *testing.T) {
+	f := start(t, history.Options{State: state.NewMemory(64<<20, time.Hour)})
+	for code := codes.Canceled; code <= codes.Unauthenticated; code++ {
+		call := splitOf(code.String(), -1)
+		call.Err = status.Error(code, "failed")
+		f.Recorder.Record(call)
+	}
+	reply, err := f.SummarizePlacements(t.Context(), &umpirev1.SummarizePlacementsRequest{})
+	testkit.Must(t, err)
+	var subjects []string
+	for _, refused := range reply.GetRefused() {
+		subjects = append(subjects, refused.GetSubject())
+	}
+	storetest.Same(t, []string{"Internal", "FailedPrecondition", "ResourceExhausted", "InvalidArgument"}, subjects)
 }
 
 func TestClosingWritesTheQueuedAnswersOrSaysThatItCannot(t *testing.T) {

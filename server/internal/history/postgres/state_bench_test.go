@@ -105,6 +105,10 @@ func benchmarkReads(b *testing.B, s state.Store) {
 		read("summary/cluster="+only, clusters, func() (int, error) {
 			_, err := s.Waiting(b.Context())
 			testkit.Must(b, err)
+			_, err = s.Refused(b.Context())
+			testkit.Must(b, err)
+			_, err = s.Warnings(b.Context())
+			testkit.Must(b, err)
 			summaries, err := s.Clusters(b.Context(), only, "", 201)
 			return len(summaries), err
 		})

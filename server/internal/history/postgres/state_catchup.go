@@ -7,8 +7,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"go.uber.org/zap"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/decision"
+	"github.com/umpire/umpire/internal/notes"
+	"github.com/umpire/umpire/internal/refusal"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/state"
 	"github.com/umpire/umpire/server/internal/history/store"
 )
@@ -123,12 +128,12 @@ func (s *State) step(ctx context.Context, read func(context.Context, pgx.Tx) (bo
 type unread struct {
 	ID            []byte
 	Kind, Subject string
-	IsAnswered    bool
+	Code          codes.Code
 	ReplyBytes    int
 }
 
 const (
-	unreadColumns = `id, kind, subject, code = 0, coalesce(octet_length(reply), 0)`
+	unreadColumns = `id, kind, subject, code, coalesce(octet_length(reply), 0) + coalesce(octet_length(error), 0)`
 
 	// selectBacklog takes a limit. It skips the rows that expiry is deleting, so that the two cannot deadlock.
 	selectBacklog = `
@@ -144,7 +149,8 @@ WHERE id >= $1 ORDER BY id DESC`
 
 	// selectReplies takes ids. It leaves out a record if the state has a newer one for the whole subject.
 	selectReplies = `
-SELECT id, kind, subject, reply, incomplete FROM umpire_decisions AS d WHERE id = ANY ($1) AND id > coalesce((
+SELECT id, kind, subject, reply, incomplete, code, error FROM umpire_decisions AS d
+WHERE id = ANY ($1) AND id > coalesce((
 	SELECT decision_id FROM umpire_state_answers WHERE subject = d.subject AND kind = d.kind AND cluster = ''), '')`
 )
 
@@ -191,16 +197,24 @@ func (s *State) readRecords(ctx context.Context, tx pgx.Tx, records []unread) (c
 		ids   [][]byte
 		bytes int
 	)
-	replaced := map[state.Key]bool{}
+	// An answer makes older answers and refusals useless. A refusal does that only to older refusals.
+	replaced, refused := map[state.Key]bool{}, map[state.Key]bool{}
 	for ; count < len(records) && bytes < catchUpBytes; count++ {
 		r := records[count]
 		key := state.Key{Subject: r.Subject, Kind: r.Kind}
 		kind := decision.FindRecorded(r.Kind)
-		if r.IsAnswered && kind != nil && state.Counts(kind, r.Subject) && !replaced[key] {
+		switch {
+		case kind == nil || replaced[key]:
+			continue
+		case r.Code == codes.OK && state.Counts(kind, r.Subject):
 			replaced[key] = kind.Scope == decision.WholeSubject
-			ids = append(ids, r.ID)
-			bytes += r.ReplyBytes
+		case state.CountsRefusal(kind, r.Subject, r.Code) && !refused[key]:
+			refused[key] = true
+		default:
+			continue
 		}
+		ids = append(ids, r.ID)
+		bytes += r.ReplyBytes
 	}
 	calls, err := collect(ctx, tx, scanCall, selectReplies, ids)
 	if err != nil {
@@ -211,14 +225,20 @@ func (s *State) readRecords(ctx context.Context, tx pgx.Tx, records []unread) (c
 
 func scanCall(row pgx.CollectableRow) (*state.Call, error) {
 	var (
-		id           []byte
-		kind         string
-		isIncomplete bool
+		id, encodedError []byte
+		code             codes.Code
+		kind             string
+		isIncomplete     bool
 	)
 	call := &state.Call{IsRecorded: true}
-	err := row.Scan(&id, &kind, &call.Subject, &call.Reply, &isIncomplete)
+	err := row.Scan(&id, &kind, &call.Subject, &call.Reply, &isIncomplete, &code, &encodedError)
 	copy(call.Stamp[:], id)
 	call.Kind = decision.FindRecorded(kind)
 	call.IsReplyMissing = isIncomplete && len(call.Reply) == 0
+	if code != codes.OK {
+		var refused umpirev1.Refusal
+		_ = proto.Unmarshal(encodedError, &refused) // the code stands in for a reason that cannot be read
+		call.Refusal = state.RefusalReason(&refusal.Error{Code: code, Reason: notes.Code(refused.GetReason())})
+	}
 	return call, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/state"
+	"github.com/umpire/umpire/server/internal/history/store"
 )
 
 // withAnswer joins content that is called c to its answer, unless that is older than $1.
@@ -37,8 +38,8 @@ ORDER BY cluster, action, stamp DESC, subject DESC`
 
 	// selectDepartures then takes clusters.
 	selectDepartures = `
-SELECT ` + answerColumns + ` FROM umpire_state_answers AS a
-WHERE stamp >= $1 AND subject = ANY ($2) AND kind = '` + state.DepartureKind + `'`
+SELECT ` + answerColumns + `, cause FROM umpire_state_answers AS a
+WHERE stamp >= $1 AND subject = ANY ($2) AND kind IN ('` + state.DepartureKind + `', '` + state.LeftOutKind + `')`
 
 	// selectUses then takes clusters, and a limit for each.
 	selectUses = `
@@ -51,6 +52,25 @@ SELECT subject, kind, '', stamp, decision_id, cluster, used, free FROM (
 	selectWaiting = `
 SELECT ` + answerColumns + `, workload, replicas, waits_for, count(*) OVER (), sum(replicas) OVER ()
 FROM umpire_state_waiting ` + withAnswer + ` ORDER BY replicas DESC, c.subject, c.kind, workload LIMIT $2`
+
+	// selectRefused then takes a limit.
+	selectRefused = `
+SELECT ` + answerColumns + `, a.cause, last.stamp, count(*) OVER ()
+FROM umpire_state_answers AS a LEFT JOIN umpire_state_answers AS last
+	ON last.subject = a.subject AND last.kind = replace(a.kind, 'refused ', '') AND last.cluster = '' AND last.stamp >= $1
+WHERE a.kind LIKE 'refused %' AND a.stamp >= $1 AND a.stamp > coalesce(last.stamp, '') ORDER BY a.stamp DESC LIMIT $2`
+
+	// selectWarnings then takes a limit for each code.
+	selectWarnings = `
+SELECT ` + answerColumns + `, code, subjects FROM (
+	SELECT *, count(*) OVER (PARTITION BY code) AS subjects,
+		row_number() OVER (PARTITION BY code ORDER BY stamp DESC, subject) AS place
+	FROM (
+		SELECT DISTINCT ON (code, subject) code, ` + answerColumns + `
+		FROM umpire_state_answers AS a, unnest(warnings) AS code WHERE warnings <> '{}' AND stamp >= $1
+		ORDER BY code, subject, stamp DESC
+	) AS newest
+) AS a WHERE place <= $2 ORDER BY code, place`
 )
 
 // Clusters implements state.Store.
@@ -85,15 +105,16 @@ func addDetails(ctx context.Context, tx pgx.Tx, summaries []*umpirev1.ClusterSum
 		byName[summary.GetName()] = summary
 	}
 	var (
-		batch  pgx.Batch
-		action string
+		batch         pgx.Batch
+		action, cause string
 	)
 	batch.Queue(selectActions, oldest, names).Query(eachAnswer(func(a *state.Answer) {
 		byName[a.Cluster].Actions = append(byName[a.Cluster].Actions, a.Action(action))
 	}, &action))
 	batch.Queue(selectDepartures, oldest, names).Query(eachAnswer(func(a *state.Answer) {
-		byName[a.Cluster].LastDeparture = a.Departure()
-	}))
+		a.Cause = cause
+		a.SetDeparture(byName[a.Cluster])
+	}, &cause))
 	var use umpirev1.ScheduledCluster
 	batch.Queue(selectUses, oldest, names, state.MaxUses).Query(eachAnswer(func(a *state.Answer) {
 		byName[use.GetName()].Uses = append(byName[use.GetName()].Uses, a.Use(&use))
@@ -128,4 +149,48 @@ func (s *State) Waiting(ctx context.Context) (result state.Waiting, err error) {
 		return err
 	})
 	return result, err
+}
+
+// Refused implements state.Store.
+func (s *State) Refused(ctx context.Context) (result state.Refused, err error) {
+	scan := func(row pgx.CollectableRow) (*umpirev1.RefusedSubject, error) {
+		var (
+			reason     string
+			stamp      []byte
+			lastAnswer store.ID
+		)
+		answer, err := scanAnswer(row, &reason, &stamp, &result.Subjects)
+		answer.Cause = reason
+		copy(lastAnswer[:], stamp)
+		return answer.RefusedSubject(lastAnswer), err
+	}
+	err = s.inTransaction(ctx, reading, func(tx pgx.Tx) error {
+		result.Newest, err = collect(ctx, tx, scan, selectRefused, s.oldest(), state.MaxRefused)
+		return err
+	})
+	return result, err
+}
+
+// Warnings implements state.Store.
+func (s *State) Warnings(ctx context.Context) (warnings []*umpirev1.AnswerWarning, err error) {
+	// Each row is a warning with one example.
+	scan := func(row pgx.CollectableRow) (*umpirev1.AnswerWarning, error) {
+		var warning umpirev1.AnswerWarning
+		answer, err := scanAnswer(row, &warning.Code, &warning.Subjects)
+		warning.Examples = append(warning.Examples, answer.WarnedSubject())
+		return &warning, err
+	}
+	var rows []*umpirev1.AnswerWarning
+	err = s.inTransaction(ctx, reading, func(tx pgx.Tx) error {
+		rows, err = collect(ctx, tx, scan, selectWarnings, s.oldest(), state.MaxExamples)
+		return err
+	})
+	for _, row := range rows {
+		if last := len(warnings) - 1; last >= 0 && warnings[last].GetCode() == row.GetCode() {
+			warnings[last].Examples = append(warnings[last].Examples, row.GetExamples()...)
+		} else {
+			warnings = append(warnings, row)
+		}
+	}
+	return warnings, err
 }

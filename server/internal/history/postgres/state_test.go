@@ -134,7 +134,7 @@ func replicasWriteTheSameSubjects(t *testing.T, d database) {
 				for _, i := range random.Perm(subjects) {
 					answers = append(answers, state.LatestAnswers([]*state.Call{numbered(fmt.Sprintf("s%02d", i), n)})...)
 				}
-				_, forgetErr := s.Forget(t.Context(), "s00", store.NewID(ago(n), 0))
+				_, forgetErr := s.Forget(t.Context(), state.Key{Subject: "s00"}, store.NewID(ago(n), 0))
 				expireErr := postgres.ExpireAnswers(s, t.Context(), ago(n-replicas))
 				if err := errors.Join(forgetErr, expireErr, s.Put(t.Context(), answers)); err != nil {
 					t.Error(err)
@@ -161,7 +161,7 @@ func aForgottenSubjectStaysAway(t *testing.T, d database) {
 	s, other := d.openState(t, time.Hour).State, d.openState(t, time.Hour).State
 	forget := func(subject string, at time.Time, want bool) {
 		t.Helper()
-		found, err := s.Forget(t.Context(), subject, store.NewID(at, 2))
+		found, err := s.Forget(t.Context(), state.Key{Subject: subject}, store.NewID(at, 2))
 		testkit.Must(t, err)
 		storetest.Same(t, want, found)
 	}
@@ -175,6 +175,13 @@ func aForgottenSubjectStaysAway(t *testing.T, d database) {
 	storetest.Same(t, nil, placements(t, s))
 	statetest.Put(t, other, statetest.Split("web", ago(11), 3, "west"))
 	storetest.Same(t, []string{"web west 3"}, placements(t, s))
+
+	_, err := s.Forget(t.Context(), state.Key{Subject: "one", Kind: "split"}, store.NewID(ago(10), 2))
+	testkit.Must(t, err)
+	statetest.Put(t, other, statetest.Split("one", ago(8), 2, "east"), statetest.Refusal(decision.Split, "one", ago(9)),
+		statetest.Call(decision.Placement, "one", ago(9), &umpirev1.MergePlacementResponse{Clusters: []string{"north"}}))
+	storetest.Same(t, []string{"one north 0", "web west 3"}, placements(t, s))
+	storetest.Same(t, nil, d.lines(t, `SELECT subject FROM umpire_refused`))
 }
 
 const countStateRows = `SELECT (SELECT count(*) FROM umpire_state_answers), (SELECT count(*) FROM umpire_state_places),
@@ -189,7 +196,7 @@ func expiresAnswersAndTombstones(t *testing.T, d database) {
 	}
 	statetest.Put(t, s, calls...)
 	for _, n := range []int{0, 1202} {
-		_, err := s.Forget(t.Context(), fmt.Sprint("gone", n), store.NewID(ago(n), 1))
+		_, err := s.Forget(t.Context(), state.Key{Subject: fmt.Sprint("gone", n)}, store.NewID(ago(n), 1))
 		testkit.Must(t, err)
 	}
 	testkit.Must(t, postgres.ExpireAnswers(s, t.Context(), ago(1201)))
@@ -207,7 +214,8 @@ func hidesWhatItHasNotDeletedYet(t *testing.T, d database) {
 	remedy := statetest.Call(decision.Remedy, "", ago(1), &umpirev1.CalculateRemedyActionsResponse{
 		Clusters: []*umpirev1.ClusterActions{{Name: "east", Actions: []string{"Drain"}}},
 	})
-	statetest.Put(t, d.openState(t, time.Hour).State, numbered("fleet", 1), unknown, remedy)
+	statetest.Put(t, d.openState(t, time.Hour).State, numbered("fleet", 1), unknown, remedy,
+		statetest.Refusal(decision.Split, "web", ago(1)))
 	locks := d.run(t, `BEGIN; SELECT FROM umpire_state_answers FOR SHARE`) // expiry skips them
 
 	s := d.openState(t, time.Second).State
@@ -215,9 +223,10 @@ func hidesWhatItHasNotDeletedYet(t *testing.T, d database) {
 	clusters, clustersErr := s.Clusters(t.Context(), "", "", 10)
 	waiting, waitingErr := s.Waiting(t.Context())
 	gaps, gapsErr := s.Gaps(t.Context())
-	testkit.Must(t, errors.Join(clustersErr, waitingErr, gapsErr))
-	storetest.Same(t, []int{0, 0, 0}, []int{len(clusters), int(waiting.Subjects), int(gaps.Unknown)})
-	storetest.Same(t, []string{"3 3 1 3 0"}, d.lines(t, countStateRows))
+	refused, refusedErr := s.Refused(t.Context())
+	testkit.Must(t, errors.Join(clustersErr, waitingErr, gapsErr, refusedErr))
+	storetest.Same(t, []int64{0, 0, 0, 0}, []int64{int64(len(clusters)), waiting.Subjects, gaps.Unknown, refused.Subjects})
+	storetest.Same(t, []string{"4 3 1 3 0"}, d.lines(t, countStateRows))
 	testkit.Must(t, locks.Close(t.Context()))
 }
 
@@ -255,6 +264,7 @@ func views(t *testing.T, d database) {
 			Name: "east",
 			Used: map[string]string{"cpu": "1500m", "gpu": "1"}, Free: map[string]string{"cpu": "0", "memory": "1Ki"},
 		}, {Name: "idle"}},
+		Warnings: []*umpirev1.Note{{Code: "UNPLACED"}},
 	})
 	remedy := func(subject string, seconds time.Duration, actions ...string) *state.Call {
 		return statetest.Call(decision.Remedy, subject, at.Add(seconds*time.Second), &umpirev1.CalculateRemedyActionsResponse{
@@ -264,7 +274,9 @@ func views(t *testing.T, d database) {
 	unknown := statetest.Split("large", at, 0)
 	unknown.IsReplyMissing = true
 	statetest.Put(t, d.openState(t, forever).State,
-		split, placement, schedule, remedy("older", 3, "Drain", "Stop"), remedy("newer", 4, "Drain"), unknown)
+		split, placement, schedule, remedy("older", 3, "Drain", "Stop"), remedy("newer", 4, "Drain"), unknown,
+		statetest.Refusal(decision.Split, "web", at.Add(5*time.Second)), statetest.Refusal(decision.Split, "new", at),
+		statetest.Refusal(decision.Schedule, "fleet", at))
 
 	reader := d.withRole(t, documentedSQL(t, "state-postgres.md", "TO grafana"), "grafana")
 	const seconds = `to_char(time, 'SS')`
@@ -286,7 +298,11 @@ func views(t *testing.T, d database) {
 		`SELECT subject, kind, replicas, waits_for, decision_subject, workload FROM umpire_waiting`: {
 			"fleet/db schedule 4 [cpu] fleet db",
 		},
-		`SELECT unknown, catching_up FROM umpire_gaps`: {"1 false"},
+		`SELECT subject, kind, reason, ` + seconds + `, to_char(last_answer_time, 'SS') FROM umpire_refused`: {
+			"new split INVALID_REQUEST 05 -", "web split INVALID_REQUEST 10 05",
+		},
+		`SELECT code, subject, kind, decision_id FROM umpire_warnings`: {"UNPLACED fleet schedule " + schedule.Stamp.String()},
+		`SELECT unknown, catching_up FROM umpire_gaps`:                 {"1 false"},
 	} {
 		storetest.Same(t, want, slices.Sorted(slices.Values(reader.lines(t, sql))))
 	}

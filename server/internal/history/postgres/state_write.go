@@ -18,16 +18,20 @@ import (
 // replaces an unknown one with the same stamp: its record may have been too large to hold the reply.
 const upsertAnswers = `
 WITH written AS (
-	INSERT INTO umpire_state_answers AS kept (subject, kind, cluster, stamp, decision_id, digest, unknown, actions)
-	SELECT subject, kind, cluster, stamp, decision_id, digest, unknown, actions::text[]
-	FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[], $6::bigint[], $7::boolean[], $8::text[])
-		AS given (subject, kind, cluster, stamp, decision_id, digest, unknown, actions)
-	WHERE stamp >= $9 AND stamp > coalesce((SELECT stamp FROM umpire_state_forgotten WHERE subject = given.subject), '')
+	INSERT INTO umpire_state_answers AS kept
+		(subject, kind, cluster, stamp, decision_id, digest, unknown, actions, warnings, cause)
+	SELECT subject, kind, cluster, stamp, decision_id, digest, unknown, actions::text[], warnings::text[], cause
+	FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[], $6::bigint[], $7::boolean[], $8::text[],
+		$9::text[], $10::text[])
+		AS given (subject, kind, cluster, stamp, decision_id, digest, unknown, actions, warnings, cause)
+	WHERE stamp >= $11 AND stamp > ALL (SELECT stamp FROM umpire_state_forgotten
+		WHERE subject = given.subject AND kind IN ('', given.kind) AND cluster IN ('', given.cluster))
 	ORDER BY subject COLLATE "C", kind COLLATE "C", cluster COLLATE "C"
 	ON CONFLICT (subject, kind, cluster) DO UPDATE SET
 		stamp = greatest(kept.stamp, excluded.stamp),
 		decision_id = greatest(CASE WHEN kept.digest = excluded.digest THEN kept.decision_id END, excluded.decision_id),
-		digest = excluded.digest, unknown = excluded.unknown, actions = excluded.actions,
+		digest = excluded.digest, unknown = excluded.unknown, actions = excluded.actions, cause = excluded.cause,
+		warnings = CASE WHEN excluded.stamp >= kept.stamp THEN excluded.warnings ELSE kept.warnings END,
 		is_new = kept.digest <> excluded.digest
 	WHERE excluded.stamp > kept.stamp
 		OR excluded.digest = kept.digest AND excluded.decision_id > kept.decision_id
@@ -63,7 +67,7 @@ func (s *State) put(ctx context.Context, tx pgx.Tx, answers []*state.Answer) err
 	}
 	var departures, others []*state.Answer
 	for _, a := range answers {
-		if a.Kind == state.DepartureKind {
+		if a.IsDeparture() {
 			departures = append(departures, a)
 		} else {
 			others = append(others, a)
@@ -99,6 +103,8 @@ func (s *State) upsert(ctx context.Context, tx pgx.Tx, answers []*state.Answer) 
 		column(answers, func(a answer) int64 { return a.Digest }),
 		column(answers, func(a answer) bool { return a.Unknown }),
 		column(answers, func(a answer) string { return arrayLiteral(a.Actions) }),
+		column(answers, func(a answer) string { return arrayLiteral(a.Warnings) }),
+		column(answers, func(a answer) string { return a.Cause }),
 		s.oldest())
 	byKey := make(map[state.Key]answer, len(answers))
 	for _, a := range answers {
@@ -133,20 +139,21 @@ func decisionIDColumn(a *state.Answer) []byte {
 	return a.DecisionID[:]
 }
 
-// forgetSubject takes a subject and a stamp. Its tombstone also covers the answers that it deletes,
-// which are newer than that stamp if another replica's clock is ahead.
+// forgetSubject takes a subject, kinds, a cluster and a stamp. An empty kind or cluster stands for all. Its tombstones
+// also cover the answers that it deletes, which are newer than that stamp if another replica's clock is ahead.
 const forgetSubject = `
 WITH deleted AS (
-	DELETE FROM umpire_state_answers WHERE subject = $1 RETURNING subject, kind, cluster, stamp, decision_id
-), tombstone AS (
-	INSERT INTO umpire_state_forgotten AS kept (subject, stamp)
-	VALUES ($1, greatest($2, (SELECT stamp FROM deleted ORDER BY stamp DESC LIMIT 1)))
-	ON CONFLICT (subject) DO UPDATE SET stamp = greatest(kept.stamp, excluded.stamp)
+	DELETE FROM umpire_state_answers WHERE subject = $1 AND ARRAY['', kind] && $2::text[] AND $3 IN ('', cluster)
+	RETURNING subject, kind, cluster, stamp, decision_id
+), tombstones AS (
+	INSERT INTO umpire_state_forgotten AS kept (subject, kind, cluster, stamp)
+	SELECT $1, unnest($2::text[]), $3, greatest($4, (SELECT stamp FROM deleted ORDER BY stamp DESC LIMIT 1))
+	ON CONFLICT (subject, kind, cluster) DO UPDATE SET stamp = greatest(kept.stamp, excluded.stamp)
 )
 SELECT * FROM deleted`
 
 // Forget implements state.Store.
-func (s *State) Forget(ctx context.Context, subject string, now store.ID) (found bool, err error) {
+func (s *State) Forget(ctx context.Context, key state.Key, now store.ID) (found bool, err error) {
 	// The subject's answers may be among the unread records.
 	if _, err := s.Gaps(ctx); err != nil {
 		return false, err
@@ -156,7 +163,7 @@ func (s *State) Forget(ctx context.Context, subject string, now store.ID) (found
 		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, forgetLock); err != nil {
 			return err
 		}
-		deleted, err := deleteAnswers(ctx, tx, forgetSubject, subject, now[:])
+		deleted, err := deleteAnswers(ctx, tx, forgetSubject, key.Subject, key.StoredKinds(), key.Cluster, now[:])
 		for _, answer := range deleted {
 			found = found || answer.Stamp.Compare(oldest) >= 0
 		}
@@ -173,8 +180,8 @@ DELETE FROM umpire_state_answers WHERE (subject, kind, cluster) IN (
 RETURNING subject, kind, cluster, stamp, decision_id`
 
 	deleteOldTombstones = `
-DELETE FROM umpire_state_forgotten WHERE subject IN (
-	SELECT subject FROM umpire_state_forgotten WHERE stamp < $1 FOR UPDATE SKIP LOCKED)`
+DELETE FROM umpire_state_forgotten WHERE (subject, kind, cluster) IN (
+	SELECT subject, kind, cluster FROM umpire_state_forgotten WHERE stamp < $1 FOR UPDATE SKIP LOCKED)`
 )
 
 // expire deletes the answers and tombstones from before a time, in short transactions.

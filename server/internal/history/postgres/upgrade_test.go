@@ -131,11 +131,14 @@ func anOldWriterIsReadThroughout(t *testing.T, d database) {
 
 	refusal, plan, future := splitRecord("s000001", 900_001), splitRecord("s000001", 900_002), splitRecord("new", 900_003)
 	refusal.Code, plan.Kind, future.Kind = 3, "plan", "kind-of-a-later-release"
-	testkit.Must(t, old.write(t.Context(), refusal, plan, future, splitRecord("s000002", 900_004)))
+	cancelled, answered := splitRecord("s000003", 900_005), splitRecord("s000002", 900_000)
+	cancelled.Code, answered.Code = 1, 3
+	testkit.Must(t, old.write(t.Context(), refusal, plan, future, cancelled, answered, splitRecord("s000002", 900_004)))
 	want[1] = "s000002 east 900004"
 	testkit.Eventually(t, "the views have it, with no call to a server", func() bool {
 		return slices.Equal(want, d.lines(t, `SELECT subject, cluster, replicas FROM umpire_placements ORDER BY 1`))
 	})
+	storetest.Same(t, []string{"s000001 split"}, d.lines(t, `SELECT subject, kind FROM umpire_refused`))
 }
 
 func anOpenWriteIsNotMissed(t *testing.T, d database) {
@@ -164,7 +167,7 @@ func theBackfillResumes(t *testing.T, d database) {
 	resume := d.pauseCatchUp(t)
 	first := d.openState(t, time.Hour)
 	storetest.Same(t, true, isCatchingUp(t, first))
-	found, err := first.State.Forget(t.Context(), "2", store.NewID(time.Now(), 0))
+	found, err := first.State.Forget(t.Context(), state.Key{Subject: "2"}, store.NewID(time.Now(), 0))
 	testkit.Must(t, err)
 	storetest.Same(t, false, found)
 
@@ -310,7 +313,7 @@ func aLimitedRole(t *testing.T, d database, text string, ownerMigrates bool) {
 	direct := limited.openState(t, time.Hour).State
 	testkit.Must(t, d.oldWriter(t).write(t.Context(), splitRecord("old", 1)))
 	storetest.Same(t, 3, len(placements(t, direct)))
-	_, err := direct.Forget(t.Context(), "old", store.NewID(time.Now(), 0))
+	_, err := direct.Forget(t.Context(), state.Key{Subject: "old"}, store.NewID(time.Now(), 0))
 	testkit.Must(t, errors.Join(err, postgres.ExpireAnswers(direct, t.Context(), time.Now())))
 	storetest.Same(t, []string{"0 0 0 0 0"}, d.lines(t, countStateRows))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/historyfilter"
@@ -22,8 +23,25 @@ const MaxPlaces = 200_000
 // Key names what an answer is about. A newer answer replaces an older one that has the same key.
 type Key struct {
 	Subject, Kind string
-	// Cluster is set only for a kind whose scope is decision.NamedClusters, and for DepartureKind.
+	// Cluster is set only for a kind whose scope is decision.NamedClusters, and for a departure.
 	Cluster string
+}
+
+// StoredKinds lists the kinds under which the state keeps what belongs to the key's kind. An empty kind stays.
+func (k Key) StoredKinds() []string {
+	switch k.Kind {
+	case "":
+		return []string{""}
+	case DepartureKind:
+		return []string{DepartureKind, LeftOutKind}
+	}
+	return []string{k.Kind, refusedPrefix + k.Kind}
+}
+
+// covers reports whether forgetting this key removes the answer of another.
+func (k Key) covers(other Key) bool {
+	return k.Subject == other.Subject && cmp.Or(k.Cluster, other.Cluster) == other.Cluster &&
+		(k.Kind == "" || slices.Contains(k.StoredKinds(), other.Kind))
 }
 
 // Answer is one answer, as the state keeps it. Nobody modifies it after it is made.
@@ -35,6 +53,11 @@ type Answer struct {
 	DecisionID store.ID
 	// Unknown says that the answer was given, but that its content could not be read or kept.
 	Unknown bool
+	// Cause is the reason of a refusal, or the subject that made a departure.
+	Cause string
+	// Warnings are the codes of the answer's warnings, as a sorted set. Digest leaves them out,
+	// so that an answer whose warning has ended keeps its record.
+	Warnings []string
 	// Digest is a hash of the fields below.
 	Digest int64
 	// Places is sorted by workload and cluster, Waiting by workload, and Uses by cluster.
@@ -63,7 +86,7 @@ func Latest(kept, given *Answer) *Answer {
 	return newer
 }
 
-// Call is a call that was answered.
+// Call is a call that was answered or refused.
 type Call struct {
 	Kind *decision.Recorded
 	// Subject has passed through historyfilter.CleanText.
@@ -74,6 +97,8 @@ type Call struct {
 	// Reply is the kind's reply in binary, unless IsReplyMissing is set. It may lack rendered objects.
 	Reply          []byte
 	IsReplyMissing bool
+	// Refusal is set if the call was refused. It comes from RefusalReason.
+	Refusal string
 }
 
 // Counts reports whether an answer of this kind and subject belongs in the state.
@@ -112,29 +137,40 @@ func (c *Call) answers() []*Answer {
 	if !Counts(c.Kind, c.Subject) {
 		return nil
 	}
+	if c.Refusal != "" {
+		return []*Answer{c.refusal()}
+	}
 	reply := c.Kind.NewReplyMessage()
 	isUnknown := c.IsReplyMissing || wire.Decode(c.Reply, reply) != nil
 	effect := c.Kind.Effect(reply)
 	if c.Kind.Scope == decision.NamedClusters {
-		return c.clusterActions(effect.Remedies) // an unknown reply has no clusters, so it has no key
+		return c.clusterActions(effect.Remedies, reply) // an unknown reply has no clusters, so it has no key
 	}
 	answer := c.newAnswer(Key{Subject: c.Subject, Kind: c.Kind.Name})
-	answers := answer.departures(effect.Vacated)
+	answer.Warnings = slices.Compact(cleanSet(c.Kind.WarningCodes(reply)))
+	vacated := effect.Vacated
 	if isUnknown || len(effect.Places) > MaxPlaces {
 		answer.Unknown = true
 		effect = decision.Effect{}
 	}
 	answer.setContent(effect)
-	return append(answers, answer)
+	return append(answer.departures(vacated), answer)
 }
 
-func (c *Call) clusterActions(clusters []*umpirev1.ClusterActions) []*Answer {
+func (c *Call) clusterActions(clusters []*umpirev1.ClusterActions, reply proto.Message) []*Answer {
+	warnings := map[string][]string{}
+	if reply, ok := reply.(decision.Reply); ok {
+		for _, warning := range reply.GetWarnings() {
+			warnings[warning.GetTarget()] = append(warnings[warning.GetTarget()], warning.GetCode())
+		}
+	}
 	answers := make([]*Answer, len(clusters))
 	for i, cluster := range clusters {
 		name := CleanName(cluster.GetName())
 		// The cluster's name stands in for a missing subject, so that the answer can be forgotten.
 		answers[i] = c.newAnswer(Key{Subject: cmp.Or(c.Subject, name), Kind: c.Kind.Name, Cluster: name})
 		answers[i].Actions = cleanSet(cluster.GetActions())
+		answers[i].Warnings = slices.Compact(cleanSet(slices.Concat(warnings[cluster.GetName()], warnings[""])))
 		answers[i].setContent(decision.Effect{})
 	}
 	return answers

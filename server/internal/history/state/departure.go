@@ -1,21 +1,48 @@
 package state
 
-import "slices"
+import (
+	"slices"
+	"strings"
 
-// DepartureKind is the kind of an answer with no content, which says that some subject left a cluster.
-// Its subject is the cluster's name, so each cluster has one, and it can be forgotten.
-const DepartureKind = "departure"
+	"github.com/umpire/umpire/internal/decision"
+	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+)
+
+// A departure is an answer with no content. Its subject is a cluster's name, so each cluster has one of each kind.
+const (
+	// DepartureKind says that some subject left the cluster.
+	DepartureKind = "departure"
+	// LeftOutKind says that a schedule left the cluster, and that its request did not list it.
+	LeftOutKind = "left out"
+)
+
+// IsDeparture reports whether the key is that of a departure.
+func (k Key) IsDeparture() bool { return k.Kind == DepartureKind || k.Kind == LeftOutKind }
 
 // departures says that the answer took its subject off these clusters. It modifies the list.
 func (a *Answer) departures(clusters []string) (answers []*Answer) {
 	for _, name := range slices.Compact(cleanSet(clusters)) {
-		answers = append(answers, &Answer{
-			Key:   Key{Subject: name, Kind: DepartureKind, Cluster: name},
-			Stamp: a.Stamp, DecisionID: a.DecisionID,
-			Digest: a.Stamp.Time().UnixNano(), // no departure repeats another, so none gets another's record
-		})
+		answers = append(answers, a.event(Key{Subject: name, Kind: DepartureKind, Cluster: name}, a.Subject))
+		if a.leavesOut(name) {
+			answers = append(answers, a.event(Key{Subject: name, Kind: LeftOutKind, Cluster: name}, a.Subject))
+		}
 	}
 	return answers
+}
+
+// event is a departure or a refusal, with the answer's time and record.
+func (a *Answer) event(key Key, cause string) *Answer {
+	return &Answer{
+		Key: key, Stamp: a.Stamp, DecisionID: a.DecisionID, Cause: cause,
+		Digest: a.Stamp.Time().UnixNano(), // no event repeats another, so none gets another's record
+	}
+}
+
+func (a *Answer) leavesOut(cluster string) bool {
+	_, isListed := slices.BinarySearchFunc(a.Uses, cluster, func(use *umpirev1.ScheduledCluster, name string) int {
+		return strings.Compare(use.GetName(), name)
+	})
+	return a.Kind == decision.Schedule.Name && !a.Unknown && !isListed
 }
 
 // DeparturesFrom takes the clusters of the answer that this one replaces, and returns a departure for each that has

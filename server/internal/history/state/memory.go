@@ -17,41 +17,29 @@ import (
 
 // Memory is a Store in one server's memory. When it is full, it evicts the answers that were given longest ago.
 type Memory struct {
-	maxBytes  int
 	retention time.Duration
 	since     time.Time
 
 	mu sync.Mutex
-	// byKey and byAge hold the same answers.
-	byKey, byAge *btree.BTreeG[*Answer]
-	bytes        int
-	unknown      int64
-	evictedUntil time.Time
+	// Refusals have their own room, so that no number of them evicts a row. None is older than its subject's answer.
+	answers, refusals *pool
 }
 
 var _ Store = (*Memory)(nil)
 
 // NewMemory makes an empty store.
 func NewMemory(maxBytes int, retention time.Duration) *Memory {
-	const degree = 32
+	refusalBytes := maxBytes / 16
 	return &Memory{
-		maxBytes: maxBytes, retention: retention, since: time.Now(),
-		byKey: btree.NewG(degree, func(a, b *Answer) bool { return a.compare(b.Key) < 0 }),
-		byAge: btree.NewG(degree, isOlder),
+		retention: retention, since: time.Now(),
+		answers: newPool(maxBytes - refusalBytes), refusals: newPool(refusalBytes),
 	}
-}
-
-func isOlder(a, b *Answer) bool {
-	if a.Stamp != b.Stamp {
-		return a.Stamp.Compare(b.Stamp) < 0
-	}
-	return a.compare(b.Key) < 0
 }
 
 // size estimates the memory that an answer uses in the store.
 func (a *Answer) size() int {
-	const bytesPerAnswer, bytesPerPlace, bytesPerWaiting, bytesPerUse, bytesPerText = 256, 40, 48, 800, 24
-	size := bytesPerAnswer + len(a.Subject) + len(a.Cluster) + bytesPerPlace*cap(a.Places)
+	const bytesPerAnswer, bytesPerPlace, bytesPerWaiting, bytesPerUse, bytesPerText = 288, 40, 48, 800, 24
+	size := bytesPerAnswer + len(a.Subject) + len(a.Cluster) + len(a.Cause) + bytesPerPlace*cap(a.Places)
 	addTexts := func(texts ...string) {
 		for _, text := range texts {
 			size += bytesPerText + len(text)
@@ -73,6 +61,7 @@ func (a *Answer) size() int {
 		}
 	}
 	addTexts(a.Actions...)
+	addTexts(a.Warnings...)
 	return size
 }
 
@@ -81,8 +70,11 @@ func (m *Memory) Put(_ context.Context, answers []*Answer) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, answer := range answers {
-		if answer.size() > m.maxBytes/2 { // it would evict most other subjects
-			answer = &Answer{Key: answer.Key, Stamp: answer.Stamp, DecisionID: answer.DecisionID, Unknown: true}
+		if answer.size() > m.answers.maxBytes/2 { // it would evict most other subjects
+			answer = &Answer{
+				Key: answer.Key, Stamp: answer.Stamp, DecisionID: answer.DecisionID,
+				Cause: answer.Cause, Warnings: answer.Warnings, Unknown: true,
+			}
 		}
 		m.put(answer)
 	}
@@ -91,55 +83,27 @@ func (m *Memory) Put(_ context.Context, answers []*Answer) error {
 }
 
 func (m *Memory) put(answer *Answer) {
-	kept, found := m.byKey.Get(answer)
-	if !found {
-		m.add(answer)
+	if answer.isRefusal() {
+		if last := m.answers.get(answer.ofAnswer()); last == nil || isOlder(last, answer) {
+			m.refusals.put(answer)
+		}
 		return
 	}
-	latest := Latest(kept, answer)
-	m.remove(kept)
-	m.add(latest)
-	if latest.Digest != kept.Digest {
+	kept, latest := m.answers.put(answer)
+	if refusal := m.refusals.get(answer.ofRefusal()); refusal != nil && isOlder(refusal, latest) {
+		m.refusals.remove(refusal)
+	}
+	if kept != nil && latest.Digest != kept.Digest {
 		for _, departure := range latest.DeparturesFrom(kept.clusters()) {
-			m.put(departure)
+			m.answers.put(departure)
 		}
 	}
 }
 
-func (m *Memory) add(a *Answer) {
-	m.byKey.ReplaceOrInsert(a)
-	m.byAge.ReplaceOrInsert(a)
-	m.bytes += a.size()
-	if a.Unknown {
-		m.unknown++
-	}
-}
-
-func (m *Memory) remove(a *Answer) {
-	m.byKey.Delete(a)
-	m.byAge.Delete(a)
-	m.bytes -= a.size()
-	if a.Unknown {
-		m.unknown--
-	}
-}
-
-// trim removes the answers that have expired, and then those that do not fit.
 func (m *Memory) trim() {
 	cutoff := time.Now().Add(-m.retention)
-	for {
-		oldest, found := m.byAge.Min()
-		if !found || m.bytes <= m.maxBytes && !oldest.Stamp.Time().Before(cutoff) {
-			break
-		}
-		m.remove(oldest)
-		if oldest.Stamp.Time().After(m.evictedUntil) {
-			m.evictedUntil = oldest.Stamp.Time()
-		}
-	}
-	if m.evictedUntil.Before(cutoff) {
-		m.evictedUntil = time.Time{} // all that was evicted would have expired by now
-	}
+	m.answers.trim(cutoff)
+	m.refusals.trim(cutoff)
 }
 
 // snapshot returns the answers by key. Reading them needs no lock, because the tree is copied on write.
@@ -147,25 +111,15 @@ func (m *Memory) snapshot() *btree.BTreeG[*Answer] {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.trim()
-	return m.byKey.Clone()
+	return m.answers.byKey.Clone()
 }
 
 // Forget implements Store.
-func (m *Memory) Forget(_ context.Context, subject string, _ store.ID) (bool, error) {
+func (m *Memory) Forget(_ context.Context, key Key, _ store.ID) (bool, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.trim()
-	var found []*Answer
-	m.byKey.AscendGreaterOrEqual(&Answer{Key: Key{Subject: subject}}, func(a *Answer) bool {
-		if a.Subject == subject {
-			found = append(found, a)
-		}
-		return a.Subject == subject
-	})
-	for _, answer := range found {
-		m.remove(answer)
-	}
-	return len(found) > 0, nil
+	return m.answers.forget(key)+m.refusals.forget(key) > 0, nil
 }
 
 // Gaps implements Store.
@@ -173,7 +127,10 @@ func (m *Memory) Gaps(context.Context) (Gaps, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.trim()
-	return Gaps{Since: m.since, EvictedUntil: m.evictedUntil, Unknown: m.unknown}, nil
+	return Gaps{
+		Since: m.since, Unknown: m.answers.unknown,
+		EvictedUntil: m.answers.evictedUntil, RefusalsEvictedUntil: m.refusals.evictedUntil,
+	}, nil
 }
 
 // List implements Store.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
+	"github.com/umpire/umpire/server/internal/history/store"
 )
 
 // clusterTotals collects what the answers say about one cluster.
@@ -18,9 +19,9 @@ type clusterTotals struct {
 	lastCounted *Answer
 	newest      *Answer
 	// actions has the newest answer for each action.
-	actions   map[string]*Answer
-	uses      []answerUse
-	departure *umpirev1.Departure
+	actions    map[string]*Answer
+	uses       []answerUse
+	departures []*Answer
 }
 
 type answerUse struct {
@@ -63,8 +64,8 @@ func (f *fleetTotals) add(a *Answer) {
 	}
 	if totals := f.namedBy(a, a.Cluster); totals != nil {
 		totals.addActions(a)
-		if a.Kind == DepartureKind {
-			totals.departure = a.Departure()
+		if a.IsDeparture() {
+			totals.departures = append(totals.departures, a)
 		}
 	}
 }
@@ -108,7 +109,9 @@ func (t *clusterTotals) addActions(a *Answer) {
 func (t *clusterTotals) summary(name string) *umpirev1.ClusterSummary {
 	summary := &umpirev1.ClusterSummary{
 		Name: name, Subjects: t.subjects, Replicas: t.replicas, Schedules: int64(len(t.uses)), Time: t.newest.time(),
-		LastDeparture: t.departure,
+	}
+	for _, departure := range t.departures {
+		departure.SetDeparture(summary)
 	}
 	for _, action := range slices.Sorted(maps.Keys(t.actions)) {
 		summary.Actions = append(summary.Actions, t.actions[action].Action(action))
@@ -144,4 +147,48 @@ func (m *Memory) Waiting(context.Context) (Waiting, error) {
 		result.Largest = append(result.Largest, w.answer.WaitingSubject(*w.Waiting))
 	}
 	return result, nil
+}
+
+// Refused implements Store.
+func (m *Memory) Refused(context.Context) (Refused, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.trim()
+	result := Refused{Subjects: int64(m.refusals.byAge.Len())}
+	m.refusals.byAge.Descend(func(refusal *Answer) bool {
+		var lastAnswer store.ID
+		if last := m.answers.get(refusal.ofAnswer()); last != nil {
+			lastAnswer = last.Stamp
+		}
+		result.Newest = append(result.Newest, refusal.RefusedSubject(lastAnswer))
+		return len(result.Newest) < MaxRefused
+	})
+	return result, nil
+}
+
+// Warnings implements Store.
+func (m *Memory) Warnings(context.Context) (warnings []*umpirev1.AnswerWarning, _ error) {
+	// Each code has the newest answer of each subject. The answers of a subject come one after the other.
+	byCode := map[string][]*Answer{}
+	m.snapshot().Ascend(func(a *Answer) bool {
+		for _, code := range a.Warnings {
+			answers := byCode[code]
+			if last := len(answers) - 1; last < 0 || answers[last].Subject != a.Subject {
+				byCode[code] = append(answers, a)
+			} else if isOlder(answers[last], a) {
+				answers[last] = a
+			}
+		}
+		return true
+	})
+	for _, code := range slices.Sorted(maps.Keys(byCode)) {
+		answers := byCode[code]
+		slices.SortFunc(answers, func(a, b *Answer) int { return cmp.Or(b.Stamp.Compare(a.Stamp), a.compare(b.Key)) })
+		warning := &umpirev1.AnswerWarning{Code: code, Subjects: int64(len(answers))}
+		for _, answer := range answers[:min(len(answers), MaxExamples)] {
+			warning.Examples = append(warning.Examples, answer.WarnedSubject())
+		}
+		warnings = append(warnings, warning)
+	}
+	return warnings, nil
 }

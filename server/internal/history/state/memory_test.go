@@ -44,6 +44,19 @@ func TestAFullMemoryEvictsWhatWasDecidedLongestAgo(t *testing.T) {
 	}
 }
 
+func TestRefusalsEvictOnlyEachOther(t *testing.T) {
+	s := state.NewMemory(100_000, time.Hour)
+	start := time.Now().Add(-time.Minute)
+	statetest.Put(t, s, statetest.Split("quiet", start, 1, "east"))
+	for i := range 1000 {
+		statetest.Put(t, s, statetest.Refusal(decision.Split, fmt.Sprint(i), start.Add(time.Duration(i+1))))
+	}
+	gaps := gapsOf(t, s)
+	if len(statetest.Rows(t, s, state.Filter{})) != 1 || !gaps.EvictedUntil.IsZero() || gaps.RefusalsEvictedUntil.IsZero() {
+		t.Errorf("the row is gone, or the gaps are wrong: %+v", gaps)
+	}
+}
+
 func TestAHugeAnswerDoesNotEvictTheOthers(t *testing.T) {
 	s := state.NewMemory(10_000, time.Hour)
 	start := time.Now().Add(-time.Minute)
@@ -132,6 +145,8 @@ func BenchmarkMemoryOf100000Subjects(b *testing.B) {
 		for b.Loop() {
 			clusters, err := s.Clusters(b.Context(), "", "", 200)
 			_, _ = s.Waiting(b.Context())
+			_, _ = s.Refused(b.Context())
+			_, _ = s.Warnings(b.Context())
 			if len(clusters) != 200 {
 				b.Fatal(len(clusters), err)
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/umpire/umpire/server/internal/history/store"
 )
 
-// The methods here read only an answer's Key, Stamp and DecisionID, so a store need not load the rest.
+// The methods here read only an answer's Key, Stamp, DecisionID and Cause, so a store need not load the rest.
 
 // Row is the row for one of the answer's places.
 func (a *Answer) Row(place decision.Place) *umpirev1.PlacementRow {
@@ -42,9 +42,30 @@ func (a *Answer) Use(use *umpirev1.ScheduledCluster) *umpirev1.ScheduleUse {
 	}
 }
 
-// Departure describes an answer of DepartureKind.
-func (a *Answer) Departure() *umpirev1.Departure {
-	return &umpirev1.Departure{Time: a.time(), DecisionId: a.decisionID()}
+// SetDeparture puts a departure in the summary of its cluster.
+func (a *Answer) SetDeparture(summary *umpirev1.ClusterSummary) {
+	departure := &umpirev1.Departure{Subject: a.Cause, Time: a.time(), DecisionId: a.decisionID()}
+	if a.Kind == LeftOutKind {
+		summary.LastLeftOut = departure
+	} else {
+		summary.LastDeparture = departure
+	}
+}
+
+// RefusedSubject describes a refusal. It takes the stamp of the subject's last answer, which is zero if there is none.
+func (a *Answer) RefusedSubject(lastAnswer store.ID) *umpirev1.RefusedSubject {
+	refused := &umpirev1.RefusedSubject{
+		Subject: a.Subject, Kind: a.ofAnswer().Kind, Reason: a.Cause, Time: a.time(), DecisionId: a.decisionID(),
+	}
+	if lastAnswer != (store.ID{}) {
+		refused.LastAnswerTime = timestamppb.New(lastAnswer.Time())
+	}
+	return refused
+}
+
+// WarnedSubject describes an answer that has a warning.
+func (a *Answer) WarnedSubject() *umpirev1.WarnedSubject {
+	return &umpirev1.WarnedSubject{Subject: a.Subject, Kind: a.Kind, Time: a.time(), DecisionId: a.decisionID()}
 }
 
 func (a *Answer) time() *timestamppb.Timestamp { return timestamppb.New(a.Stamp.Time()) }

@@ -19,15 +19,20 @@ type Store interface {
 	// does not change the rows, and a call may be repeated. When it replaces an answer, it also stores
 	// what DeparturesFrom gives. An error wraps store.ErrRejected if no retry can fix it.
 	Put(ctx context.Context, answers []*Answer) error
-	// Forget removes the answers of a subject, and reports whether it had any.
-	// A store that servers share must also ignore the subject's answers from before now that arrive later.
-	Forget(ctx context.Context, subject string, now store.ID) (found bool, err error)
+	// Forget removes the answers of a subject, and reports whether it had any. If the key has a kind or a cluster,
+	// it removes only the answers of its StoredKinds and of that cluster.
+	// A store that servers share must also ignore such answers from before now that arrive later.
+	Forget(ctx context.Context, key Key, now store.ID) (found bool, err error)
 	// List returns the first matching rows after a position, in the order of Position.Compare.
 	List(ctx context.Context, filter Filter, after Position, limit int) ([]*umpirev1.PlacementRow, error)
 	// Clusters summarizes the first clusters whose names sort after a name. If only is set, it is the only one.
 	Clusters(ctx context.Context, only, after string, limit int) ([]*umpirev1.ClusterSummary, error)
 	// Waiting returns the replicas that have no place.
 	Waiting(ctx context.Context) (Waiting, error)
+	// Refused returns the subjects whose latest refusal is newer than their latest answer of the same kind.
+	Refused(ctx context.Context) (Refused, error)
+	// Warnings returns the warnings of the answers, sorted by code.
+	Warnings(ctx context.Context) ([]*umpirev1.AnswerWarning, error)
 	// Gaps says what the store may lack.
 	Gaps(ctx context.Context) (Gaps, error)
 }
@@ -41,7 +46,17 @@ const (
 	MaxUses = 10
 	// MaxWaiting limits Waiting.Largest.
 	MaxWaiting = 100
+	// MaxRefused limits Refused.Newest.
+	MaxRefused = 100
+	// MaxExamples limits AnswerWarning.examples.
+	MaxExamples = 3
 )
+
+// Refused is the subjects whose latest call was refused.
+type Refused struct {
+	Newest   []*umpirev1.RefusedSubject
+	Subjects int64
+}
 
 // Waiting is the replicas that have no place.
 type Waiting struct {
@@ -57,6 +72,8 @@ type Gaps struct {
 	// EvictedUntil is the time of the newest answer that was removed for lack of room.
 	// It is zero if there is none within the retention.
 	EvictedUntil time.Time
+	// RefusalsEvictedUntil is the same for refusals, which have their own room.
+	RefusalsEvictedUntil time.Time
 	// Unknown counts the answers that have Unknown set.
 	Unknown int64
 	// IsCatchingUp says that some records of an older release have not been read into the state yet.

@@ -13,10 +13,15 @@ CREATE TABLE umpire_state_answers (
     kind        text    COLLATE "C",
     cluster     text    COLLATE "C",
     actions     text[]  COLLATE "C" NOT NULL,
+    warnings    text[]  COLLATE "C" NOT NULL DEFAULT '{}',
+    -- The reason of a refusal, whose kind is 'refused KIND', or the subject that made a departure.
+    cause       text    COLLATE "C" NOT NULL DEFAULT '',
     PRIMARY KEY (subject, kind, cluster)
 ) WITH (fillfactor = 80);
 CREATE INDEX umpire_state_answers_cluster ON umpire_state_answers (cluster) WHERE cluster <> '';
 CREATE INDEX umpire_state_answers_unknown ON umpire_state_answers (kind) WHERE unknown;
+CREATE INDEX umpire_state_answers_warned ON umpire_state_answers (kind) WHERE warnings <> '{}';
+CREATE INDEX umpire_state_answers_refused ON umpire_state_answers (kind) WHERE kind LIKE 'refused %';
 
 -- The content of the answers whose cluster is ''. Only a transaction that has locked the answer changes it.
 CREATE TABLE umpire_state_places (
@@ -51,10 +56,13 @@ CREATE TABLE umpire_state_uses (
 );
 CREATE INDEX umpire_state_uses_cluster ON umpire_state_uses (cluster);
 
--- The answers of a subject up to this stamp are ignored.
+-- The answers of a subject up to this stamp are ignored. A kind or a cluster of '' stands for all.
 CREATE TABLE umpire_state_forgotten (
-    subject text COLLATE "C" PRIMARY KEY,
-    stamp   bytea NOT NULL
+    subject text  COLLATE "C",
+    kind    text  COLLATE "C",
+    cluster text  COLLATE "C",
+    stamp   bytea NOT NULL,
+    PRIMARY KEY (subject, kind, cluster)
 );
 
 -- The records of servers that do not write the state. The foreign key bounds it if no server reads it.
@@ -66,8 +74,7 @@ CREATE TABLE umpire_state_backlog (
 CREATE FUNCTION umpire_state_add_to_backlog() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    EXECUTE format('INSERT INTO %I.umpire_state_backlog SELECT id FROM added WHERE code = 0 ON CONFLICT DO NOTHING',
-        TG_TABLE_SCHEMA);
+    EXECUTE format('INSERT INTO %I.umpire_state_backlog SELECT id FROM added ON CONFLICT DO NOTHING', TG_TABLE_SCHEMA);
     RETURN NULL;
 END $$;
 REVOKE ALL ON FUNCTION umpire_state_add_to_backlog() FROM PUBLIC;
@@ -85,7 +92,7 @@ INSERT INTO umpire_state_backfill SELECT id FROM umpire_decisions ORDER BY id DE
 
 -- The views below, other than this one, are documented. A later version may only add columns to them.
 CREATE VIEW umpire_state_latest AS
-SELECT subject, kind, cluster, actions, stamp,
+SELECT subject, kind, cluster, actions, warnings, cause, stamp,
     timestamptz 'epoch' + nanos / 1000 * interval '1 microsecond' AS time,
     nullif(encode(decision_id, 'hex'), '') AS decision_id
 FROM umpire_state_answers;
@@ -110,6 +117,17 @@ WHERE a.cluster = '';
 CREATE VIEW umpire_actions AS
 SELECT DISTINCT ON (cluster, action) cluster, action, subject, time, decision_id
 FROM umpire_state_latest, unnest(actions) AS action WHERE cluster <> '' ORDER BY cluster, action, stamp DESC, subject DESC;
+
+CREATE VIEW umpire_refused AS
+SELECT r.subject, replace(r.kind, 'refused ', '') AS kind, r.cause AS reason, r.time, r.decision_id,
+    a.time AS last_answer_time
+FROM umpire_state_latest AS r
+LEFT JOIN umpire_state_latest AS a ON a.subject = r.subject AND a.kind = replace(r.kind, 'refused ', '') AND a.cluster = ''
+WHERE r.kind LIKE 'refused %' AND r.stamp > coalesce(a.stamp, '');
+
+CREATE VIEW umpire_warnings AS
+SELECT DISTINCT ON (code, subject) code, subject, kind, time, decision_id
+FROM umpire_state_latest, unnest(warnings) AS code WHERE warnings <> '{}' ORDER BY code, subject, stamp DESC;
 
 CREATE VIEW umpire_clusters AS
 SELECT cluster, sum(subjects)::bigint AS subjects, sum(replicas)::bigint AS replicas, sum(schedules)::bigint AS schedules,

@@ -20,9 +20,15 @@ type answer struct {
 	subject string
 	at      time.Time
 	reply   proto.Message
+	// refusal is the reason of a call that has no reply.
+	refusal string
 }
 
-func (a answer) call() *state.Call { return Call(a.kind, a.subject, a.at, a.reply) }
+func (a answer) call() *state.Call {
+	call := Call(a.kind, a.subject, a.at, a.reply)
+	call.Refusal = a.refusal
+	return call
+}
 
 func (a answer) id() string { return a.call().Stamp.String() }
 
@@ -33,6 +39,12 @@ type model map[state.Key]answer
 func (m model) add(a answer) {
 	remedies, isRemedy := a.reply.(*umpirev1.CalculateRemedyActionsResponse)
 	if !isRemedy && a.subject != "" {
+		refusalKey := state.Key{Subject: a.subject, Kind: a.kind.Name + "/refusal"}
+		if a.refusal != "" {
+			m[refusalKey] = a
+			return
+		}
+		delete(m, refusalKey)
 		m[state.Key{Subject: a.subject, Kind: a.kind.Name}] = a
 		for _, cluster := range a.vacated() {
 			m.depart(cluster, a)
@@ -47,10 +59,23 @@ func (m model) add(a answer) {
 
 // depart keeps the newer departure. It has no reply, so it has no content.
 func (m model) depart(cluster string, by answer) {
-	key := state.Key{Subject: cluster, Kind: state.DepartureKind, Cluster: cluster}
-	if by.at.After(m[key].at) {
-		m[key] = answer{kind: by.kind, at: by.at}
+	kinds := []string{"departure"}
+	if by.kind == decision.Schedule && by.useOf(cluster) == nil {
+		kinds = append(kinds, "departure/left out")
 	}
+	for _, kind := range kinds {
+		if key := (state.Key{Subject: cluster, Kind: kind, Cluster: cluster}); by.at.After(m[key].at) {
+			m[key] = answer{kind: by.kind, subject: by.subject, at: by.at}
+		}
+	}
+}
+
+func (m model) departure(cluster, kind string) *umpirev1.Departure {
+	a, found := m[state.Key{Subject: cluster, Kind: kind, Cluster: cluster}]
+	if !found {
+		return nil
+	}
+	return &umpirev1.Departure{Subject: a.subject, Time: timestamppb.New(a.at), DecisionId: a.id()}
 }
 
 // addBatch takes answers oldest first. A store sees only the rows from before the batch, and those after it.
@@ -68,9 +93,12 @@ func (m model) addBatch(answers []answer) {
 	}
 }
 
-func (m model) forget(subject string) bool {
+func (m model) forget(f state.Key) bool {
 	before := len(m)
-	maps.DeleteFunc(m, func(key state.Key, _ answer) bool { return key.Subject == subject })
+	maps.DeleteFunc(m, func(key state.Key, _ answer) bool {
+		kind, _, _ := strings.Cut(key.Kind, "/")
+		return key.Subject == f.Subject && cmp.Or(f.Kind, kind) == kind && cmp.Or(f.Cluster, key.Cluster) == key.Cluster
+	})
 	return len(m) < before
 }
 
@@ -159,6 +187,56 @@ func (m model) waiting() (result state.Waiting) {
 	return result
 }
 
+func (m model) newestFirst() []state.Key {
+	return slices.SortedFunc(maps.Keys(m), func(a, b state.Key) int {
+		return cmp.Or(m[b].at.Compare(m[a].at), strings.Compare(a.Subject, b.Subject))
+	})
+}
+
+func (m model) refused() (result state.Refused) {
+	for _, key := range m.newestFirst() {
+		a := m[key]
+		if a.refusal == "" {
+			continue
+		}
+		refused := &umpirev1.RefusedSubject{
+			Subject: a.subject, Kind: a.kind.Name, Reason: a.refusal, Time: timestamppb.New(a.at), DecisionId: a.id(),
+		}
+		if last, found := m[state.Key{Subject: a.subject, Kind: a.kind.Name}]; found {
+			refused.LastAnswerTime = timestamppb.New(last.at)
+		}
+		result.Newest = append(result.Newest, refused)
+		result.Subjects++
+	}
+	return result
+}
+
+func (m model) warnings() (warnings []*umpirev1.AnswerWarning) {
+	byCode := map[string][]*umpirev1.WarnedSubject{}
+	for _, key := range m.newestFirst() {
+		a := m[key]
+		reply, isAnswer := a.reply.(decision.Reply)
+		if !isAnswer {
+			continue
+		}
+		for _, note := range reply.GetWarnings() {
+			isSubject := func(other *umpirev1.WarnedSubject) bool { return other.GetSubject() == a.subject }
+			code := note.GetCode()
+			if cmp.Or(key.Cluster, note.GetTarget()) == note.GetTarget() && !slices.ContainsFunc(byCode[code], isSubject) {
+				byCode[code] = append(byCode[code], &umpirev1.WarnedSubject{
+					Subject: a.subject, Kind: a.kind.Name, Time: timestamppb.New(a.at), DecisionId: a.id(),
+				})
+			}
+		}
+	}
+	for _, code := range slices.Sorted(maps.Keys(byCode)) {
+		all := byCode[code]
+		warnings = append(warnings,
+			&umpirev1.AnswerWarning{Code: code, Subjects: int64(len(all)), Examples: all[:min(len(all), state.MaxExamples)]})
+	}
+	return warnings
+}
+
 func (m model) clusters(only string) (summaries []*umpirev1.ClusterSummary) {
 	for _, name := range slices.Sorted(slices.Values(clusterNames)) {
 		if summary := m.cluster(name); summary.GetTime() != nil && cmp.Or(only, name) == name {
@@ -197,9 +275,7 @@ func (m model) cluster(name string) *umpirev1.ClusterSummary {
 	for _, action := range slices.Sorted(maps.Keys(actions)) {
 		summary.Actions = append(summary.Actions, actions[action])
 	}
-	if a, found := m[state.Key{Subject: name, Kind: state.DepartureKind, Cluster: name}]; found {
-		summary.LastDeparture = &umpirev1.Departure{Time: timestamppb.New(a.at), DecisionId: a.id()}
-	}
+	summary.LastDeparture, summary.LastLeftOut = m.departure(name, "departure"), m.departure(name, "departure/left out")
 	if len(times) > 0 {
 		summary.Time = timestamppb.New(slices.MaxFunc(times, time.Time.Compare))
 	}

@@ -46,6 +46,20 @@ func randomFilter(random *rand.Rand) state.Filter {
 	}
 }
 
+// randomKey is something to forget.
+func randomKey(random *rand.Rand) state.Key {
+	subject := pick(random, subjects[1:])
+	switch random.IntN(4) {
+	case 0:
+		return state.Key{Subject: subject}
+	case 1:
+		return state.Key{Subject: subject, Kind: pick(random, append(decision.PlacingNames(), "remedy"))}
+	case 2:
+		return state.Key{Subject: subject, Kind: "remedy", Cluster: pick(random, clusterNames)}
+	}
+	return state.Key{Subject: pick(random, clusterNames), Kind: "departure"}
+}
+
 func randomTargets(random *rand.Rand) (targets []*umpirev1.Assignment) {
 	for _, name := range some(random, clusterNames...) {
 		target := &umpirev1.Assignment{Name: name, Replicas: random.Int32N(3), Delta: random.Int32N(4) - 1}
@@ -77,20 +91,31 @@ func randomSchedule(random *rand.Rand) *umpirev1.ScheduleFleetResponse {
 
 func randomAnswer(random *rand.Rand, at time.Time) answer {
 	a := answer{subject: pick(random, subjects), at: at}
-	switch random.IntN(4) {
+	var warnings []*umpirev1.Note
+	for _, code := range some(random, "B", "a", "a") {
+		warnings = append(warnings, &umpirev1.Note{Code: code, Target: pick(random, clusterNames)})
+	}
+	switch random.IntN(5) {
 	case 0:
 		a.kind = decision.Split
-		a.reply = &umpirev1.SplitReplicasResponse{Targets: randomTargets(random), Unplaced: random.Int32N(3)}
+		a.reply = &umpirev1.SplitReplicasResponse{
+			Targets: randomTargets(random), Unplaced: random.Int32N(3), Warnings: warnings,
+		}
 	case 1:
 		a.kind = decision.Placement
 		a.reply = &umpirev1.MergePlacementResponse{
-			Clusters: sortedSome(random, clusterNames[1:]...), Removed: some(random, clusterNames[0]),
+			Clusters: sortedSome(random, clusterNames[1:]...), Removed: some(random, clusterNames[0]), Warnings: warnings,
 		}
 	case 2:
 		a.kind = decision.Schedule
-		a.reply = randomSchedule(random)
+		reply := randomSchedule(random)
+		reply.Warnings = warnings
+		a.reply = reply
+	case 3:
+		a.kind = decision.Find(pick(random, decision.PlacingNames()))
+		a.refusal = pick(random, []string{"INVALID_REQUEST", "INSUFFICIENT_CAPACITY"})
 	default:
-		reply := &umpirev1.CalculateRemedyActionsResponse{}
+		reply := &umpirev1.CalculateRemedyActionsResponse{Warnings: warnings}
 		for _, name := range some(random, clusterNames...) {
 			actions := sortedSome(random, "Drain", "TrafficControl")
 			reply.Clusters = append(reply.Clusters, &umpirev1.ClusterActions{Name: name, Actions: actions})

@@ -29,6 +29,8 @@ func Run(t *testing.T, open func(*testing.T) state.Store) {
 		"OrderDoesNotMatter":        orderDoesNotMatter,
 		"AnOldAnswerExpires":        anOldAnswerExpires,
 		"AnUnknownAnswerHasNoRows":  anUnknownAnswerHasNoRows,
+		"RefusalsAreLimited":        refusalsAreLimited,
+		"AWarningEndsAndTheIDStays": aWarningEndsAndTheIDStays,
 		"LongNamesStayApart":        longNamesStayApart,
 		"UsesAndWaitingAreLimited":  usesAndWaitingAreLimited,
 		"ARepeatedAnswerKeepsItsID": aRepeatedAnswerKeepsItsID,
@@ -46,6 +48,13 @@ func Call(kind *decision.Kind, subject string, at time.Time, reply proto.Message
 		panic(err) // the tests' replies are valid
 	}
 	return &state.Call{Kind: &kind.Recorded, Subject: subject, Stamp: store.NewID(at, 1), IsRecorded: true, Reply: data}
+}
+
+// Refusal makes a recorded call that was refused as invalid.
+func Refusal(kind *decision.Kind, subject string, at time.Time) *state.Call {
+	call := Call(kind, subject, at, nil)
+	call.Refusal = "INVALID_REQUEST"
+	return call
 }
 
 // Split makes a recorded split that gives each cluster the same replicas.
@@ -124,7 +133,18 @@ func agree(t *testing.T, s state.Store, m model, random *rand.Rand) {
 	for _, only := range []string{"", pick(random, clusterNames), "absent"} {
 		equal(t, fmt.Sprintf("the clusters of %q", only), clusters(t, s, only), m.clusters(only))
 	}
+	agreeOnSubjects(t, s, m)
+}
+
+func agreeOnSubjects(t *testing.T, s state.Store, m model) {
+	t.Helper()
 	equal(t, "what waits", waiting(t, s), m.waiting())
+	refused, err := s.Refused(t.Context())
+	must(t, err)
+	equal(t, "what is refused", refused, m.refused())
+	warnings, err := s.Warnings(t.Context())
+	must(t, err)
+	equal(t, "the warnings", warnings, m.warnings())
 }
 
 func agreesWithTheModel(t *testing.T, s state.Store) {
@@ -142,12 +162,12 @@ func agreesWithTheModel(t *testing.T, s state.Store) {
 		}
 		m.addBatch(answers)
 		Put(t, s, batch...)
-		if random.IntN(3) == 0 {
+		for range random.IntN(3) {
 			now = now.Add(time.Millisecond)
-			subject := pick(random, subjects[1:])
-			found, err := s.Forget(t.Context(), subject, store.NewID(now, 1))
+			key := randomKey(random)
+			found, err := s.Forget(t.Context(), key, store.NewID(now, 1))
 			must(t, err)
-			equal(t, "whether Forget found "+subject, found, m.forget(subject))
+			equal(t, fmt.Sprintf("whether Forget found %q", key), found, m.forget(key))
 		}
 		agree(t, s, m, random)
 	}
@@ -168,10 +188,10 @@ func orderDoesNotMatter(t *testing.T, s state.Store) {
 	}
 	// Departures are left out, because they depend on which rows the store had.
 	equal(t, "all rows", Rows(t, s, state.Filter{}), m.rows(state.Filter{}))
-	equal(t, "what waits", waiting(t, s), m.waiting())
+	agreeOnSubjects(t, s, m)
 	for _, got := range clusters(t, s, "") {
 		want := m.cluster(got.GetName())
-		got.Time, got.LastDeparture = want.GetTime(), want.GetLastDeparture()
+		got.Time, got.LastDeparture, got.LastLeftOut = want.GetTime(), want.GetLastDeparture(), want.GetLastLeftOut()
 		equal(t, "a cluster", got, want)
 	}
 }
@@ -264,6 +284,38 @@ func usesAndWaitingAreLimited(t *testing.T, s state.Store) {
 	w := waiting(t, s)
 	equal(t, "what waits", []int{len(w.Largest), int(w.Subjects)}, []int{state.MaxWaiting, schedules})
 	equal(t, "the first that waits", w.Largest[0].GetSubject(), newest+"/web")
+}
+
+func refusalsAreLimited(t *testing.T, s state.Store) {
+	const count = state.MaxRefused + 5
+	var calls []*state.Call
+	for i := range count {
+		at := time.Now().Add(-time.Minute + time.Duration(i)*time.Millisecond)
+		calls = append(calls, Refusal(decision.Split, fmt.Sprint(i), at))
+	}
+	Put(t, s, calls...)
+	refused, err := s.Refused(t.Context())
+	must(t, err)
+	equal(t, "the numbers", []int{len(refused.Newest), int(refused.Subjects)}, []int{state.MaxRefused, count})
+	equal(t, "the first", refused.Newest[0].GetSubject(), fmt.Sprint(count-1))
+}
+
+func aWarningEndsAndTheIDStays(t *testing.T, s state.Store) {
+	start := time.Now().Add(-time.Minute)
+	warned := func(at time.Time) *state.Call {
+		return Call(decision.Split, "web", at, &umpirev1.SplitReplicasResponse{
+			Targets: []*umpirev1.Assignment{{Name: "east", Replicas: 1}}, Warnings: []*umpirev1.Note{{Code: "UNEVEN"}},
+		})
+	}
+	repeated, late := Split("web", start.Add(time.Second), 1, "east"), warned(start.Add(time.Millisecond))
+	repeated.IsRecorded = false
+	for _, call := range []*state.Call{warned(start), repeated, late} {
+		Put(t, s, call)
+	}
+	warnings, err := s.Warnings(t.Context())
+	must(t, err)
+	equal(t, "the warnings", warnings, nil)
+	equal(t, "the id", Rows(t, s, state.Filter{})[0].GetDecisionId(), late.Stamp.String())
 }
 
 func aRepeatedAnswerKeepsItsID(t *testing.T, s state.Store) {
