@@ -287,7 +287,7 @@ func TestEvictedRefusalsAreReported(t *testing.T) {
 
 func TestAWarningIsListedWhileTheLatestAnswerHasIt(t *testing.T) {
 	s := testkit.Start(t, server.Config{})
-	const fragile = `{"subject": "web", "replicas": 9, "survive": {"minAvailable": "70%"},
+	const fragile = `{"subject": "web", "replicas": 9, "balanced": {"survive": {"minAvailable": "70%"}},
 		"targets": [{"name": "a", "domain": "eu", "capacity": 8}, {"name": "b", "domain": "us", "capacity": 1}]}`
 	id := post(t, s, decision.Split.Route, fragile)
 	testkit.Contains(t, fmt.Sprint(summary(t, s, "").GetAnswerWarnings()), "CANNOT_SURVIVE", id)
@@ -302,7 +302,8 @@ func TestOneKindOfASubjectCanBeForgotten(t *testing.T) {
 	const drain = `"clusters": [{"name": "east"}, {"name": "west"}], "remedies": [{"name": "r", "actions": ["Drain"]}]}`
 	post(t, s, decision.Schedule.Route, scheduleOfTwo)
 	post(t, s, decision.Remedy.Route, `{"subject": "fleet", `+drain)
-	post(t, s, decision.Remedy.Route, `{"clusters": [{"name": "gone"}], "remedies": [{"name": "r", "actions": ["Drain"]}]}`)
+	post(t, s, decision.Remedy.Route,
+		`{"clusters": [{"name": "gone"}], "remedies": [{"name": "r", "actions": ["Drain"]}]}`)
 	post(t, s, decision.Split.Route, splitOn("web", "gone", 1, 0))
 	for request, want := range map[string]string{
 		`{"subject": "fleet", "kind": "remedy", "cluster": "east"}`: "{}",

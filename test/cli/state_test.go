@@ -104,6 +104,19 @@ func TestTheCurrentState(t *testing.T) {
 	s.wantRows("", batch, key)
 }
 
+func TestClustersShowsRefusalsAndWarningsUntilTheirKindIsForgotten(t *testing.T) {
+	s := stateServer{t, testkit.Serve(t)}
+	s.decide("schedule", fleetInput)
+	s.run(`{subject: fleet, replicas: 3}`, "split", "-f", "-")
+	testkit.Contains(t, words(s.run("", "history", "clusters").Out),
+		"refused in the whole fleet: 1 subject", "fleet split INVALID_REQUEST", "UNPLACED 1 fleet")
+	testkit.Contains(t, s.run("", "history", "forget", "fleet", "--kind=split").Out, `Forgot the split of "fleet".`)
+	if got := s.run("", "history", "clusters").Out; strings.Contains(got, "refused") {
+		t.Errorf("the refusal is still listed: %s", got)
+	}
+	s.wantRows("", "fleet/batch schedule east 2")
+}
+
 func TestTheCurrentStateIsWholeOrSaysThatItIsCut(t *testing.T) {
 	const total = 1100
 	s := stateServer{t, testkit.Serve(t)}
@@ -192,7 +205,7 @@ func TestStateBadUsage(t *testing.T) {
 		"--since 1h clusters":      "--since cannot be used with `clusters`",
 		"placements -f log":        "--file cannot be used with `placements`",
 		"clusters --subject a":     "--subject cannot be used with `clusters`",
-		"forget a --cluster east":  "--cluster cannot be used with `forget`",
+		"forget a --caller east":  "--caller cannot be used with `forget`",
 		"forget a --dry-run":       "unknown flag: --dry-run",
 		"placements --kind remedy": "must be one of split, placement, schedule",
 		"clusters east":            "filters are flags",

@@ -96,7 +96,8 @@ func TestTheFleetPageFromEmptyToTroubled(t *testing.T) {
 	b.refreshNow()
 	b.sees("#waiting", "2 replicas wait for a place", "api2 waiting for cpu")
 	b.sees("#troubled li", "darkno room", "westDrainstill has 1 subject and 3 replicas")
-	b.sees("#refusals li", "deployment/shop/web", "keeps its answer of")
+	b.sees("#refusals li", "deployment/shop/webINVALID_REQUEST", "its last answer was")
+	b.counts("#warnings", 0) // UNPLACED would repeat what waits
 	b.counts(".callout.good", 0)
 	b.sees(clusterCard("east"), "2 subjects · 10 replicas", "cpu100% 8 of 8", "memory25% 8Gi of 32Gi")
 	b.sees(clusterCard("lab"), "Unbounded, with 2 cpu in use")
@@ -106,7 +107,7 @@ func TestTheFleetPageFromEmptyToTroubled(t *testing.T) {
 
 	decide(t, server.URL, splitRoute, split("deployment/shop/web", "east", 2))
 	b.refreshNow()
-	b.sees("#refusals li", "answered since")
+	b.counts("#refusals", 0)
 
 	b.click("#waiting li a")
 	b.sees(".notes li", "api gets 4 of 6 replicas: cpu ran out")
@@ -133,7 +134,7 @@ func TestAnEmptiedClusterStaysOnThePage(t *testing.T) {
 	b.sees(".empty", "No latest answer names this cluster")
 
 	b.open("/")
-	b.sees(clusterCard("north"), "emptied", "Last to leave:prod−3")
+	b.sees(clusterCard("north"), "emptied", "Last to leave:prod")
 	b.sees(clusterCard("south"), "left out of a schedule", "web1")
 	b.sees(clusterCard("west"), "quiet1")
 	b.looksRight("fleet-emptied")
@@ -146,7 +147,7 @@ func TestAnEmptiedClusterStaysOnThePage(t *testing.T) {
 	}
 	b.refreshNow()
 	b.sees(clusterCard("east"), "w4")
-	b.sees(clusterCard("west"), "emptied", "No latest answer puts anything here")
+	b.sees(clusterCard("west"), "emptied", "Last to leave:quiet")
 	b.click(clusterCard("north") + " h3 a")
 	b.sees(".callout", "emptied by prod")
 	b.open("/") // a new tab remembers nothing
@@ -228,8 +229,8 @@ func TestALargeFleetTakesFewCalls(t *testing.T) {
 	// Each refresh reads the summary once.
 	callsPerRefresh := eval[float64](b, `(urls => urls.length / urls.filter(url => url.includes(':summary')).length)(
 		performance.getEntriesByType('resource').map(e => e.name).filter(url => url.includes('/v1/')))`)
-	if callsPerRefresh > 19 {
-		t.Errorf("a refresh makes %v calls, want 7 and one for each of the 12 clusters shown", callsPerRefresh)
+	if callsPerRefresh > 18 {
+		t.Errorf("a refresh makes %v calls, want 6 and one for each of the 12 clusters shown", callsPerRefresh)
 	}
 	b.looksRight("fleet-large")
 
@@ -309,7 +310,7 @@ func TestASubjectIsFoundAndForgotten(t *testing.T) {
 	b.sees(".where tbody tr", "shop/webeast4west32 unplaced", "shop/cartin prodeast2")
 	b.counts(".where tbody tr", 2)
 	b.write("#find-subject", "nothing")
-	b.sees(".card", "No subject in the current state starts with nothing.")
+	b.sees(".card", "Nothing that is placed, waiting or refused starts with nothing.")
 
 	b.open("/cluster?name=east")
 	b.click(`[aria-label="Forget shop/web"]`)
@@ -320,19 +321,15 @@ func TestASubjectIsFoundAndForgotten(t *testing.T) {
 	b.counts("dialog", 0)
 	b.until("document.activeElement.ariaLabel === 'Forget shop/web'")
 	waitForRows(t, server.URL, "subject=shop/web")
-	b.click(`[aria-label="Forget shop/web"]`)
-	b.click("#forget-confirm")
-	b.counts("dialog", 0)
+	b.confirm("Forget shop/web", "Its split: 7 replicas on 2 clusters", "2 replicas without a place")
 	b.counts(".rows tbody tr", 2)
 	b.counts(".rows button", 0)
-	b.click(`[aria-label="Forget health"]`)
-	b.click("#forget-confirm")
+	b.confirm("Forget the actions of health", "only its remedy actions on east")
 	b.counts("dialog, .problem", 0)
 
 	b.click(".rows th a")
 	b.sees(".where tbody tr", "dbin prodeast1")
-	b.click(`[aria-label="Forget prod"]`)
-	b.click("#forget-confirm")
+	b.confirm("Forget prod", "Its schedule: 2 workloads with 3 replicas on 1 cluster")
 	b.sees(".card", "The current state has it on no cluster.")
 }
 

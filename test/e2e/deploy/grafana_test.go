@@ -59,6 +59,7 @@ func TestGrafanaShowsTheCurrentState(t *testing.T) {
 	} {
 		caller{url: server.URL}.expect(t, http.StatusOK, path, body)
 	}
+	caller{url: server.URL}.expect(t, http.StatusBadRequest, splitPath, fmt.Sprintf(`{"subject": %q}`, odd))
 	testkit.Must(t, server.Stop())
 
 	conn, err := pgx.Connect(t.Context(), db.URL)
@@ -86,6 +87,10 @@ func TestGrafanaShowsTheCurrentState(t *testing.T) {
 		{"Placements", "", "%", nil},
 		{"Replicas", odd, "fleet/", []string{waits}},
 		{"Replicas", "", odd, nil},
+		{"Subjects", "", odd, []string{odd + " split INVALID_REQUEST TIME TIME ID"}},
+		{"Subjects", "", "fleet", nil},
+		{"Warnings", "", "fleet", []string{"UNPLACED fleet schedule TIME ID"}},
+		{"Warnings", "", odd, nil},
 	} {
 		// For a variable with one value and no format, Grafana's SQL data sources double each quote and add none.
 		escape := strings.NewReplacer("'", "''").Replace
@@ -94,7 +99,7 @@ func TestGrafanaShowsTheCurrentState(t *testing.T) {
 			t.Errorf("%s\ngave %q, want %q", sql, got, c.want)
 		}
 	}
-	if len(queries) != 5 {
+	if len(queries) != 7 {
 		t.Errorf("there are %d panels, so one has no case here", len(queries))
 	}
 }

@@ -67,9 +67,10 @@ func newClusters() *cobra.Command {
 	query := &umpirev1.SummarizePlacementsRequest{}
 	cmd := &cobra.Command{
 		Use:   "clusters",
-		Short: "Show what is on each cluster, and what waits for a place",
+		Short: "Show what is on each cluster, and what needs attention",
 		Long: `Show each cluster's subjects, replicas and remedy actions, what each schedule uses
-of it, and the replicas that wait for a place.` + stateHelp,
+of it, the replicas that wait for a place, the subjects whose latest call was
+refused, and the warnings of the latest answers.` + stateHelp,
 		Example: "  umpire history clusters",
 		Args:    onlyFlags,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return oneLineError(o.listClusters(cmd, query)) },

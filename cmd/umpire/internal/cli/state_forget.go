@@ -16,6 +16,7 @@ import (
 func newForget() *cobra.Command {
 	// After a lost reply, a retry would report that the subject was not there.
 	server := &remote{dialOptions: []grpc.DialOption{grpc.WithDisableRetry()}}
+	req := &umpirev1.ForgetSubjectRequest{}
 	cmd := &cobra.Command{
 		Use:   "forget SUBJECT",
 		Short: "Remove a subject from the current state",
@@ -33,21 +34,26 @@ Exit status:
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return oneLineError(forget(cmd, server, args[0])) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			req.Subject = args[0]
+			return oneLineError(forget(cmd, server, req))
+		},
 	}
+	cmd.Flags().StringVar(&req.Kind, "kind", "",
+		"only its split, placement, schedule or remedy; departure dismisses the emptied cluster SUBJECT")
+	cmd.Flags().StringVar(&req.Cluster, "cluster", "", "with --kind remedy, only its actions on this cluster")
 	server.addFlags(cmd, defaultServer, "the server's gRPC address")
 	cmd.SetFlagErrorFunc(stateFlagError)
 	return cmd
 }
 
-func forget(cmd *cobra.Command, server *remote, subject string) error {
+func forget(cmd *cobra.Command, server *remote, req *umpirev1.ForgetSubjectRequest) error {
 	defer server.close()
-	req := &umpirev1.ForgetSubjectRequest{Subject: subject}
 	err := server.callState(
 		cmd.Context(), umpirev1.StateService_ForgetSubject_FullMethodName, req, &umpirev1.ForgetSubjectResponse{})
 	switch {
 	case err == nil:
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), escape.Text("Forgot "+prose.Quote(subject)+". Its records stay."))
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), escape.Text("Forgot "+describeForgotten(req)+". Its records stay."))
 		return err
 	case isUnavailable(err):
 		return fmt.Errorf("%w; the subject may or may not be forgotten, so run the command again", err)
@@ -55,4 +61,15 @@ func forget(cmd *cobra.Command, server *remote, subject string) error {
 		return failedError(escape.Text(refusal.From(err).Message))
 	}
 	return err
+}
+
+func describeForgotten(req *umpirev1.ForgetSubjectRequest) string {
+	text := prose.Quote(req.GetSubject())
+	if req.GetKind() != "" {
+		text = "the " + req.GetKind() + " of " + text
+	}
+	if req.GetCluster() != "" {
+		text += " for " + prose.Quote(req.GetCluster())
+	}
+	return text
 }

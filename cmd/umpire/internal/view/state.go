@@ -47,6 +47,8 @@ func (p *Printer) Clusters(reply *umpirev1.SummarizePlacementsResponse, format s
 	p.table(t)
 	p.scheduleUses(reply.GetClusters())
 	p.waitingSubjects(reply)
+	p.refusedSubjects(reply)
+	p.answerWarnings(reply.GetAnswerWarnings())
 	return p.out.Flush()
 }
 
@@ -91,6 +93,46 @@ func (p *Printer) waitingSubjects(reply *umpirev1.SummarizePlacementsResponse) {
 	if rest := reply.GetWaitingSubjects() - int64(len(reply.GetWaiting())); rest > 0 {
 		p.linef(faint, "and %s", prose.Count(rest, "more subject"))
 	}
+}
+
+func (p *Printer) refusedSubjects(reply *umpirev1.SummarizePlacementsResponse) {
+	if reply.GetRefusedSubjects() == 0 {
+		return
+	}
+	p.gap()
+	p.linef(red, "Latest call refused in the whole fleet: %s", prose.Count(reply.GetRefusedSubjects(), "subject"))
+	p.needsGap = false
+	t := newTable("SUBJECT", "KIND", "REASON", "REFUSED", "LAST ANSWER", "DECISION")
+	for _, r := range reply.GetRefused() {
+		lastAnswer := dash
+		if r.GetLastAnswerTime() != nil {
+			lastAnswer = timeCell(r.GetLastAnswerTime())
+		}
+		t.add(text(r.GetSubject()), text(r.GetKind()), text(r.GetReason()), timeCell(r.GetTime()), lastAnswer,
+			idCell(r.GetDecisionId()))
+	}
+	p.table(t)
+	if rest := reply.GetRefusedSubjects() - int64(len(reply.GetRefused())); rest > 0 {
+		p.linef(faint, "and %s", prose.Count(rest, "more subject"))
+	}
+}
+
+func (p *Printer) answerWarnings(warnings []*umpirev1.AnswerWarning) {
+	if len(warnings) == 0 {
+		return
+	}
+	p.gap()
+	p.linef(yellow, "Warnings of the latest answers in the whole fleet")
+	p.needsGap = false
+	t := newTable("WARNING", "SUBJECTS", "NEWEST", "DECISION")
+	for _, w := range warnings {
+		var newest *umpirev1.WarnedSubject
+		if examples := w.GetExamples(); len(examples) > 0 {
+			newest = examples[0]
+		}
+		t.add(text(w.GetCode()), number(w.GetSubjects()), text(newest.GetSubject()), idCell(newest.GetDecisionId()))
+	}
+	p.table(t)
 }
 
 func timeCell(t *timestamppb.Timestamp) cell { return text(t.AsTime().Format(time.RFC3339)) }

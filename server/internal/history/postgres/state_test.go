@@ -301,8 +301,10 @@ func views(t *testing.T, d database) {
 		`SELECT subject, kind, reason, ` + seconds + `, to_char(last_answer_time, 'SS') FROM umpire_refused`: {
 			"new split INVALID_REQUEST 05 -", "web split INVALID_REQUEST 10 05",
 		},
-		`SELECT code, subject, kind, decision_id FROM umpire_warnings`: {"UNPLACED fleet schedule " + schedule.Stamp.String()},
-		`SELECT unknown, catching_up FROM umpire_gaps`:                 {"1 false"},
+		`SELECT code, subject, kind, decision_id FROM umpire_warnings`: {
+			"UNPLACED fleet schedule " + schedule.Stamp.String(),
+		},
+		`SELECT unknown, catching_up FROM umpire_gaps`: {"1 false"},
 	} {
 		storetest.Same(t, want, slices.Sorted(slices.Values(reader.lines(t, sql))))
 	}

@@ -51,8 +51,8 @@ func TestRefusalsEvictOnlyEachOther(t *testing.T) {
 	for i := range 1000 {
 		statetest.Put(t, s, statetest.Refusal(decision.Split, fmt.Sprint(i), start.Add(time.Duration(i+1))))
 	}
-	gaps := gapsOf(t, s)
-	if len(statetest.Rows(t, s, state.Filter{})) != 1 || !gaps.EvictedUntil.IsZero() || gaps.RefusalsEvictedUntil.IsZero() {
+	rows, gaps := statetest.Rows(t, s, state.Filter{}), gapsOf(t, s)
+	if len(rows) != 1 || !gaps.EvictedUntil.IsZero() || gaps.RefusalsEvictedUntil.IsZero() {
 		t.Errorf("the row is gone, or the gaps are wrong: %+v", gaps)
 	}
 }

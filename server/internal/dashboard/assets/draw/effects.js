@@ -42,3 +42,6 @@ export const stateKinds = new Map([
 ]);
 
 export const rowKinds = [...stateKinds.keys()].filter(kind => stateKinds.get(kind).hasRows);
+
+// The kind that gives a cluster its actions.
+export const actionKind = 'remedy';

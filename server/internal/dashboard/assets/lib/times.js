@@ -1,4 +1,4 @@
-// Reads the times that people type.
+// Compares times, and reads those that people type.
 import {now} from './clock.js';
 
 export const timeForms = 'a duration before now, such as 5m or 1h30m, or a time, such as 2026-03-01 14:30';
@@ -9,6 +9,14 @@ const durationPart = /(\d+(?:\.\d+)?) *(ms|min|[smhd]) */g;
 const timePattern = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d{1,9})?)?(Z|[+ -]\d\d:\d\d)?)?$/i;
 
 export const isoTime = milliseconds => new Date(milliseconds).toISOString();
+
+// Compares two of the server's times to the nanosecond, which a Date cannot.
+const sortable = time => time.replace(/(?:\.(\d+))?Z$/, (_, fraction = '') => fraction.padEnd(9, '0'));
+export const isBefore = (a, b) => Boolean(a && b) && sortable(a) < sortable(b);
+
+export const recentHours = 24;
+export const recentSince = () => isoTime(now() - recentHours * 3_600_000);
+export const isRecent = ({time}) => isBefore(recentSince(), time);
 
 export const isDuration = text => text.trim() !== '' && text.replace(durationPart, '').trim() === '';
 

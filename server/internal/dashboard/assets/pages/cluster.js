@@ -1,17 +1,18 @@
 // One cluster: all that is on it, its use, its remedy actions and its recent changes.
-import {rowKinds} from '../draw/effects.js';
+import {rowKinds, stateKinds} from '../draw/effects.js';
 import {get} from '../lib/api.js';
+import {changeReader} from '../lib/changes.js';
 import {fill, h} from '../lib/dom.js';
-import {absentCluster, trackClusters} from '../lib/fleet.js';
+import {absentCluster, clustersOf, isBehind, refusalOf} from '../lib/fleet.js';
 import {count, number} from '../lib/format.js';
+import {readHistoryGaps} from '../lib/history.js';
 import {anyText, oneOf, requiredName} from '../lib/params.js';
-import {changeReader, readHistoryGaps} from '../lib/recent.js';
 import {session} from '../lib/session.js';
 import {permissionNote} from '../ui/access.js';
-import {age, rowName, stateBounds, stateWarnings, whyLink} from '../ui/answers.js';
+import {age, refusalBadge, rowName, stateBounds, stateWarnings, unmarkedRefusals, whyLink} from '../ui/answers.js';
 import {changesCard} from '../ui/changes.js';
 import {clusterUse} from '../ui/clusters.js';
-import {forgetButton} from '../ui/forget.js';
+import {dismissButton, forgetActionsButton, forgetButton} from '../ui/forget.js';
 import {badge, callout, card, empty, heading, link, muted, table} from '../ui/parts.js';
 import {refreshing} from '../ui/refresh.js';
 import {pager, searchField, viewChanger} from '../ui/view.js';
@@ -21,20 +22,31 @@ const pageSize = 50;
 
 export const clusterParams = {name: requiredName, subjectPrefix: anyText, kind: oneOf(rowKinds), pageToken: anyText};
 
-const problemNote = (problem, historyStart, onForgotten) =>
-  callout(problem.tone, h('div', {class: 'line problem'},
-    h('span', {}, badge(problem.label, problem.tone), ' ',
-      problem.subject && ['by ', h('b', {}, problem.subject), ', '], age(problem.time)),
-    h('span', {}, whyLink(problem, historyStart), ' ',
-      session.mayDecide && problem.isAction && forgetButton(problem.subject, onForgotten, 'quiet'))));
+// Each button removes only what its note shows.
+function removeButton({subject, isAction, isDeparture}, cluster, onForgotten) {
+  if (isAction) return forgetActionsButton(subject, cluster, onForgotten);
+  return isDeparture && dismissButton(cluster, onForgotten);
+}
 
-function rowsTable(rows, historyStart, onForgotten) {
+const problemNote = (problem, cluster, historyStart, onForgotten) =>
+  callout(problem.tone, h('div', {class: 'line problem'},
+    h('span', {}, badge(problem.label, problem.tone), ' by ', h('b', {}, problem.subject), ', ', age(problem.time)),
+    h('span', {}, whyLink(problem, historyStart), ' ',
+      session.mayDecide && removeButton(problem, cluster, onForgotten))));
+
+// A cluster that was emptied long ago has no problem, but it is listed until it is dismissed.
+function notesOf({problems, subjects, lastDeparture}) {
+  const isUnmarked = Number(subjects) === 0 && lastDeparture && !problems.some(problem => problem.isDeparture);
+  return isUnmarked ? [...problems, {label: 'emptied', tone: 'plain', isDeparture: true, ...lastDeparture}] : problems;
+}
+
+function rowsTable(rows, summary, historyStart, onForgotten) {
   const columns = ['Subject', 'Replicas', 'Kind', 'Decided', 'Record'];
   return table('On this cluster', columns, rows, row => [
     link('/subject', {subject: row.decisionSubject}, rowName(row)),
     row.replicas ? h('b', {}, number(row.replicas)) : muted('placed'),
     muted(row.kind),
-    age(row.time),
+    [age(row.time), ' ', refusalBadge(refusalOf(row, summary))],
     h('div', {class: 'line'},
       h('span', {}, whyLink(row, historyStart)),
       // One workload of a schedule cannot be forgotten alone.
@@ -42,8 +54,8 @@ function rowsTable(rows, historyStart, onForgotten) {
   ], 'rows');
 }
 
-function emptyText({subjectPrefix, kind, pageToken}, {isAbsent, problems, uses}) {
-  if (isAbsent && problems.length === 0) return 'No latest answer names this cluster. Check its name.';
+function emptyText({subjectPrefix, kind, pageToken}, {isAbsent, uses}) {
+  if (isAbsent) return 'No latest answer names this cluster. Check its name.';
   if (pageToken) return 'There are no more rows.';
   if (subjectPrefix && uses.length > 0) {
     return `No row matches. A workload’s subject starts with its schedule’s, as in ${uses[0].subject}/WORKLOAD.`;
@@ -58,7 +70,8 @@ const kindField = (chosen, onChange) =>
 export async function clusterPage({root, params, signal: pageSignal}) {
   const {name, subjectPrefix, kind, pageToken} = params;
   const view = {name, subjectPrefix: subjectPrefix?.trim(), kind, pageToken};
-  const readChanges = changeReader(name);
+  const readChanges = changeReader(stateKinds, name);
+  let wasBehind = false;
   const changeView = viewChanger('/cluster', view, () => body.reload());
   const filter = changes => changeView({...changes, pageToken: undefined});
   // Maps the token of a page to that of the page before it. A shared link has none, so it leads to the first page.
@@ -81,21 +94,22 @@ export async function clusterPage({root, params, signal: pageSignal}) {
       readChanges(signal),
       readHistoryGaps(signal),
     ]);
-    const state = trackClusters(summary, recent.changes).find(c => c.name === name) ??
-      {...absentCluster(name), problems: []};
+    const state = clustersOf(summary)[0] ?? absentCluster(name);
+    wasBehind = isBehind(summary, counts);
     const historyStart = counts.start;
     return [
       stateBounds(summary),
       stateWarnings(summary, page),
-      state.problems.map(problem => problemNote(problem, historyStart, body.reload)),
+      notesOf(state).map(problem => problemNote(problem, state.name, historyStart, body.reload)),
       h('div', {class: 'with-side cluster-page'},
         h('section', {class: 'card'},
           h('div', {class: 'line list-head'},
             h('h2', {}, count(state.subjects, 'subject'), muted(` · ${count(state.replicas, 'replica')} in all`)),
             rowPager(filters.pageToken, page.nextPageToken)),
           page.placements.length > 0
-            ? rowsTable(page.placements, historyStart, body.reload)
+            ? rowsTable(page.placements, summary, historyStart, body.reload)
             : empty(emptyText(filters, state)),
+          page.placements.length > 0 && unmarkedRefusals(summary),
           !session.mayDecide && h('p', {class: 'bounds'}, permissionNote('decide', 'Forgetting a subject'))),
         card('Use',
           clusterUse(state, Infinity, Infinity),
@@ -104,7 +118,7 @@ export async function clusterPage({root, params, signal: pageSignal}) {
     ];
   }
 
-  const body = refreshing(load, {interval, signal: pageSignal});
+  const body = refreshing(load, {interval, signal: pageSignal, isBehind: () => wasBehind});
   fill(root,
     heading(name, 'What was last decided for this cluster, not what was observed.',
       body.state,

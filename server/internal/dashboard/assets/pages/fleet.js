@@ -1,10 +1,12 @@
 // The fleet page: what needs attention, what was last decided for each cluster, and what changed lately.
+import {stateKinds} from '../draw/effects.js';
 import {exampleCall} from '../draw/kinds.js';
+import {changeReader} from '../lib/changes.js';
 import {fill, h} from '../lib/dom.js';
-import {readSummary, trackClusters} from '../lib/fleet.js';
+import {clustersOf, isBehind, readSummary} from '../lib/fleet.js';
 import {count, number, sum} from '../lib/format.js';
+import {readHistoryGaps} from '../lib/history.js';
 import {anyText, aPositiveNumber} from '../lib/params.js';
-import {changeReader, readHistoryGaps, refusalReader} from '../lib/recent.js';
 import {stateBounds, stateWarnings} from '../ui/answers.js';
 import {attention} from '../ui/attention.js';
 import {changesCard} from '../ui/changes.js';
@@ -62,33 +64,33 @@ const cutNote = ({nextPageToken, clusters}) =>
 
 export async function fleetPage({root, params, signal: pageSignal}) {
   const view = {cluster: params.cluster?.trim(), subject: params.subject?.trim(), page: params.page};
-  const [readChanges, readRefusals] = [changeReader(), refusalReader()];
+  const readChanges = changeReader(stateKinds);
+  let wasBehind = false;
   const changeView = viewChanger('/', view, () => body.reload());
 
   async function load(signal) {
-    const [summary, recent, refused, counts] =
-      await Promise.all([readSummary(signal), readChanges(signal), readRefusals(signal), readHistoryGaps(signal)]);
-    const clusters = trackClusters(summary, recent.changes);
+    const [summary, recent, counts] =
+      await Promise.all([readSummary(signal), readChanges(signal), readHistoryGaps(signal)]);
+    const clusters = clustersOf(summary);
     const page = pageOf(clusters, view);
     const [previews, found] = await Promise.all([
       readPreviews(page.shown, clusters, signal),
       view.subject ? searchCard(view.subject, summary, counts.start, signal) : false,
     ]);
-    const isComplete = summary.warnings.length === 0 && !summary.nextPageToken &&
-      sum([counts.dropped, counts.unwritten]) === 0;
+    wasBehind = isBehind(summary, counts);
     return [
       stateBounds(summary),
       stateWarnings(summary),
       cutNote(summary),
       found,
-      attention(summary, clusters, refused, isComplete),
+      attention(summary, clusters),
       clusters.length === 0 ? welcome() : h('div', {class: 'with-side'},
         clusterList(page, clusters.length, previews, changeView),
         changesCard(recent, counts)),
     ];
   }
 
-  const body = refreshing(load, {interval, signal: pageSignal});
+  const body = refreshing(load, {interval, signal: pageSignal, isBehind: () => wasBehind});
   fill(root,
     heading('Fleet', 'What was last decided for each cluster, not what was observed.',
       body.state,

@@ -1,8 +1,8 @@
 // The small parts that every view of the current state shares.
 import {h} from '../lib/dom.js';
-import {ago, dateTime, duration} from '../lib/format.js';
-import {isBefore} from '../lib/recent.js';
+import {ago, count, dateTime, duration, number} from '../lib/format.js';
 import {href} from '../lib/route.js';
+import {isBefore} from '../lib/times.js';
 import {badge, callout, link, muted} from './parts.js';
 
 export const age = time => h('time', {datetime: time, title: dateTime(time)}, ago(time));
@@ -46,6 +46,15 @@ export const problemBadges = problems =>
   h('span', {class: 'badges'}, problems.map(problem =>
     answerLink(problem, badge(problem.label, problem.tone),
       {title: `Why: ${problem.subject ?? problem.label}, ${ago(problem.time)}`})));
+
+// The refusal may be undefined.
+export const refusalBadge = (refusal, text = 'refused since') =>
+  refusal && answerLink(refusal, badge(text, 'bad'),
+    {title: `${refusal.reason}, ${ago(refusal.time)}`, 'data-key': `refusal ${refusal.kind} ${refusal.subject}`});
+
+export const unmarkedRefusals = ({refused, refusedSubjects}) =>
+  refused.length < refusedSubjects && h('p', {class: 'bounds'},
+    `Of ${count(refusedSubjects, 'refused subject')}, only the newest ${number(refused.length)} are marked.`);
 
 // Takes replies, and shows each of their warnings once.
 export function stateWarnings(...replies) {

@@ -1,7 +1,9 @@
-// Shows what needs attention in the fleet: what waits, clusters with a problem, and refusals.
+// Shows what needs attention in the fleet: what waits, clusters with a problem, refusals and warnings.
 import {h} from '../lib/dom.js';
-import {ago, count, number} from '../lib/format.js';
-import {age, answerLink, clusterLink, problemBadges} from './answers.js';
+import {lacksUses} from '../lib/fleet.js';
+import {count, dateTime, number} from '../lib/format.js';
+import {recentHours} from '../lib/times.js';
+import {age, answerLink, clusterLink, problemBadges, refusalBadge} from './answers.js';
 import {badge, callout, link, paged} from './parts.js';
 
 const itemsAtFirst = 4;
@@ -38,36 +40,57 @@ function troubledPanel(clusters) {
   ]);
 }
 
-function afterRefusal({row, isAnswered}) {
-  if (isAnswered) return badge('answered since', 'good');
-  return row && badge(`keeps its answer of ${ago(row.time)}`, 'warn');
-}
-
-function refusalsPanel({refusals, hasMore}) {
+function refusedPanel({refused, refusedSubjects}) {
+  const title = `${count(refusedSubjects, 'subject')} ${Number(refusedSubjects) === 1 ? 'was' : 'were'} refused`;
   const draw = refusal => [
     h('div', {class: 'line'},
-      link('/decision', {id: refusal.id, subject: refusal.subject}, refusal.subject || refusal.kind),
-      age(refusal.time)),
-    h('small', {class: 'clipped', title: refusal.summary}, refusal.summary),
-    afterRefusal(refusal),
+      link('/subject', {subject: refusal.subject}, refusal.subject), refusalBadge(refusal, refusal.reason)),
+    h('small', {}, `${refusal.kind} · `, age(refusal.time), ' · ',
+      refusal.lastAnswerTime ? ['its last answer was ', age(refusal.lastAnswerTime)] : 'no earlier answer is kept'),
   ];
-  const tone = refusals.some(refusal => !refusal.isAnswered) ? 'bad' : 'plain';
-  return panel('refusals', tone, 'Recent refusals', refusals.toSorted((a, b) => a.isAnswered - b.isAnswered), draw, [
-    'A refusal leaves the old rows in place. ',
-    link('/decisions', {outcome: 'refused'}, hasMore ? 'More refusals' : 'All refusals'),
+  return panel('refusals', 'bad', title, refused, draw, [
+    refused.length < refusedSubjects && `The newest ${number(refused.length)} are listed. `,
+    'Each stays here until it is answered or forgotten.',
   ]);
 }
 
-// isComplete is false if the summary or the history may lack something. Then nothing is called fine.
-export function attention(summary, clusters, refused, isComplete) {
+const warningItem = ({code, subjects, examples}) =>
+  h('li', {class: 'shares'},
+    h('code', {}, code),
+    count(subjects, 'subject'),
+    examples.map(answer => answerLink(answer, answer.subject, {'data-key': `${code} ${answer.subject}`})),
+    examples.length < subjects && link('/decisions', {warning: code}, 'and more'));
+
+// Every code is shown, because the page does not know which of them are harmless.
+const warningsPanel = warnings =>
+  h('section', {id: 'warnings', class: 'card plain'},
+    h('h2', {}, 'Warnings in the latest answers'), h('ul', {class: 'entries'}, warnings.map(warningItem)));
+
+const allClear = ({since}) =>
+  callout('good',
+    h('b', {}, 'Nothing needs attention', since && ` in the answers since ${dateTime(since)}`, '. '),
+    'No replica waits, no latest answer has a warning, and no subject’s latest split, placement or schedule was ',
+    'refused. No cluster has a remedy action or no room, is over capacity, or is still empty or left out of a ',
+    `schedule after a change in the last ${recentHours} hours.`);
+
+// Nothing is called fine if the summary may lack something. The page has its own notes on most such gaps.
+export function attention(summary, clusters) {
   const troubled = clusters.filter(cluster => cluster.problems.length > 0);
+  // The panel of what waits says more than that warning does.
+  const warnings = summary.answerWarnings.filter(({code}) => code !== 'UNPLACED' || summary.waiting.length === 0);
   const panels = [
     summary.waiting.length > 0 && waitingPanel(summary),
     troubled.length > 0 && troubledPanel(troubled),
-    (refused.refusals.length > 0 || refused.hasMore) && refusalsPanel(refused),
+    summary.refused.length > 0 && refusedPanel(summary),
   ].filter(Boolean);
-  if (panels.length > 0) return h('div', {class: 'attention'}, panels);
-  return isComplete && clusters.length > 0 && callout('good',
-    'No replica waits, no cluster has a remedy action or is over capacity, ',
-    'and the history has no recent refusal that affects a cluster.');
+  if (panels.length + warnings.length > 0) {
+    return [
+      panels.length > 0 && h('div', {class: 'attention'}, panels),
+      warnings.length > 0 && warningsPanel(warnings),
+    ];
+  }
+  if (summary.warnings.length > 0 || summary.nextPageToken || clusters.length === 0) return false;
+  return lacksUses(summary)
+    ? callout('plain', 'No problem was found, but some clusters are in too many schedules to check the room of each.')
+    : allClear(summary);
 }

@@ -1,9 +1,9 @@
 // Shows what changed lately.
 import {h} from '../lib/dom.js';
-import {number, time} from '../lib/format.js';
-import {isRecent, recentHours} from '../lib/recent.js';
+import {number} from '../lib/format.js';
+import {recentHours, recentSince} from '../lib/times.js';
 import {age, clusterLink, tail} from './answers.js';
-import {gaps} from './gaps.js';
+import {beginningText, gaps} from './gaps.js';
 import {badge, card, delta, empty, link, muted} from './parts.js';
 
 const changesShown = 8;
@@ -42,12 +42,13 @@ const onCluster = (changes, name) => changes.flatMap(change => {
 // Takes the result of a changeReader, and of readHistoryGaps. With a cluster, it shows only what changed there.
 export function changesCard({changes, hasMore}, counts, cluster) {
   const shown = (cluster ? onCluster(changes, cluster) : changes).slice(0, changesShown);
-  const begins = counts.start?.largeRecords ?? counts.start?.time;
-  const period = isRecent({time: begins}) ? `since ${time(begins)}` : `in the last ${isRecent, recentHours} hours`;
-  const none = hasMore ? 'None among the latest records.' : `None is recorded ${period}.`;
+  const beginning = beginningText(counts.start, recentSince());
+  const period = beginning ? '' : ` in the last ${recentHours} hours`;
+  const none = hasMore ? 'None among the latest records.' : `None is recorded${period}.`;
   return card('Recent changes',
     gaps({...counts, changesOnly: false}), // Changes are recorded in either mode.
     shown.length > 0 ? h('ul', {id: 'changes', class: 'entries'}, shown.map(changeItem)) : empty(none),
+    beginning && h('p', {class: 'bounds'}, beginning),
     h('p', {class: 'bounds'},
       hasMore && shown.length > 0 && 'Only the latest few of each kind. ',
       link('/decisions', {outcome: 'changed', cluster}, 'All changes')));

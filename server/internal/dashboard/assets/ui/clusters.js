@@ -5,7 +5,7 @@ import {h} from '../lib/dom.js';
 import {count, number, sum} from '../lib/format.js';
 import {age, answerLink, clusterLink, problemBadges, tail} from './answers.js';
 import {meters} from './meter.js';
-import {delta, link, muted} from './parts.js';
+import {link, muted} from './parts.js';
 
 const rowsPerCard = 4;
 const usesPerCard = 2;
@@ -56,16 +56,14 @@ function preview({name, subjects}, rows) {
     hidden > 0 && h('li', {}, link('/cluster', {name}, `and ${number(hidden)} more`)));
 }
 
-const departureList = departures =>
+const lastToLeave = departure =>
   h('ul', {class: 'preview'},
     h('li', {class: 'muted'}, 'Nothing is placed here. Last to leave:'),
-    departures.map(departure => h('li', {class: 'line'},
-      answerLink(departure, tail(departure.subject), {class: 'tail'}),
-      departure.lost ? delta(-departure.lost) : muted('removed'))));
+    h('li', {class: 'line'}, answerLink(departure, tail(departure.subject), {class: 'tail'}), age(departure.time)));
 
 function contents(cluster, rows) {
   if (cluster.subjects > 0) return preview(cluster, rows);
-  if (cluster.departures.length > 0) return departureList(cluster.departures);
+  if (cluster.lastDeparture) return lastToLeave(cluster.lastDeparture);
   return h('p', {class: 'muted'}, 'No latest answer puts anything here.');
 }
 

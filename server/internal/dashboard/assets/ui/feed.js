@@ -4,7 +4,7 @@ import {now} from '../lib/clock.js';
 import {fill, h} from '../lib/dom.js';
 import {count, number, time} from '../lib/format.js';
 import {loadListing, missingFrom, pageSize, withNewer, withOlder} from '../lib/listing.js';
-import {readHistoryGaps} from '../lib/recent.js';
+import {readHistoryGaps} from '../lib/history.js';
 import {redraw} from '../lib/redraw.js';
 import {watch} from '../lib/watch.js';
 import {errorBox} from './error.js';

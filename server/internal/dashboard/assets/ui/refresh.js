@@ -17,12 +17,13 @@ const maxBackoff = 30_000;
 const backoffFactor = 5;
 
 // Calls load(signal) every interval milliseconds, and shows the content that it returns, as redraw does.
+// isBehind says whether the last load found that the server has not stored everything.
 // Keep a text field outside that content. It returns:
 //   element: the content, below a note if it is not current.
 //   state: a short label for the page's heading, such as "Live" or "Reconnecting".
 //   loaded: a promise for the end of the first attempt.
 //   reload(): drops any call in progress and loads at once, as after a change.
-export function refreshing(load, {interval, signal}) {
+export function refreshing(load, {interval, signal, isBehind = () => false}) {
   const state = stateLabel();
   const note = h('div', {class: 'stack'});
   const body = h('div', {class: 'stack'}, empty('Loading…'));
@@ -67,7 +68,7 @@ export function refreshing(load, {interval, signal}) {
       const delay = Math.max(interval, Math.min(maxBackoff, backoffFactor * (performance.now() - startedAt)));
       if (roundSignal.aborted || (loadedAt !== undefined && isHeld(body))) return heldDelay;
       show(content, now());
-      state.set('Live', 'live');
+      state.set(...isBehind() ? ['Behind', 'broken'] : ['Live', 'live']);
       expectWithin(delay + patience);
       return delay;
     } catch (error) {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/testing/protocmp"
 
+	"github.com/umpire/umpire/internal/bounds"
 	"github.com/umpire/umpire/internal/decision"
 	umpirev1 "github.com/umpire/umpire/proto/umpire/v1"
 	"github.com/umpire/umpire/server/internal/history/state"
@@ -302,9 +303,10 @@ func refusalsAreLimited(t *testing.T, s state.Store) {
 
 func aWarningEndsAndTheIDStays(t *testing.T, s state.Store) {
 	start := time.Now().Add(-time.Minute)
+	code := string(bounds.CannotSurvive)
 	warned := func(at time.Time) *state.Call {
 		return Call(decision.Split, "web", at, &umpirev1.SplitReplicasResponse{
-			Targets: []*umpirev1.Assignment{{Name: "east", Replicas: 1}}, Warnings: []*umpirev1.Note{{Code: "UNEVEN"}},
+			Targets: []*umpirev1.Assignment{{Name: "east", Replicas: 1}}, Warnings: []*umpirev1.Note{{Code: code}},
 		})
 	}
 	repeated, late := Split("web", start.Add(time.Second), 1, "east"), warned(start.Add(time.Millisecond))
