@@ -64,6 +64,30 @@ func BenchmarkStateRead(b *testing.B) {
 	b.Run("analyzed", func(b *testing.B) { benchmarkReads(b, s) })
 }
 
+// BenchmarkStateReadInTrouble has 100,000 subjects, each with a warning and a later refusal, and no statistics.
+func BenchmarkStateReadInTrouble(b *testing.B) {
+	const subjects = 100_000
+	d := database(testkit.StartPostgres(b).URL)
+	s := d.openState(b, time.Hour).State
+	reply := &umpirev1.SplitReplicasResponse{Warnings: []*umpirev1.Note{{Code: "CANNOT_SURVIVE"}}}
+	var calls []*state.Call
+	for i := range subjects {
+		subject := fmt.Sprint("app-", i)
+		calls = append(calls,
+			statetest.Call(decision.Split, subject, ago(2*i), reply), statetest.Refusal(decision.Split, subject, ago(2*i+1)))
+	}
+	placements(b, s)
+	d.run(b, `ALTER TABLE umpire_state_answers SET (autovacuum_enabled = off)`)
+	statetest.Put(b, s, calls...)
+	for b.Loop() {
+		refused, err := s.Refused(b.Context())
+		testkit.Must(b, err)
+		warnings, err := s.Warnings(b.Context())
+		testkit.Must(b, err)
+		storetest.Same(b, []int64{subjects, subjects}, []int64{refused.Subjects, warnings[0].GetSubjects()})
+	}
+}
+
 // benchmarkReads asks for the gaps before each read, as a call does.
 func benchmarkReads(b *testing.B, s state.Store) {
 	read := func(name string, want int, count func() (int, error)) {

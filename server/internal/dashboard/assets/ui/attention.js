@@ -70,8 +70,8 @@ const allClear = ({since}) =>
   callout('good',
     h('b', {}, 'Nothing needs attention', since && ` in the answers since ${dateTime(since)}`, '. '),
     'No replica waits, no latest answer has a warning, and no subject’s latest split, placement or schedule was ',
-    'refused. No cluster has a remedy action or no room, is over capacity, or is still empty or left out of a ',
-    `schedule after a change in the last ${recentHours} hours.`);
+    'refused. No cluster has a remedy action, lacks room or is over capacity. None is still empty, or left out of a ',
+    `schedule, after a change in the last ${recentHours} hours.`);
 
 // Nothing is called fine if the summary may lack something. The page has its own notes on most such gaps.
 export function attention(summary, clusters) {
