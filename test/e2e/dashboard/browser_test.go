@@ -39,6 +39,10 @@ func newBrowser(t *testing.T, url string, expected ...int) *browser {
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(testkit.Program(t, "chromium")),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		// The tests spend much of their time starting processes. These flags save one for the address bar, which no
+		// test sees, and those for pages of another site.
+		chromedp.Flag("disable-features", "Translate,BlinkGenPropertyTrees,WebUIOmniboxPopup,WebUIOmniboxAimPopup"),
+		chromedp.Flag("disable-site-isolation-trials", true),
 	})
 	for _, flag := range []string{
 		"disable-background-networking", "disable-component-update", "disable-sync", "no-first-run", "disable-quic",
