@@ -19,7 +19,9 @@ func TestASpaceIsPointedOutOnlyIfNothingMatches(t *testing.T) {
 			}
 		}
 	}
-	for _, path := range []string{"?cluster=east%20", "?subject=web%20", "?subjectPrefix=%20w", ":summary?cluster=east%20"} {
+	for _, path := range []string{
+		"?cluster=east%20", "?subject=web%20", "?subjectPrefix=%20w", ":summary?cluster=east%20",
+	} {
 		testkit.Contains(t, testkit.HTTP(t, http.MethodGet, s.URL+"/v1/placements"+path, "").Body, "FILTER_HAS_SPACE")
 	}
 	testkit.Contains(t, testkit.Umpire(t, logLine("a", 3, 1), "history", "-f-", "--caller", "me ").Err, "has a space")
@@ -29,10 +31,10 @@ func TestAWorkloadsSubjectLeadsToItsSchedule(t *testing.T) {
 	s := stateServer{t, testkit.Serve(t)}
 	s.decide("schedule", `{subject: fleet/prod, clusters: [{name: east, capacity: {cpu: 4}}], workloads: [
 		{name: web, replicas: 1, request: {cpu: 1}}, {name: huge, replicas: 1, request: {cpu: 9}}]}`)
-	for subject, wantsHint := range map[string]bool{"fleet/prod/web": true, "fleet/prod/huge": true, "fleet/prod/no": false} {
-		got := s.run("", "history", "--subject", subject)
+	for workload, wantsHint := range map[string]bool{"web": true, "huge": true, "other": false} {
+		got := s.run("", "history", "--subject", "fleet/prod/"+workload)
 		if strings.Contains(got.Err, `use --subject "fleet/prod"`) != wantsHint || got.Status != 0 {
-			t.Errorf("%s: %+v", subject, got)
+			t.Errorf("%s: %+v", workload, got)
 		}
 	}
 }

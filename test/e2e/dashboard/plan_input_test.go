@@ -172,7 +172,8 @@ func TestThePageUploadsEveryFileThatTheCommandWouldRead(t *testing.T) {
 	var texts []string
 	pairs := [][2]string{{"apiVersion", "apps/v1"}, {"kind", "Deployment"}, {"metadata", "{}"}, {"Kind", "Config"}}
 	for _, format := range []string{
-		"%s: %s\n", "  %s : %s\n", "- %s:\t%s\r\n", "'%s': '%s'\n", `"%s":"%s",`, "\u00a0%s: %s\n", "%s: {{ %q }}\n", "%s:%s\n",
+		"%s: %s\n", "  %s : %s\n", "- %s:\t%s\r\n", "'%s': '%s'\n", `"%s":"%s",`,
+		"\u00a0%s: %s\n", "%s: {{ %q }}\n", "%s:%s\n",
 	} {
 		for chosen := range 1 << len(pairs) {
 			text := ""

@@ -161,7 +161,8 @@ func TestAPlanThatPlacesNoWorkloadIsNotGreen(t *testing.T) {
 	b := newBrowser(t, testkit.Serve(t).URL)
 	b.open("/plan")
 	noPolicies := example(t, "fleet/clusters.yaml") + "---\n" + example(t, "fleet/workloads.yaml")
-	for _, text := range []string{noPolicies, noPolicies + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"} {
+	const namespace = "---\n{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"
+	for _, text := range []string{noPolicies, noPolicies + namespace} {
 		b.planText(text)
 		b.awaitPlan()
 		b.sees(".verdict.warn", "no policy selects any workload", "both the workloads and their policies")

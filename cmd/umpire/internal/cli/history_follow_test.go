@@ -2,15 +2,12 @@ package cli
 
 import (
 	"context"
-	"net"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/health"
-	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
 	"github.com/umpire/umpire/internal/refusal"
@@ -45,15 +42,10 @@ func (s *failingStore) WatchDecisions(
 }
 
 func TestFollowReportsEachChangeOfTheStoreOnce(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testkit.Must(t, err)
 	s := grpc.NewServer()
 	umpirev1.RegisterHistoryServiceServer(s, &failingStore{})
-	healthpb.RegisterHealthServer(s, health.NewServer())
-	go func() { _ = s.Serve(listener) }()
-	t.Cleanup(s.Stop)
 
-	got := run(t, "", "history", "--follow", "--cluster", "east ", "--server", listener.Addr().String())
+	got := run(t, "", "history", "--follow", "--cluster", "east ", "--server", startServing(t, s))
 	want := []string{
 		`The cluster "east " has a space`,
 		"cannot write to its history store, so new decisions are not shown yet; it has 2 records",

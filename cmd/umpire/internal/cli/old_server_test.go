@@ -2,14 +2,11 @@ package cli
 
 import (
 	"context"
-	"net"
 	"sync/atomic"
 	"testing"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/health"
-	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
 	"github.com/umpire/umpire/internal/decision"
@@ -22,8 +19,6 @@ import (
 
 // startIntercepted starts a server that has only the decisions, and lets a function refuse each call.
 func startIntercepted(t *testing.T, check func(decision.Request) error, options ...grpc.ServerOption) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testkit.Must(t, err)
 	s := grpc.NewServer(append(options, grpc.UnaryInterceptor(
 		func(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 			if asked, ok := req.(decision.Request); ok {
@@ -34,10 +29,7 @@ func startIntercepted(t *testing.T, check func(decision.Request) error, options 
 			return handle(ctx, req)
 		}))...)
 	umpirev1.RegisterDecisionServiceServer(s, service.New())
-	healthpb.RegisterHealthServer(s, health.NewServer())
-	go func() { _ = s.Serve(listener) }()
-	t.Cleanup(s.Stop)
-	return listener.Addr().String()
+	return startServing(t, s)
 }
 
 func TestAServerFromBeforeTheCurrentState(t *testing.T) {

@@ -18,15 +18,21 @@ import (
 	"github.com/umpire/umpire/internal/testkit"
 )
 
-// startRefusing starts a server that gives every call this error.
-func startRefusing(t *testing.T, refused error) string {
+// startServing adds health to a server, starts it, and returns its address.
+func startServing(t *testing.T, s *grpc.Server) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	testkit.Must(t, err)
-	s := grpc.NewServer(grpc.UnknownServiceHandler(func(any, grpc.ServerStream) error { return refused }))
 	healthpb.RegisterHealthServer(s, health.NewServer())
 	go func() { _ = s.Serve(listener) }()
 	t.Cleanup(s.Stop)
 	return listener.Addr().String()
+}
+
+// startRefusing starts a server that gives every call this error.
+func startRefusing(t *testing.T, refused error) string {
+	return startServing(t, grpc.NewServer(grpc.UnknownServiceHandler(func(any, grpc.ServerStream) error {
+		return refused
+	})))
 }
 
 func TestAStoreThatIsDownIsNotAServerThatIsDown(t *testing.T) {
