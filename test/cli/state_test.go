@@ -205,7 +205,7 @@ func TestStateBadUsage(t *testing.T) {
 		"--since 1h clusters":      "--since cannot be used with `clusters`",
 		"placements -f log":        "--file cannot be used with `placements`",
 		"clusters --subject a":     "--subject cannot be used with `clusters`",
-		"forget a --caller east":  "--caller cannot be used with `forget`",
+		"forget a --caller east":   "--caller cannot be used with `forget`",
 		"forget a --dry-run":       "unknown flag: --dry-run",
 		"placements --kind remedy": "must be one of split, placement, schedule",
 		"clusters east":            "filters are flags",

@@ -63,12 +63,12 @@ func TestAWorkloadLeadsToItsSchedulesDecisions(t *testing.T) {
 	b := newBrowser(t, server.URL)
 	for _, workload := range []string{"web", "huge"} {
 		b.open("/subject?subject=fleet/prod/" + workload)
-		b.sees("#schedules", "a workload of the schedule fleet/prod")
+		b.sees("#elsewhere", "a workload of the schedule fleet/prod")
 		b.looksRight("workload")
-		b.click("#schedules a")
+		b.click("#elsewhere a")
 		b.showsSubjects("fleet/prod")
 		b.sees(".where", "huge")
-		b.counts("#schedules a", 0)
+		b.counts("#elsewhere a", 0)
 	}
 }
 

@@ -1,22 +1,15 @@
 // One subject's timeline.
 import {drawTimelines, kinds} from '../draw/kinds.js';
+import {workloadNotes} from '../draw/workload.js';
 import {fill, h} from '../lib/dom.js';
 import {oneOf, requiredName} from '../lib/params.js';
 import {isHeld, redraw} from '../lib/redraw.js';
 import {href} from '../lib/route.js';
 import {feed} from '../ui/feed.js';
-import {callout, empty, heading, link, outcomes, segments} from '../ui/parts.js';
+import {empty, heading, link, outcomes, segments} from '../ui/parts.js';
 import {whereNow} from '../ui/where.js';
 
 export const subjectParams = {subject: requiredName, kind: oneOf([...kinds.keys()]), outcome: oneOf(outcomes)};
-
-// A workload has no records of its own. They are under its schedule's subject.
-function scheduleNotes(subject, {rows, waiting}, outcome) {
-  const schedules = new Set([...rows, ...waiting].map(answer => answer.decisionSubject));
-  return [...schedules].filter(schedule => schedule !== subject).map(schedule =>
-    callout('plain', 'This is a workload of the schedule ', h('b', {}, schedule), '. Its decisions have that subject. ',
-      link('/subject', {subject: schedule, kind: 'schedule', outcome}, 'Show the schedule’s decisions')));
-}
 
 export async function subjectPage({root, params, signal, memory}) {
   const {subject, kind, outcome} = params;
@@ -24,7 +17,7 @@ export async function subjectPage({root, params, signal, memory}) {
   const pausedNote = h('p', {class: 'muted', hidden: true}, 'The chart is paused while text is selected.');
   // A chart with the changes left out would show answers that no longer held.
   const hasChanges = !outcome || outcome === 'changed';
-  const schedules = h('div', {id: 'schedules', class: 'stack'});
+  const elsewhere = h('div', {id: 'elsewhere', class: 'stack'});
   let shown; // the decisions in the list, and the time until which they are all
   let state;
 
@@ -44,7 +37,7 @@ export async function subjectPage({root, params, signal, memory}) {
   });
   const where = whereNow(subject, signal, read => {
     state = read;
-    redraw(schedules, scheduleNotes(subject, state, outcome));
+    redraw(elsewhere, workloadNotes(subject, state, outcome));
     drawCharts();
   });
   const subtitle = kind
@@ -61,7 +54,7 @@ export async function subjectPage({root, params, signal, memory}) {
     where.element,
     charts,
     pausedNote,
-    schedules,
+    elsewhere,
     list);
   await where.loaded;
 }
