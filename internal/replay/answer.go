@@ -21,6 +21,7 @@ var ignoredFields = map[protoreflect.FullName]bool{
 	"umpire.v1.PlanItem.answer":                  true,
 	"umpire.v1.PlanTarget.diff_is_replicas_only": true,
 	"umpire.v1.PlanResponse.placement_clusters":  true,
+	"umpire.v1.PlanResponse.skipped_files":       true,
 	// These follow from the items, or show in failed.
 	"umpire.v1.PlanItem.deleted_everywhere":           true,
 	"umpire.v1.PlanTarget.current_effective_replicas": true,

@@ -1,6 +1,7 @@
 package spread
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -40,7 +41,7 @@ func TestTheCurrentStateFollowsATakeoverAndADeletion(t *testing.T) {
 		"east": fake.NewClientBuilder().Build(), "west": fake.NewClientBuilder().Build(),
 	}}
 	history := umpirev1.NewHistoryServiceClient(running.Dial(t))
-	// reconcile gives the clusters that the state then has, and their actions.
+	// reconcile gives the clusters that the state then has, with their replicas and actions. An emptied one stays.
 	reconcile := func(spreads ...*Spread) (names []string) {
 		for _, s := range spreads {
 			testkit.Must(t, hub.Get(t.Context(), ctrlclient.ObjectKeyFromObject(s), s))
@@ -50,7 +51,7 @@ func TestTheCurrentStateFollowsATakeoverAndADeletion(t *testing.T) {
 		summary, err := history.SummarizePlacements(t.Context(), &umpirev1.SummarizePlacementsRequest{})
 		testkit.Must(t, err)
 		for _, c := range summary.GetClusters() {
-			names = append(names, c.GetName())
+			names = append(names, fmt.Sprint(c.GetName(), " has ", c.GetReplicas()))
 			for _, action := range c.GetActions() {
 				names = append(names, action.GetName())
 			}
@@ -58,15 +59,15 @@ func TestTheCurrentStateFollowsATakeoverAndADeletion(t *testing.T) {
 		return names
 	}
 
-	if got := reconcile(base); !slices.Equal(got, []string{"east", drain, "west"}) {
+	if got := reconcile(base); !slices.Equal(got, []string{"east has 0", drain, "west has 4"}) {
 		t.Errorf("at first the state has %q", got)
 	}
-	if got := reconcile(hotfix, base); !slices.Equal(got, []string{"west"}) {
+	if got := reconcile(hotfix, base); !slices.Equal(got, []string{"east has 0", "west has 4"}) {
 		t.Errorf("after the takeover the state has %q", got)
 	}
 	testkit.Must(t, hub.Delete(t.Context(), base))
 	testkit.Must(t, hub.Delete(t.Context(), hotfix))
-	if got := reconcile(base, hotfix); len(got) > 0 {
+	if got := reconcile(base, hotfix); !slices.Equal(got, []string{"east has 0"}) {
 		t.Errorf("after the deletion the state has %q", got)
 	}
 }
