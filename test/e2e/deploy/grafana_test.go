@@ -60,6 +60,12 @@ func TestGrafanaShowsTheCurrentState(t *testing.T) {
 		caller{url: server.URL}.expect(t, http.StatusOK, path, body)
 	}
 	caller{url: server.URL}.expect(t, http.StatusBadRequest, splitPath, fmt.Sprintf(`{"subject": %q}`, odd))
+	// Records that are written before the state's tables exist are read in the background.
+	testkit.Eventually(t, "a state that is not behind", func() bool {
+		records := testkit.HTTP(t, http.MethodGet, server.URL+"/v1/decisions", "").Body
+		rows := testkit.HTTP(t, http.MethodGet, server.URL+"/v1/placements", "").Body
+		return strings.Count(records, `"outcome"`) == 4 && strings.Contains(rows, `"warnings":[]`)
+	})
 	testkit.Must(t, server.Stop())
 
 	conn, err := pgx.Connect(t.Context(), db.URL)

@@ -95,6 +95,17 @@ func (s *session) plan() {
 	s.call("POST", "/v1/plan", "/v1/plan", request, http.StatusOK)
 }
 
+func (s *session) readState() {
+	const split, forget = "/v1/replicas:split", "/v1/placements:forget"
+	s.call("POST", split, split, `{"subject": "web", "replicas": 5,
+		"targets": [{"name": "east", "capacity": 1}, {"name": "west", "current": 1, "capacity": 0}]}`, http.StatusOK)
+	s.call("POST", split, split, `{"subject": "web", "replicas": -1}`, http.StatusBadRequest)
+	s.call("GET", "/v1/placements", "/v1/placements", "", http.StatusOK)
+	s.call("GET", "/v1/placements:summary", "/v1/placements:summary", "", http.StatusOK)
+	s.call("POST", forget, forget, `{"subject": "web"}`, http.StatusOK)
+	s.call("POST", forget, forget, `{"subject": "web"}`, http.StatusNotFound)
+}
+
 func TestCallsHaveTheGeneratedTypes(t *testing.T) {
 	generator, compiler := testkit.Program(t, "openapi-typescript"), testkit.Program(t, "tsc")
 	s := &session{t: t, url: testkit.Start(t, server.DefaultConfig()).URL, called: map[string]bool{}}
@@ -116,6 +127,7 @@ func TestCallsHaveTheGeneratedTypes(t *testing.T) {
 	s.call("GET", watchPath, watchPath+"?outcome=odd", "", http.StatusBadRequest)
 	s.call("GET", "/v1/decisions", "/v1/decisions", "", http.StatusOK)
 	s.call("GET", "/v1/decisions:count", "/v1/decisions:count", "", http.StatusOK)
+	s.readState()
 
 	// These fail if the types accept anything.
 	for _, wrong := range []string{`{"changed": "yes"}`, `{"conditions": [{"colour": "red"}]}`} {
