@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -11,7 +13,9 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+	"sigs.k8s.io/yaml"
 
 	"github.com/umpire/umpire/internal/decision"
 	"github.com/umpire/umpire/internal/testkit"
@@ -154,6 +158,34 @@ func TestClosingWritesTheQueuedAnswersOrSaysThatItCannot(t *testing.T) {
 			if (err == nil) != recovers || (len(rows) == 1) != recovers {
 				t.Errorf("got %v and %v from a store that recovers: %v", rows, err, recovers)
 			}
+		})
+	}
+}
+
+// Each call has another of 1,000 subjects, and none replaces a call that is still queued.
+func BenchmarkAnAnswerInMemory(b *testing.B) {
+	for _, kind := range []*decision.Kind{decision.Split, decision.Remedy, decision.Placement} {
+		text, err := os.ReadFile(filepath.Join(testkit.Root(), "test/bench/run/requests", kind.Name+".yaml"))
+		testkit.Must(b, err)
+		text, err = yaml.YAMLToJSON(text)
+		testkit.Must(b, err)
+		req := kind.NewRequest()
+		testkit.Must(b, protojson.Unmarshal(text, req))
+		reply, err := proto.Marshal(decide(kind, req).Reply)
+		testkit.Must(b, err)
+		b.Run(kind.Name, func(b *testing.B) {
+			current := state.NewMemory(64<<20, time.Hour)
+			calls := make([]*state.Call, 1000)
+			for i := range calls {
+				calls[i] = &state.Call{Kind: &kind.Recorded, Subject: fmt.Sprint("deployment/shop/web-", i), Reply: reply}
+			}
+			for b.Loop() {
+				for _, call := range calls {
+					call.Stamp = store.NewID(time.Now(), 1)
+				}
+				testkit.Must(b, current.Put(b.Context(), state.LatestAnswers(calls)))
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(calls)), "ns/call")
 		})
 	}
 }

@@ -3,7 +3,6 @@ package state
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -107,7 +106,7 @@ func Counts(kind *decision.Recorded, subject string) bool {
 	return kind.Scope == decision.NamedClusters || kind.Scope == decision.WholeSubject && subject != ""
 }
 
-// LatestAnswers reads calls in any order, and returns one answer for each of their keys, sorted by key.
+// LatestAnswers reads calls in any order, and returns one answer for each of their keys.
 func LatestAnswers(calls []*Call) []*Answer {
 	calls = slices.SortedFunc(slices.Values(calls), func(a, b *Call) int { return a.Stamp.Compare(b.Stamp) })
 	var answers []*Answer
@@ -117,13 +116,19 @@ func LatestAnswers(calls []*Call) []*Answer {
 	return Merge(answers)
 }
 
-// Merge returns the latest answer for each key, sorted by key.
+// Merge returns the latest answer for each key, in the order in which the keys first appear.
 func Merge(answers []*Answer) []*Answer {
-	latest := map[Key]*Answer{}
+	merged := make([]*Answer, 0, len(answers))
+	indexes := make(map[Key]int, len(answers))
 	for _, answer := range answers {
-		latest[answer.Key] = Latest(latest[answer.Key], answer)
+		if i, found := indexes[answer.Key]; found {
+			merged[i] = Latest(merged[i], answer)
+		} else {
+			indexes[answer.Key] = len(merged)
+			merged = append(merged, answer)
+		}
 	}
-	return slices.SortedFunc(maps.Values(latest), func(a, b *Answer) int { return a.compare(b.Key) })
+	return merged
 }
 
 func (k Key) compare(other Key) int {

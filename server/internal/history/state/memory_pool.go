@@ -42,12 +42,15 @@ func (p *pool) get(key Key) *Answer {
 
 // put returns the answer that was there, or nil, and the one that is there now.
 func (p *pool) put(answer *Answer) (kept, latest *Answer) {
-	kept, found := p.byKey.Get(answer)
+	// The given answer is nearly always the latest, so the tree is searched only once.
+	kept, found := p.byKey.ReplaceOrInsert(answer)
 	if found {
-		p.remove(kept)
+		p.uncount(kept)
 	}
 	latest = Latest(kept, answer)
-	p.byKey.ReplaceOrInsert(latest)
+	if latest != answer {
+		p.byKey.ReplaceOrInsert(latest)
+	}
 	p.byAge.ReplaceOrInsert(latest)
 	p.bytes += latest.size()
 	if latest.Unknown {
@@ -58,6 +61,11 @@ func (p *pool) put(answer *Answer) (kept, latest *Answer) {
 
 func (p *pool) remove(a *Answer) {
 	p.byKey.Delete(a)
+	p.uncount(a)
+}
+
+// uncount is for an answer that byKey no longer has.
+func (p *pool) uncount(a *Answer) {
 	p.byAge.Delete(a)
 	p.bytes -= a.size()
 	if a.Unknown {

@@ -1,9 +1,9 @@
 package store
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
-	"slices"
 	"time"
 
 	"github.com/umpire/umpire/internal/historyfilter"
@@ -35,7 +35,7 @@ func (id ID) String() string { return hex.EncodeToString(id[:]) }
 func (id ID) Time() time.Time { return time.Unix(0, int64(binary.BigEndian.Uint64(id[:]))).UTC() }
 
 // Compare orders ids.
-func (id ID) Compare(other ID) int { return slices.Compare(id[:], other[:]) }
+func (id ID) Compare(other ID) int { return bytes.Compare(id[:], other[:]) }
 
 // Record is one decision as it is stored. Text from a caller has passed through historyfilter.CleanText.
 type Record struct {
