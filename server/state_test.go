@@ -240,7 +240,7 @@ func TestAnEmptiedClusterIsListedUntilItsNameIsForgotten(t *testing.T) {
 	const leave = `{"split": {"subject": "web", "replicas": 2,
 		"targets": [{"name": "east"}, {"name": "west", "current": 2, "capacity": 0}, {"name": "unused", "capacity": 0}]}}`
 	// In one batch, so that the second answer is queued before the first is written.
-	post(t, s, "/v1/decisions:batch", `{"requests": [`+leave+`, {"split": `+splitOn("web", "east", 2, 3)+`}]}`)
+	post(t, s, "/v1/decisions:batch", `{"requests": [`+leave+`, {"split": `+splitOn("web", "east", 2, 2)+`}]}`)
 	clusters := summary(t, s, "").GetClusters()
 	if len(clusters) != 2 || clusters[0].GetLastDeparture() != nil || clusters[1].GetSubjects() != 0 ||
 		clusters[1].GetLastDeparture().GetDecisionId() != list(t, s, "cluster=west")[0].GetId() {

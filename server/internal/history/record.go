@@ -68,10 +68,11 @@ func (c *Call) subject() string {
 // toAnswer returns what the current state needs of the call, with no stamp yet, or nil if it needs nothing.
 // The record is nil if the call is not recorded.
 func (c *Call) toAnswer(record *store.Record) (*state.Call, queueKey) {
-	if !state.Counts(c.Kind, c.subject()) {
+	subject := c.subject()
+	if !state.Counts(c.Kind, subject) {
 		return nil, queueKey{}
 	}
-	answer := &state.Call{Kind: c.Kind, Subject: c.subject(), IsRecorded: record != nil}
+	answer := &state.Call{Kind: c.Kind, Subject: subject, IsRecorded: record != nil}
 	if c.Err != nil {
 		refused := refusal.From(c.Err)
 		if !state.CountsRefusal(c.Kind, answer.Subject, refused.Code) {

@@ -52,24 +52,23 @@ type StateQueue struct {
 // queueKey is the same for two calls if the later one makes the earlier one useless.
 type queueKey struct {
 	subject, kind string
-	// clusters is a hash of the clusters about which it says something that another answer would not replace.
+	// clusters is a hash of the clusters that the answer is limited to.
 	clusters uint64
+	// isChange keeps a change when a controller repeats the call at once. It may be a cluster's departure.
+	isChange bool
 	// isRecorded keeps a recorded call, because a later one that is not recorded may need its id.
 	isRecorded bool
 	isRefusal  bool
 }
 
 func queueKeyOf(call *state.Call, reply proto.Message) queueKey {
-	key := queueKey{subject: call.Subject, kind: call.Kind.Name, isRecorded: call.IsRecorded}
-	if call.Kind.Scope == decision.WholeSubject && !call.Kind.Changed(reply) {
-		return key // it vacates nothing, and most calls are like this
+	key := queueKey{
+		subject: call.Subject, kind: call.Kind.Name, isChange: call.Kind.Changed(reply), isRecorded: call.IsRecorded,
 	}
-	effect := call.Kind.Effect(reply)
-	for _, cluster := range effect.Remedies {
-		key.clusters += xxhash.Sum64String(cluster.GetName())
-	}
-	for _, cluster := range effect.Vacated {
-		key.clusters += xxhash.Sum64String(cluster)
+	if call.Kind.Scope == decision.NamedClusters {
+		for _, cluster := range call.Kind.Effect(reply).Remedies {
+			key.clusters += xxhash.Sum64String(cluster.GetName())
+		}
 	}
 	return key
 }
