@@ -14,12 +14,7 @@ import (
 )
 
 const (
-	// batchDelay lets records collect, so that a decision seldom has to wake the writer.
-	batchDelay      = 50 * time.Millisecond
-	maxBatchRecords = 1000
-	maxBatchBytes   = 4 << 20
-	writeTimeout    = 10 * time.Second
-	maxRetryDelay   = 2 * time.Second
+	writeTimeout = 10 * time.Second
 	// dropLogInterval is the shortest time between two log lines about a full queue.
 	dropLogInterval = 10 * time.Second
 )
@@ -78,14 +73,6 @@ func newQueue(name string, to sink, maxBytes int, log *zap.Logger) *Queue {
 	go q.run(ctx)
 	go q.runDropLog(ctx)
 	return q
-}
-
-// signal sends on a channel, unless an earlier signal is still there.
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }
 
 func (q *Queue) add(r *store.Record, size int) {
@@ -161,22 +148,10 @@ func (q *Queue) run(ctx context.Context) {
 		if !sleep(ctx, batchDelay, q.writeNow) {
 			return
 		}
-		for delay := 2 * batchDelay; !q.writeAll(ctx); delay = min(2*delay, maxRetryDelay) {
-			if !sleep(ctx, delay, nil) {
-				return
-			}
+		if !q.writeAll(ctx) && !retry(ctx, q.writeAll) {
+			return
 		}
 	}
-}
-
-// sleep waits for the delay, or less if interrupt gets a signal. It returns false if ctx has ended.
-func sleep(ctx context.Context, delay time.Duration, interrupt chan struct{}) bool {
-	select {
-	case <-time.After(delay):
-	case <-interrupt:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }
 
 // writeAll writes the waiting records in batches. It returns false if a batch must be retried.
@@ -185,10 +160,7 @@ func (q *Queue) writeAll(ctx context.Context) bool {
 	waiting := slices.Clip(q.records)
 	q.mu.Unlock()
 	for len(waiting) > 0 {
-		var count, bytes int
-		for ; count < min(len(waiting), maxBatchRecords) && bytes < maxBatchBytes; count++ {
-			bytes += waiting[count].Size()
-		}
+		count, bytes := firstBatch(waiting, (*store.Record).Size)
 		writeCtx, cancel := context.WithTimeout(ctx, writeTimeout)
 		err := q.sink.Write(writeCtx, waiting[:count])
 		cancel()
@@ -201,7 +173,7 @@ func (q *Queue) writeAll(ctx context.Context) bool {
 }
 
 // finishWrite counts and logs the result of writing the oldest records. It removes them, unless they need a retry.
-func (q *Queue) finishWrite(count, bytes int, err error) (retry bool) {
+func (q *Queue) finishWrite(count, bytes int, err error) (needsRetry bool) {
 	// Only the writer changes failing, so it reads that without the lock. A slow log must not block add.
 	switch {
 	case err == nil:
@@ -213,7 +185,7 @@ func (q *Queue) finishWrite(count, bytes int, err error) (retry bool) {
 		q.Dropped.Add(int64(count))
 		q.log.Error("history records were rejected, and are dropped", zap.Int("records", count), zap.Error(err))
 	default:
-		retry = true
+		needsRetry = true
 		if !q.failing {
 			q.log.Warn("history cannot be written; queueing and retrying", zap.Error(err))
 		}
@@ -221,8 +193,8 @@ func (q *Queue) finishWrite(count, bytes int, err error) (retry bool) {
 
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.failing = retry
-	if !retry {
+	q.failing = needsRetry
+	if !needsRetry {
 		for _, r := range q.records[:count] {
 			if size := r.Size(); size > store.MaxSmallBytes {
 				q.largeBytes -= size
@@ -235,7 +207,7 @@ func (q *Queue) finishWrite(count, bytes int, err error) (retry bool) {
 	}
 	close(q.writeDone)
 	q.writeDone = make(chan struct{})
-	return retry
+	return needsRetry
 }
 
 // flush waits until the records that are waiting now have left the queue, or until ctx ends.

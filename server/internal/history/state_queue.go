@@ -152,22 +152,14 @@ func (q *StateQueue) run(ctx context.Context) {
 		}
 		if err := q.flush(ctx); err != nil && ctx.Err() == nil {
 			q.log.Warn("the current state cannot be written; queueing and retrying", zap.Error(err))
-			if q.retry(ctx) {
+			if retry(ctx, q.tryFlush) {
 				q.log.Info("the current state is being written again", zap.Int64("droppedSoFar", q.Dropped.Load()))
 			}
 		}
 	}
 }
 
-// retry flushes until that succeeds. It returns false if ctx ends first.
-func (q *StateQueue) retry(ctx context.Context) bool {
-	for delay := 2 * batchDelay; sleep(ctx, delay, nil); delay = min(2*delay, maxRetryDelay) {
-		if q.flush(ctx) == nil {
-			return true
-		}
-	}
-	return false
-}
+func (q *StateQueue) tryFlush(ctx context.Context) bool { return q.flush(ctx) == nil }
 
 type queuedCall struct {
 	key  queueKey
@@ -182,10 +174,7 @@ func (q *StateQueue) flush(ctx context.Context) error {
 	defer q.writing.Release(1)
 	waiting := q.snapshot()
 	for len(waiting) > 0 {
-		var count, bytes int
-		for ; count < min(len(waiting), maxBatchRecords) && bytes < maxBatchBytes; count++ {
-			bytes += queuedBytes(waiting[count].call)
-		}
+		count, _ := firstBatch(waiting, func(queued queuedCall) int { return queuedBytes(queued.call) })
 		if err := q.write(ctx, waiting[:count]); err != nil {
 			return err
 		}
@@ -244,7 +233,7 @@ func (q *StateQueue) close(ctx context.Context) int {
 	if err := q.flush(ctx); errors.Is(err, state.ErrNotSetUp) {
 		return 0 // waiting would not help, and the store will read the records once it is set up
 	} else if err != nil && q.Bytes() > 0 {
-		q.retry(ctx)
+		retry(ctx, q.tryFlush)
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
