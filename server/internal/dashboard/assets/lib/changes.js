@@ -1,13 +1,12 @@
 // Reads the latest changes of the kinds that change the current state.
 import {get} from './api.js';
 import {now} from './clock.js';
+import {newestFirst} from './listing.js';
 import {isoTime, recentSince} from './times.js';
 
 // In milliseconds.
 const overlap = 10_000; // A record is stored a little after its time.
 const fullReadInterval = 60_000; // It finds a record that was stored later still.
-
-const newestFirst = (a, b) => (a.id < b.id ? 1 : -1);
 
 // Leaves out the request and the reply, which can be large.
 const brief = ({id, time, kind, subject, summary, reply}, effectsOf) =>

@@ -7,10 +7,13 @@ import {isoTime} from './times.js';
 
 export const pageSize = 100;
 
+// Ids sort by time.
+export const newestFirst = (a, b) => (a.id < b.id ? 1 : -1);
+
 // Joins lists of decisions, newest first and with no duplicates.
 function merge(...lists) {
   const byId = new Map(lists.flat().map(d => [d.id, d]));
-  return [...byId.values()].sort((a, b) => (a.id < b.id ? 1 : -1));
+  return [...byId.values()].sort(newestFirst);
 }
 
 export async function loadListing(params, signal) {

@@ -1,6 +1,7 @@
 // Follows the stream of decisions, and reconnects when it breaks or goes silent.
 import {ApiError, send, sleep, unavailable} from './api.js';
 import {duration} from './format.js';
+import {newestFirst} from './listing.js';
 import {query} from './route.js';
 
 // In milliseconds.
@@ -36,7 +37,7 @@ export async function watch(filters, {maxBatch, signal, onOpen, onUpdate, onErro
 const newestLines = (lines, limit) => lines
   .map(line => ({line, id: line.match(/"id":\s*"(\w+)"/)?.[1]}))
   .filter(({id}) => id)
-  .sort((a, b) => (a.id < b.id ? 1 : -1))
+  .sort(newestFirst)
   .slice(0, limit)
   .map(({line}) => line);
 
